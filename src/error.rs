@@ -1,0 +1,127 @@
+//! The crate's one error type.
+
+use core::fmt;
+
+/// Why an input was refused. A refused call changes nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A number is NaN or infinite.
+    #[error("{argument} must be finite, but is {value}")]
+    #[non_exhaustive]
+    NotFinite {
+        /// Where the number was given.
+        argument: Argument,
+        /// The number.
+        value: f64,
+    },
+
+    /// A number is finite, but too small or too large.
+    #[error("{argument} must be between {min:?} and {max:?}, but is {value:?}")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// Where the number was given.
+        argument: Argument,
+        /// The number.
+        value: f64,
+        /// The least value allowed.
+        min: f64,
+        /// The greatest value allowed.
+        max: f64,
+    },
+
+    /// A direction, normal or scale factor is zero.
+    #[error("{argument} must not be zero")]
+    #[non_exhaustive]
+    Zero {
+        /// Where it was given.
+        argument: Argument,
+    },
+
+    /// A list is too short.
+    #[error("{argument} needs at least {min}, but has {count}")]
+    #[non_exhaustive]
+    TooFew {
+        /// The list.
+        argument: Argument,
+        /// Its length.
+        count: usize,
+        /// The least length allowed.
+        min: usize,
+    },
+
+    /// A list, or a grid, is past its stated limit.
+    #[error("{argument} is past the limit of {limit}")]
+    #[non_exhaustive]
+    TooMany {
+        /// The list.
+        argument: Argument,
+        /// The greatest length allowed.
+        limit: usize,
+    },
+
+    /// The outline of a convex polygon has a dent.
+    #[error(
+        "the polygon is concave at vertex {index}, {vertex:?}; use `Polygon` for concave outlines"
+    )]
+    #[non_exhaustive]
+    Concave {
+        /// The position in the list of a vertex in the dent.
+        index: usize,
+        /// That vertex.
+        vertex: [f64; 2],
+    },
+
+    /// The outline of a convex polygon crosses itself or doubles back.
+    #[error("the polygon crosses itself: vertex {index}, {vertex:?}, is out of order")]
+    #[non_exhaustive]
+    OutOfOrder {
+        /// The position in the list of the first vertex that is out of order.
+        index: usize,
+        /// That vertex.
+        vertex: [f64; 2],
+    },
+
+    /// A handle's object was removed.
+    #[error("the handle is stale: its object was removed")]
+    StaleHandle,
+
+    /// More boxes overlap than the pair limit allows.
+    #[error("more than {limit} pairs overlap; spread the objects out or raise the pair limit")]
+    #[non_exhaustive]
+    TooManyPairs {
+        /// The limit in force.
+        limit: usize,
+    },
+}
+
+/// The argument that an [`Error`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Argument {
+    /// The argument's name.
+    pub name: &'static str,
+    /// The position of the offending item, if the argument is a list.
+    pub index: Option<usize>,
+}
+
+impl Argument {
+    pub(crate) const fn item(name: &'static str, index: usize) -> Self {
+        Self { name, index: Some(index) }
+    }
+}
+
+impl From<&'static str> for Argument {
+    fn from(name: &'static str) -> Self {
+        Self { name, index: None }
+    }
+}
+
+impl fmt::Display for Argument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.index {
+            Some(index) => write!(f, "`{}[{index}]`", self.name),
+            None => write!(f, "`{}`", self.name),
+        }
+    }
+}

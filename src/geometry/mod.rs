@@ -1,0 +1,11 @@
+//! Exact geometry on plain lists of points.
+
+mod hull;
+mod predicates;
+
+pub use hull::convex_hull;
+pub(crate) use hull::{convex_outline, hull_of};
+pub(crate) use predicates::turn;
+
+/// The most points that one hull, polygon, outline or chain may be built from.
+pub const MAX_VERTICES: usize = 1 << 22;

@@ -1,0 +1,100 @@
+//! The checks that constructors make at the door.
+
+use alloc::vec::Vec;
+
+use super::{IntoPoint, Real, Vec2};
+use crate::{Argument, Error};
+
+/// A number in `min..=max`.
+#[inline(always)]
+pub(crate) fn between<T: Real>(
+    argument: impl Into<Argument>,
+    value: T,
+    min: T,
+    max: T,
+) -> Result<T, Error> {
+    if min <= value && value <= max {
+        Ok(value)
+    } else {
+        Err(refusal(argument.into(), value.widen(), min.widen(), max.widen()))
+    }
+}
+
+#[cold]
+fn refusal(argument: Argument, value: f64, min: f64, max: f64) -> Error {
+    if value.is_finite() {
+        Error::OutOfRange { argument, value, min, max }
+    } else {
+        Error::NotFinite { argument, value }
+    }
+}
+
+/// Any finite number.
+#[inline(always)]
+pub(crate) fn finite<T: Real>(argument: impl Into<Argument>, value: T) -> Result<T, Error> {
+    between(argument, value, -T::GREATEST, T::GREATEST)
+}
+
+/// A number of either sign, within the range.
+#[inline(always)]
+pub(crate) fn coordinate<T: Real>(argument: impl Into<Argument>, value: T) -> Result<T, Error> {
+    between(argument, value, -T::RANGE, T::RANGE)
+}
+
+/// A length: zero or more, within the range.
+#[inline(always)]
+pub(crate) fn length<T: Real>(argument: impl Into<Argument>, value: T) -> Result<T, Error> {
+    between(argument, value, T::ZERO, T::RANGE).map(T::magnitude)
+}
+
+/// A point or vector within the range.
+#[inline(always)]
+pub(crate) fn point<T: Real>(
+    argument: impl Into<Argument> + Copy,
+    point: impl IntoPoint<T>,
+) -> Result<Vec2<T>, Error> {
+    let Vec2 { x, y } = point.into_vec2();
+    Ok(Vec2::new(coordinate(argument, x)?, coordinate(argument, y)?))
+}
+
+/// A finite vector other than zero, scaled to unit length.
+pub(crate) fn direction<T: Real>(
+    name: &'static str,
+    vector: impl IntoPoint<T>,
+) -> Result<Vec2<T>, Error> {
+    let Vec2 { x, y } = vector.into_vec2();
+    Vec2::new(finite(name, x)?, finite(name, y)?)
+        .unit()
+        .ok_or(Error::Zero { argument: name.into() })
+}
+
+/// From `min` to `limit` points within the range. An endless iterator is refused at the limit.
+pub(crate) fn points<T: Real>(
+    name: &'static str,
+    points: impl IntoIterator<Item = impl IntoPoint<T>>,
+    min: usize,
+    limit: usize,
+) -> Result<Vec<Vec2<T>>, Error> {
+    let points = points.into_iter();
+    let too_many = Error::TooMany { argument: name.into(), limit };
+    if points.size_hint().0 > limit {
+        return Err(too_many);
+    }
+    let mut checked = Vec::with_capacity(points.size_hint().0);
+    for (index, item) in points.enumerate() {
+        if index == limit {
+            return Err(too_many);
+        }
+        checked.push(point(Argument::item(name, index), item)?);
+    }
+    if checked.len() < min {
+        return Err(Error::TooFew { argument: name.into(), count: checked.len(), min });
+    }
+    Ok(checked)
+}
+
+/// A margin, skin or time limit of a query. NaN and negative values count as zero.
+#[inline(always)]
+pub(crate) fn allowance<T: Real>(value: T) -> T {
+    value.greater(T::ZERO)
+}

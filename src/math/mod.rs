@@ -1,0 +1,22 @@
+//! Scalars, vectors, poses, boxes, SIMD lanes and tolerances.
+
+mod aabb;
+pub(crate) mod check;
+mod into_point;
+mod lanes;
+mod pose;
+mod ray;
+mod real;
+pub(crate) mod simd;
+pub(crate) mod tolerance;
+mod transform;
+mod vec2;
+
+pub use aabb::Aabb;
+pub use into_point::IntoPoint;
+pub(crate) use lanes::{Lanes, Mask, Select};
+pub use pose::Pose;
+pub use ray::Ray;
+pub use real::Real;
+pub(crate) use transform::{Rotation, Transform};
+pub(crate) use vec2::Vec2;

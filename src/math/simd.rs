@@ -1,0 +1,210 @@
+//! Eight lanes at once, on the best instructions that the processor has.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8, f64x8, mask32x8, mask64x8};
+
+use super::{Lanes, Mask};
+
+/// The number of lanes in a [`Wide`].
+pub const WIDTH: usize = 8;
+
+/// Evaluates `$body` with `$simd` bound to the instruction set chosen for this processor.
+///
+/// Only code inlined into `$body` is compiled for that set, so every function that touches a
+/// [`Wide`] is `#[inline(always)]`, closures too. On x86-64 there are two copies of each kernel,
+/// AVX2 and SSE2: further levels would add compile time and little speed.
+macro_rules! with_simd {
+    ($simd:ident => $body:expr) => {{
+        #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
+        let result = match $crate::math::simd::x86_level() {
+            $crate::math::simd::X86Level::Avx2($simd) => fearless_simd::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $body,
+            ),
+            $crate::math::simd::X86Level::Sse2($simd) => $crate::math::simd::out_of_line(
+                #[inline(always)]
+                || $body,
+            ),
+        };
+        #[cfg(all(feature = "simd", not(all(target_arch = "x86_64", target_feature = "sse2"))))]
+        let result = fearless_simd::dispatch!(fearless_simd::Level::baseline(), $simd => $body);
+        #[cfg(not(feature = "simd"))]
+        let result = {
+            let $simd = fearless_simd::Fallback::new();
+            $crate::math::simd::out_of_line(
+                #[inline(always)]
+                || $body,
+            )
+        };
+        result
+    }};
+}
+pub(crate) use with_simd;
+
+/// The instruction sets that kernels are compiled for on x86-64.
+#[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
+pub(crate) enum X86Level {
+    Avx2(fearless_simd::Avx2),
+    Sse2(fearless_simd::Sse2),
+}
+
+#[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
+#[inline(always)]
+pub(crate) fn x86_level() -> X86Level {
+    use fearless_simd::Level;
+    let level = Level::try_detect().unwrap_or(Level::baseline());
+    match level.as_avx2() {
+        Some(avx2) => X86Level::Avx2(avx2),
+        None => X86Level::Sse2(level.as_sse2().expect("the target has SSE2")),
+    }
+}
+
+/// Keeps the copy of a kernel that seldom runs out of its caller.
+#[cfg(any(not(feature = "simd"), all(target_arch = "x86_64", target_feature = "sse2")))]
+#[inline(never)]
+pub(crate) fn out_of_line<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
+/// [`WIDTH`] numbers in vector registers.
+pub trait Wide: Lanes {
+    /// The number in each lane.
+    type Scalar: Copy;
+    /// The proof that the instructions exist.
+    type Simd: Simd;
+
+    /// `value` in every lane.
+    fn repeat(simd: Self::Simd, value: Self::Scalar) -> Self;
+    /// One value in each lane.
+    fn load(simd: Self::Simd, values: &[Self::Scalar; WIDTH]) -> Self;
+    /// The value of each lane.
+    fn unload(self) -> [Self::Scalar; WIDTH];
+    /// Turns one row of four numbers for each lane into four columns.
+    fn columns(simd: Self::Simd, rows: &[[Self::Scalar; 4]; WIDTH]) -> [Self; 4];
+    /// The inverse of [`Wide::columns`].
+    fn rows(columns: [Self; 4]) -> [[Self::Scalar; 4]; WIDTH];
+    /// In each lane the value of the next, and in the last that of the first.
+    fn next_lanes(self) -> Self;
+    /// The greatest lane. If that is zero, its sign varies between targets: only compare it.
+    fn peak(self) -> Self::Scalar;
+}
+
+macro_rules! wide {
+    ($wide:ident, $mask:ident, $scalar:ident, { $($transposes:tt)* }) => {
+        impl<S: Simd> Mask for $mask<S> {
+            #[inline(always)]
+            fn bits(self) -> u32 {
+                self.to_bitmask() as u32
+            }
+        }
+
+        impl<S: Simd> Lanes for $wide<S> {
+            type Mask = $mask<S>;
+
+            const PRECISION: f64 = <$scalar as Lanes>::PRECISION;
+            const LEAST_SQUARE: f64 = <$scalar as Lanes>::LEAST_SQUARE;
+
+            #[inline(always)]
+            fn constant(self, value: f64) -> Self {
+                Self::splat(self.simd, value as _)
+            }
+
+            #[inline(always)]
+            fn below(self, other: Self) -> $mask<S> {
+                self.simd_lt(other)
+            }
+
+            #[inline(always)]
+            fn at_most(self, other: Self) -> $mask<S> {
+                self.simd_le(other)
+            }
+
+            #[inline(always)]
+            fn blend(mask: $mask<S>, yes: Self, no: Self) -> Self {
+                mask.select(yes, no)
+            }
+
+            #[inline(always)]
+            fn magnitude(self) -> Self {
+                self.abs()
+            }
+
+            #[inline(always)]
+            fn root(self) -> Self {
+                self.sqrt()
+            }
+
+            #[inline(always)]
+            fn with_sign_of(self, sign: Self) -> Self {
+                self.copysign(sign)
+            }
+        }
+
+        impl<S: Simd> Wide for $wide<S> {
+            type Scalar = $scalar;
+            type Simd = S;
+
+            #[inline(always)]
+            fn repeat(simd: S, value: $scalar) -> Self {
+                Self::splat(simd, value)
+            }
+
+            #[inline(always)]
+            fn load(simd: S, values: &[$scalar; WIDTH]) -> Self {
+                Self::load_array_ref(simd, values)
+            }
+
+            #[inline(always)]
+            fn unload(self) -> [$scalar; WIDTH] {
+                self.to_array()
+            }
+
+            #[inline(always)]
+            fn next_lanes(self) -> Self {
+                self.slide::<1>(self)
+            }
+
+            #[inline(always)]
+            fn peak(self) -> $scalar {
+                self.reduce_max()
+            }
+
+            $($transposes)*
+        }
+    };
+}
+
+wide!(f32x8, mask32x8, f32, {
+    #[inline(always)]
+    fn columns(simd: S, rows: &[[f32; 4]; WIDTH]) -> [Self; 4] {
+        let (low, high) = rows.as_flattened().split_at(16);
+        let [a, b, c, d] = f32x4::load_four_interleaved(simd, low);
+        let [e, f, g, h] = f32x4::load_four_interleaved(simd, high);
+        [a.combine(e), b.combine(f), c.combine(g), d.combine(h)]
+    }
+
+    #[inline(always)]
+    fn rows([a, b, c, d]: [Self; 4]) -> [[f32; 4]; WIDTH] {
+        let mut rows = [[0.0; 4]; WIDTH];
+        let (low, high) = rows.as_flattened_mut().split_at_mut(16);
+        let (a, b, c, d) = (a.split(), b.split(), c.split(), d.split());
+        f32x4::store_four_interleaved([a.0, b.0, c.0, d.0], low);
+        f32x4::store_four_interleaved([a.1, b.1, c.1, d.1], high);
+        rows
+    }
+});
+
+wide!(f64x8, mask64x8, f64, {
+    #[inline(always)]
+    fn columns(simd: S, rows: &[[f64; 4]; WIDTH]) -> [Self; 4] {
+        let column = |k: usize| core::array::from_fn(|lane| rows[lane][k]);
+        let [a, b, c, d] = [column(0), column(1), column(2), column(3)];
+        [Self::load(simd, &a), Self::load(simd, &b), Self::load(simd, &c), Self::load(simd, &d)]
+    }
+
+    #[inline(always)]
+    fn rows([a, b, c, d]: [Self; 4]) -> [[f64; 4]; WIDTH] {
+        core::array::from_fn(|lane| [a[lane], b[lane], c[lane], d[lane]])
+    }
+});

@@ -1,0 +1,107 @@
+//! Rigid motions, unchecked and over lanes. [`Pose`](super::Pose) is the checked, public form.
+
+use super::{Lanes, Real, Vec2};
+
+/// A rotation, as the cosine and sine of its angle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub(crate) struct Rotation<L> {
+    pub(crate) cos: L,
+    pub(crate) sin: L,
+}
+
+impl<L: Lanes> Rotation<L> {
+    #[inline(always)]
+    pub(crate) fn apply(self, v: Vec2<L>) -> Vec2<L> {
+        Vec2::new(self.cos * v.x - self.sin * v.y, self.sin * v.x + self.cos * v.y)
+    }
+
+    #[inline(always)]
+    pub(crate) fn undo(self, v: Vec2<L>) -> Vec2<L> {
+        Vec2::new(self.cos * v.x + self.sin * v.y, self.cos * v.y - self.sin * v.x)
+    }
+
+    /// Where the rotation takes the x axis.
+    #[inline(always)]
+    pub(crate) fn x_axis(self) -> Vec2<L> {
+        Vec2::new(self.cos, self.sin)
+    }
+
+    /// The rotation that takes the x axis to the unit vector `axis`.
+    #[inline(always)]
+    pub(crate) fn onto(axis: Vec2<L>) -> Self {
+        Self { cos: axis.x, sin: axis.y }
+    }
+}
+
+impl<T: Real> Rotation<T> {
+    pub(crate) const IDENTITY: Self = Self { cos: T::ONE, sin: T::ZERO };
+
+    /// The rotation by `angle` radians, with the same bits on every target.
+    #[inline]
+    pub(crate) fn by(angle: T) -> Self {
+        if T::PRECISION > f64::EPSILON {
+            let (sin, cos) = libm::sincosf(angle.narrow());
+            Self { cos: T::of(cos.into()), sin: T::of(sin.into()) }
+        } else {
+            let (sin, cos) = libm::sincos(angle.widen());
+            Self { cos: T::of(cos), sin: T::of(sin) }
+        }
+    }
+}
+
+/// A rotation followed by a translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub(crate) struct Transform<L> {
+    pub(crate) translation: Vec2<L>,
+    pub(crate) rotation: Rotation<L>,
+}
+
+impl<L: Lanes> Transform<L> {
+    #[inline(always)]
+    pub(crate) fn apply(self, point: Vec2<L>) -> Vec2<L> {
+        self.rotation.apply(point) + self.translation
+    }
+
+    /// Subtracts before it rotates, so that nothing is lost far from the world's origin.
+    #[inline(always)]
+    pub(crate) fn undo(self, point: Vec2<L>) -> Vec2<L> {
+        self.rotation.undo(point - self.translation)
+    }
+
+    /// `other` as seen from the frame of `self`.
+    #[inline(always)]
+    pub(crate) fn locate(self, other: Self) -> Self {
+        let rotation = Rotation::onto(self.rotation.undo(other.rotation.x_axis()));
+        Self { translation: self.undo(other.translation), rotation }
+    }
+
+    /// Takes `local`, given in the frame of `self`, out of that frame.
+    #[inline(always)]
+    pub(crate) fn place(self, local: Self) -> Self {
+        let rotation = Rotation::onto(self.rotation.apply(local.rotation.x_axis()));
+        Self { translation: self.apply(local.translation), rotation }
+    }
+
+    #[inline(always)]
+    pub(crate) fn inverse(self) -> Self {
+        let rotation = Rotation { cos: self.rotation.cos, sin: -self.rotation.sin };
+        Self { translation: -self.rotation.undo(self.translation), rotation }
+    }
+
+    #[inline(always)]
+    pub(crate) fn shifted(self, offset: Vec2<L>) -> Self {
+        Self { translation: self.translation + offset, ..self }
+    }
+}
+
+impl<T: Real> Transform<T> {
+    pub(crate) const IDENTITY: Self = Self::at(Vec2::ZERO);
+
+    /// A translation alone.
+    #[inline(always)]
+    pub(crate) const fn at(translation: Vec2<T>) -> Self {
+        Self { translation, rotation: Rotation::IDENTITY }
+    }
+}
