@@ -82,6 +82,54 @@ pub enum Error {
         vertex: [f64; 2],
     },
 
+    /// Two edges of an outline or its holes cross.
+    #[error("{first} crosses {second} at {point:?}")]
+    #[non_exhaustive]
+    EdgesCross {
+        /// The edge that was given first.
+        first: RingEdge,
+        /// The other edge.
+        second: RingEdge,
+        /// Where they cross.
+        point: [f64; 2],
+    },
+
+    /// An outline or a hole has loops that wind opposite ways, or goes round some place twice.
+    #[error("{ring} crosses itself or winds twice, in the loop at {point:?}")]
+    #[non_exhaustive]
+    CrossesItself {
+        /// The outline or the hole.
+        ring: Argument,
+        /// A vertex on the offending loop.
+        point: [f64; 2],
+    },
+
+    /// A hole is partly or wholly outside its outline.
+    #[error("`holes[{hole}]` is outside the outline at {point:?}")]
+    #[non_exhaustive]
+    StrayHole {
+        /// The position of the hole in the list.
+        hole: usize,
+        /// A corner of the part that is outside.
+        point: [f64; 2],
+    },
+
+    /// A hole is partly or wholly inside another.
+    #[error("`holes[{first}]` and `holes[{second}]` overlap at {point:?}")]
+    #[non_exhaustive]
+    HolesOverlap {
+        /// The position of one hole in the list.
+        first: usize,
+        /// The position of the other, later in the list.
+        second: usize,
+        /// A corner of the overlap.
+        point: [f64; 2],
+    },
+
+    /// An outline is flat, or its holes fill it.
+    #[error("`outline` encloses no area: it is flat, or its holes fill it")]
+    NoArea,
+
     /// A handle's object was removed.
     #[error("the handle is stale: its object was removed")]
     StaleHandle,
@@ -122,6 +170,25 @@ impl fmt::Display for Argument {
         match self.index {
             Some(index) => write!(f, "`{}[{index}]`", self.name),
             None => write!(f, "`{}`", self.name),
+        }
+    }
+}
+
+/// The edge of an outline or of a hole that an [`Error`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RingEdge {
+    /// The position of the hole in the list, or `None` for the outline.
+    pub hole: Option<usize>,
+    /// The position of the vertex that the edge starts from.
+    pub index: usize,
+}
+
+impl fmt::Display for RingEdge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.hole {
+            Some(hole) => write!(f, "the edge from `holes[{hole}][{}]`", self.index),
+            None => write!(f, "the edge from `outline[{}]`", self.index),
         }
     }
 }

@@ -13,6 +13,6 @@ mod math;
 
 pub mod geometry;
 
-pub use error::{Argument, Error};
+pub use error::{Argument, Error, RingEdge};
 pub use math::{Aabb, IntoPoint, Pose, Ray, Real};
 pub use nalgebra;

@@ -1,8 +1,11 @@
 //! Exact geometry on plain lists of points.
 
+mod decompose;
 mod hull;
 mod predicates;
 
+pub(crate) use decompose::{checked_holes, convex_pieces};
+pub use decompose::{decompose, merge_triangles, triangulate};
 pub use hull::convex_hull;
 pub(crate) use hull::{convex_outline, hull_of};
 pub(crate) use predicates::turn;

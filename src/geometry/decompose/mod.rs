@@ -1,0 +1,165 @@
+//! Convex decomposition of an outline with holes.
+//!
+//! One sweep checks the rings and finds the boundary of the solid, and a second triangulates it.
+//! Edge flips then round the triangles out, and neighbours merge while they stay convex.
+
+mod boundary;
+mod cover;
+mod mesh;
+mod sweep;
+mod triangles;
+
+use alloc::vec::Vec;
+
+use nalgebra::Point2;
+
+use self::boundary::Boundary;
+use self::mesh::Mesh;
+use super::MAX_VERTICES;
+use super::predicates::{left_to_right, turn, without_underflow};
+use crate::math::{IntoPoint, Real, Vec2, check};
+use crate::{Argument, Error};
+
+/// Cuts an outline with holes into convex pieces: [`triangulate`], then [`merge_triangles`].
+///
+/// The pieces are strictly convex, counter-clockwise and made of the given vertices. They cover
+/// the solid exactly, without overlap.
+///
+/// ```
+/// use narrowphase::geometry::decompose;
+///
+/// let ell = [[0.0, 0.0], [2.0, 0.0], [2.0, 1.0], [1.0, 1.0], [1.0, 2.0], [0.0, 2.0]];
+/// assert_eq!(decompose(ell, [])?.len(), 2);
+///
+/// let wall = vec![[0.0, 0.0], [3.0, 0.0], [3.0, 3.0], [0.0, 3.0]];
+/// let window = vec![[1.0, 1.0], [2.0, 1.0], [2.0, 2.0], [1.0, 2.0]];
+/// assert_eq!(decompose(wall, [window])?.len(), 4);
+/// # Ok::<(), narrowphase::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`triangulate`].
+pub fn decompose<T: Real, Ring: IntoIterator<Item: IntoPoint<T>>>(
+    outline: Ring,
+    holes: impl IntoIterator<Item = Ring>,
+) -> Result<Vec<Vec<Point2<T>>>, Error> {
+    let outline = check::points("outline", outline, 3, MAX_VERTICES)?;
+    let holes = checked_holes(holes, outline.len())?;
+    Ok(public(convex_pieces(&outline, &holes)?))
+}
+
+/// Cuts an outline with holes into counter-clockwise triangles, exactly and in O(n log n).
+///
+/// A ring may wind either way, repeat points, and touch itself or another ring at points or along
+/// edges. Whatever encloses no area is left out: spikes, flat holes and vertices along a side.
+/// Coordinates smaller than 10⁻¹⁴⁶ count as zero.
+///
+/// The triangulation is constrained Delaunay, unless that takes more than a few edge flips a vertex.
+///
+/// # Errors
+/// If edges cross, a hole reaches outside the outline or into another hole, or no area is left.
+/// If a point is not finite or out of range, or there are more than [`MAX_VERTICES`] in all.
+pub fn triangulate<T: Real, Ring: IntoIterator<Item: IntoPoint<T>>>(
+    outline: Ring,
+    holes: impl IntoIterator<Item = Ring>,
+) -> Result<Vec<[Point2<T>; 3]>, Error> {
+    let outline = check::points("outline", outline, 3, MAX_VERTICES)?;
+    let holes = checked_holes(holes, outline.len())?;
+    let mesh = mesh_of(&outline, &holes)?;
+    Ok(mesh.triangles().map(|corners| corners.map(|corner| corner.cast().point())).collect())
+}
+
+/// Merges triangles that share an edge into strictly convex, counter-clockwise pieces.
+///
+/// This is Hertel and Mehlhorn's method: a shared edge goes if both its ends stay convex. For a
+/// polygon without holes, that leaves at most four times the fewest pieces possible. Triangles may
+/// wind either way, and those with no area are left out.
+///
+/// # Errors
+/// If a corner is not finite or out of range, or there are more than twice [`MAX_VERTICES`] triangles.
+pub fn merge_triangles<T: Real>(
+    triangles: impl IntoIterator<Item = [impl IntoPoint<T>; 3]>,
+) -> Result<Vec<Vec<Point2<T>>>, Error> {
+    const LIMIT: usize = 2 * MAX_VERTICES;
+    let mut corners = Vec::new();
+    for (index, triangle) in triangles.into_iter().enumerate() {
+        if index == LIMIT {
+            return Err(Error::TooMany { argument: "triangles".into(), limit: LIMIT });
+        }
+        let [a, b, c] = triangle.map(|corner| {
+            check::point(Argument::item("triangles", index), corner).map(without_underflow)
+        });
+        let (a, b, c) = (a?, b?, c?);
+        match turn(a, b, c) {
+            0.0 => {}
+            ..0.0 => corners.extend([a, c, b]),
+            _ => corners.extend([a, b, c]),
+        }
+    }
+    let Numbered { points, numbers } = Numbered::new(&corners);
+    Ok(public(Mesh::new(points, numbers).into_convex_pieces()))
+}
+
+/// [`decompose`] of checked points.
+pub(crate) fn convex_pieces<T: Real>(
+    outline: &[Vec2<T>],
+    holes: &[Vec<Vec2<T>>],
+) -> Result<Vec<Vec<Vec2<T>>>, Error> {
+    Ok(mesh_of(outline, holes)?.into_convex_pieces())
+}
+
+/// Holes within the range, which with the outline have at most [`MAX_VERTICES`] points.
+pub(crate) fn checked_holes<T: Real>(
+    holes: impl IntoIterator<Item = impl IntoIterator<Item = impl IntoPoint<T>>>,
+    outline_length: usize,
+) -> Result<Vec<Vec<Vec2<T>>>, Error> {
+    let too_many = Error::TooMany { argument: "holes".into(), limit: MAX_VERTICES };
+    let mut room = MAX_VERTICES.saturating_sub(outline_length);
+    let mut checked = Vec::new();
+    for (index, hole) in holes.into_iter().enumerate() {
+        let points = hole.into_iter().take(room + 1);
+        let points = points.map(|point| check::point(Argument::item("holes", index), point));
+        let points = points.collect::<Result<Vec<_>, _>>()?;
+        // An empty hole takes room too, so that an endless list of them is refused.
+        room = room.checked_sub(points.len().max(1)).ok_or_else(|| too_many.clone())?;
+        checked.push(points);
+    }
+    Ok(checked)
+}
+
+fn mesh_of<T: Real>(outline: &[Vec2<T>], holes: &[Vec<Vec2<T>>]) -> Result<Mesh, Error> {
+    let rings = || [outline].into_iter().chain(holes.iter().map(Vec::as_slice));
+    let vertices: Vec<_> = rings().flatten().copied().map(without_underflow).collect();
+    let boundary = Boundary::new(Numbered::new(&vertices), rings().map(<[_]>::len))?;
+    let corners = triangles::fill(&boundary);
+    let mut mesh = Mesh::new(boundary.points, corners);
+    mesh.flip_toward_delaunay();
+    Ok(mesh)
+}
+
+fn public<T: Real>(pieces: Vec<Vec<Vec2<T>>>) -> Vec<Vec<Point2<T>>> {
+    pieces.into_iter().map(|piece| piece.into_iter().map(Vec2::point).collect()).collect()
+}
+
+/// A list of points in which equal points have equal numbers.
+struct Numbered {
+    /// The distinct points, left to right: the order in which a sweep meets them.
+    points: Vec<Vec2<f64>>,
+    /// For each item of the list, its place in `points`.
+    numbers: Vec<u32>,
+}
+
+impl Numbered {
+    fn new(list: &[Vec2<f64>]) -> Self {
+        let mut sorted: Vec<_> = list.iter().copied().zip(0..).collect();
+        sorted.sort_unstable_by(|a, b| left_to_right(a.0, b.0));
+        let (mut points, mut numbers) = (Vec::new(), alloc::vec![0; list.len()]);
+        for (point, index) in sorted {
+            if points.last() != Some(&point) {
+                points.push(point);
+            }
+            numbers[index] = points.len() as u32 - 1;
+        }
+        Self { points, numbers }
+    }
+}
