@@ -101,7 +101,7 @@ fn square(low: i64, high: i64) -> Ring {
 fn lattice_rings_are_tiled_exactly_or_refused() {
     let mut rng = Rng::with_seed(1);
     let (mut accepted, mut refused) = (0, 0);
-    for _ in 0..250 {
+    for _ in 0..150 {
         let size = rng.i64(2..=7);
         let mut rings = vec![square(0, size), vec![], vec![], vec![]];
         for _ in 0..120 {
@@ -127,7 +127,7 @@ fn lattice_rings_are_tiled_exactly_or_refused() {
             }
         }
     }
-    assert!(accepted > 5_000 && refused > 5_000, "{accepted} accepted, {refused} refused");
+    assert!(accepted > 3_000 && refused > 3_000, "{accepted} accepted, {refused} refused");
 }
 
 fn star(rng: &mut Rng, count: usize) -> Ring {

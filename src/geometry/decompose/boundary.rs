@@ -28,6 +28,8 @@ pub(super) struct Side {
     pub(super) right: u32,
     /// Whether the solid is above.
     pub(super) is_floor: bool,
+    /// The next side down from the left end, unless another edge was in between.
+    pub(super) beneath: Option<u32>,
 }
 
 impl Boundary {
@@ -102,7 +104,7 @@ struct Neighbour {
 /// The state of the sweep.
 struct Tracer<'a> {
     points: &'a [Vec2<f64>],
-    line: SweepLine<Bundle>,
+    line: SweepLine<'a, Bundle>,
     windings: Windings,
     sides: Vec<Side>,
     /// What leaves the current point.
@@ -110,14 +112,14 @@ struct Tracer<'a> {
     /// The sides that end at the current point.
     ended: Vec<u32>,
     /// The bundles that start at the current point, bottom to top.
-    started: Vec<(Span, Bundle)>,
+    started: Vec<Bundle>,
 }
 
 impl<'a> Tracer<'a> {
     fn new(points: &'a [Vec2<f64>], ring_count: usize) -> Self {
         Self {
             points,
-            line: SweepLine::new(),
+            line: SweepLine::new(points),
             windings: Windings::unknown(ring_count),
             sides: Vec::new(),
             strands: Vec::new(),
@@ -140,11 +142,12 @@ impl<'a> Tracer<'a> {
             self.strands.clear();
             self.strands
                 .extend(leaving.iter().map(|&along| Strand { along, passes: along.passes }));
+            self.line.advance_to(here);
             self.end_bundles(here, arriving)?;
             self.start_bundles(here)?;
             self.join_straight_sides(here);
-            for (span, bundle) in self.started.drain(..) {
-                self.line.insert(span, bundle);
+            for bundle in self.started.drain(..) {
+                self.line.insert(bundle.longest.right, bundle);
             }
         }
         Ok(self.sides)
@@ -154,7 +157,7 @@ impl<'a> Tracer<'a> {
     fn end_bundles(&mut self, here: u32, arriving: &[Edge]) -> Result<(), Error> {
         let mut passing = None;
         self.ended.clear();
-        while let Some((span, bundle)) = self.line.take_through(self.points[here as usize]) {
+        while let Some((span, bundle)) = self.line.take_through() {
             if let Some(side) = bundle.side {
                 self.sides[side as usize].right = here;
                 self.ended.push(side);
@@ -182,13 +185,15 @@ impl<'a> Tracer<'a> {
         let point = self.points[here as usize];
         let span = |edge: Edge| Span { left: point, right: self.points[edge.right as usize] };
         let neighbour =
-            |span: &Span, bundle: &Bundle| Neighbour { span: *span, edge: bundle.longest };
-        let below = self.line.below(point);
+            |(span, bundle): (Span, &mut Bundle)| Neighbour { span, edge: bundle.longest };
+        let below = self.line.below();
         let mut cover = below.as_ref().map_or(Cover::default(), |(_, bundle)| bundle.above);
-        let mut lower = below.map(|(span, bundle)| neighbour(span, bundle));
+        let beneath = below.as_ref().and_then(|(_, bundle)| bundle.side);
+        let mut lower = below.map(neighbour);
 
-        self.strands.sort_by_key(|strand| (span(strand.along), strand.passes.ring));
-        for strands in self.strands.chunk_by(|a, b| span(a.along) == span(b.along)) {
+        let upward = |a: &Strand, b: &Strand| span(b.along).side_of(span(a.along).right);
+        self.strands.sort_by(|a, b| upward(a, b).then(a.passes.ring.cmp(&b.passes.ring)));
+        for strands in self.strands.chunk_by(|a, b| upward(a, b).is_eq()) {
             let edges = strands.iter().map(|strand| strand.along);
             let longest = edges.max_by_key(|edge| edge.right).unwrap_or(strands[0].along);
             let this = Neighbour { span: span(longest), edge: longest };
@@ -201,24 +206,24 @@ impl<'a> Tracer<'a> {
                     left: here,
                     right: longest.right,
                     is_floor: above.is_solid(),
+                    beneath,
                 });
                 self.sides.len() as u32 - 1
             });
-            self.started.push((this.span, Bundle { longest, passes, above, side }));
+            self.started.push(Bundle { longest, passes, above, side });
             cover = above;
         }
-        check_apart(lower, self.line.above(point).map(|(span, bundle)| neighbour(span, bundle)))
+        check_apart(lower, self.line.above().map(neighbour))
     }
 
     /// Where the boundary runs straight through a point and nothing else touches it, one side
     /// serves for two.
     fn join_straight_sides(&mut self, here: u32) {
-        let mut started = self.started.iter_mut().filter(|(_, bundle)| bundle.side.is_some());
-        if let (&[ended], Some((span, bundle)), None) =
-            (&self.ended[..], started.next(), started.next())
-        {
-            let start = self.points[self.sides[ended as usize].left as usize];
-            if turn(start, self.points[here as usize], span.right) == 0.0 {
+        let mut started = self.started.iter_mut().filter(|bundle| bundle.side.is_some());
+        if let (&[ended], Some(bundle), None) = (&self.ended[..], started.next(), started.next()) {
+            let path = [self.sides[ended as usize].left, here, bundle.longest.right];
+            let [start, middle, end] = path.map(|number| self.points[number as usize]);
+            if turn(start, middle, end) == 0.0 {
                 self.sides.pop();
                 bundle.side = Some(ended);
             }

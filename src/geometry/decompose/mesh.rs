@@ -2,6 +2,7 @@
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use crate::geometry::predicates::{is_in_circle, left_to_right, turn};
 use crate::math::{Real, Vec2};
@@ -106,13 +107,16 @@ impl Mesh {
 
     /// Removes each shared edge whose ends stay convex. The longest go first, for compact pieces.
     pub(super) fn into_convex_pieces<T: Real>(self) -> Vec<Vec<Vec2<T>>> {
-        let length =
-            |[edge, twin]: [usize; 2]| (self.start(edge) - self.start(twin)).length_squared();
-        let mut shared: Vec<_> = self.shared_edges().map(|pair| (length(pair), pair)).collect();
-        shared.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // Sorting by exponent alone keeps neighbours together, and so in the cache.
+        let rank = |[edge, twin]: [usize; 2]| {
+            let square = (self.start(edge) - self.start(twin)).length_squared();
+            (Reverse(libm::ilogb(square)), [edge as u32, twin as u32])
+        };
+        let mut shared: Vec<_> = self.shared_edges().map(rank).collect();
+        shared.sort_by_key(|&(rank, _)| rank);
 
         let mut loops = Loops::of_triangles(self.starts.len());
-        for (_, [edge, twin]) in shared {
+        for [edge, twin] in shared.into_iter().map(|(_, pair)| pair.map(|edge| edge as usize)) {
             let stays_convex = |leaving: usize, arriving: usize| {
                 let beyond = loops.after(loops.after(arriving));
                 is_convex([loops.before(leaving), leaving, beyond].map(|edge| self.start(edge)))

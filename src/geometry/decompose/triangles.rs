@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use smallvec::{SmallVec, smallvec};
 
 use super::boundary::Boundary;
-use super::sweep::{Span, SweepLine};
+use super::sweep::SweepLine;
 use crate::geometry::turn;
 use crate::math::Vec2;
 
@@ -23,22 +23,26 @@ pub(super) fn fill(boundary: &Boundary) -> Vec<u32> {
     }
 
     let mut corners = Vec::with_capacity(3 * boundary.sides.len());
-    let mut line = SweepLine::<Front>::new();
+    let mut line = SweepLine::<Front>::new(points);
+    let mut slots = Vec::with_capacity(boundary.sides.len());
     let mut sides = boundary.sides.iter().peekable();
     for here in (0..points.len() as u32).filter(|&here| is_corner[here as usize]) {
-        let point = points[here as usize];
-        while let Some((_, mut front)) = line.take_through(point) {
+        match sides.peek().filter(|side| side.left == here).and_then(|side| side.beneath) {
+            Some(beneath) => line.advance_above(here, slots[beneath as usize]),
+            None => line.advance_to(here),
+        }
+        while let Some((_, mut front)) = line.take_through() {
             front.advance(here, points, &mut corners);
         }
-        if let Some((_, front)) = line.below(point).filter(|(_, front)| front.is_floor) {
+        if let Some((_, front)) = line.below().filter(|(_, front)| front.is_floor) {
             front.advance(here, points, &mut corners);
         }
-        if let Some((_, front)) = line.above(point).filter(|(_, front)| !front.is_floor) {
+        if let Some((_, front)) = line.above().filter(|(_, front)| !front.is_floor) {
             front.advance(here, points, &mut corners);
         }
         while let Some(side) = sides.next_if(|side| side.left == here) {
-            let span = Span { left: point, right: points[side.right as usize] };
-            line.insert(span, Front { chain: smallvec![here], is_floor: side.is_floor });
+            let front = Front { chain: smallvec![here], is_floor: side.is_floor };
+            slots.push(line.insert(side.right, front));
         }
     }
     corners
