@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{IntoPoint, Real, Vec2};
+use super::{IntoPoint, Real, Vec2, tolerance};
 use crate::{Argument, Error};
 
 /// A number in `min..=max`.
@@ -58,14 +58,16 @@ pub(crate) fn point<T: Real>(
 }
 
 /// A finite vector other than zero, scaled to unit length.
-pub(crate) fn direction<T: Real>(
-    name: &'static str,
-    vector: impl IntoPoint<T>,
-) -> Result<Vec2<T>, Error> {
-    let Vec2 { x, y } = vector.into_vec2();
-    Vec2::new(finite(name, x)?, finite(name, y)?)
-        .unit()
-        .ok_or(Error::Zero { argument: name.into() })
+///
+/// One that has unit length already keeps its bits, so that what was saved loads unchanged.
+#[inline]
+pub(crate) fn direction<T: Real>(name: &'static str, vector: impl IntoPoint<T>) -> Result<Vec2<T>, Error> {
+    let vector = vector.into_vec2();
+    if (vector.cast::<f64>().length_squared() - 1.0).abs() <= tolerance::UNIT_DRIFT * T::PRECISION {
+        return Ok(vector);
+    }
+    let vector = Vec2::new(finite(name, vector.x)?, finite(name, vector.y)?);
+    vector.unit().ok_or(Error::Zero { argument: name.into() })
 }
 
 /// From `min` to `limit` points within the range. An endless iterator is refused at the limit.
@@ -87,9 +89,7 @@ pub(crate) fn points<T: Real>(
         }
         checked.push(point(Argument::item(name, index), item)?);
     }
-    if checked.len() < min {
-        return Err(Error::TooFew { argument: name.into(), count: checked.len(), min });
-    }
+    count(name, checked.len(), min, limit)?;
     Ok(checked)
 }
 
@@ -97,4 +97,33 @@ pub(crate) fn points<T: Real>(
 #[inline(always)]
 pub(crate) fn allowance<T: Real>(value: T) -> T {
     value.greater(T::ZERO)
+}
+
+/// The length of a list, from `min` to `limit`.
+#[inline]
+pub(crate) fn count(name: &'static str, count: usize, min: usize, limit: usize) -> Result<usize, Error> {
+    match count {
+        _ if count < min => Err(Error::TooFew { argument: name.into(), count, min }),
+        _ if count > limit => Err(Error::TooMany { argument: name.into(), limit }),
+        _ => Ok(count),
+    }
+}
+
+/// Two lengths.
+#[inline(always)]
+pub(crate) fn extents<T: Real>(name: &'static str, extents: impl IntoPoint<T>) -> Result<Vec2<T>, Error> {
+    let Vec2 { x, y } = extents.into_vec2();
+    Ok(Vec2::new(length(Argument::item(name, 0), x)?, length(Argument::item(name, 1), y)?))
+}
+
+/// The most that a user's shape may reach: room for sums of shapes, and still far from overflow.
+#[inline(always)]
+pub(crate) fn greatest_reach<T: Real>() -> T {
+    T::RANGE * T::of(256.0)
+}
+
+/// Whether a point from a user's shape is fit to compute with.
+#[inline(always)]
+pub(crate) fn is_plausible<T: Real>(point: Vec2<T>) -> bool {
+    point.taxicab_length() <= greatest_reach()
 }

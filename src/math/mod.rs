@@ -17,6 +17,7 @@ pub use into_point::IntoPoint;
 pub(crate) use lanes::{Lanes, Mask, Select};
 pub use pose::Pose;
 pub use ray::Ray;
+pub(crate) use real::Float;
 pub use real::Real;
 pub(crate) use transform::{Rotation, Transform};
 pub(crate) use vec2::Vec2;

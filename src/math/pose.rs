@@ -4,7 +4,7 @@ use core::fmt;
 
 use nalgebra::{Complex, Isometry2, Point2, UnitComplex, Vector2};
 
-use super::{IntoPoint, Real, Rotation, Transform, Vec2, check, tolerance};
+use super::{IntoPoint, Real, Rotation, Transform, Vec2, check};
 use crate::Error;
 
 /// A rotation about a shape's origin, followed by a translation.
@@ -43,12 +43,7 @@ impl<T: Real> Pose<T> {
     #[inline]
     pub fn from_cos_sin(translation: impl IntoPoint<T>, cos: T, sin: T) -> Result<Self, Error> {
         let translation = check::point("translation", translation)?;
-        let mut axis = Vec2::new(cos, sin);
-        // A rotation that is already normalised keeps its bits, so that a saved pose loads unchanged.
-        let drift = (axis.cast::<f64>().length_squared() - 1.0).abs();
-        if drift.is_nan() || drift > tolerance::UNIT_DRIFT * T::PRECISION {
-            axis = check::direction("rotation", axis)?;
-        }
+        let axis = check::direction("rotation", [cos, sin])?;
         Ok(Self(Transform { translation, rotation: Rotation::onto(axis) }))
     }
 

@@ -76,6 +76,8 @@ pub trait Wide: Lanes {
 
     /// `value` in every lane.
     fn repeat(simd: Self::Simd, value: Self::Scalar) -> Self;
+    /// `value` in every lane, on the same instructions as `self`.
+    fn like(self, value: Self::Scalar) -> Self;
     /// One value in each lane.
     fn load(simd: Self::Simd, values: &[Self::Scalar; WIDTH]) -> Self;
     /// The value of each lane.
@@ -148,6 +150,11 @@ macro_rules! wide {
             #[inline(always)]
             fn repeat(simd: S, value: $scalar) -> Self {
                 Self::splat(simd, value)
+            }
+
+            #[inline(always)]
+            fn like(self, value: $scalar) -> Self {
+                Self::splat(self.simd, value)
             }
 
             #[inline(always)]

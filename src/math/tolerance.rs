@@ -10,10 +10,39 @@ pub(crate) fn roundings<T: Real>(count: f64, scale: T) -> T {
     T::of(count * T::PRECISION) * scale
 }
 
-/// Roundings by which `cos² + sin²` may differ from 1 before a pose is normalised again.
+/// Roundings by which the squared length of a rotation or a normal may differ from 1.
 /// Normalising itself leaves up to this much.
-pub(crate) const UNIT_DRIFT: f64 = 2.0;
+pub(crate) const UNIT_DRIFT: f64 = 3.0;
 
 /// The depth of a dent that a convex polygon may have, as a fraction of its diameter.
 /// Editors that save six or seven digits leave dents about a tenth as deep.
 pub(crate) const DENT: f64 = 1e-5;
+
+/// Roundings by which a polygon's vertex may stand out from a side and still count as lying on it.
+/// The midpoint of a side, rounded, stands out by up to this much.
+pub(crate) const COLLINEAR: f64 = 0.75;
+
+/// Roundings between the bounds on a distance at which GJK and EPA stop. Their own dot products
+/// err by about one, so with less they could go round in circles.
+pub(crate) const CONVERGED: f64 = 2.0;
+
+/// Roundings beyond which a disagreement is no longer put down to arithmetic: bounds that cross,
+/// a separating axis that overlaps, a witness point that is off its edge.
+pub(crate) const CERTAIN: f64 = 16.0;
+
+/// Roundings of width below which the two points of a manifold are one.
+pub(crate) const SAME_POINT: f64 = 4.0;
+
+/// How far a contact point whose id changed may move in a frame and keep its data, as a fraction
+/// of its shorter lever arm. The two points of a resting box are five times as far apart.
+pub(crate) const CARRY_DISTANCE: f64 = 0.25;
+
+/// The cosine of the angle by which the normal of such a point may turn: about 18 degrees.
+pub(crate) const CARRY_ALIGNMENT: f64 = 0.95;
+
+/// The length below which nothing is resolved, since its square would underflow:
+/// about 10⁻¹⁵ in `f32` and 10⁻¹⁴⁵ in `f64`.
+#[inline(always)]
+pub(crate) fn resolution<T: Real>() -> T {
+    T::of(16.0 * T::LEAST_SQUARE).root()
+}

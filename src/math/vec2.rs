@@ -64,6 +64,20 @@ impl<L: Lanes> Vec2<L> {
         Self::new(self.x.magnitude(), self.y.magnitude())
     }
 
+    /// The magnitude of each component, with the sign of the same one of `signs`.
+    #[inline(always)]
+    pub(crate) fn with_signs_of(self, signs: Self) -> Self {
+        Self::new(self.x.with_sign_of(signs.x), self.y.with_sign_of(signs.y))
+    }
+
+    /// The unit vector along the x axis where `along_x` holds, else along y, on the side of `self`.
+    #[inline(always)]
+    pub(crate) fn axis(self, along_x: L::Mask) -> Self {
+        let (zero, one) = (self.x.constant(0.0), self.x.constant(1.0));
+        let signs = Self::new(one, one).with_signs_of(self);
+        Self::new(L::blend(along_x, signs.x, zero), L::blend(along_x, zero, signs.y))
+    }
+
     /// The product of each component with the same one of `other`.
     #[inline(always)]
     pub(crate) fn times(self, other: Self) -> Self {

@@ -1,0 +1,25 @@
+//! Closed forms, SAT and clipping: the fast paths for points, segments, boxes and polygons.
+//!
+//! A kernel that is generic over [`Lanes`](crate::math::Lanes) serves one pair or a batch of eight.
+//! Those for polygons put the sides of one pair in the lanes instead.
+
+mod boundary;
+mod clip;
+mod edge_pairs;
+pub(crate) mod half_plane;
+pub(crate) mod large;
+mod outline;
+pub(crate) mod points;
+pub(crate) mod sat;
+
+pub(crate) use clip::{Facing, Patch, PatchPoint};
+pub(crate) use edge_pairs::{BoxAxes, rectangles, segments};
+
+/// How much a caller needs to know about cores that overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Overlap {
+    /// Only that they do.
+    Verdict,
+    /// The depth, the normal and the witness points.
+    Depth,
+}

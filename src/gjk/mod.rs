@@ -1,0 +1,156 @@
+//! The distance between any two convex shapes, by the Gilbert-Johnson-Keerthi algorithm.
+//!
+//! [`query`](crate::query) calls this for every pair that has no fast path. Use it directly to set
+//! the cap or the tolerance, or to see the iterations and the bounds.
+//!
+//! ```
+//! use narrowphase::gjk::{Gjk, Status};
+//! use narrowphase::prelude::*;
+//!
+//! let egg = Ellipse::new([2.0, 1.0])?;
+//! let there = Pose::new([0.0, 5.0], 0.0)?;
+//! let gjk = Gjk::new().with_tolerance(1e-6);
+//! let found = gjk.distance(&egg, Pose::IDENTITY, &egg, there, &mut PairCache::default());
+//! assert_eq!(found.status, Status::Converged);
+//! assert!(found.lower <= 3.0 && 3.0 <= found.upper);
+//! # Ok::<(), Error>(())
+//! ```
+
+mod cache;
+mod closest;
+mod difference;
+mod search;
+mod simplex;
+
+use nalgebra::{Point2, Vector2};
+
+pub use cache::PairCache;
+pub(crate) use cache::{Corner, Owner, Side};
+pub(crate) use closest::{Closest, Frame, Witness};
+pub(crate) use difference::{Difference, Vertex};
+pub(crate) use search::{Goal, Search};
+
+use crate::math::{Pose, Real, check};
+use crate::shape::{Convex, SupportMap};
+
+/// Why an iterative search stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// The question is answered, to the tolerance.
+    Converged,
+    /// The iterations ran out. The bounds still hold.
+    Capped,
+    /// A shape's `support` answered with NaN, a point far out of range, or points that no convex
+    /// shape has. The result is finite, and means nothing.
+    InvalidSupport,
+}
+
+/// The settings of GJK.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gjk<T: Real> {
+    max_iterations: u32,
+    tolerance: T,
+}
+
+impl<T: Real> Gjk<T> {
+    /// At most 128 iterations, and as accurate as rounding allows.
+    pub const fn new() -> Self {
+        Self { max_iterations: 128, tolerance: T::ZERO }
+    }
+
+    /// Stops after this many iterations; after one, if it is zero.
+    #[must_use]
+    pub fn with_max_iterations(self, max_iterations: u32) -> Self {
+        Self { max_iterations: max_iterations.max(1), ..self }
+    }
+
+    /// Stops once the bounds are within this length. NaN and negative values count as zero.
+    #[must_use]
+    pub fn with_tolerance(self, tolerance: T) -> Self {
+        Self { tolerance: check::allowance(tolerance), ..self }
+    }
+
+    /// The distance between two shapes, and their closest points.
+    pub fn distance(
+        &self,
+        a: &(impl SupportMap<Scalar = T> + ?Sized),
+        pose_a: Pose<T>,
+        b: &(impl SupportMap<Scalar = T> + ?Sized),
+        pose_b: Pose<T>,
+        cache: &mut PairCache<T>,
+    ) -> Proximity<T> {
+        let (a, b) = (Convex::of(a, &a, pose_a.0), Convex::of(b, &b, pose_b.0));
+        self.proximity(&a, &b, Goal::distance(a.radius + b.radius, T::INFINITY), cache)
+    }
+
+    /// Stops as soon as [`Proximity::intersects`] is certain, which may leave the bounds loose.
+    pub fn intersection(
+        &self,
+        a: &(impl SupportMap<Scalar = T> + ?Sized),
+        pose_a: Pose<T>,
+        b: &(impl SupportMap<Scalar = T> + ?Sized),
+        pose_b: Pose<T>,
+        cache: &mut PairCache<T>,
+    ) -> Proximity<T> {
+        let (a, b) = (Convex::of(a, &a, pose_a.0), Convex::of(b, &b, pose_b.0));
+        self.proximity(&a, &b, Goal::distance(a.radius + b.radius, T::ZERO), cache)
+    }
+
+    fn proximity(&self, a: &Convex<T>, b: &Convex<T>, goal: Goal<T>, cache: &mut PairCache<T>) -> Proximity<T> {
+        let frame = Frame::of(a, b);
+        let search = self.search(&mut Difference::new(a, b, cache), goal, cache);
+        let gap = |distance: T| (distance - frame.radii()).greater(T::ZERO);
+        let closest = (gap(search.upper) > T::ZERO).then(|| {
+            let witness = frame.witness(search.simplex.closest());
+            ClosestPoints {
+                normal: witness.normal.vector(),
+                point_a: (a.pose.translation + witness.offset_a).point(),
+                point_b: (b.pose.translation + witness.offset_b).point(),
+            }
+        });
+        let Search { lower, upper, status, iterations, .. } = search;
+        Proximity { lower: gap(lower), upper: gap(upper), closest, status, iterations }
+    }
+}
+
+impl<T: Real> Default for Gjk<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// What GJK found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Proximity<T: Real> {
+    /// The distance is at least this, to rounding. Zero if the shapes may overlap.
+    pub lower: T,
+    /// The distance is at most this, to rounding. Zero if the shapes overlap.
+    pub upper: T,
+    /// A point of each shape, `upper` apart; `None` if the shapes overlap or touch.
+    pub closest: Option<ClosestPoints<T>>,
+    /// Why the search stopped.
+    pub status: Status,
+    /// The number of steps taken after the cached simplex was restored.
+    pub iterations: u32,
+}
+
+impl<T: Real> Proximity<T> {
+    /// True unless the shapes were proved apart, so that a cap never hides a collision.
+    pub fn intersects(&self) -> bool {
+        self.lower <= T::ZERO
+    }
+}
+
+/// A point of each of two shapes, in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClosestPoints<T: Real> {
+    /// The unit vector from `point_a` toward `point_b`.
+    pub normal: Vector2<T>,
+    /// The point of the first shape.
+    pub point_a: Point2<T>,
+    /// The point of the second shape.
+    pub point_b: Point2<T>,
+}

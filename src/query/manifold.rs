@@ -1,0 +1,196 @@
+//! The contact points of one pair of convex parts.
+
+use core::fmt;
+
+use nalgebra::Vector2;
+
+use super::convex::Found;
+use crate::fast::{Patch, PatchPoint};
+use crate::math::{Real, Vec2, tolerance};
+
+/// One or two contact points that share a normal, between one convex part of each shape.
+///
+/// `D` is the caller's data for each point, such as a solver's impulses.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Manifold<T: Real, D = ()> {
+    pub(super) len: u8,
+    converged: bool,
+    pub(super) normal: Vec2<T>,
+    pub(super) points: [ManifoldPoint<T, D>; 2],
+    pub(super) parts: [u32; 2],
+}
+
+/// One point of a [`Manifold`]. Offsets are in world orientation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[repr(C)]
+pub struct ManifoldPoint<T: Real, D = ()> {
+    /// From the origin of `a` to the point on its surface.
+    pub offset_a: Vector2<T>,
+    /// From the origin of `b` to the point on its surface.
+    pub offset_b: Vector2<T>,
+    /// From the point of `a` to that of `b`, along the normal: negative if they overlap.
+    pub separation: T,
+    /// The same from frame to frame while the same two sides face each other.
+    pub id: ContactId,
+    /// The caller's data, carried over from the matching point of the last update.
+    pub data: D,
+}
+
+/// Names the features that made a contact point. Compare ids only within one pair of parts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ContactId(u32);
+
+impl ContactId {
+    /// Adding 2²³ leaves a whole number in the low bits of an `f32`, faster than a checked cast.
+    #[inline(always)]
+    fn of<T: Real>(id: T) -> Self {
+        const SHIFT: f32 = (1 << 23) as f32;
+        Self((id.narrow() + SHIFT).to_bits() - SHIFT.to_bits())
+    }
+}
+
+impl From<ContactId> for u32 {
+    /// A number below 2²⁴, for engines that store ids in their own form.
+    #[inline]
+    fn from(id: ContactId) -> u32 {
+        id.0
+    }
+}
+
+impl<T: Real, D> Manifold<T, D> {
+    /// The unit vector from `a` toward `b`, in the world.
+    #[inline]
+    pub fn normal(&self) -> Vector2<T> {
+        self.normal.vector()
+    }
+
+    /// The one or two points.
+    #[inline]
+    pub fn points(&self) -> &[ManifoldPoint<T, D>] {
+        &self.points[..usize::from(self.len).min(2)]
+    }
+
+    /// The points, for their data to be written.
+    #[inline]
+    pub fn points_mut(&mut self) -> &mut [ManifoldPoint<T, D>] {
+        &mut self.points[..usize::from(self.len).min(2)]
+    }
+
+    /// The least separation of the points.
+    #[inline]
+    pub fn separation(&self) -> T {
+        self.points().iter().fold(T::INFINITY, |least, point| point.separation.lesser(least))
+    }
+
+    /// Which part of `a` this is about; 0 if `a` is convex.
+    #[inline]
+    pub fn part_a(&self) -> u32 {
+        self.parts[0]
+    }
+
+    /// Which part of `b` this is about; 0 if `b` is convex.
+    #[inline]
+    pub fn part_b(&self) -> u32 {
+        self.parts[1]
+    }
+
+    /// False if GJK or EPA ran out of iterations, or a user's shape answered nonsense.
+    #[inline]
+    pub fn converged(&self) -> bool {
+        self.converged
+    }
+}
+
+impl<T: Real, D: Copy + Default> Manifold<T, D> {
+    #[inline(always)]
+    pub(super) fn empty() -> Self {
+        let zero = Vec2::<T>::ZERO.vector();
+        let (id, data) = (ContactId(0), D::default());
+        let point = ManifoldPoint { offset_a: zero, offset_b: zero, separation: T::ZERO, id, data };
+        Self { len: 0, converged: true, normal: Vec2::Y, points: [point; 2], parts: [0; 2] }
+    }
+
+    /// The points of the patch that are within `margin`, which is finite, with default data.
+    #[inline(always)]
+    pub(super) fn new(found: Found<Patch<T>>, margin: T, parts: [u32; 2]) -> Self {
+        let [first, second] = found.value.points;
+        let is_near = |point: PatchPoint<T>| u8::from(point.witness.separation <= margin);
+        Self {
+            len: is_near(first) + is_near(second),
+            converged: found.converged,
+            normal: first.witness.normal,
+            points: [ManifoldPoint::of(first), ManifoldPoint::of(second)],
+            parts,
+        }
+    }
+
+    /// Takes the data of last frame's points: by id, or else from a point that hardly moved.
+    #[inline(always)]
+    pub(super) fn inherit(&mut self, old: &Self) {
+        if size_of::<D>() == 0 {
+            return;
+        }
+        let same = |index: usize| self.points[index].id == old.points[index].id;
+        if self.len == old.len && same(0) && (self.len < 2 || same(1)) {
+            self.points[0].data = old.points[0].data;
+            self.points[1].data = old.points[1].data;
+        } else if self.len > 0 && old.len > 0 {
+            self.inherit_changed(old);
+        }
+    }
+
+    fn inherit_changed(&mut self, old: &Self) {
+        let (ids, normal) = (self.points.map(|point| point.id), self.normal);
+        let ids = &ids[..usize::from(self.len)];
+        let mut orphans = [0, 1].map(|i| old.points().get(i).filter(|point| !ids.contains(&point.id)));
+        for point in self.points_mut() {
+            let namesake = old.points().iter().find(|old| old.id == point.id);
+            let is_close = |orphan: &mut &ManifoldPoint<T, D>| point.drift_from(normal, orphan, old.normal).is_some();
+            let source = namesake.or_else(|| orphans.iter_mut().find_map(|orphan| orphan.take_if(is_close)));
+            point.data = source.map_or_else(D::default, |source| source.data);
+        }
+    }
+}
+
+impl<T: Real, D: Default> ManifoldPoint<T, D> {
+    #[inline(always)]
+    fn of(PatchPoint { witness, id }: PatchPoint<T>) -> Self {
+        Self {
+            offset_a: witness.offset_a.vector(),
+            offset_b: witness.offset_b.vector(),
+            separation: witness.separation,
+            id: ContactId::of(id),
+            data: D::default(),
+        }
+    }
+
+    /// How far this point is from last frame's `old`, on the shape where that is less; `None` if it
+    /// moved or turned too far to be the same contact.
+    pub(super) fn drift_from(&self, normal: Vec2<T>, old: &Self, old_normal: Vec2<T>) -> Option<T> {
+        let [on_a, on_b, old_a, old_b] = [self.offset_a, self.offset_b, old.offset_a, old.offset_b].map(Vec2::from);
+        let drift = (on_a - old_a).length().lesser((on_b - old_b).length());
+        let limit = T::of(tolerance::CARRY_DISTANCE) * on_a.length().lesser(on_b.length());
+        (drift <= limit && normal.dot(old_normal) >= T::of(tolerance::CARRY_ALIGNMENT)).then_some(drift)
+    }
+}
+
+impl<T: Real, D: PartialEq> PartialEq for Manifold<T, D> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.normal, self.parts, self.converged, self.points())
+            == (other.normal, other.parts, other.converged, other.points())
+    }
+}
+
+impl<T: Real, D: fmt::Debug> fmt::Debug for Manifold<T, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Manifold")
+            .field("normal", &self.normal())
+            .field("points", &self.points())
+            .field("part_a", &self.part_a())
+            .field("part_b", &self.part_b())
+            .field("converged", &self.converged)
+            .finish()
+    }
+}

@@ -1,0 +1,125 @@
+//! One type for every shape.
+
+use alloc::sync::Arc;
+use core::fmt;
+
+use super::{
+    Capsule, Circle, ConvexPolygon, Ellipse, HalfPlane, MassProperties, Place, Placed, Point,
+    Rectangle, Segment, SupportMap,
+};
+use crate::math::{Pose, Real, Vec2, check};
+use crate::Error;
+
+/// Any shape, as a world stores it. It is cheap to clone, and every shape converts into it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shape<T: Real> {
+    /// A point.
+    Point(Point<T>),
+    /// A circle.
+    Circle(Circle<T>),
+    /// A segment.
+    Segment(Segment<T>),
+    /// A capsule.
+    Capsule(Capsule<T>),
+    /// A rectangle, perhaps rounded.
+    Rectangle(Rectangle<T>),
+    /// A convex polygon, perhaps rounded.
+    ConvexPolygon(ConvexPolygon<T>),
+    /// An ellipse.
+    Ellipse(Ellipse<T>),
+    /// A half-plane.
+    HalfPlane(HalfPlane<T>),
+    /// A user's convex shape.
+    Custom(CustomShape<T>),
+}
+
+impl<T: Real> Shape<T> {
+    /// Wraps a user's convex shape.
+    ///
+    /// # Errors
+    /// If its radius is negative, or that or its farthest point along an axis is not finite or is
+    /// beyond [`Real::RANGE`].
+    pub fn custom(shape: impl SupportMap<Scalar = T> + Send + Sync + 'static) -> Result<Self, Error> {
+        check::length("radius", shape.radius())?;
+        for direction in [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y] {
+            check::point("support", shape.support(direction.vector()))?;
+        }
+        Ok(Self::Custom(CustomShape(Arc::new(shape))))
+    }
+
+    /// The shape as a [`SupportMap`], unless it is concave or a half-plane.
+    pub fn as_support_map(&self) -> Option<&(dyn SupportMap<Scalar = T> + Send + Sync)> {
+        match self {
+            Self::Point(shape) => Some(shape),
+            Self::Circle(shape) => Some(shape),
+            Self::Segment(shape) => Some(shape),
+            Self::Capsule(shape) => Some(shape),
+            Self::Rectangle(shape) => Some(shape),
+            Self::ConvexPolygon(shape) => Some(shape),
+            Self::Ellipse(shape) => Some(shape),
+            Self::Custom(shape) => Some(&*shape.0),
+            Self::HalfPlane(_) => None,
+        }
+    }
+
+    /// Area, centroid and inertia; `None` for a half-plane or a user's shape.
+    pub fn mass_properties(&self) -> Option<MassProperties<T>> {
+        match self {
+            Self::Point(shape) => Some(shape.mass_properties()),
+            Self::Circle(shape) => Some(shape.mass_properties()),
+            Self::Segment(shape) => Some(shape.mass_properties()),
+            Self::Capsule(shape) => Some(shape.mass_properties()),
+            Self::Rectangle(shape) => Some(shape.mass_properties()),
+            Self::ConvexPolygon(shape) => Some(shape.mass_properties()),
+            Self::Ellipse(shape) => Some(shape.mass_properties()),
+            Self::HalfPlane(_) | Self::Custom(_) => None,
+        }
+    }
+}
+
+impl<T: Real> Place<T> for Shape<T> {
+    #[inline(always)]
+    fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
+        match self {
+            Self::Point(shape) => shape.at(pose),
+            Self::Circle(shape) => shape.at(pose),
+            Self::Segment(shape) => shape.at(pose),
+            Self::Capsule(shape) => shape.at(pose),
+            Self::Rectangle(shape) => shape.at(pose),
+            Self::ConvexPolygon(shape) => shape.at(pose),
+            Self::Ellipse(shape) => shape.at(pose),
+            Self::HalfPlane(shape) => shape.at(pose),
+            Self::Custom(shape) => (*shape.0).at(pose),
+        }
+    }
+}
+
+macro_rules! into_shape {
+    ($($shape:ident),*) => {$(
+        impl<T: Real> From<$shape<T>> for Shape<T> {
+            #[inline]
+            fn from(shape: $shape<T>) -> Self {
+                Self::$shape(shape)
+            }
+        }
+    )*};
+}
+
+into_shape!(Point, Circle, Segment, Capsule, Rectangle, ConvexPolygon, Ellipse, HalfPlane);
+
+/// A user's shape inside a [`Shape`]. Only its clones are equal to it.
+#[derive(Clone)]
+pub struct CustomShape<T: Real>(Arc<dyn SupportMap<Scalar = T> + Send + Sync>);
+
+impl<T: Real> PartialEq for CustomShape<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T: Real> fmt::Debug for CustomShape<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CustomShape").finish_non_exhaustive()
+    }
+}

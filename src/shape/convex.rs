@@ -1,0 +1,56 @@
+//! A convex shape, or one part of a concave one, in its place.
+
+use super::{Kind, SupportMap};
+use crate::math::{Real, Transform, Vec2, check};
+
+/// A core, a radius and a pose: what every kernel works on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Convex<'a, T: Real> {
+    pub(crate) kind: Kind<'a, T>,
+    pub(crate) radius: T,
+    pub(crate) pose: Transform<T>,
+}
+
+impl<'a, T: Real> Convex<'a, T> {
+    /// `erased` is `shape` again: the first keeps its type, so that its kind is known when inlined.
+    #[inline(always)]
+    pub(crate) fn of<S: SupportMap<Scalar = T> + ?Sized>(
+        shape: &'a S,
+        erased: &'a dyn SupportMap<Scalar = T>,
+        pose: Transform<T>,
+    ) -> Self {
+        let kind = match shape.core() {
+            Some(core) => core.0,
+            None => Kind::General(erased),
+        };
+        Self { kind, radius: shape.radius().within(T::ZERO, check::greatest_reach()), pose }
+    }
+
+    #[inline(always)]
+    pub(crate) fn point(at: Vec2<T>) -> Self {
+        Self { kind: Kind::Point, radius: T::ZERO, pose: Transform::at(at) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn moved_to(&self, pose: Transform<T>) -> Self {
+        Self { pose, ..*self }
+    }
+
+    /// The core's farthest point along a direction of the world, as an offset from the origin.
+    #[inline]
+    pub(crate) fn support_offset(&self, direction: Vec2<T>) -> Vec2<T> {
+        let rotation = self.pose.rotation;
+        rotation.apply(self.kind.support(rotation.undo(direction)))
+    }
+
+    /// How far the shape reaches from its origin along a unit direction of the world.
+    #[inline]
+    pub(crate) fn extent(&self, direction: Vec2<T>) -> T {
+        let local = self.pose.rotation.undo(direction);
+        match self.kind {
+            Kind::HalfPlane(normal) if normal.dot(local) > T::ZERO && normal.cross(local) == T::ZERO => T::ZERO,
+            Kind::HalfPlane(_) => check::greatest_reach(),
+            kind => kind.support(local).dot(local) + self.radius,
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Convex polygons.
+
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use core::fmt;
+
+use nalgebra::{Point2, Vector2};
+
+use super::{Core, Discs, Kind, MassProperties, Ring, Rod, SmallPolygon, SupportMap};
+use crate::Error;
+use crate::geometry::{MAX_VERTICES, convex_outline, hull_of, turn};
+use crate::math::{IntoPoint, Lanes, Real, Vec2, check, tolerance};
+
+/// A convex polygon, perhaps with rounded corners. Clones share their vertices.
+///
+/// A flat one acts as the segment or the point that it is.
+#[derive(Clone)]
+pub struct ConvexPolygon<T: Real> {
+    core: Arc<PolygonCore<T>>,
+    radius: T,
+}
+
+impl<T: Real> ConvexPolygon<T> {
+    /// The polygon with this outline, in the shape's frame.
+    ///
+    /// The outline may wind either way and be closed or not. Repeated and collinear vertices are
+    /// dropped, and dents under 10⁻⁵ of the polygon's size are filled.
+    ///
+    /// # Errors
+    /// If the outline is concave, crosses itself, is empty or longer than [`MAX_VERTICES`], or has
+    /// a coordinate that is not finite or is beyond [`Real::RANGE`].
+    pub fn new(vertices: impl IntoIterator<Item = impl IntoPoint<T>>) -> Result<Self, Error> {
+        let outline = check::points("vertices", vertices, 1, MAX_VERTICES)?;
+        Ok(Self::of_hull(&without_bumps(&convex_outline(&outline)?)))
+    }
+
+    /// The convex hull of points in any order.
+    ///
+    /// # Errors
+    /// As for [`convex_hull`](crate::geometry::convex_hull).
+    pub fn hull(points: impl IntoIterator<Item = impl IntoPoint<T>>) -> Result<Self, Error> {
+        Ok(Self::of_hull(&hull_of(&check::points("points", points, 1, MAX_VERTICES)?)))
+    }
+
+    /// From exactly what [`hull_of`] returns.
+    pub(crate) fn of_hull(corners: &[Vec2<T>]) -> Self {
+        Self { core: Arc::new(PolygonCore::new(corners)), radius: T::ZERO }
+    }
+
+    /// The same vertices with this radius around them: the shape grows.
+    ///
+    /// # Errors
+    /// If the radius is negative, not finite or beyond [`Real::RANGE`].
+    pub fn rounded(self, radius: T) -> Result<Self, Error> {
+        Ok(Self { radius: check::length("radius", radius)?, ..self })
+    }
+
+    /// The corners: strictly convex, counter-clockwise from the leftmost. There is at least one.
+    pub fn vertices(&self) -> &[Point2<T>] {
+        let repeats = self.core.vertices[0] == self.core.vertices[1];
+        &self.core.vertices[usize::from(repeats)..]
+    }
+
+    /// Area, centroid and inertia.
+    pub fn mass_properties(&self) -> MassProperties<T> {
+        MassProperties::of_rounded(self.core.vertices.iter().map(|&vertex| vertex.into()), self.radius)
+    }
+}
+
+impl<T: Real> SupportMap for ConvexPolygon<T> {
+    type Scalar = T;
+
+    #[inline]
+    fn support(&self, direction: Vector2<T>) -> Point2<T> {
+        self.core.vertices[self.core.ring().support_index(direction.into(), 0)]
+    }
+
+    #[inline(always)]
+    fn radius(&self) -> T {
+        self.radius
+    }
+
+    #[inline(always)]
+    fn core(&self) -> Option<Core<'_, T>> {
+        Some(Core(Kind::Polygon(&self.core)))
+    }
+}
+
+impl<T: Real> PartialEq for ConvexPolygon<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.radius == other.radius && self.vertices() == other.vertices()
+    }
+}
+
+impl<T: Real> fmt::Debug for ConvexPolygon<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut polygon = f.debug_struct("ConvexPolygon");
+        polygon.field("vertices", &self.vertices()).field("radius", &self.radius).finish()
+    }
+}
+
+/// Drops the corners that only rounding has pushed out of a straight side.
+fn without_bumps<T: Real>(hull: &[Vec2<T>]) -> Vec<Vec2<T>> {
+    let count = hull.len();
+    let mut kept: Vec<Vec2<T>> = Vec::with_capacity(count);
+    let mut trimmed = 0.0;
+    // The first corner stays, so that the polygon still starts at its leftmost.
+    for (index, &corner) in hull.iter().enumerate() {
+        if let Some(&before) = kept.last() {
+            let after = hull[(index + 1) % count];
+            let [from, at, to] = [before, corner, after].map(Vec2::cast::<f64>);
+            trimmed += turn(before, corner, after) / (to - from).length();
+            let limit = tolerance::COLLINEAR * T::PRECISION * at.length();
+            if (at - from).dot(to - at) > 0.0 && trimmed <= limit {
+                continue;
+            }
+        }
+        trimmed = 0.0;
+        kept.push(corner);
+    }
+    kept
+}
+
+/// A polygon with all that queries want precomputed.
+#[repr(C)]
+pub(crate) struct PolygonCore<T: Real> {
+    /// Meaningful only if [`PolygonCore::is_small`].
+    pub(crate) small: SmallPolygon<T>,
+    /// Two or more: a point is stored twice.
+    pub(crate) vertices: Box<[Point2<T>]>,
+    normals: Box<[Vec2<T>]>,
+    upper: usize,
+    discs: Discs<T>,
+}
+
+impl<T: Real> PolygonCore<T> {
+    fn new(corners: &[Vec2<T>]) -> Self {
+        let count = corners.len().max(2);
+        let corner = |index: usize| corners[index % corners.len()];
+        let mut sides: Vec<Rod<T>> = (0..count).map(|i| Rod::new(corner(i), corner(i + 1))).collect();
+        if count == 2 {
+            sides[1].normal = -sides[0].normal;
+        }
+        let runs_leftward = |side: &Rod<T>| (side.end.x, side.end.y) < (side.start.x, side.start.y);
+        let upper = sides.iter().position(runs_leftward).unwrap_or(1);
+        Self {
+            small: SmallPolygon::of_sides(count.min(SmallPolygon::<T>::CAPACITY), upper, |i| sides[i]),
+            vertices: sides.iter().map(|side| side.start.point()).collect(),
+            normals: sides.iter().map(|side| side.normal).collect(),
+            upper,
+            discs: discs(&sides),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_small(&self) -> bool {
+        self.normals.len() <= SmallPolygon::<T>::CAPACITY
+    }
+
+    #[inline(always)]
+    pub(crate) fn ring(&self) -> Ring<'_, T> {
+        Ring { vertices: &self.vertices, normals: &self.normals, upper: self.upper, discs: self.discs }
+    }
+}
+
+/// Discs about the centroid of the boundary, which is inside even a flat polygon.
+fn discs<T: Real>(sides: &[Rod<T>]) -> Discs<T> {
+    let (mut moment, mut perimeter) = (Vec2::<f64>::ZERO, 0.0);
+    for side in sides {
+        let (start, end) = (side.start.cast::<f64>(), side.end.cast::<f64>());
+        moment = moment + (start + end) * (0.5 * (end - start).length());
+        perimeter += (end - start).length();
+    }
+    let center = if perimeter > 0.0 { (moment * perimeter.recip()).cast() } else { sides[0].start };
+    let inner = sides.iter().map(|side| side.normal.dot(side.start - center)).fold(T::INFINITY, T::lesser);
+    let outer = sides.iter().map(|side| (side.start - center).length()).fold(T::ZERO, Lanes::greater);
+    Discs { center, inner, outer }
+}

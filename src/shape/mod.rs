@@ -1,0 +1,36 @@
+//! [`SupportMap`] and the shapes.
+
+mod any;
+mod bounds;
+mod convex;
+mod convex_polygon;
+mod core;
+mod edge;
+mod ellipse;
+mod half_plane;
+mod mass;
+mod placed;
+mod primitives;
+mod ring;
+mod rod;
+mod small_polygon;
+mod support_map;
+
+pub use self::core::Core;
+pub(crate) use self::core::Kind;
+pub(crate) use edge::{Edge, LABELS};
+pub use any::{CustomShape, Shape};
+pub use bounds::BoundingCircle;
+pub(crate) use convex::Convex;
+pub use convex_polygon::ConvexPolygon;
+pub(crate) use convex_polygon::PolygonCore;
+pub use ellipse::Ellipse;
+pub use half_plane::HalfPlane;
+pub use mass::MassProperties;
+pub(crate) use placed::Body;
+pub use placed::{Place, Placed};
+pub use primitives::{Capsule, Circle, Point, Rectangle, Segment};
+pub(crate) use ring::{Discs, Ring};
+pub(crate) use rod::Rod;
+pub(crate) use small_polygon::SmallPolygon;
+pub use support_map::{SupportEdge, SupportMap};

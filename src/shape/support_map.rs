@@ -1,0 +1,119 @@
+//! The trait that unifies the convex shapes.
+
+use alloc::{boxed::Box, rc::Rc, sync::Arc};
+
+use nalgebra::{Point2, Vector2};
+
+use super::Core;
+use crate::math::{Float, IntoPoint, Real};
+
+/// A convex shape: a *core*, known by its farthest points, grown by a *radius*.
+///
+/// A circle is a point with a radius and a capsule is a segment with one. Write
+/// [`support`](Self::support), and a shape has every query against every other shape.
+///
+/// ```
+/// use narrowphase::prelude::*;
+///
+/// /// The upper half of the unit disc.
+/// struct Dome;
+///
+/// impl SupportMap for Dome {
+///     type Scalar = f64;
+///
+///     fn support(&self, direction: Vector2<f64>) -> Point2<f64> {
+///         match direction.y > 0.0 {
+///             true => direction.normalize().into(),
+///             false => Point2::new(direction.x.signum(), 0.0),
+///         }
+///     }
+/// }
+///
+/// let ball = Circle::new(0.5)?;
+/// let gap = query::distance(Dome.at(Pose::IDENTITY), ball.at(Pose::new([3.0, 4.0], 0.0)?));
+/// assert!((gap - 3.5).abs() < 1e-12);
+/// # Ok::<(), Error>(())
+/// ```
+pub trait SupportMap {
+    /// `f32` or `f64`.
+    type Scalar: Real;
+
+    /// The point of the core farthest along `direction`, in the shape's frame.
+    ///
+    /// `direction` is not zero, and need not have unit length. Resolve ties the same way every
+    /// time. An answer that is NaN or far out of range marks the query as not converged.
+    fn support(&self, direction: Vector2<Self::Scalar>) -> Point2<Self::Scalar>;
+
+    /// How far the shape reaches beyond its core. NaN and negative values count as zero.
+    #[inline]
+    fn radius(&self) -> Self::Scalar {
+        Self::Scalar::ZERO
+    }
+
+    /// The core, if it is a point, a segment, a box or a polygon: this opens the fast paths.
+    ///
+    /// It must be the set that [`support`](Self::support) describes.
+    #[inline]
+    fn core(&self) -> Option<Core<'_, Self::Scalar>> {
+        None
+    }
+
+    /// The flat side of the core that faces `direction` best, in the shape's frame.
+    ///
+    /// Without one, the shape's manifolds have a single point. A side that does not hold the
+    /// contact is ignored, so a shape may always offer its nearest.
+    #[inline]
+    fn support_edge(&self, direction: Vector2<Self::Scalar>) -> Option<SupportEdge<Self::Scalar>> {
+        self.core()?.0.support_edge(direction.into())
+    }
+}
+
+/// A flat side of a core, in the shape's frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SupportEdge<T: Real> {
+    /// One end.
+    pub start: Point2<T>,
+    /// The other end.
+    pub end: Point2<T>,
+    /// Tells this side from the shape's others. Contact ids are made from it.
+    pub id: u32,
+}
+
+impl<T: Real> SupportEdge<T> {
+    /// The side between two points, in either order.
+    #[inline]
+    pub fn new(start: impl IntoPoint<T>, end: impl IntoPoint<T>, id: u32) -> Self {
+        Self { start: start.into_vec2().point(), end: end.into_vec2().point(), id }
+    }
+}
+
+macro_rules! forward {
+    ($($pointer:ty),*) => {$(
+        impl<S: SupportMap + ?Sized> SupportMap for $pointer {
+            type Scalar = S::Scalar;
+
+            #[inline]
+            fn support(&self, direction: Vector2<S::Scalar>) -> Point2<S::Scalar> {
+                (**self).support(direction)
+            }
+
+            #[inline]
+            fn radius(&self) -> S::Scalar {
+                (**self).radius()
+            }
+
+            #[inline]
+            fn core(&self) -> Option<Core<'_, S::Scalar>> {
+                (**self).core()
+            }
+
+            #[inline]
+            fn support_edge(&self, direction: Vector2<S::Scalar>) -> Option<SupportEdge<S::Scalar>> {
+                (**self).support_edge(direction)
+            }
+        }
+    )*};
+}
+
+forward!(&S, &mut S, Box<S>, Rc<S>, Arc<S>);
