@@ -82,17 +82,36 @@ impl<T: Real> Epa<T> {
     }
 
     /// The general path. If the shapes are more than `limit` apart, only that is found out.
-    pub(crate) fn estimate(&self, a: &Convex<T>, b: &Convex<T>, limit: T, cache: &mut PairCache<T>) -> Estimate<T> {
+    pub(crate) fn estimate(
+        &self,
+        a: &Convex<T>,
+        b: &Convex<T>,
+        limit: T,
+        cache: &mut PairCache<T>,
+    ) -> Estimate<T> {
         let mut difference = Difference::new(a, b, cache);
-        let search = self.gjk.search(&mut difference, Goal::contact(a.radius + b.radius, limit), cache);
+        let search =
+            self.gjk.search(&mut difference, Goal::contact(a.radius + b.radius, limit), cache);
         match search.simplex.triangle() {
-            Some(triangle) if search.status == Status::Converged => self.expand(&mut difference, triangle, &search),
-            _ => Estimate { closest: search.closest(), upper: search.upper, status: search.status, iterations: 0 },
+            Some(triangle) if search.status == Status::Converged => {
+                self.expand(&mut difference, triangle, &search)
+            }
+            _ => Estimate {
+                closest: search.closest(),
+                upper: search.upper,
+                status: search.status,
+                iterations: 0,
+            },
         }
     }
 
     /// Pushes out the side nearest the origin until it lies on the difference's boundary.
-    fn expand(&self, difference: &mut Difference<T>, triangle: [Vertex<T>; 3], search: &Search<T>) -> Estimate<T> {
+    fn expand(
+        &self,
+        difference: &mut Difference<T>,
+        triangle: [Vertex<T>; 3],
+        search: &Search<T>,
+    ) -> Estimate<T> {
         let mut polytope = Polytope::new(triangle);
         let (mut best, mut lower) = (search.best, search.lower);
         let mut iterations = 0;
@@ -112,11 +131,14 @@ impl<T: Real> Epa<T> {
 
             let vertex = difference.support(nearest.normal);
             let separation = nearest.normal.dot(vertex.gap);
-            if !difference.is_valid || separation > upper + difference.roundings(tolerance::CERTAIN) {
+            if !difference.is_valid || separation > upper + difference.roundings(tolerance::CERTAIN)
+            {
                 return stopped(Status::InvalidSupport, best, lower);
             }
             iterations += 1;
-            if upper - separation <= self.tolerance.greater(difference.roundings(tolerance::CONVERGED)) {
+            if upper - separation
+                <= self.tolerance.greater(difference.roundings(tolerance::CONVERGED))
+            {
                 let closest = Closest { distance: separation.lesser(upper), ..nearest };
                 return Estimate { closest, upper, status: Status::Converged, iterations };
             } else if separation > lower {

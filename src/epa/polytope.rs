@@ -51,7 +51,8 @@ impl<T: Real> Polytope<T> {
     /// The side that holds the boundary's point nearest the origin.
     pub(super) fn nearest_side(&self) -> usize {
         let sides = self.sides.as_slice();
-        let shallower = |best: usize, i: usize| if sides[i].depth < sides[best].depth { i } else { best };
+        let shallower =
+            |best: usize, i: usize| if sides[i].depth < sides[best].depth { i } else { best };
         let mut nearest = (1..sides.len()).fold(0, shallower);
 
         // Sides that are almost in line tie on depth. The right one has the origin beside it.
@@ -60,8 +61,14 @@ impl<T: Real> Polytope<T> {
         let in_line = |i: usize, j: usize| sides[i].outward.dot(sides[j].outward) > T::HALF;
         for _ in 0..sides.len() {
             nearest = match (self.previous(nearest), self.next(nearest)) {
-                (before, _) if is_behind(nearest) && !is_ahead(before) && in_line(nearest, before) => before,
-                (_, after) if is_ahead(nearest) && !is_behind(after) && in_line(nearest, after) => after,
+                (before, _)
+                    if is_behind(nearest) && !is_ahead(before) && in_line(nearest, before) =>
+                {
+                    before
+                }
+                (_, after) if is_ahead(nearest) && !is_behind(after) && in_line(nearest, after) => {
+                    after
+                }
                 _ => break,
             };
         }

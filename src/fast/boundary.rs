@@ -126,7 +126,10 @@ impl<A: Outline<T>, B: Outline<T>, T: Real> Boundary<A, B, T> {
             Side { start: Corner { a, b }, owner: Owner::A }
         } else {
             let b = if b < self.b.len() { b } else { 0 };
-            Side { start: Corner { a: self.a.support_index(self.normal_b(b), a), b }, owner: Owner::B }
+            Side {
+                start: Corner { a: self.a.support_index(self.normal_b(b), a), b },
+                owner: Owner::B,
+            }
         }
     }
 
@@ -154,7 +157,8 @@ impl<A: Outline<T>, B: Outline<T>, T: Real> Boundary<A, B, T> {
                 if normal.dot(next_normal) > T::ZERO && normal.dot(gap) <= T::ZERO {
                     return self.on_side(side, normal, Stop::OnSide);
                 }
-                let closest = Closest::between(self.a.vertex(corner.a), self.vertex_b(corner.b), normal);
+                let closest =
+                    Closest::between(self.a.vertex(corner.a), self.vertex_b(corner.b), normal);
                 return Nearest { closest, side, stop: Stop::AtCorner(corner) };
             }
             (side, normal) = (next, next_normal);
@@ -188,7 +192,9 @@ impl<A: Outline<T>, B: Outline<T>, T: Real> Boundary<A, B, T> {
         };
         let (start, center) = (self.gap(nearest.side.start), self.center_gap());
         let end = self.gap(self.exit(nearest.side, Heading::CounterClockwise));
-        let clears = |from: Vec2<T>, to: Vec2<T>| from.cross(to - from) > depth * (to - from).taxicab_length();
+        let clears = |from: Vec2<T>, to: Vec2<T>| {
+            from.cross(to - from) > depth * (to - from).taxicab_length()
+        };
         clears(end, center) & clears(center, start)
     }
 

@@ -45,7 +45,8 @@ impl<L: Lanes> Facing<L> {
         let scale = closest.on_a.taxicab_length() + frame.offset().taxicab_length();
         let same_point = scale * margin.constant(tolerance::SAME_POINT * L::PRECISION);
         let are_one = (first.travel + second.travel).at_most(same_point);
-        let (first_gap, second_gap) = (first_point.witness.separation, second_point.witness.separation);
+        let (first_gap, second_gap) =
+            (first_point.witness.separation, second_point.witness.separation);
         let only_second = first_gap.above(margin) | (are_one & second_gap.below(first_gap));
 
         let first_point = PatchPoint::select(only_second, second_point, first_point);
@@ -63,7 +64,10 @@ impl<L: Lanes> Facing<L> {
         let travel = room_a.lesser(room_b) - least;
         let (step_a, step_b) = (to_a * (travel / room_a), to_b * (travel / room_b));
         let distance = distance + normal.dot(step_b - step_a).greater(zero);
-        Slide { closest: Closest { normal, distance, on_a: on_a + step_a, on_b: on_b + step_b }, travel }
+        Slide {
+            closest: Closest { normal, distance, on_a: on_a + step_a, on_b: on_b + step_b },
+            travel,
+        }
     }
 }
 

@@ -50,7 +50,12 @@ impl<L: Lanes> BoxAxes<L> {
 
 /// The contact points of two boxes; `None` if those of no lane can be within `margin`.
 #[inline(always)]
-pub(crate) fn rectangles<L: Lanes>(half_a: Vec2<L>, half_b: Vec2<L>, frame: &Frame<L>, margin: L) -> Option<Patch<L>> {
+pub(crate) fn rectangles<L: Lanes>(
+    half_a: Vec2<L>,
+    half_b: Vec2<L>,
+    frame: &Frame<L>,
+    margin: L,
+) -> Option<Patch<L>> {
     let axes = BoxAxes::new(half_a, half_b, frame.b_in_a());
     let is_near = axes.gap().at_most(frame.radii() + margin);
     if is_near.any() { Some(axes.facing().clip(frame, margin).only_where(is_near)) } else { None }
@@ -76,7 +81,8 @@ pub(crate) fn segments<L: Lanes>(a: Rod<L>, b: Rod<L>, b_in_a: Transform<L>) -> 
     let b_leads = from_b.gap.above(from_a.gap);
     let axis = Vec2::select(b_leads, -from_b.normal, from_a.normal);
 
-    let closest = closest_of_sides(a.edge_facing(axis), b.edge_facing(-axis), b_leads, Corners::Ends);
+    let closest =
+        closest_of_sides(a.edge_facing(axis), b.edge_facing(-axis), b_leads, Corners::Ends);
     Facing { closest, a: a.edge_facing(closest.normal), b: b.edge_facing(-closest.normal) }
 }
 
@@ -112,7 +118,12 @@ enum Corners {
 /// This is [`Boundary::walk`](super::boundary::Boundary::walk) unrolled. With four sides or two,
 /// the walk takes at most one step, along the incident side.
 #[inline(always)]
-fn closest_of_sides<L: Lanes>(a: Edge<L>, b: Edge<L>, b_leads: L::Mask, corners: Corners) -> Closest<L> {
+fn closest_of_sides<L: Lanes>(
+    a: Edge<L>,
+    b: Edge<L>,
+    b_leads: L::Mask,
+    corners: Corners,
+) -> Closest<L> {
     let (leading, incident) = (Edge::select(b_leads, b, a), Edge::select(b_leads, a, b));
     let (normal, zero) = (leading.normal, a.label.constant(0.0));
 
@@ -132,10 +143,12 @@ fn closest_of_sides<L: Lanes>(a: Edge<L>, b: Edge<L>, b_leads: L::Mask, corners:
         let at_deepest = (deepest - end).dot(uphill).at_least(zero);
         let vertex = Vec2::select(at_deepest, deepest, shallowest);
         let gap = vertex - end;
-        let mut at_vertex = at_deepest | (gap.dot(uphill).at_most(zero) & gap.dot(outward).at_least(zero));
+        let mut at_vertex =
+            at_deepest | (gap.dot(uphill).at_most(zero) & gap.dot(outward).at_least(zero));
         let mut on_incident = !at_deepest;
         if corners == Corners::Square {
-            at_vertex = at_vertex & gap.dot(normal).at_least(zero) & gap.dot(incident.normal).at_most(zero);
+            at_vertex =
+                at_vertex & gap.dot(normal).at_least(zero) & gap.dot(incident.normal).at_most(zero);
             on_incident = on_incident & outward.dot(uphill).below(zero);
         }
 
@@ -143,7 +156,11 @@ fn closest_of_sides<L: Lanes>(a: Edge<L>, b: Edge<L>, b_leads: L::Mask, corners:
         let beside = Closest::starting_at(end, across, across.dot(deepest - end));
         closest = Closest::select(is_beyond & on_incident, beside, closest);
         if (is_beyond & at_vertex).any() {
-            closest = Closest::select(is_beyond & at_vertex, Closest::between(end, vertex, normal), closest);
+            closest = Closest::select(
+                is_beyond & at_vertex,
+                Closest::between(end, vertex, normal),
+                closest,
+            );
         }
     }
     Closest::select(b_leads, closest.swapped(), closest)

@@ -5,7 +5,11 @@ use crate::math::{Real, Transform, Vec2, check, tolerance};
 use crate::shape::Kind;
 
 /// The half-plane with this normal, and a core in its frame; `None` if that answers nonsense.
-pub(crate) fn closest<T: Real>(normal: Vec2<T>, b: &Kind<T>, b_in_a: Transform<T>) -> Option<Closest<T>> {
+pub(crate) fn closest<T: Real>(
+    normal: Vec2<T>,
+    b: &Kind<T>,
+    b_in_a: Transform<T>,
+) -> Option<Closest<T>> {
     let downward = -b_in_a.rotation.undo(normal);
     if let Kind::HalfPlane(other) = *b
         && (other - downward).taxicab_length() > tolerance::roundings(tolerance::CONVERGED, T::ONE)

@@ -15,12 +15,18 @@ const STEP_BUDGET: usize = 64;
 
 /// The distance between the cores if it is positive and at most `far`. Otherwise a number on the
 /// same side of that range.
-pub(crate) fn distance<T: Real>(a: &Convex<T>, b: &Convex<T>, far: T, cache: &mut PairCache<T>) -> T {
+pub(crate) fn distance<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    far: T,
+    cache: &mut PairCache<T>,
+) -> T {
     with_pair(a, b, |pair| {
         let (of_a, of_b) = (pair.a.discs, pair.b.discs);
         let centers = pair.center_gap().length();
         let doubt = tolerance::roundings(tolerance::CERTAIN, centers + of_a.reach() + of_b.reach());
-        let (lower, upper) = (centers - (of_a.outer + of_b.outer), centers - (of_a.inner + of_b.inner));
+        let (lower, upper) =
+            (centers - (of_a.outer + of_b.outer), centers - (of_a.inner + of_b.inner));
         match () {
             () if lower - doubt > far => lower,
             () if upper + doubt < T::ZERO => upper,
@@ -30,7 +36,11 @@ pub(crate) fn distance<T: Real>(a: &Convex<T>, b: &Convex<T>, far: T, cache: &mu
 }
 
 /// The closest points of the cores.
-pub(crate) fn closest<T: Real>(a: &Convex<T>, b: &Convex<T>, cache: &mut PairCache<T>) -> Closest<T> {
+pub(crate) fn closest<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    cache: &mut PairCache<T>,
+) -> Closest<T> {
     with_pair(a, b, |pair| pair.nearest(a, b, Overlap::Depth, cache).closest)
 }
 
@@ -72,12 +82,23 @@ fn small_as_ring<'a, T: Real>(kind: &Kind<T>, room: &'a mut Option<Lists<T>>) ->
     });
     let (count, center) = (usize::from(small.count), small.center);
     let discs = Discs { center, inner: T::ZERO, outer: small.reach + center.taxicab_length() };
-    Ring { vertices: &lists.vertices[..count], normals: &lists.normals[..count], upper: small.upper.into(), discs }
+    Ring {
+        vertices: &lists.vertices[..count],
+        normals: &lists.normals[..count],
+        upper: small.upper.into(),
+        discs,
+    }
 }
 
 impl<T: Real> Pair<'_, T> {
     #[inline(always)]
-    fn nearest(&self, a: &Convex<T>, b: &Convex<T>, wanted: Overlap, cache: &mut PairCache<T>) -> Nearest<T> {
+    fn nearest(
+        &self,
+        a: &Convex<T>,
+        b: &Convex<T>,
+        wanted: Overlap,
+        cache: &mut PairCache<T>,
+    ) -> Nearest<T> {
         let start = match cache.side() {
             Some(guess) => self.complete(guess),
             None => self.side_between_centers(),
@@ -100,7 +121,12 @@ impl<T: Real> Pair<'_, T> {
     #[inline(never)]
     fn search(&self, start: Side, a: &Convex<T>, b: &Convex<T>) -> Nearest<T> {
         let widest = self.scan(start, STEP_BUDGET).unwrap_or_else(|_| {
-            let estimate = Epa::new().with_max_iterations(STEP_BUDGET as u32).estimate(a, b, T::INFINITY, &mut PairCache::default());
+            let estimate = Epa::new().with_max_iterations(STEP_BUDGET as u32).estimate(
+                a,
+                b,
+                T::INFINITY,
+                &mut PairCache::default(),
+            );
             let side = self.side_toward(estimate.closest.normal);
             match estimate.status {
                 Status::Converged => side,

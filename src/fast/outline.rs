@@ -124,7 +124,8 @@ impl<T: Real, S: Simd> Outline<T> for InLanes<'_, T, S> {
         let slopes = self.normals().cross(self.repeat(direction));
         let rising = slopes.above(slopes.constant(0.0)).bits();
         let (lower, all) = ((1_u32 << self.polygon.upper) - 1, (1_u32 << self.polygon.count) - 1);
-        let passed = core::hint::select_unpredictable(direction.y < T::ZERO, rising & lower, rising | lower);
+        let passed =
+            core::hint::select_unpredictable(direction.y < T::ZERO, rising & lower, rising | lower);
         let summit = (passed & all).count_ones() as usize;
         if summit < self.len() { summit } else { 0 }
     }

@@ -15,7 +15,12 @@ const WARM_STEPS: usize = 2;
 
 /// The distance between the cores if it is positive and at most `far`. Otherwise a number on the
 /// same side of that range.
-pub(crate) fn distance<T: Real>(a: &Convex<T>, b: &Convex<T>, far: T, cache: &mut PairCache<T>) -> T {
+pub(crate) fn distance<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    far: T,
+    cache: &mut PairCache<T>,
+) -> T {
     with_simd!(simd => {
         let mut rooms = [None, None];
         match Pair::new(simd, a, b, &mut rooms).nearest(far, Overlap::Verdict, cache) {
@@ -26,7 +31,12 @@ pub(crate) fn distance<T: Real>(a: &Convex<T>, b: &Convex<T>, far: T, cache: &mu
 }
 
 /// The closest points of the cores; perhaps `None` if they are more than `far` apart.
-pub(crate) fn closest<T: Real>(a: &Convex<T>, b: &Convex<T>, far: T, cache: &mut PairCache<T>) -> Option<Closest<T>> {
+pub(crate) fn closest<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    far: T,
+    cache: &mut PairCache<T>,
+) -> Option<Closest<T>> {
     with_simd!(simd => {
         let mut rooms = [None, None];
         Pair::new(simd, a, b, &mut rooms).nearest(far, Overlap::Depth, cache).ok().map(|nearest| nearest.closest)
@@ -34,7 +44,12 @@ pub(crate) fn closest<T: Real>(a: &Convex<T>, b: &Convex<T>, far: T, cache: &mut
 }
 
 /// The contact points of the shapes; perhaps `None` if they are more than `margin` apart.
-pub(crate) fn patch<T: Real>(a: &Convex<T>, b: &Convex<T>, margin: T, cache: &mut PairCache<T>) -> Option<Patch<T>> {
+pub(crate) fn patch<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    margin: T,
+    cache: &mut PairCache<T>,
+) -> Option<Patch<T>> {
     with_simd!(simd => {
         let (frame, mut rooms) = (Frame::of(a, b), [None, None]);
         let pair = Pair::new(simd, a, b, &mut rooms);
@@ -65,7 +80,12 @@ pub(super) struct Gaps<W> {
 impl<'a, T: Real, S: Simd> Pair<'a, T, S> {
     /// `rooms` holds the lanes of shapes that do not keep their own.
     #[inline(always)]
-    pub(super) fn new(simd: S, a: &'a Convex<T>, b: &'a Convex<T>, rooms: &'a mut [Option<SmallPolygon<T>>; 2]) -> Self {
+    pub(super) fn new(
+        simd: S,
+        a: &'a Convex<T>,
+        b: &'a Convex<T>,
+        rooms: &'a mut [Option<SmallPolygon<T>>; 2],
+    ) -> Self {
         let [room_a, room_b] = rooms;
         Self {
             a: InLanes { polygon: a.kind.as_small(room_a), simd },
@@ -103,14 +123,20 @@ impl<'a, T: Real, S: Simd> Pair<'a, T, S> {
 
     #[inline(always)]
     pub(super) fn gaps(&self) -> Gaps<T::Wide<S>> {
-        Gaps { of_a: gaps_beyond(self.a, self.b, self.b_in_a), of_b: gaps_beyond(self.b, self.a, self.b_in_a.inverse()) }
+        Gaps {
+            of_a: gaps_beyond(self.a, self.b, self.b_in_a),
+            of_b: gaps_beyond(self.b, self.a, self.b_in_a.inverse()),
+        }
     }
 
     /// The first side whose lane holds `value`.
     #[inline(always)]
     pub(super) fn side_with(&self, lanes: &Gaps<T::Wide<S>>, value: T) -> Side {
         let (a, b) = (first_lane(lanes.of_a, value), first_lane(lanes.of_b, value));
-        self.complete(Side { start: Corner { a, b }, owner: if a < WIDTH { Owner::A } else { Owner::B } })
+        self.complete(Side {
+            start: Corner { a, b },
+            owner: if a < WIDTH { Owner::A } else { Owner::B },
+        })
     }
 }
 
@@ -118,7 +144,11 @@ impl<'a, T: Real, S: Simd> Pair<'a, T, S> {
 ///
 /// The normals go to the other's frame, so that its vertices are used as they lie in memory.
 #[inline(always)]
-fn gaps_beyond<T: Real, S: Simd>(polygon: InLanes<T, S>, other: InLanes<T, S>, pose: Transform<T>) -> T::Wide<S> {
+fn gaps_beyond<T: Real, S: Simd>(
+    polygon: InLanes<T, S>,
+    other: InLanes<T, S>,
+    pose: Transform<T>,
+) -> T::Wide<S> {
     let normals = Rotation::onto(polygon.repeat(pose.rotation.x_axis())).undo(polygon.normals());
     let mut lowest = lowest_of_four(normals, other, 0);
     if other.len() > 4 {
@@ -128,7 +158,11 @@ fn gaps_beyond<T: Real, S: Simd>(polygon: InLanes<T, S>, other: InLanes<T, S>, p
 }
 
 #[inline(always)]
-fn lowest_of_four<T: Real, S: Simd>(normals: Vec2<T::Wide<S>>, polygon: InLanes<T, S>, first: usize) -> T::Wide<S> {
+fn lowest_of_four<T: Real, S: Simd>(
+    normals: Vec2<T::Wide<S>>,
+    polygon: InLanes<T, S>,
+    first: usize,
+) -> T::Wide<S> {
     let a = normals.dot(polygon.repeat(polygon.vertex(first)));
     let b = normals.dot(polygon.repeat(polygon.vertex(first + 1)));
     let c = normals.dot(polygon.repeat(polygon.vertex(first + 2)));

@@ -97,7 +97,13 @@ impl<T: Real> Gjk<T> {
         self.proximity(&a, &b, Goal::distance(a.radius + b.radius, T::ZERO), cache)
     }
 
-    fn proximity(&self, a: &Convex<T>, b: &Convex<T>, goal: Goal<T>, cache: &mut PairCache<T>) -> Proximity<T> {
+    fn proximity(
+        &self,
+        a: &Convex<T>,
+        b: &Convex<T>,
+        goal: Goal<T>,
+        cache: &mut PairCache<T>,
+    ) -> Proximity<T> {
         let frame = Frame::of(a, b);
         let search = self.search(&mut Difference::new(a, b, cache), goal, cache);
         let gap = |distance: T| (distance - frame.radii()).greater(T::ZERO);

@@ -51,10 +51,18 @@ impl<T: Real> Search<T> {
 }
 
 impl<T: Real> Gjk<T> {
-    pub(crate) fn search(&self, difference: &mut Difference<T>, goal: Goal<T>, cache: &mut PairCache<T>) -> Search<T> {
+    pub(crate) fn search(
+        &self,
+        difference: &mut Difference<T>,
+        goal: Goal<T>,
+        cache: &mut PairCache<T>,
+    ) -> Search<T> {
         let mut search = Self::restore(difference, cache);
         search.status = loop {
-            if search.simplex.triangle().is_some() || search.upper <= goal.near || search.lower > goal.far {
+            if search.simplex.triangle().is_some()
+                || search.upper <= goal.near
+                || search.lower > goal.far
+            {
                 break Status::Converged;
             } else if search.iterations == self.max_iterations {
                 break Status::Capped;
@@ -66,7 +74,9 @@ impl<T: Real> Gjk<T> {
                 break Status::Converged;
             }
         };
-        if !difference.is_valid || search.lower > search.upper + difference.roundings(tolerance::CERTAIN) {
+        if !difference.is_valid
+            || search.lower > search.upper + difference.roundings(tolerance::CERTAIN)
+        {
             search.status = Status::InvalidSupport;
             search.lower = search.lower.lesser(T::ZERO);
         }
@@ -88,7 +98,8 @@ impl<T: Real> Gjk<T> {
         let best = difference.support(first);
         let simplex = Simplex::point(best);
         let (lower, upper) = (first.dot(best.gap), simplex.distance);
-        let mut search = Search { simplex, best, lower, upper, status: Status::Capped, iterations: 0 };
+        let mut search =
+            Search { simplex, best, lower, upper, status: Status::Capped, iterations: 0 };
         for direction in directions {
             let vertex = difference.support(direction);
             search.advance(vertex, difference.roundings(tolerance::CONVERGED));

@@ -36,7 +36,9 @@ impl<T: Real> Simplex<T> {
         }
         let normal = along.polar(Vec2::X).direction.right();
         match normal.dot(p.gap) {
-            distance if distance >= T::ZERO => Self { vertices: [p, q, q], len: 2, normal, distance },
+            distance if distance >= T::ZERO => {
+                Self { vertices: [p, q, q], len: 2, normal, distance }
+            }
             distance => Self { vertices: [q, p, p], len: 2, normal: -normal, distance: -distance },
         }
     }

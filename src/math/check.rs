@@ -61,7 +61,10 @@ pub(crate) fn point<T: Real>(
 ///
 /// One that has unit length already keeps its bits, so that what was saved loads unchanged.
 #[inline]
-pub(crate) fn direction<T: Real>(name: &'static str, vector: impl IntoPoint<T>) -> Result<Vec2<T>, Error> {
+pub(crate) fn direction<T: Real>(
+    name: &'static str,
+    vector: impl IntoPoint<T>,
+) -> Result<Vec2<T>, Error> {
     let vector = vector.into_vec2();
     if (vector.cast::<f64>().length_squared() - 1.0).abs() <= tolerance::UNIT_DRIFT * T::PRECISION {
         return Ok(vector);
@@ -101,7 +104,12 @@ pub(crate) fn allowance<T: Real>(value: T) -> T {
 
 /// The length of a list, from `min` to `limit`.
 #[inline]
-pub(crate) fn count(name: &'static str, count: usize, min: usize, limit: usize) -> Result<usize, Error> {
+pub(crate) fn count(
+    name: &'static str,
+    count: usize,
+    min: usize,
+    limit: usize,
+) -> Result<usize, Error> {
     match count {
         _ if count < min => Err(Error::TooFew { argument: name.into(), count, min }),
         _ if count > limit => Err(Error::TooMany { argument: name.into(), limit }),
@@ -111,7 +119,10 @@ pub(crate) fn count(name: &'static str, count: usize, min: usize, limit: usize) 
 
 /// Two lengths.
 #[inline(always)]
-pub(crate) fn extents<T: Real>(name: &'static str, extents: impl IntoPoint<T>) -> Result<Vec2<T>, Error> {
+pub(crate) fn extents<T: Real>(
+    name: &'static str,
+    extents: impl IntoPoint<T>,
+) -> Result<Vec2<T>, Error> {
     let Vec2 { x, y } = extents.into_vec2();
     Ok(Vec2::new(length(Argument::item(name, 0), x)?, length(Argument::item(name, 1), y)?))
 }

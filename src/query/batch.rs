@@ -45,9 +45,17 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
         let pair = Ordered::new(convex_a, convex_b);
         match pair.route() {
             Route::Points => circles.push(&pair, [], manifolds),
-            Route::SegmentPoint(rod) => capsule_circles.push(&pair, [row(rod.start, rod.end), row(rod.normal, rod.normal)], manifolds),
+            Route::SegmentPoint(rod) => capsule_circles.push(
+                &pair,
+                [row(rod.start, rod.end), row(rod.normal, rod.normal)],
+                manifolds,
+            ),
             Route::RectanglePoint(half) => box_circles.push(&pair, [row(half, half)], manifolds),
-            Route::Segments(a, b) => capsules.push(&pair, [row(a.start, a.end), row(a.normal, b.normal), row(b.start, b.end)], manifolds),
+            Route::Segments(a, b) => capsules.push(
+                &pair,
+                [row(a.start, a.end), row(a.normal, b.normal), row(b.start, b.end)],
+                manifolds,
+            ),
             Route::Rectangles(a, b) => boxes.push(&pair, [row(a, b)], manifolds),
             _ => manifolds.update(a, b, margin),
         }
@@ -97,15 +105,30 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
     fn new(kernel: Kernel, margin: T) -> Self {
         let rows = [[T::ONE; 4]; WIDTH];
         let targets = [const { None }; WIDTH];
-        Self { kernel, margin, len: 0, poses_a: rows, poses_b: rows, radii: rows, cores: [rows; 3], targets }
+        Self {
+            kernel,
+            margin,
+            len: 0,
+            poses_a: rows,
+            poses_b: rows,
+            radii: rows,
+            cores: [rows; 3],
+            targets,
+        }
     }
 
     #[inline(always)]
-    fn push<const ROWS: usize>(&mut self, pair: &Ordered<T>, cores: [Row<T>; ROWS], target: &'m mut Manifolds<T, D>) {
+    fn push<const ROWS: usize>(
+        &mut self,
+        pair: &Ordered<T>,
+        cores: [Row<T>; ROWS],
+        target: &'m mut Manifolds<T, D>,
+    ) {
         let (Ordered { a, b, is_swapped }, lane) = (pair, self.len % WIDTH);
         self.poses_a[lane] = row(a.pose.translation, a.pose.rotation.x_axis());
         self.poses_b[lane] = row(b.pose.translation, b.pose.rotation.x_axis());
-        self.radii[lane] = [a.radius, b.radius, if *is_swapped { T::ONE } else { T::ZERO }, T::ZERO];
+        self.radii[lane] =
+            [a.radius, b.radius, if *is_swapped { T::ONE } else { T::ZERO }, T::ZERO];
         for (rows, core) in self.cores.iter_mut().zip(cores) {
             rows[lane] = core;
         }
@@ -144,7 +167,8 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
                 self.store_single(frame.witness_of_point(closest).swapped_if(is_swapped));
             }
             Kernel::Segments => {
-                let [ends_a, normals, ends_b] = [self.core(simd, 0), self.core(simd, 1), self.core(simd, 2)];
+                let [ends_a, normals, ends_b] =
+                    [self.core(simd, 0), self.core(simd, 1), self.core(simd, 2)];
                 let a = Rod { start: ends_a[0], end: ends_a[1], normal: normals[0] };
                 let b = Rod { start: ends_b[0], end: ends_b[1], normal: normals[1] };
                 self.store(fast::segments(a, b, frame.b_in_a()).clip(&frame, margin));
@@ -153,7 +177,9 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
                 let [half_a, half_b] = self.core(simd, 0);
                 match fast::rectangles(half_a, half_b, &frame, margin) {
                     Some(patch) => self.store(patch),
-                    None => self.targets.iter_mut().filter_map(Option::take).for_each(Manifolds::clear),
+                    None => {
+                        self.targets.iter_mut().filter_map(Option::take).for_each(Manifolds::clear)
+                    }
                 }
             }
         }
@@ -210,7 +236,11 @@ impl<T: Real> PointRows<T> {
 
     #[inline(always)]
     fn lane(&self, lane: usize) -> PatchPoint<T> {
-        let ([offset_a, offset_b], [x, y, separation, id]) = (vectors(self.offsets[lane]), self.rest[lane]);
-        PatchPoint { witness: Witness { normal: Vec2::new(x, y), separation, offset_a, offset_b }, id }
+        let ([offset_a, offset_b], [x, y, separation, id]) =
+            (vectors(self.offsets[lane]), self.rest[lane]);
+        PatchPoint {
+            witness: Witness { normal: Vec2::new(x, y), separation, offset_a, offset_b },
+            id,
+        }
     }
 }

@@ -52,7 +52,9 @@ impl<'p, 'a, T: Real> Ordered<'p, 'a, T> {
     #[inline(always)]
     pub(super) fn new(a: &'p Convex<'a, T>, b: &'p Convex<'a, T>) -> Self {
         match (&a.kind, &b.kind) {
-            (Kind::Point, Kind::Point) | (Kind::HalfPlane(_), _) => Self { a, b, is_swapped: false },
+            (Kind::Point, Kind::Point) | (Kind::HalfPlane(_), _) => {
+                Self { a, b, is_swapped: false }
+            }
             (Kind::Point, _) | (_, Kind::HalfPlane(_)) => Self { a: b, b: a, is_swapped: true },
             _ => Self { a, b, is_swapped: false },
         }
@@ -66,7 +68,9 @@ impl<'p, 'a, T: Real> Ordered<'p, 'a, T> {
             (Kind::Point, _) => Route::Points,
             (&Kind::Segment(rod), Kind::Point) => Route::SegmentPoint(rod),
             (&Kind::Rectangle(half), Kind::Point) => Route::RectanglePoint(half),
-            (&Kind::Polygon(polygon), Kind::Point) if polygon.is_small() => Route::PolygonPoint(&polygon.small),
+            (&Kind::Polygon(polygon), Kind::Point) if polygon.is_small() => {
+                Route::PolygonPoint(&polygon.small)
+            }
             (&Kind::Segment(a), &Kind::Segment(b)) => Route::Segments(a, b),
             (&Kind::Rectangle(a), &Kind::Rectangle(b)) => Route::Rectangles(a, b),
             (&Kind::HalfPlane(normal), _) => Route::HalfPlane(normal),
@@ -85,7 +89,12 @@ impl<'p, 'a, T: Real> Ordered<'p, 'a, T> {
 /// The distance between the shapes if it is positive and at most `limit`. Otherwise a number on the
 /// same side of that range.
 #[inline(always)]
-pub(crate) fn distance<'a, T: Real>(a: &Convex<'a, T>, b: &Convex<'a, T>, limit: T, cache: &mut PairCache<T>) -> T {
+pub(crate) fn distance<'a, T: Real>(
+    a: &Convex<'a, T>,
+    b: &Convex<'a, T>,
+    limit: T,
+    cache: &mut PairCache<T>,
+) -> T {
     let pair = Ordered::new(a, b);
     let (Ordered { a, b, .. }, frame) = (&pair, pair.frame());
     let far = frame.radii() + limit;
@@ -97,7 +106,11 @@ pub(crate) fn distance<'a, T: Real>(a: &Convex<'a, T>, b: &Convex<'a, T>, limit:
         Route::Segments(a, b) => fast::segments(a, b, frame.b_in_a()).closest.distance,
         Route::Rectangles(a, b) => {
             let axes = BoxAxes::new(a, b, frame.b_in_a());
-            if (axes.gap() <= T::ZERO) | (axes.gap() > far) { axes.gap() } else { axes.facing().closest.distance }
+            if (axes.gap() <= T::ZERO) | (axes.gap() > far) {
+                axes.gap()
+            } else {
+                axes.facing().closest.distance
+            }
         }
         Route::SmallPolygons => sat::distance(a, b, far, cache),
         Route::LargePolygons => large::distance(a, b, far, cache),
@@ -117,7 +130,8 @@ pub(crate) fn witness<'a, T: Real>(
 ) -> Option<Found<Witness<T>>> {
     let pair = Ordered::new(a, b);
     let found = pair.witness(pair.route(), margin, cache)?;
-    (found.value.separation <= margin).then(|| found.map(|witness| witness.swapped_if(pair.is_swapped)))
+    (found.value.separation <= margin)
+        .then(|| found.map(|witness| witness.swapped_if(pair.is_swapped)))
 }
 
 /// The contact points. If none is within `margin`, it is `None` or holds only farther ones.
@@ -140,7 +154,8 @@ pub(crate) fn patch<'a, T: Real>(
         Route::SmallPolygons => sat::patch(a, b, margin, cache)?.swapped_if(*is_swapped),
         Route::LargePolygons => large_patch(a, b, margin, cache)?.swapped_if(*is_swapped),
         Route::HalfPlane(_) | Route::General => {
-            return general_patch(a, b, margin, cache).map(|found| found.map(|patch| patch.swapped_if(*is_swapped)));
+            return general_patch(a, b, margin, cache)
+                .map(|found| found.map(|patch| patch.swapped_if(*is_swapped)));
         }
     };
     Some(Found::exact(patch))
@@ -149,7 +164,12 @@ pub(crate) fn patch<'a, T: Real>(
 impl<T: Real> Ordered<'_, '_, T> {
     /// Perhaps `None` if the shapes are more than `margin` apart.
     #[inline(always)]
-    fn witness(&self, route: Route<T>, margin: T, cache: &mut PairCache<T>) -> Option<Found<Witness<T>>> {
+    fn witness(
+        &self,
+        route: Route<T>,
+        margin: T,
+        cache: &mut PairCache<T>,
+    ) -> Option<Found<Witness<T>>> {
         let (Self { a, b, .. }, frame) = (self, self.frame());
         let (far, origin) = (frame.radii() + margin, frame.origin_b());
         Some(Found::exact(match route {
@@ -165,14 +185,21 @@ impl<T: Real> Ordered<'_, '_, T> {
             Route::SmallPolygons => frame.witness(sat::closest(a, b, far, cache)?),
             Route::LargePolygons => frame.witness(large::closest(a, b, cache)),
             Route::HalfPlane(_) | Route::General => {
-                return Some(general_closest(a, b, margin, cache).map(|closest| frame.witness(closest)));
+                return Some(
+                    general_closest(a, b, margin, cache).map(|closest| frame.witness(closest)),
+                );
             }
         }))
     }
 }
 
 #[inline(never)]
-fn large_patch<T: Real>(a: &Convex<T>, b: &Convex<T>, margin: T, cache: &mut PairCache<T>) -> Option<Patch<T>> {
+fn large_patch<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    margin: T,
+    cache: &mut PairCache<T>,
+) -> Option<Patch<T>> {
     let (facing, frame) = (large::facing(a, b, cache), Frame::of(a, b));
     (facing.closest.distance - frame.radii() <= margin).then(|| facing.clip(&frame, margin))
 }
@@ -184,13 +211,23 @@ fn half_plane<T: Real>(normal: Vec2<T>, a: &Convex<T>, b: &Convex<T>) -> Found<C
 }
 
 #[inline(never)]
-fn general_distance<T: Real>(a: &Convex<T>, b: &Convex<T>, limit: T, cache: &mut PairCache<T>) -> T {
+fn general_distance<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    limit: T,
+    cache: &mut PairCache<T>,
+) -> T {
     let goal = Goal::distance(a.radius + b.radius, limit);
     Gjk::new().search(&mut Difference::new(a, b, cache), goal, cache).lower
 }
 
 #[inline(never)]
-fn general_closest<T: Real>(a: &Convex<T>, b: &Convex<T>, margin: T, cache: &mut PairCache<T>) -> Found<Closest<T>> {
+fn general_closest<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    margin: T,
+    cache: &mut PairCache<T>,
+) -> Found<Closest<T>> {
     if let Kind::HalfPlane(normal) = a.kind {
         return half_plane(normal, a, b);
     }
@@ -199,31 +236,51 @@ fn general_closest<T: Real>(a: &Convex<T>, b: &Convex<T>, margin: T, cache: &mut
 }
 
 #[inline(never)]
-fn general_patch<T: Real>(a: &Convex<T>, b: &Convex<T>, margin: T, cache: &mut PairCache<T>) -> Option<Found<Patch<T>>> {
+fn general_patch<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    margin: T,
+    cache: &mut PairCache<T>,
+) -> Option<Found<Patch<T>>> {
     let (found, frame) = (general_closest(a, b, margin, cache), Frame::of(a, b));
     if found.value.distance - frame.radii() > margin {
         return None;
     }
     let (closest, b_in_a) = (found.value, frame.b_in_a());
     let scale = closest.on_a.taxicab_length() + b_in_a.translation.taxicab_length();
-    let in_b = side_holding(&b.kind, b_in_a.undo(closest.on_b), -b_in_a.rotation.undo(closest.normal), scale);
+    let in_b = side_holding(
+        &b.kind,
+        b_in_a.undo(closest.on_b),
+        -b_in_a.rotation.undo(closest.normal),
+        scale,
+    );
     let b = in_b.map_or(Edge::at(closest.on_b, -closest.normal), |edge| edge.transformed(b_in_a));
     let a = match a.kind {
         Kind::HalfPlane(normal) => b.shadow_on(Edge::at(Vec2::ZERO, normal)),
-        kind => side_holding(&kind, closest.on_a, closest.normal, scale).unwrap_or(Edge::at(closest.on_a, closest.normal)),
+        kind => side_holding(&kind, closest.on_a, closest.normal, scale)
+            .unwrap_or(Edge::at(closest.on_a, closest.normal)),
     };
     Some(found.map(|_| Facing { closest, a, b }.clip(&frame, margin)))
 }
 
 /// The core's flat side that faces `normal`, if `point` is on it. All are in the core's frame.
-fn side_holding<T: Real>(kind: &Kind<T>, point: Vec2<T>, normal: Vec2<T>, scale: T) -> Option<Edge<T>> {
+fn side_holding<T: Real>(
+    kind: &Kind<T>,
+    point: Vec2<T>,
+    normal: Vec2<T>,
+    scale: T,
+) -> Option<Edge<T>> {
     let side = kind.support_edge(normal)?;
     let (start, end) = (Vec2::from(side.start), Vec2::from(side.end));
     if !(check::is_plausible(start) && check::is_plausible(end)) {
         return None;
     }
     let rod = Rod::new(start, end);
-    let slack = tolerance::roundings(tolerance::CERTAIN, scale + start.taxicab_length() + end.taxicab_length());
+    let slack = tolerance::roundings(
+        tolerance::CERTAIN,
+        scale + start.taxicab_length() + end.taxicab_length(),
+    );
     let label = Edge::label_of(side.id as usize);
-    (points::segment(rod, point).distance <= slack).then(|| Edge { label, ..rod.edge_facing(normal) })
+    (points::segment(rod, point).distance <= slack)
+        .then(|| Edge { label, ..rod.edge_facing(normal) })
 }

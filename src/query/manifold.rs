@@ -144,11 +144,15 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
     fn inherit_changed(&mut self, old: &Self) {
         let (ids, normal) = (self.points.map(|point| point.id), self.normal);
         let ids = &ids[..usize::from(self.len)];
-        let mut orphans = [0, 1].map(|i| old.points().get(i).filter(|point| !ids.contains(&point.id)));
+        let mut orphans =
+            [0, 1].map(|i| old.points().get(i).filter(|point| !ids.contains(&point.id)));
         for point in self.points_mut() {
             let namesake = old.points().iter().find(|old| old.id == point.id);
-            let is_close = |orphan: &mut &ManifoldPoint<T, D>| point.drift_from(normal, orphan, old.normal).is_some();
-            let source = namesake.or_else(|| orphans.iter_mut().find_map(|orphan| orphan.take_if(is_close)));
+            let is_close = |orphan: &mut &ManifoldPoint<T, D>| {
+                point.drift_from(normal, orphan, old.normal).is_some()
+            };
+            let source =
+                namesake.or_else(|| orphans.iter_mut().find_map(|orphan| orphan.take_if(is_close)));
             point.data = source.map_or_else(D::default, |source| source.data);
         }
     }
@@ -169,10 +173,12 @@ impl<T: Real, D: Default> ManifoldPoint<T, D> {
     /// How far this point is from last frame's `old`, on the shape where that is less; `None` if it
     /// moved or turned too far to be the same contact.
     pub(super) fn drift_from(&self, normal: Vec2<T>, old: &Self, old_normal: Vec2<T>) -> Option<T> {
-        let [on_a, on_b, old_a, old_b] = [self.offset_a, self.offset_b, old.offset_a, old.offset_b].map(Vec2::from);
+        let [on_a, on_b, old_a, old_b] =
+            [self.offset_a, self.offset_b, old.offset_a, old.offset_b].map(Vec2::from);
         let drift = (on_a - old_a).length().lesser((on_b - old_b).length());
         let limit = T::of(tolerance::CARRY_DISTANCE) * on_a.length().lesser(on_b.length());
-        (drift <= limit && normal.dot(old_normal) >= T::of(tolerance::CARRY_ALIGNMENT)).then_some(drift)
+        (drift <= limit && normal.dot(old_normal) >= T::of(tolerance::CARRY_ALIGNMENT))
+            .then_some(drift)
     }
 }
 

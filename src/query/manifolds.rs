@@ -4,8 +4,8 @@ use alloc::{boxed::Box, vec::Vec};
 use core::ops::{Deref, DerefMut};
 use core::{fmt, slice};
 
-use super::convex::{self, Found};
 use super::Manifold;
+use super::convex::{self, Found};
 use crate::fast::Patch;
 use crate::gjk::PairCache;
 use crate::math::{Real, check};
@@ -63,10 +63,12 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
     pub fn update(&mut self, a: Placed<T>, b: Placed<T>, margin: T) {
         let margin = finite_margin(margin);
         match (&a.0, &b.0) {
-            (Body::Convex(a), Body::Convex(b)) => match convex::patch(a, b, margin, &mut self.cache) {
-                Some(found) => self.set(found, margin),
-                None => self.clear(),
-            },
+            (Body::Convex(a), Body::Convex(b)) => {
+                match convex::patch(a, b, margin, &mut self.cache) {
+                    Some(found) => self.set(found, margin),
+                    None => self.clear(),
+                }
+            }
         }
     }
 

@@ -2,8 +2,8 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::convex::{self, Found};
 use super::Manifolds;
+use super::convex::{self, Found};
 use crate::gjk::{PairCache, Witness};
 use crate::math::{Real, check};
 use crate::shape::{Body, Placed};
@@ -52,7 +52,9 @@ impl<T: Real> PairCache<T> {
     #[inline(always)]
     pub fn distance(&mut self, a: Placed<T>, b: Placed<T>) -> T {
         match (&a.0, &b.0) {
-            (Body::Convex(a), Body::Convex(b)) => convex::distance(a, b, T::INFINITY, self).greater(T::ZERO),
+            (Body::Convex(a), Body::Convex(b)) => {
+                convex::distance(a, b, T::INFINITY, self).greater(T::ZERO)
+            }
         }
     }
 
@@ -92,7 +94,12 @@ pub struct Contact<T: Real> {
 
 impl<T: Real> Contact<T> {
     #[inline(always)]
-    pub(super) fn new(found: Found<Witness<T>>, a: &Placed<T>, b: &Placed<T>, parts: [u32; 2]) -> Self {
+    pub(super) fn new(
+        found: Found<Witness<T>>,
+        a: &Placed<T>,
+        b: &Placed<T>,
+        parts: [u32; 2],
+    ) -> Self {
         let witness = found.value;
         Self {
             distance: witness.separation,

@@ -21,10 +21,19 @@ pub fn contains_point<T: Real>(shape: Placed<T>, point: impl IntoPoint<T>) -> Re
 /// # Errors
 /// If a coordinate is not finite or is beyond [`Real::RANGE`].
 #[inline]
-pub fn project_point<T: Real>(shape: Placed<T>, point: impl IntoPoint<T>) -> Result<Projection<T>, Error> {
+pub fn project_point<T: Real>(
+    shape: Placed<T>,
+    point: impl IntoPoint<T>,
+) -> Result<Projection<T>, Error> {
     let point = Placed(Body::Convex(Convex::point(check::point("point", point)?)));
-    let contact = contact(shape, point, T::INFINITY).expect("no distance exceeds an infinite margin");
-    Ok(Projection { point: contact.point_a, normal: contact.normal, distance: contact.distance, part: contact.part_a })
+    let contact =
+        contact(shape, point, T::INFINITY).expect("no distance exceeds an infinite margin");
+    Ok(Projection {
+        point: contact.point_a,
+        normal: contact.normal,
+        distance: contact.distance,
+        part: contact.part_a,
+    })
 }
 
 /// The nearest point of a shape's surface.

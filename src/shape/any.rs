@@ -7,8 +7,8 @@ use super::{
     Capsule, Circle, ConvexPolygon, Ellipse, HalfPlane, MassProperties, Place, Placed, Point,
     Rectangle, Segment, SupportMap,
 };
-use crate::math::{Pose, Real, Vec2, check};
 use crate::Error;
+use crate::math::{Pose, Real, Vec2, check};
 
 /// Any shape, as a world stores it. It is cheap to clone, and every shape converts into it.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +40,9 @@ impl<T: Real> Shape<T> {
     /// # Errors
     /// If its radius is negative, or that or its farthest point along an axis is not finite or is
     /// beyond [`Real::RANGE`].
-    pub fn custom(shape: impl SupportMap<Scalar = T> + Send + Sync + 'static) -> Result<Self, Error> {
+    pub fn custom(
+        shape: impl SupportMap<Scalar = T> + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
         check::length("radius", shape.radius())?;
         for direction in [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y] {
             check::point("support", shape.support(direction.vector()))?;

@@ -81,7 +81,8 @@ impl<T: Real> Kind<'_, T> {
     /// A distance from `point`, in the core's frame, that no point of the core exceeds.
     #[inline]
     pub(crate) fn reach_from(&self, point: Vec2<T>) -> T {
-        let far_corner = |bounds: Aabb<T>| (bounds.max - point).greater(point - bounds.min).length();
+        let far_corner =
+            |bounds: Aabb<T>| (bounds.max - point).greater(point - bounds.min).length();
         match *self {
             Self::Point => point.length(),
             Self::Segment(rod) => (rod.start - point).length().greater((rod.end - point).length()),
@@ -96,6 +97,8 @@ impl<T: Real> Kind<'_, T> {
     }
 
     fn local_box(&self) -> Aabb<T> {
-        Aabb::of_points([Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|direction| self.support(direction)))
+        Aabb::of_points(
+            [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|direction| self.support(direction)),
+        )
     }
 }

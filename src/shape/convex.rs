@@ -48,7 +48,11 @@ impl<'a, T: Real> Convex<'a, T> {
     pub(crate) fn extent(&self, direction: Vec2<T>) -> T {
         let local = self.pose.rotation.undo(direction);
         match self.kind {
-            Kind::HalfPlane(normal) if normal.dot(local) > T::ZERO && normal.cross(local) == T::ZERO => T::ZERO,
+            Kind::HalfPlane(normal)
+                if normal.dot(local) > T::ZERO && normal.cross(local) == T::ZERO =>
+            {
+                T::ZERO
+            }
             Kind::HalfPlane(_) => check::greatest_reach(),
             kind => kind.support(local).dot(local) + self.radius,
         }

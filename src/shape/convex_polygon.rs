@@ -62,7 +62,10 @@ impl<T: Real> ConvexPolygon<T> {
 
     /// Area, centroid and inertia.
     pub fn mass_properties(&self) -> MassProperties<T> {
-        MassProperties::of_rounded(self.core.vertices.iter().map(|&vertex| vertex.into()), self.radius)
+        MassProperties::of_rounded(
+            self.core.vertices.iter().map(|&vertex| vertex.into()),
+            self.radius,
+        )
     }
 }
 
@@ -136,14 +139,17 @@ impl<T: Real> PolygonCore<T> {
     fn new(corners: &[Vec2<T>]) -> Self {
         let count = corners.len().max(2);
         let corner = |index: usize| corners[index % corners.len()];
-        let mut sides: Vec<Rod<T>> = (0..count).map(|i| Rod::new(corner(i), corner(i + 1))).collect();
+        let mut sides: Vec<Rod<T>> =
+            (0..count).map(|i| Rod::new(corner(i), corner(i + 1))).collect();
         if count == 2 {
             sides[1].normal = -sides[0].normal;
         }
         let runs_leftward = |side: &Rod<T>| (side.end.x, side.end.y) < (side.start.x, side.start.y);
         let upper = sides.iter().position(runs_leftward).unwrap_or(1);
         Self {
-            small: SmallPolygon::of_sides(count.min(SmallPolygon::<T>::CAPACITY), upper, |i| sides[i]),
+            small: SmallPolygon::of_sides(count.min(SmallPolygon::<T>::CAPACITY), upper, |i| {
+                sides[i]
+            }),
             vertices: sides.iter().map(|side| side.start.point()).collect(),
             normals: sides.iter().map(|side| side.normal).collect(),
             upper,
@@ -158,7 +164,12 @@ impl<T: Real> PolygonCore<T> {
 
     #[inline(always)]
     pub(crate) fn ring(&self) -> Ring<'_, T> {
-        Ring { vertices: &self.vertices, normals: &self.normals, upper: self.upper, discs: self.discs }
+        Ring {
+            vertices: &self.vertices,
+            normals: &self.normals,
+            upper: self.upper,
+            discs: self.discs,
+        }
     }
 }
 
@@ -171,7 +182,9 @@ fn discs<T: Real>(sides: &[Rod<T>]) -> Discs<T> {
         perimeter += (end - start).length();
     }
     let center = if perimeter > 0.0 { (moment * perimeter.recip()).cast() } else { sides[0].start };
-    let inner = sides.iter().map(|side| side.normal.dot(side.start - center)).fold(T::INFINITY, T::lesser);
-    let outer = sides.iter().map(|side| (side.start - center).length()).fold(T::ZERO, Lanes::greater);
+    let inner =
+        sides.iter().map(|side| side.normal.dot(side.start - center)).fold(T::INFINITY, T::lesser);
+    let outer =
+        sides.iter().map(|side| (side.start - center).length()).fold(T::ZERO, Lanes::greater);
     Discs { center, inner, outer }
 }

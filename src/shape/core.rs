@@ -118,7 +118,8 @@ impl<T: Real> Kind<'_, T> {
             Self::Polygon(polygon) => polygon.ring().edge_facing(direction),
             Self::Vertices(vertices) => {
                 let (count, tip) = (vertices.len(), farthest(vertices, direction));
-                let side = |i| Rod::new(vertex(vertices, i), vertex(vertices, (i + 1) % count)).edge(i);
+                let side =
+                    |i| Rod::new(vertex(vertices, i), vertex(vertices, (i + 1) % count)).edge(i);
                 let (before, after) = (side((tip + count - 1) % count), side(tip));
                 Edge::select((before.normal - after.normal).dot(direction) > T::ZERO, before, after)
             }
@@ -139,7 +140,10 @@ impl<T: Real> Kind<'_, T> {
 
     /// The core laid out in lanes, borrowed or built in `room`. It must be small.
     #[inline(always)]
-    pub(crate) fn as_small<'s>(&'s self, room: &'s mut Option<SmallPolygon<T>>) -> &'s SmallPolygon<T> {
+    pub(crate) fn as_small<'s>(
+        &'s self,
+        room: &'s mut Option<SmallPolygon<T>>,
+    ) -> &'s SmallPolygon<T> {
         match *self {
             Self::Polygon(polygon) => &polygon.small,
             Self::Segment(rod) => room.insert(SmallPolygon::of_rod(rod)),
@@ -155,7 +159,8 @@ fn vertex<T: Real>(vertices: &[[T; 2]], index: usize) -> Vec2<T> {
 }
 
 fn farthest<T: Real>(vertices: &[[T; 2]], direction: Vec2<T>) -> usize {
-    let is_farther = |i, than| (vertex(vertices, i) - vertex(vertices, than)).dot(direction) > T::ZERO;
+    let is_farther =
+        |i, than| (vertex(vertices, i) - vertex(vertices, than)).dot(direction) > T::ZERO;
     (1..vertices.len()).fold(0, |best, i| if is_farther(i, best) { i } else { best })
 }
 
@@ -163,7 +168,9 @@ impl<T: Real> fmt::Debug for Kind<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Point => f.write_str("Point"),
-            Self::Segment(rod) => f.debug_tuple("Segment").field(&rod.start).field(&rod.end).finish(),
+            Self::Segment(rod) => {
+                f.debug_tuple("Segment").field(&rod.start).field(&rod.end).finish()
+            }
             Self::Rectangle(half) => f.debug_tuple("Rectangle").field(half).finish(),
             Self::Polygon(polygon) => f.debug_tuple("Polygon").field(&polygon.vertices).finish(),
             Self::Vertices(vertices) => f.debug_tuple("Polygon").field(vertices).finish(),

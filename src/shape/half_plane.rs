@@ -33,6 +33,10 @@ impl<T: Real> HalfPlane<T> {
 impl<T: Real> Place<T> for HalfPlane<T> {
     #[inline(always)]
     fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
-        Placed(Body::Convex(Convex { kind: Kind::HalfPlane(self.normal), radius: T::ZERO, pose: pose.0 }))
+        Placed(Body::Convex(Convex {
+            kind: Kind::HalfPlane(self.normal),
+            radius: T::ZERO,
+            pose: pose.0,
+        }))
     }
 }

@@ -6,7 +6,7 @@ use core::f64::consts::TAU;
 use nalgebra::Point2;
 
 use super::Rod;
-use crate::math::{Lanes, Real, Transform, Vec2};
+use crate::math::{Real, Transform, Vec2};
 
 /// How a shape of density 1 is spread out. Multiply `area` and `inertia` by the real density.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +38,8 @@ impl<T: Real> MassProperties<T> {
         for (side, next) in sides.iter().zip(sides.iter().cycle().skip(1)) {
             sum.add_triangle(side.start, side.end);
             sum.add_strip(side, radius);
-            let turn = libm::atan2(side.normal.cross(next.normal).abs(), side.normal.dot(next.normal));
+            let turn =
+                libm::atan2(side.normal.cross(next.normal).abs(), side.normal.dot(next.normal));
             let angle = if count == 1 { TAU } else { turn };
             sum.add_sector(side.end, (next.normal - side.normal).right(), angle, radius);
         }

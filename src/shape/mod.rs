@@ -18,12 +18,12 @@ mod support_map;
 
 pub use self::core::Core;
 pub(crate) use self::core::Kind;
-pub(crate) use edge::{Edge, LABELS};
 pub use any::{CustomShape, Shape};
 pub use bounds::BoundingCircle;
 pub(crate) use convex::Convex;
 pub use convex_polygon::ConvexPolygon;
 pub(crate) use convex_polygon::PolygonCore;
+pub(crate) use edge::{Edge, LABELS};
 pub use ellipse::Ellipse;
 pub use half_plane::HalfPlane;
 pub use mass::MassProperties;

@@ -44,7 +44,9 @@ impl<T: Real> SmallPolygon<T> {
             normal_y: from_fn(|lane| sides[lane].normal.y),
             count: count as u8,
             upper: upper as u8,
-            reach: sides.iter().fold(T::ZERO, |reach, side| reach.greater(side.start.taxicab_length())),
+            reach: sides
+                .iter()
+                .fold(T::ZERO, |reach, side| reach.greater(side.start.taxicab_length())),
             center: sides.iter().fold(Vec2::ZERO, |sum, side| sum + side.start) * T::of(0.125),
         }
     }
@@ -84,8 +86,10 @@ impl<T: Real> SmallPolygon<T> {
     /// From convex, counter-clockwise vertices that may start anywhere.
     pub(crate) fn of_borrowed(vertices: &[[T; 2]]) -> Self {
         let count = vertices.len();
-        let first = (1..count).fold(0, |best, i| if vertices[i] < vertices[best] { i } else { best });
-        let last = (1..count).fold(0, |best, i| if vertices[i] > vertices[best] { i } else { best });
+        let first =
+            (1..count).fold(0, |best, i| if vertices[i] < vertices[best] { i } else { best });
+        let last =
+            (1..count).fold(0, |best, i| if vertices[i] > vertices[best] { i } else { best });
         let wrap = |i: usize| if i < count { i } else { i - count };
         let vertex = |i: usize| Vec2::new(vertices[i][0], vertices[i][1]);
         Self::of_sides(count, wrap(last + count - first), |side| {
