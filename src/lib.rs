@@ -14,6 +14,8 @@ mod math;
 mod shape;
 
 pub mod epa;
+
+pub mod broadphase;
 pub mod geometry;
 pub mod gjk;
 pub mod query;

@@ -46,3 +46,6 @@ pub(crate) const CARRY_ALIGNMENT: f64 = 0.95;
 pub(crate) fn resolution<T: Real>() -> T {
     T::of(16.0 * T::LEAST_SQUARE).root()
 }
+
+/// Roundings by which the broadphase widens a search, so that it never culls a true hit.
+pub(crate) const CULLING: f64 = 4.0;

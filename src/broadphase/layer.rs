@@ -1,0 +1,132 @@
+//! An index of boxes of any sizes, built all at once.
+
+use alloc::vec::Vec;
+
+use smallvec::SmallVec;
+
+use super::block::Entry;
+use super::sort::compare;
+use super::strips::{Strips, Workshop, sample};
+use crate::math::{Aabb, Real, Vec2, tolerance};
+
+/// How many boxes are measured to find the usual size.
+const SAMPLE: usize = 32;
+/// How many times the usual width or height a box may have and stay in the level.
+const SPREAD: f64 = 12.0;
+/// So few boxes share a level, whatever their sizes.
+const FEW: usize = 32;
+/// The last level takes all the boxes that are left.
+const MAX_LEVELS: usize = 48;
+/// How many usual sizes a box may move before queries stop looking for it where it was.
+const LEEWAY: f64 = 3.0;
+
+/// Boxes as they were when the layer was built, in levels by size.
+#[derive(Clone, Debug)]
+pub(super) struct Layer<T: Real> {
+    /// Those past `depth` only keep their memory.
+    levels: Vec<Strips<T>>,
+    depth: usize,
+    len: usize,
+    /// How far its boxes now stick out of their entries, at most.
+    slack: Vec2<T>,
+    max_slack: Vec2<T>,
+}
+
+impl<T: Real> Layer<T> {
+    pub(super) fn new() -> Self {
+        Self { levels: Vec::new(), depth: 0, len: 0, slack: Vec2::ZERO, max_slack: Vec2::ZERO }
+    }
+
+    #[inline(always)]
+    pub(super) fn levels(&self) -> &[Strips<T>] {
+        &self.levels[..self.depth]
+    }
+
+    /// The number of entries, with those whose boxes have since left.
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// How much wider than asked a query must look.
+    #[inline(always)]
+    pub(super) fn slack(&self) -> Vec2<T> {
+        self.slack * (T::ONE + tolerance::roundings(tolerance::CULLING, T::ONE))
+    }
+
+    /// Lets queries find at `bounds` a box that was entered at `entered`, unless that is too far.
+    #[inline(always)]
+    pub(super) fn stretch(&mut self, entered: &Aabb<T>, bounds: &Aabb<T>) -> bool {
+        let excess = (entered.min - bounds.min).greater(bounds.max - entered.max);
+        let is_near = (excess.x <= self.max_slack.x) & (excess.y <= self.max_slack.y);
+        if is_near {
+            self.slack = self.slack.greater(excess);
+        }
+        is_near
+    }
+
+    /// For when every box that stuck out has left.
+    pub(super) fn tighten(&mut self) {
+        self.slack = Vec2::ZERO;
+    }
+
+    /// Replaces the contents. It reorders `entries`.
+    pub(super) fn build(&mut self, mut entries: &mut [Entry<T>], shop: &mut Workshop<T>) {
+        (self.depth, self.len, self.slack) = (0, entries.len(), Vec2::ZERO);
+        while !entries.is_empty() {
+            let sizes = Sizes::of(entries);
+            if self.depth == 0 {
+                let farthest = Vec2::new(T::RANGE, T::RANGE);
+                self.max_slack = (sizes.usual * T::of(2.0 * LEEWAY)).lesser(farthest);
+            }
+            let takes_all = entries.len() <= FEW || self.depth + 1 == MAX_LEVELS;
+            let count = if takes_all { entries.len() } else { partition(entries, sizes.limit) };
+            let (level, larger) = entries.split_at_mut(count);
+            if self.levels.len() == self.depth {
+                self.levels.push(Strips::new());
+            }
+            self.levels[self.depth].build(level, shop);
+            self.depth += 1;
+            entries = larger;
+        }
+    }
+}
+
+/// Half sizes, judged from a sample.
+struct Sizes<T> {
+    usual: Vec2<T>,
+    /// The largest that belongs with the flattest boxes. Some box is within it.
+    limit: Vec2<T>,
+}
+
+impl<T: Real> Sizes<T> {
+    fn of(entries: &[Entry<T>]) -> Self {
+        let mut sizes: SmallVec<[Vec2<T>; SAMPLE]> =
+            sample(entries, SAMPLE).map(|entry| entry.bounds.half_size()).collect();
+        // Flat boxes can pile up within a strip cut for tall ones, so heights are judged by
+        // nearly the least. Narrow boxes among wide ones do no such harm.
+        sizes.sort_unstable_by(|a, b| compare(&a.y, &b.y));
+        let usual_height = sizes[sizes.len() / 2].y;
+        let tallest = sizes[sizes.len() / 16].y * T::of(SPREAD);
+        let flat = sizes.partition_point(|size| size.y <= tallest);
+        let median_width = |sizes: &mut [Vec2<T>]| {
+            sizes.select_nth_unstable_by(sizes.len() / 2, |a, b| compare(&a.x, &b.x)).1.x
+        };
+        let limit = Vec2::new(median_width(&mut sizes[..flat]) * T::of(SPREAD), tallest);
+        Self { usual: Vec2::new(median_width(&mut sizes), usual_height), limit }
+    }
+}
+
+/// Moves the entries within a half size to the front, and counts them.
+fn partition<T: Real>(entries: &mut [Entry<T>], limit: Vec2<T>) -> usize {
+    let fits = |entry: &Entry<T>| {
+        let size = entry.bounds.half_size();
+        (size.x <= limit.x) & (size.y <= limit.y)
+    };
+    let mut count = entries.iter().take_while(|entry| fits(entry)).count();
+    for index in count..entries.len() {
+        let step = usize::from(fits(&entries[index]));
+        entries.swap(count, index);
+        count += step;
+    }
+    count
+}

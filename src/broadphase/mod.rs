@@ -1,0 +1,46 @@
+//! Sweep and prune: which of many boxes overlap, and which lie in a region or along a ray.
+//!
+//! ```
+//! use narrowphase::{Aabb, broadphase::SweepAndPrune};
+//!
+//! let mut boxes = SweepAndPrune::new();
+//! let floor = boxes.insert_fixed(Aabb::new([-50.0, -1.0], [50.0, 0.0])?);
+//! let ball = boxes.insert(Aabb::new([0.0, 3.0], [1.0, 4.0])?);
+//! assert!(boxes.update()?.is_empty());
+//!
+//! boxes.set_bounds(ball, Aabb::new([0.0, 0.0], [1.0, 1.0])?)?;
+//! let pair = boxes.update()?[0];
+//! assert_eq!((pair.a(), pair.b()), (floor, ball));
+//! # Ok::<(), narrowphase::Error>(())
+//! ```
+//!
+//! # How it works
+//!
+//! A sweep along one axis is quadratic on a tall column, so the plane is cut into horizontal
+//! *strips*, at heights chosen from the boxes themselves. Each strip is sorted along x and swept
+//! eight boxes against eight. Boxes much larger than the rest go to further *levels*, each with
+//! strips of its own.
+//!
+//! Only *hot* boxes, those that have moved lately, are sorted and swept in every update. Fixed and
+//! calm boxes lie in *cold* layers. The calm ones are fattened, and their pairs are kept and only
+//! checked against the true boxes. A box that leaves its fat box turns hot, and a cold layer is
+//! rebuilt once sweeping the boxes that could join it has cost as much as the rebuild.
+//!
+//! Queries search the same strips. Between updates they look a little wider, to cover boxes that
+//! have moved a little, while new boxes and those that jumped are indexed in batches.
+
+mod block;
+mod cast;
+mod handle;
+mod layer;
+mod nearest;
+mod region;
+mod sort;
+mod store;
+mod strips;
+mod sweep;
+mod sweep_and_prune;
+mod update;
+
+pub use handle::{BoxHandle, BoxPair};
+pub use sweep_and_prune::SweepAndPrune;

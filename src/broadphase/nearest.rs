@@ -1,0 +1,175 @@
+//! The search for the boxes nearest to a region.
+
+use fearless_simd::Simd;
+
+use super::block::{Block, Boxes, ones, repeat_box, widened};
+use super::handle::BoxHandle;
+use super::store::{Home, Store};
+use super::strips::{Strip, Strips};
+use crate::math::simd::{Wide, with_simd};
+use crate::math::tolerance::{CULLING, roundings};
+use crate::math::{Aabb, Lanes, Mask, Real, Vec2};
+
+/// A limit on distance, in a form that needs no square root.
+#[derive(Clone, Copy)]
+struct Radius<L> {
+    /// Multiplies a gap so that its square neither overflows nor vanishes near the limit.
+    scale: L,
+    /// The greatest square of a scaled gap. It is negative once the search has been stopped.
+    square: L,
+}
+
+impl<T: Real> Radius<T> {
+    #[inline(always)]
+    fn new(distance: T) -> Self {
+        let scale = T::ONE / distance.within(T::of(T::LEAST_SQUARE), T::GREATEST * T::of(0.125));
+        let scaled = distance * scale * (T::ONE + roundings(CULLING, T::ONE));
+        let square = if distance < T::ZERO { -T::ONE } else { scaled * scaled };
+        Self { scale, square: square + T::of(T::LEAST_SQUARE) }
+    }
+}
+
+impl<L: Lanes> Radius<L> {
+    /// Whether a gap along each axis, negative where there is none, is within the limit.
+    #[inline(always)]
+    fn covers(&self, gap: Vec2<L>) -> L::Mask {
+        let zero = self.scale.constant(0.0);
+        (gap.greater(Vec2::new(zero, zero)) * self.scale).length_squared().at_most(self.square)
+    }
+}
+
+#[inline(always)]
+fn gap<L: Lanes>(a: &Boxes<L>, b: &Boxes<L>) -> Vec2<L> {
+    (a.min - b.max).greater(b.min - a.max)
+}
+
+impl<T: Real> Store<T> {
+    #[inline]
+    pub(super) fn nearest(
+        &self,
+        region: &Aabb<T>,
+        mut max_distance: T,
+        mut visit: impl FnMut(BoxHandle) -> T,
+    ) {
+        let mut radius = Radius::new(max_distance);
+        let mut offer = |slot: u32, home: Home, radius: &mut Radius<T>| {
+            if let Some(proxy) = self.resident(slot, home)
+                && radius.covers(gap(&region.into(), &(&proxy.bounds).into()))
+            {
+                max_distance = visit(proxy.handle).lesser(max_distance);
+                *radius = Radius::new(max_distance);
+            }
+        };
+        for (home, layer) in self.layers() {
+            let mut region = *region;
+            if layer.slack() != Vec2::ZERO {
+                let rounding = region.min.magnitudes().greater(region.max.magnitudes());
+                region = widened(&region, layer.slack() + rounding * roundings(CULLING, T::ONE));
+            }
+            let mut search = Search {
+                region,
+                middle: region.middle().greater(region.min).lesser(region.max),
+                radius: &mut radius,
+                offer: |slot, radius: &mut Radius<T>| offer(slot, home, radius),
+            };
+            with_simd!(simd => for level in layer.levels() {
+                search.level(simd, level);
+            });
+        }
+        for &slot in &self.loose {
+            offer(slot, Home::LOOSE, &mut radius);
+        }
+    }
+}
+
+/// A search outward through one layer.
+///
+/// An entry is offered by the strip that holds the part of it nearest in height to `middle`.
+struct Search<'a, T: Real, F> {
+    region: Aabb<T>,
+    middle: Vec2<T>,
+    radius: &'a mut Radius<T>,
+    /// Takes a slot, and may shrink the radius.
+    offer: F,
+}
+
+/// Positions on both sides of a starting one, taken nearest first.
+struct Outward {
+    /// The positions before this one are still to come.
+    before: usize,
+    /// So are this one and those after it.
+    after: usize,
+    count: usize,
+}
+
+impl Outward {
+    /// The next position and its gap, given the gap to a position on either side.
+    #[inline(always)]
+    fn next<T: Real>(
+        &mut self,
+        gap_before: impl Fn(usize) -> T,
+        gap_after: impl Fn(usize) -> T,
+    ) -> Option<(usize, T)> {
+        let before = self.before.checked_sub(1).map(gap_before);
+        let after = (self.after < self.count).then(|| gap_after(self.after));
+        match after.filter(|&after| before.is_none_or(|before| after <= before)) {
+            Some(gap) => {
+                self.after += 1;
+                Some((self.after - 1, gap))
+            }
+            None => before.map(|gap| {
+                self.before -= 1;
+                (self.before, gap)
+            }),
+        }
+    }
+}
+
+impl<T: Real, F: FnMut(u32, &mut Radius<T>)> Search<'_, T, F> {
+    #[inline(always)]
+    fn level<S: Simd>(&mut self, simd: S, level: &Strips<T>) {
+        let Aabb { min, max } = self.region;
+        let least = gap(&(&self.region).into(), &(&level.bounds).into());
+        let start = level.strip_at(self.middle.y);
+        let mut strips = Outward { before: start, after: start, count: level.strips.len() };
+        while let Some((index, gap)) =
+            strips.next(|i| min.y - level.strips[i].ceiling, |i| level.strips[i].floor - max.y)
+            && self.radius.covers(Vec2::new(least.x, gap.greater(least.y)))
+        {
+            let strip = &level.strips[index];
+            let gap_y = gap.greater(strip.bottom - max.y).greater(min.y - strip.top);
+            let spans = &level.spans[strip.blocks.clone()];
+            let start = spans.partition_point(|span| span.start <= self.middle.x);
+            let mut blocks = Outward { before: start, after: start, count: spans.len() };
+            while let Some((index, gap_x)) =
+                blocks.next(|i| min.x - spans[i].reach, |i| spans[i].start - max.x)
+                && self.radius.covers(Vec2::new(gap_x, gap_y))
+            {
+                self.block(simd, &level.blocks[strip.blocks.start + index], strip);
+            }
+        }
+    }
+
+    /// Offers the entries of a block that are within the radius, the nearest first.
+    #[inline(always)]
+    fn block<S: Simd>(&mut self, simd: S, block: &Block<T>, strip: &Strip<T>) {
+        let boxes = block.load(simd);
+        let gaps = gap(&boxes, &repeat_box(simd, &self.region));
+        let radius: Radius<T::Wide<S>> = Radius {
+            scale: Wide::repeat(simd, self.radius.scale),
+            square: Wide::repeat(simd, self.radius.square),
+        };
+        let is_box = boxes.min.x.at_most(boxes.max.x);
+        let mut near = (radius.covers(gaps) & is_box).bits();
+        let (x, y) = (gaps.x.unload(), gaps.y.unload());
+        let ranks = gaps.x.greater(gaps.y).unload();
+        while let Some(lane) = ones(near).reduce(|a, b| if ranks[b] < ranks[a] { b } else { a }) {
+            near &= !(1 << lane);
+            if self.radius.covers(Vec2::new(x[lane], y[lane]))
+                && strip.holds(self.middle.y.within(block.min_y[lane], block.max_y[lane]))
+            {
+                (self.offer)(block.slots[lane], self.radius);
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Finding the pairs within a layer and between two.
+
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use fearless_simd::Simd;
+
+use super::block::{Block, Boxes, ones, repeat_box};
+use super::handle::pack;
+use super::layer::Layer;
+use super::strips::{Strip, Strips, sample};
+use crate::math::simd::{WIDTH, Wide, with_simd};
+use crate::math::{Lanes, Mask, Real};
+
+/// In a tile, bit `8 * row + column` stands for one box of each of two blocks.
+const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+/// The bits of a tile whose column is past their row: each pair within one block, once.
+const ABOVE_DIAGONAL: u64 = 0x0080_C0E0_F0F8_FCFE;
+
+/// The search stopped at the pair limit.
+pub(super) struct Overflow;
+
+/// Collects packed pairs, up to a limit.
+pub(super) struct Collector<'a> {
+    pub(super) pairs: &'a mut Vec<u64>,
+    pub(super) limit: usize,
+}
+
+impl Collector<'_> {
+    /// Adds the pairs of entries within a layer.
+    pub(super) fn within<T: Real>(&mut self, layer: &Layer<T>) -> Result<(), Overflow> {
+        for (depth, level) in layer.levels().iter().enumerate() {
+            for strip in &level.strips {
+                with_simd!(simd => self.sweep(simd, level, strip))?;
+            }
+            for finer in &layer.levels()[..depth] {
+                self.join(level, finer, &|_, _| true)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the pairs of one entry from each layer, if their slots, in that order, are `wanted`.
+    pub(super) fn between<T: Real>(
+        &mut self,
+        one: &Layer<T>,
+        other: &Layer<T>,
+        wanted: impl Fn(u32, u32) -> bool,
+    ) -> Result<(), Overflow> {
+        for level in one.levels() {
+            other.levels().iter().try_for_each(|other| self.join(level, other, &wanted))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check(&self) -> Result<(), Overflow> {
+        if self.pairs.len() > self.limit { Err(Overflow) } else { Ok(()) }
+    }
+
+    /// Tests each block of a strip against itself and those that start before it ends.
+    ///
+    /// A pair belongs to the strip in which the higher of its boxes starts.
+    #[inline(always)]
+    fn sweep<T: Real, S: Simd>(
+        &mut self,
+        simd: S,
+        level: &Strips<T>,
+        strip: &Strip<T>,
+    ) -> Result<(), Overflow> {
+        let blocks = &level.blocks[strip.blocks.clone()];
+        let floor: T::Wide<S> = Wide::repeat(simd, strip.floor);
+        for (index, rows) in blocks.iter().enumerate() {
+            let boxes = rows.load(simd);
+            let end = boxes.max.x.peak();
+            let native_rows = whole_rows(boxes.min.y.at_least(floor).bits());
+            let mut untested = ABOVE_DIAGONAL;
+            for columns in &blocks[index..] {
+                if columns.min_x[0] > end {
+                    break;
+                }
+                let boxes = columns.load(simd);
+                let native_columns = u64::from(boxes.min.y.at_least(floor).bits()) * FIRST_COLUMN;
+                for bit in
+                    ones(tile(simd, rows, &boxes) & untested & (native_rows | native_columns))
+                {
+                    self.pairs.push(pack(rows.slots[bit / WIDTH], columns.slots[bit % WIDTH]));
+                }
+                untested = u64::MAX;
+            }
+            self.check()?;
+        }
+        Ok(())
+    }
+
+    /// Looks up the boxes of one level in the other, whichever way is cheaper.
+    fn join<T: Real>(
+        &mut self,
+        one: &Strips<T>,
+        other: &Strips<T>,
+        wanted: &impl Fn(u32, u32) -> bool,
+    ) -> Result<(), Overflow> {
+        if !one.bounds.intersects(&other.bounds) {
+            return Ok(());
+        }
+        let swapped = is_cheaper_to_probe(other, one);
+        let (probes, target) = if swapped { (other, one) } else { (one, other) };
+        let wanted =
+            |probe, found| if swapped { wanted(found, probe) } else { wanted(probe, found) };
+        for strip in &probes.strips {
+            with_simd!(simd => self.probe(simd, probes, strip, target, &wanted))?;
+        }
+        Ok(())
+    }
+
+    /// Looks up the natives of one strip in `target`.
+    #[inline(always)]
+    fn probe<T: Real, S: Simd>(
+        &mut self,
+        simd: S,
+        probes: &Strips<T>,
+        strip: &Strip<T>,
+        target: &Strips<T>,
+        wanted: &impl Fn(u32, u32) -> bool,
+    ) -> Result<(), Overflow> {
+        for block in &probes.blocks[strip.blocks.clone()] {
+            let boxes = block.load(simd);
+            let natives = boxes.min.y.at_least(Wide::repeat(simd, strip.floor)).bits();
+            for lane in ones(natives & boxes.overlaps(&repeat_box(simd, &target.bounds))) {
+                let slot = block.slots[lane];
+                let _: ControlFlow<()> = target.overlapping(
+                    simd,
+                    &block.bounds(lane),
+                    #[inline(always)]
+                    |found| {
+                        if wanted(slot, found) {
+                            self.pairs.push(pack(slot, found));
+                        }
+                        ControlFlow::Continue(())
+                    },
+                );
+                self.check()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether looking up the boxes of `one` in `other` is less work than the reverse.
+///
+/// Usually the smaller level should ask, but long thin boxes can cross much and touch little.
+fn is_cheaper_to_probe<T: Real>(one: &Strips<T>, other: &Strips<T>) -> bool {
+    const TRIALS: usize = 16;
+    let cost = |probes: &Strips<T>, target: &Strips<T>| {
+        let trials = sample(&probes.blocks, TRIALS).map(|block| block.bounds(0));
+        trials.map(|bounds| target.search_cost(&bounds) as u64).sum::<u64>()
+            * probes.blocks.len() as u64
+    };
+    if one.blocks.len().min(other.blocks.len()) < 2 * TRIALS {
+        one.blocks.len() < other.blocks.len()
+    } else {
+        cost(one, other) < cost(other, one)
+    }
+}
+
+/// Which of eight boxes overlap which of eight others.
+#[inline(always)]
+fn tile<T: Real, S: Simd>(simd: S, rows: &Block<T>, columns: &Boxes<T::Wide<S>>) -> u64 {
+    let mut bits = 0;
+    for row in 0..WIDTH {
+        bits |= u64::from(columns.overlaps(&repeat_box(simd, &rows.bounds(row)))) << (WIDTH * row);
+    }
+    bits
+}
+
+/// The tile in which row `i` is full if bit `i` is set.
+#[inline(always)]
+fn whole_rows(bits: u32) -> u64 {
+    const DIAGONAL: u64 = 0x8040_2010_0804_0201;
+    let diagonal = (u64::from(bits) * FIRST_COLUMN) & DIAGONAL;
+    // Adding 127 to a byte carries any set bit into its highest.
+    ((diagonal + 0x7F * FIRST_COLUMN) >> 7 & FIRST_COLUMN) * 0xFF
+}
