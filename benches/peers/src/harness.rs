@@ -1,0 +1,128 @@
+//! Fair timing: check that the answers agree, then take the least of many interleaved rounds.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+/// A round repeats a quick job until it has lasted about this long.
+const ROUND: Duration = Duration::from_micros(500);
+/// A race goes on for this long, and for at least [`LEAST_ROUNDS`].
+const BUDGET: Duration = Duration::from_millis(600);
+const LEAST_ROUNDS: usize = 5;
+
+/// One way to do a row's job, with answers of type `A`.
+pub struct Contender<'a, A> {
+    name: String,
+    job: Box<dyn Job<A> + 'a>,
+}
+
+impl<'a, A> Contender<'a, A> {
+    /// `run` does the job on `state`, and is timed. `answer` reads the outcome, and is not.
+    ///
+    /// Name a peer by its library, then its route if it has several: `"parry, rebuilt"`.
+    pub fn new<S: 'a>(
+        name: impl Into<String>,
+        state: S,
+        run: impl FnMut(&mut S) + 'a,
+        answer: impl Fn(&S) -> A + 'a,
+    ) -> Self {
+        Self { name: name.into(), job: Box::new(Closures { state, run, answer }) }
+    }
+}
+
+trait Job<A> {
+    fn time(&mut self, repeats: u32) -> Duration;
+    fn answer(&self) -> A;
+}
+
+struct Closures<S, R, G> {
+    state: S,
+    run: R,
+    answer: G,
+}
+
+impl<A, S, R: FnMut(&mut S), G: Fn(&S) -> A> Job<A> for Closures<S, R, G> {
+    fn time(&mut self, repeats: u32) -> Duration {
+        let start = Instant::now();
+        for _ in 0..repeats {
+            (self.run)(black_box(&mut self.state));
+        }
+        start.elapsed()
+    }
+
+    fn answer(&self) -> A {
+        (self.answer)(&self.state)
+    }
+}
+
+/// One row: our contender against the peers'.
+pub struct Race<'a, A> {
+    /// Ours comes first.
+    contenders: Vec<Contender<'a, A>>,
+    items: usize,
+    agree: Box<Agree<'a, A>>,
+}
+
+type Agree<'a, A> = dyn Fn(&A, &A) -> Result<(), String> + 'a;
+
+/// A contender's best time.
+pub struct Timing {
+    pub name: String,
+    pub nanoseconds: f64,
+}
+
+impl<'a, A> Race<'a, A> {
+    /// One run does `items` queries or frames, and times are given for each of those.
+    ///
+    /// `agree` takes our answer and a peer's, and says how they differ if they do.
+    pub fn new(
+        items: usize,
+        ours: Contender<'a, A>,
+        agree: impl Fn(&A, &A) -> Result<(), String> + 'a,
+    ) -> Self {
+        Self { contenders: vec![ours], items, agree: Box::new(agree) }
+    }
+
+    pub fn against(mut self, peer: Contender<'a, A>) -> Self {
+        self.contenders.push(peer);
+        self
+    }
+
+    /// The timings, ours first, or how a peer disagreed.
+    ///
+    /// Every contender runs equally often, so those with state stay in step. Answers are
+    /// compared before the timing and after it.
+    pub fn run(mut self) -> Result<Vec<Timing>, String> {
+        self.round(1);
+        self.check()?;
+        let ours = self.round(1)[0].as_secs_f64().max(1e-9);
+        let repeats = (ROUND.as_secs_f64() / ours).ceil() as u32;
+
+        let mut least = vec![Duration::MAX; self.contenders.len()];
+        let (start, mut rounds) = (Instant::now(), 0);
+        while rounds < LEAST_ROUNDS || start.elapsed() < BUDGET {
+            for (least, time) in least.iter_mut().zip(self.round(repeats)) {
+                *least = time.min(*least);
+            }
+            rounds += 1;
+        }
+        self.check()?;
+
+        let items = self.items as f64 * f64::from(repeats);
+        let timings = self.contenders.into_iter().zip(least).map(|(contender, time)| Timing {
+            name: contender.name,
+            nanoseconds: time.as_secs_f64() * 1e9 / items,
+        });
+        Ok(timings.collect())
+    }
+
+    fn round(&mut self, repeats: u32) -> Vec<Duration> {
+        self.contenders.iter_mut().map(|contender| contender.job.time(repeats)).collect()
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let ours = self.contenders[0].job.answer();
+        self.contenders[1..].iter().try_for_each(|Contender { name, job }| {
+            (self.agree)(&ours, &job.answer()).map_err(|how| format!("{name} disagrees: {how}"))
+        })
+    }
+}
