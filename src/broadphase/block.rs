@@ -20,7 +20,7 @@ impl<T: Real> Entry<T> {
     }
 }
 
-/// Up to eight neighbours in a strip, in order of their least x.
+/// Up to eight neighbours in a strip, in no order.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(32))]
 pub(super) struct Block<T> {
@@ -32,13 +32,21 @@ pub(super) struct Block<T> {
 }
 
 impl<T: Real> Block<T> {
+    /// Fills the block, and returns what [`Block::load`] would.
     #[inline(always)]
-    pub(super) fn set(&mut self, lane: usize, Entry { bounds, slot }: &Entry<T>) {
-        self.min_x[lane] = bounds.min.x;
-        self.min_y[lane] = bounds.min.y;
-        self.max_x[lane] = bounds.max.x;
-        self.max_y[lane] = bounds.max.y;
-        self.slots[lane] = *slot;
+    pub(super) fn store<S: Simd>(
+        &mut self,
+        simd: S,
+        entries: [&Entry<T>; WIDTH],
+    ) -> Boxes<T::Wide<S>> {
+        let mut rows = [[T::ZERO; 4]; WIDTH];
+        for lane in 0..WIDTH {
+            (rows[lane], self.slots[lane]) = (row(&entries[lane].bounds), entries[lane].slot);
+        }
+        let boxes = transpose(simd, &rows);
+        (self.min_x, self.min_y) = (boxes.min.x.unload(), boxes.min.y.unload());
+        (self.max_x, self.max_y) = (boxes.max.x.unload(), boxes.max.y.unload());
+        boxes
     }
 
     #[inline(always)]
@@ -82,6 +90,19 @@ impl<L: Lanes> Boxes<L> {
     }
 }
 
+/// A box as [`transpose`] takes it.
+#[inline(always)]
+pub(super) fn row<T: Real>(Aabb { min, max }: &Aabb<T>) -> [T; 4] {
+    [min.x, min.y, max.x, max.y]
+}
+
+/// Puts one box in each lane.
+#[inline(always)]
+pub(super) fn transpose<T: Real, S: Simd>(simd: S, rows: &[[T; 4]; WIDTH]) -> Boxes<T::Wide<S>> {
+    let [min_x, min_y, max_x, max_y] = Wide::columns(simd, rows);
+    Boxes { min: Vec2::new(min_x, min_y), max: Vec2::new(max_x, max_y) }
+}
+
 /// `vector` in every lane.
 #[inline(always)]
 pub(super) fn repeat<T: Real, S: Simd>(simd: S, vector: Vec2<T>) -> Vec2<T::Wide<S>> {
@@ -113,4 +134,13 @@ pub(super) fn ones(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
             Some(position)
         },
     )
+}
+
+/// `count` of the items, evenly spread, but out of step with any pattern in their order.
+pub(super) fn sample<I>(items: &[I], count: usize) -> impl Iterator<Item = &I> {
+    let stride = (items.len() / count).max(1);
+    items.chunks_exact(stride).take(count).enumerate().map(|(index, chunk)| {
+        let golden = (index as u32).wrapping_mul(0x9E37_79B9);
+        &chunk[((u64::from(golden) * chunk.len() as u64) >> 32) as usize]
+    })
 }

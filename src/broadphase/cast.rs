@@ -164,7 +164,8 @@ impl<T: Real, F: FnMut(u32, T) -> T> Search<'_, T, F> {
             return;
         }
         let step = if scout.downward { -1 } else { 1 };
-        let mut index = level.strip_at(scout.back.y + scout.velocity.y * earlier(inside.enter));
+        let mut index =
+            level.cuts.strip_at(simd, scout.back.y + scout.velocity.y * earlier(inside.enter));
         while let Some(strip) = level.strips.get(index) {
             let (near, limit) = (
                 if scout.downward { strip.ceiling } else { strip.floor },
@@ -173,7 +174,8 @@ impl<T: Real, F: FnMut(u32, T) -> T> Search<'_, T, F> {
             if (near - scout.front.y) / scout.velocity.y > limit || limit < T::ZERO {
                 return;
             }
-            let (low, high) = (strip.floor.greater(strip.bottom), strip.ceiling.lesser(strip.top));
+            let (low, high) =
+                (strip.floor.greater(strip.bounds.min.y), strip.ceiling.lesser(strip.bounds.max.y));
             let times = scout.through_heights(low, high, Passage { leave: limit, ..inside });
             let times = Passage { enter: earlier(times.enter), leave: later(times.leave, 4.0) };
             if times.enter <= times.leave {

@@ -55,13 +55,17 @@ impl BoxPair {
     pub fn b(self) -> BoxHandle {
         self.b
     }
+
+    #[inline(always)]
+    pub(super) fn packed(self) -> u64 {
+        (self.a.index() as u64) << 32 | self.b.index() as u64
+    }
 }
 
 impl Ord for BoxPair {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let slots = |pair: &Self| (pair.a.index() as u64) << 32 | pair.b.index() as u64;
-        slots(self).cmp(&slots(other)).then_with(|| (self.a, self.b).cmp(&(other.a, other.b)))
+        self.packed().cmp(&other.packed()).then_with(|| (self.a, self.b).cmp(&(other.a, other.b)))
     }
 }
 

@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
-use super::block::Entry;
+use super::block::{Entry, sample};
 use super::sort::compare;
-use super::strips::{Strips, Workshop, sample};
+use super::strips::{Strips, Workshop};
 use crate::math::{Aabb, Real, Vec2, tolerance};
 
 /// How many boxes are measured to find the usual size.

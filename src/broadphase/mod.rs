@@ -31,7 +31,9 @@
 
 mod block;
 mod cast;
+mod cuts;
 mod handle;
+mod heat;
 mod layer;
 mod nearest;
 mod region;
@@ -40,6 +42,7 @@ mod store;
 mod strips;
 mod sweep;
 mod sweep_and_prune;
+mod threads;
 mod update;
 
 pub use handle::{BoxHandle, BoxPair};

@@ -130,14 +130,14 @@ impl<T: Real, F: FnMut(u32, &mut Radius<T>)> Search<'_, T, F> {
     fn level<S: Simd>(&mut self, simd: S, level: &Strips<T>) {
         let Aabb { min, max } = self.region;
         let least = gap(&(&self.region).into(), &(&level.bounds).into());
-        let start = level.strip_at(self.middle.y);
+        let start = level.cuts.strip_at(simd, self.middle.y);
         let mut strips = Outward { before: start, after: start, count: level.strips.len() };
         while let Some((index, gap)) =
             strips.next(|i| min.y - level.strips[i].ceiling, |i| level.strips[i].floor - max.y)
             && self.radius.covers(Vec2::new(least.x, gap.greater(least.y)))
         {
             let strip = &level.strips[index];
-            let gap_y = gap.greater(strip.bottom - max.y).greater(min.y - strip.top);
+            let gap_y = gap.greater(strip.bounds.min.y - max.y).greater(min.y - strip.bounds.max.y);
             let spans = &level.spans[strip.blocks.clone()];
             let start = spans.partition_point(|span| span.start <= self.middle.x);
             let mut blocks = Outward { before: start, after: start, count: spans.len() };

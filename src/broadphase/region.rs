@@ -47,7 +47,7 @@ impl<T: Real> Strips<T> {
         let wide_region = repeat_box(simd, region);
         // After the first strip only natives count: the others have been seen below.
         let mut floor = -T::INFINITY;
-        for strip in &self.strips[self.strip_at(region.min.y)..] {
+        for strip in &self.strips[self.cuts.strip_at(simd, region.min.y)..] {
             for index in self.first_block(strip, region)..strip.blocks.end {
                 if self.spans[index].start > region.max.x {
                     break;
@@ -73,18 +73,19 @@ impl<T: Real> Strips<T> {
         if !self.bounds.intersects(region) {
             return 1;
         }
-        let strips = &self.strips[self.strip_at(region.min.y)..=self.strip_at(region.max.y)];
+        let first = self.strips.partition_point(|strip| strip.ceiling <= region.min.y);
+        let strips = self.strips[first..].iter().take_while(|strip| strip.floor <= region.max.y);
         let blocks = |strip: &Strip<T>| {
             let spans = &self.spans[self.first_block(strip, region)..strip.blocks.end];
             spans.partition_point(|span| span.start <= region.max.x)
         };
-        strips.iter().map(|strip| SEARCH + blocks(strip)).sum()
+        strips.map(|strip| SEARCH + blocks(strip)).sum()
     }
 
     /// The first block of a strip that may reach `region`, or the strip's end.
     #[inline(always)]
     fn first_block(&self, strip: &Strip<T>, region: &Aabb<T>) -> usize {
-        if (strip.top < region.min.y) | (region.max.y < strip.bottom) {
+        if !strip.bounds.intersects(region) {
             return strip.blocks.end;
         }
         let spans = &self.spans[strip.blocks.clone()];

@@ -1,17 +1,20 @@
-//! Radix sorts, for coordinates and for pairs.
+//! Counting sorts, for coordinates and for pairs.
 
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::ops::Range;
 
-use crate::math::Real;
+use fearless_simd::Simd;
 
-/// Lists this short are sorted by comparison.
-const SHORT: usize = 24;
-/// The widest digit. More counters than this would leave the first-level cache.
-const DIGIT_BITS: u32 = 11;
-/// How often a clump of close coordinates is spread out again before they are compared instead.
-const MAX_DEPTH: u32 = 3;
+use crate::math::simd::{WIDTH, Wide, with_simd};
+use crate::math::{Lanes, Real};
+
+/// A cell with more items than this is sorted further.
+const CROWD: u32 = 16;
+/// How often a crowd of close coordinates is spread out again before they are compared instead.
+const MAX_DEPTH: u32 = 4;
+/// The most cells in one pass: few enough to be counted exactly in an `f32`.
+const MAX_CELLS: usize = 1 << 22;
 
 /// The order of two numbers, neither of which is NaN.
 #[inline(always)]
@@ -19,110 +22,207 @@ pub(super) fn compare<T: Real>(a: &T, b: &T) -> Ordering {
     a.partial_cmp(b).unwrap_or(Ordering::Equal)
 }
 
-/// The buffers that sorting needs.
-#[derive(Debug, Default)]
-pub(super) struct Sorter {
-    spare: Vec<u64>,
-    counts: Vec<u32>,
+/// Makes a buffer at least so long, and returns that much of it.
+#[inline(always)]
+pub(super) fn room<I: Clone>(buffer: &mut Vec<I>, len: usize, filler: I) -> &mut [I] {
+    if buffer.len() < len {
+        buffer.resize(len, filler);
+    }
+    &mut buffer[..len]
 }
 
-impl Sorter {
-    /// Sorts packed pairs of slots, all below `slots`.
-    pub(super) fn sort_pairs(&mut self, pairs: &mut [u64], slots: usize) {
-        if pairs.len() <= 4 * SHORT {
+/// One pass of a counting sort.
+#[derive(Debug, Default)]
+struct Cells {
+    starts: Vec<u32>,
+    /// The places of cells that held too many items, each with the depth of its pass.
+    crowds: Vec<(Range<usize>, u32)>,
+}
+
+impl Cells {
+    /// Writes items to `out[offset..]` in the order of their cells, and notes the crowded ones.
+    #[inline(always)]
+    fn spread<I>(
+        &mut self,
+        items: impl Iterator<Item = (usize, I)> + Clone,
+        cell_count: usize,
+        out: &mut [I],
+        offset: usize,
+        depth: u32,
+    ) {
+        let starts = room(&mut self.starts, cell_count, 0);
+        starts.fill(0);
+        items.clone().for_each(|(cell, _)| starts[cell] += 1);
+        let mut total = offset as u32;
+        for start in &mut *starts {
+            let count = core::mem::replace(start, total);
+            if count > CROWD {
+                self.crowds.push((total as usize..(total + count) as usize, depth));
+            }
+            total += count;
+        }
+        for (cell, item) in items {
+            let place = starts[cell];
+            starts[cell] = place + 1;
+            out[place as usize] = item;
+        }
+    }
+}
+
+/// Sorts packed pairs of slots.
+#[derive(Debug, Default)]
+pub(super) struct PairSorter {
+    cells: Cells,
+    spare: Vec<u64>,
+}
+
+impl PairSorter {
+    /// Every slot is below `slots`.
+    pub(super) fn sort(&mut self, pairs: &mut [u64], slots: usize) {
+        if pairs.len() <= CROWD as usize {
             return pairs.sort_unstable();
         }
-        let bits = slots.ilog2() + 1;
-        self.sort_bits(pairs, 0..bits);
-        self.sort_bits(pairs, 32..32 + bits);
+        let shift = (slots / pairs.len()).max(1).ilog2();
+        let spare = room(&mut self.spare, pairs.len(), 0);
+        let items = pairs.iter().map(|&pair| ((pair >> 32 >> shift) as usize, pair));
+        self.cells.spread(items, (slots >> shift) + 1, spare, 0, 0);
+        while let Some((range, depth)) = self.cells.crowds.pop() {
+            if depth == MAX_DEPTH || range.len() < 4 * CROWD as usize {
+                spare[range].sort_unstable();
+                continue;
+            }
+            let crowd = &mut pairs[range.clone()];
+            crowd.copy_from_slice(&spare[range.clone()]);
+            let (least, greatest) = crowd
+                .iter()
+                .fold((u64::MAX, 0), |(low, high), &pair| (low.min(pair), high.max(pair)));
+            let shift = ((greatest - least) / crowd.len() as u64).max(1).ilog2();
+            let cell = |pair: u64| ((pair - least) >> shift) as usize;
+            let items = crowd.iter().map(|&pair| (cell(pair), pair));
+            self.cells.spread(items, cell(greatest) + 1, spare, range.start, depth + 1);
+        }
+
+        // Two passes of a bubble sort, which has no branch to mispredict, leave little to insert.
+        let [mut second, mut greatest] = [spare[0].min(spare[1]), spare[0].max(spare[1])];
+        for (out, &pair) in pairs.iter_mut().zip(&spare[2..]) {
+            let lesser = pair.min(greatest);
+            (*out, second, greatest) = (lesser.min(second), lesser.max(second), pair.max(greatest));
+        }
+        pairs[spare.len() - 2..].copy_from_slice(&[second, greatest]);
+        insertion_sort(pairs, |pair| pair);
+    }
+}
+
+/// Sorts by a coordinate.
+#[derive(Debug, Default)]
+pub(super) struct Sorter<T> {
+    cells: Cells,
+    order: Vec<u32>,
+    crowd: Vec<u32>,
+    keys: Vec<T>,
+    places: Vec<u32>,
+}
+
+impl<T: Real> Sorter<T> {
+    /// The indices of the items, sorted by `key`.
+    pub(super) fn order<I>(&mut self, items: &[I], key: impl Fn(&I) -> T) -> &[u32] {
+        self.rough_order(items, &key);
+        let order = &mut self.order[..items.len()];
+        insertion_sort(order, |index| key(&items[index as usize]));
+        order
     }
 
-    /// Fills `order` with `0..count`, sorted by `coordinate`, in the low half of each number.
+    /// As [`Sorter::order`], except that an index may be a few places off.
     #[inline]
-    pub(super) fn order_by<T: Real>(
-        &mut self,
-        order: &mut Vec<u64>,
-        count: usize,
-        coordinate: impl Fn(usize) -> T,
-    ) {
-        order.clear();
-        order.extend(0..count as u64);
-        self.refine(order, &|item| coordinate(item as u32 as usize), MAX_DEPTH);
-    }
+    pub(super) fn rough_order<I>(&mut self, items: &[I], key: impl Fn(&I) -> T) -> &[u32] {
+        let Self { cells, order, crowd, keys, places } = self;
+        let order = room(order, items.len(), 0);
+        keys.clear();
+        keys.extend(items.iter().map(&key));
+        match lay_grid(keys, places) {
+            Some(count) => {
+                let items = places.iter().map(|&cell| cell as usize).zip(0..items.len() as u32);
+                cells.spread(items, count, order, 0, 1);
+            }
+            None => order.iter_mut().zip(0..).for_each(|(out, index)| *out = index),
+        }
 
-    /// Sorts by position on a grid laid over the items, then sorts each crowded cell likewise.
-    fn refine<T: Real>(&mut self, items: &mut [u64], coordinate: &impl Fn(u64) -> T, depth: u32) {
-        if items.len() <= SHORT || depth == 0 {
-            return items.sort_unstable_by(|&a, &b| compare(&coordinate(a), &coordinate(b)));
-        }
-        let (mut least, mut greatest) = (T::INFINITY, -T::INFINITY);
-        for &item in &*items {
-            least = least.lesser(coordinate(item));
-            greatest = greatest.greater(coordinate(item));
-        }
-        if least == greatest {
-            return;
-        }
-        // Some thirty cells an item make sharing rare. Halving first avoids overflow.
-        let bits = (items.len().ilog2() + 6).min(2 * DIGIT_BITS);
-        let (start, last_cell) = (least * T::HALF, T::of(f64::from((1u32 << bits) - 1)));
-        let scale = last_cell / (greatest * T::HALF - start);
-        for item in &mut *items {
-            let cell = ((coordinate(*item) * T::HALF - start) * scale).within(T::ZERO, last_cell);
-            *item = u64::from(whole(cell.narrow())) << 32 | u64::from(*item as u32);
-        }
-        self.sort_bits(items, 32..32 + bits);
-        for cell in items.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
-            if cell.len() > 1 {
-                self.refine(cell, coordinate, depth - 1);
+        let key = |&index: &u32| key(&items[index as usize]);
+        while let Some((range, depth)) = cells.crowds.pop() {
+            if depth == MAX_DEPTH {
+                order[range].sort_unstable_by(|a, b| compare(&key(a), &key(b)));
+                continue;
+            }
+            crowd.clear();
+            crowd.extend_from_slice(&order[range.clone()]);
+            keys.clear();
+            keys.extend(crowd.iter().map(key));
+            if let Some(count) = lay_grid(keys, places) {
+                let items = places.iter().map(|&cell| cell as usize).zip(crowd.iter().copied());
+                cells.spread(items, count, order, range.start, depth + 1);
             }
         }
+        order
     }
+}
 
-    /// A stable sort by some of the bits, in an even number of passes.
-    fn sort_bits(&mut self, items: &mut [u64], bits: Range<u32>) {
-        let width = bits.end - bits.start;
-        let rounds = width.div_ceil(2 * DIGIT_BITS);
-        let digit = width.div_ceil(2 * rounds);
-        let mask = (1 << digit) - 1;
-        if self.spare.len() < items.len() {
-            self.spare.resize(items.len(), 0);
-        }
-        let spare = &mut self.spare[..items.len()];
-        for round in 0..rounds {
-            let shift = bits.start + 2 * digit * round;
-            let low = |item: u64| (item >> shift) as usize & mask;
-            let high = |item: u64| (item >> (shift + digit)) as usize & mask;
-            self.counts.clear();
-            self.counts.resize(2 << digit, 0);
-            let (lows, highs) = self.counts.split_at_mut(mask + 1);
-            for &item in &*items {
-                lows[low(item)] += 1;
-                highs[high(item)] += 1;
-            }
-            scatter(items, spare, lows, low);
-            scatter(spare, items, highs, high);
+/// Finds each key's cell in an even grid, and counts the cells; `None` if any order will do.
+fn lay_grid<T: Real>(keys: &mut Vec<T>, places: &mut Vec<u32>) -> Option<usize> {
+    if keys.len() <= CROWD as usize {
+        return None;
+    }
+    let count = (keys.len() / 2).min(MAX_CELLS);
+    keys.resize(keys.len().next_multiple_of(WIDTH), keys[0]);
+    let (places, keys) = (room(places, keys.len(), 0).as_chunks_mut().0, keys.as_chunks().0);
+    with_simd!(simd => place(simd, keys, places, count)).then_some(count)
+}
+
+/// Returns whether the keys differ.
+#[inline(always)]
+fn place<T: Real, S: Simd>(
+    simd: S,
+    keys: &[[T; WIDTH]],
+    places: &mut [[u32; WIDTH]],
+    count: usize,
+) -> bool {
+    let mut least: T::Wide<S> = Wide::load(simd, &keys[0]);
+    let mut greatest = least;
+    for keys in keys {
+        let keys = Wide::load(simd, keys);
+        (least, greatest) = (least.lesser(keys), greatest.greater(keys));
+    }
+    let (least, greatest) = (-(-least).peak(), greatest.peak());
+    // Halving first avoids overflow.
+    let (start, last) = (least * T::HALF, T::of((count - 1) as f64));
+    let scale = last / (greatest * T::HALF - start);
+    for (places, keys) in places.iter_mut().zip(keys) {
+        let keys: T::Wide<S> = Wide::load(simd, keys);
+        let along = keys * keys.constant(0.5) - Wide::repeat(simd, start);
+        let cells = (along * Wide::repeat(simd, scale))
+            .within(keys.constant(0.0), Wide::repeat(simd, last));
+        for (place, cell) in places.iter_mut().zip(cells.unload()) {
+            *place = whole(cell.narrow());
         }
     }
+    least < greatest
 }
 
 /// The nearest whole number to a value in `0..2²³`. Unlike a cast, it needs no range check.
 #[inline(always)]
-pub(super) fn whole(value: f32) -> u32 {
+fn whole(value: f32) -> u32 {
     const SHIFT: f32 = (1 << 23) as f32;
     (value + SHIFT).to_bits() - SHIFT.to_bits()
 }
 
-/// One pass of a counting sort, given how many items have each digit.
+/// For items that are all near their places.
 #[inline(always)]
-fn scatter(from: &[u64], to: &mut [u64], counts: &mut [u32], digit: impl Fn(u64) -> usize) {
-    let mut total = 0;
-    for count in &mut *counts {
-        total += core::mem::replace(count, total);
-    }
-    for &item in from {
-        let next = &mut counts[digit(item)];
-        to[*next as usize] = item;
-        *next += 1;
+fn insertion_sort<I: Copy, K: PartialOrd>(items: &mut [I], key: impl Fn(I) -> K) {
+    for mut place in 1..items.len() {
+        let item = items[place];
+        while place > 0 && key(item) < key(items[place - 1]) {
+            items[place] = items[place - 1];
+            items[place - 1] = item;
+            place -= 1;
+        }
     }
 }

@@ -6,6 +6,7 @@ use slotmap::{DefaultKey, SlotMap};
 
 use super::block::Entry;
 use super::handle::BoxHandle;
+use super::heat::QUIET;
 use super::layer::Layer;
 use super::strips::Workshop;
 use crate::Error;
@@ -30,11 +31,6 @@ impl Home {
     pub(super) const LOOSE: Self = Self(u32::MAX - 1);
     /// The slot has no box.
     pub(super) const NONE: Self = Self(u32::MAX);
-
-    #[inline(always)]
-    pub(super) fn is_cold(self) -> bool {
-        self <= Self::CALM
-    }
 }
 
 /// What is known of a slot.
@@ -46,18 +42,18 @@ pub(super) struct Proxy<T: Real> {
     pub(super) is_fixed: bool,
     /// Whether the slot is in [`Store::hot`].
     pub(super) is_hot: bool,
+    /// How many reviews in a row have found the box in its pen.
+    pub(super) quiet: u8,
     /// Whether the slot is in [`Store::loose`].
     is_loose: bool,
 }
 
-/// A box that the next update must sweep.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct HotBox<T: Real> {
-    pub(super) slot: u32,
-    /// For how many updates it has stayed in `pen`.
-    pub(super) quiet: u32,
-    /// The fat box that it would have had, had it been made cold when it was last seen to move.
-    pub(super) pen: Aabb<T>,
+impl<T: Real> Proxy<T> {
+    /// Whether it is a box that still lies within its entry in a cold layer.
+    #[inline(always)]
+    pub(super) fn is_cold(&self) -> bool {
+        !self.is_hot & (self.home != Home::NONE)
+    }
 }
 
 /// Buffers that hold nothing between calls, and so are not cloned.
@@ -85,6 +81,8 @@ impl<T: Real> Clone for Scratch<T> {
 pub(super) struct Store<T: Real> {
     keys: SlotMap<DefaultKey, ()>,
     pub(super) fixed_count: usize,
+    /// The number of moving boxes that are cold.
+    pub(super) calm_count: usize,
     pub(super) proxies: Vec<Proxy<T>>,
     /// For each slot, its entry's box in its home.
     pub(super) entered: Vec<Aabb<T>>,
@@ -93,7 +91,12 @@ pub(super) struct Store<T: Real> {
     layer_count: usize,
     /// The number of entries in all batches.
     batched: usize,
-    pub(super) hot: Vec<HotBox<T>>,
+    /// The slots that the next update must sweep.
+    pub(super) hot: Vec<u32>,
+    /// For each hot slot, the fat box that it would have had if cooled at the last review.
+    pub(super) pens: Vec<Aabb<T>>,
+    /// Whether a box has left a cold layer since the last update.
+    pub(super) has_departures: bool,
     /// Slots in no layer, which queries test one by one.
     pub(super) loose: Vec<u32>,
     /// How many loose slots make a batch.
@@ -107,12 +110,15 @@ impl<T: Real> Store<T> {
         Self {
             keys: SlotMap::new(),
             fixed_count: 0,
+            calm_count: 0,
             proxies: Vec::new(),
             entered: Vec::new(),
             layers: alloc::vec![Layer::new(); layer_count],
             layer_count,
             batched: 0,
             hot: Vec::new(),
+            pens: Vec::new(),
+            has_departures: false,
             loose: Vec::new(),
             batch_size: batch_size(0),
             scratch: Scratch::default(),
@@ -152,17 +158,28 @@ impl<T: Real> Store<T> {
     pub(super) fn insert(&mut self, bounds: Aabb<T>, is_fixed: bool) -> BoxHandle {
         let handle = BoxHandle(self.keys.insert(()));
         let slot = handle.index();
-        let fresh =
-            Proxy { bounds, handle, home: Home::NONE, is_fixed, is_hot: false, is_loose: false };
+        let fresh = Proxy {
+            bounds,
+            handle,
+            home: Home::NONE,
+            is_fixed,
+            is_hot: false,
+            quiet: 0,
+            is_loose: false,
+        };
         if let Some(old) = self.proxies.get_mut(slot) {
             *old = Proxy { is_hot: old.is_hot, is_loose: old.is_loose, ..fresh };
         } else {
             self.proxies.push(fresh);
             self.entered.push(bounds);
+            self.pens.push(bounds);
         }
         self.fixed_count += usize::from(is_fixed);
-        // A new fixed box is expected to stay, and so counts as quiet from the start.
-        self.heat(slot, if is_fixed { u32::MAX } else { 0 });
+        self.heat(slot);
+        if is_fixed {
+            // It is expected to stay, and so passes its first review.
+            (self.pens[slot], self.proxies[slot].quiet) = (bounds, QUIET);
+        }
         self.loosen(slot);
         handle
     }
@@ -179,7 +196,7 @@ impl<T: Real> Store<T> {
         let layer = self.layers.get_mut(home.0 as usize);
         let is_found = layer.is_none_or(|layer| layer.stretch(entered, &bounds));
         if !is_hot {
-            self.heat(slot, 0);
+            self.heat(slot);
         }
         if !is_found {
             self.loosen(slot);
@@ -189,15 +206,17 @@ impl<T: Real> Store<T> {
 
     pub(super) fn remove(&mut self, handle: BoxHandle) -> Result<Aabb<T>, Error> {
         self.keys.remove(handle.0).ok_or(Error::StaleHandle)?;
+        self.note_departure(handle.index());
         let proxy = &mut self.proxies[handle.index()];
         (proxy.handle, proxy.home) = (BoxHandle::null(), Home::NONE);
         self.fixed_count -= usize::from(proxy.is_fixed);
         Ok(proxy.bounds)
     }
 
-    /// Rebuilds a layer from `scratch.entries`.
+    /// Rebuilds a layer from the scratch entries.
     pub(super) fn build(&mut self, home: Home) {
-        let Scratch { entries, shop, .. } = &mut self.scratch;
+        let Scratch { entries, fixed_entries, shop } = &mut self.scratch;
+        let entries = if home == Home::HOT_FIXED { fixed_entries } else { entries };
         self.layers[home.0 as usize].build(entries, shop);
     }
 
@@ -211,11 +230,18 @@ impl<T: Real> Store<T> {
         self.layers[..self.layer_count].iter_mut().for_each(Layer::tighten);
     }
 
-    pub(super) fn heat(&mut self, slot: usize, quiet: u32) {
-        let proxy = &mut self.proxies[slot];
-        if !core::mem::replace(&mut proxy.is_hot, true) {
-            self.hot.push(HotBox { slot: slot as u32, quiet, pen: proxy.fat_bounds() });
+    pub(super) fn heat(&mut self, slot: usize) {
+        self.note_departure(slot);
+        if !core::mem::replace(&mut self.proxies[slot].is_hot, true) {
+            self.hot.push(slot as u32);
+            self.pens[slot] = Entry::padding().bounds;
         }
+    }
+
+    fn note_departure(&mut self, slot: usize) {
+        let proxy = &self.proxies[slot];
+        self.has_departures |= proxy.is_cold();
+        self.calm_count -= usize::from(proxy.is_cold() & !proxy.is_fixed);
     }
 
     fn loosen(&mut self, slot: usize) {
@@ -237,7 +263,7 @@ impl<T: Real> Store<T> {
             let is_batched = |&slot: &u32| {
                 (Home::BATCHES..Home::LOOSE).contains(&self.proxies[slot as usize].home)
             };
-            self.loose.extend(self.hot.iter().map(|hot| hot.slot).filter(is_batched));
+            self.loose.extend(self.hot.iter().copied().filter(is_batched));
             (self.layer_count, self.batched) = (Home::BATCHES.0 as usize, 0);
         }
         let home = Home(self.layer_count as u32);

@@ -3,22 +3,19 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::block::{Block, Entry};
-use super::sort::Sorter;
-use crate::math::simd::WIDTH;
-use crate::math::{Aabb, Real};
+use fearless_simd::Simd;
 
-/// A strip starts this many boxes for each that crosses its ceiling, which makes it about this
-/// many boxes tall and bounds the number of copies.
-const HEIGHT: usize = 6;
-/// A strip starts at least the square root of all the boxes, brought into this range.
-const LEAST_POPULATION: Range<usize> = 48..128;
+use super::block::{Block, Entry, repeat_box};
+use super::cuts::{Cuts, Survey};
+use super::sort::{Sorter, room};
+use super::threads;
+use crate::math::simd::{WIDTH, Wide, with_simd};
+use crate::math::{Aabb, Real, Vec2};
 
 /// One level of a layer. A box is copied into each strip that it touches.
 #[derive(Clone, Debug)]
 pub(super) struct Strips<T: Real> {
-    /// The heights between strips, ascending. A cut belongs to the strip above it.
-    cuts: Vec<T>,
+    pub(super) cuts: Cuts<T>,
     pub(super) strips: Vec<Strip<T>>,
     pub(super) blocks: Vec<Block<T>>,
     /// One for each block.
@@ -29,17 +26,17 @@ pub(super) struct Strips<T: Real> {
 
 /// The boxes that touch the heights `floor..ceiling`. Those that start there are its *natives*.
 #[derive(Clone, Debug)]
-pub(super) struct Strip<T> {
+pub(super) struct Strip<T: Real> {
     pub(super) floor: T,
     pub(super) ceiling: T,
-    /// The least y of its boxes.
-    pub(super) bottom: T,
-    /// The greatest y of its boxes.
-    pub(super) top: T,
+    /// The box around its boxes.
+    pub(super) bounds: Aabb<T>,
     pub(super) blocks: Range<usize>,
 }
 
-/// Where a block lies along its strip. Both numbers ascend, so both can be searched.
+/// Where a block lies along its strip.
+///
+/// Both numbers ascend even though the boxes are only roughly sorted, so both can be searched.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Span<T> {
     /// The least x of this block and all after it.
@@ -51,43 +48,32 @@ pub(super) struct Span<T> {
 /// The buffers that building needs.
 #[derive(Debug)]
 pub(super) struct Workshop<T: Real> {
-    pub(super) sorter: Sorter,
-    order: Vec<u64>,
-    sample: Vec<Aabb<T>>,
-    tops: Vec<T>,
-    /// The first and last strip of each entry.
-    visits: Vec<[u32; 2]>,
-    /// Where each strip's part of `binned` ends.
-    ends: Vec<usize>,
+    /// One for each thread.
+    sorters: Vec<Sorter<T>>,
+    survey: Survey<T>,
+    /// The strip in which each entry starts.
+    homes: Vec<u32>,
+    /// The entries that reach into further strips.
+    crossers: Vec<u32>,
+    /// The number of entries in each strip.
+    counts: Vec<usize>,
+    /// Where each strip's next entry goes in `binned`.
+    cursors: Vec<usize>,
+    /// The entries by strip, each strip starting where its first block does.
     binned: Vec<Entry<T>>,
 }
 
 impl<T: Real> Default for Workshop<T> {
     fn default() -> Self {
-        let (sorter, order, sample, tops, visits, ends, binned) = Default::default();
-        Self { sorter, order, sample, tops, visits, ends, binned }
+        let (sorters, survey, homes, crossers, counts, cursors, binned) = Default::default();
+        Self { sorters, survey, homes, crossers, counts, cursors, binned }
     }
-}
-
-/// `count` of the items, evenly spread, but out of step with any pattern in their order.
-pub(super) fn sample<I>(items: &[I], count: usize) -> impl Iterator<Item = &I> {
-    let stride = (items.len() / count).max(1);
-    items.chunks_exact(stride).take(count).enumerate().map(|(index, chunk)| {
-        let golden = (index as u32).wrapping_mul(0x9E37_79B9);
-        &chunk[((u64::from(golden) * chunk.len() as u64) >> 32) as usize]
-    })
 }
 
 impl<T: Real> Strips<T> {
     pub(super) fn new() -> Self {
         let (cuts, strips, blocks, spans) = Default::default();
         Self { cuts, strips, blocks, spans, bounds: Entry::padding().bounds }
-    }
-
-    /// The index of the strip that holds a height.
-    #[inline(always)]
-    pub(super) fn strip_at(&self, y: T) -> usize {
-        self.cuts.partition_point(|&cut| cut <= y)
     }
 
     /// The slot of each box, once.
@@ -100,94 +86,83 @@ impl<T: Real> Strips<T> {
     }
 
     pub(super) fn build(&mut self, entries: &[Entry<T>], shop: &mut Workshop<T>) {
-        self.choose_cuts(entries, shop);
+        let threads = threads::count(entries.len());
+        if shop.sorters.len() < threads {
+            shop.sorters.resize_with(threads, Sorter::default);
+        }
+        self.cuts.choose(entries, &mut shop.survey, &mut shop.sorters[0]);
+        self.locate(entries, room(&mut shop.homes, entries.len(), 0), threads);
         self.bin(entries, shop);
-
-        self.strips.clear();
-        let (mut start, mut block) = (0, 0);
-        for (index, &end) in shop.ends.iter().enumerate() {
-            let blocks = block..block + (end - start).div_ceil(WIDTH);
-            (start, block) = (end, blocks.end);
-            let floor = index.checked_sub(1).map_or(-T::INFINITY, |below| self.cuts[below]);
-            let ceiling = self.cuts.get(index).copied().unwrap_or(T::INFINITY);
-            self.strips.push(Strip { floor, ceiling, bottom: floor, top: ceiling, blocks });
-        }
-        self.blocks.resize(block, Block::default());
-        self.spans.resize(block, Span::default());
-
-        self.bounds = Entry::padding().bounds;
-        let mut start = 0;
-        for (strip, &end) in self.strips.iter_mut().zip(&shop.ends) {
-            let entries = &shop.binned[start..end];
-            start = end;
-            shop.sorter.order_by(&mut shop.order, entries.len(), |i| entries[i].bounds.min.x);
-            let blocks = &mut self.blocks[strip.blocks.clone()];
-            let bounds = fill(blocks, &mut self.spans[strip.blocks.clone()], entries, &shop.order);
-            (strip.bottom, strip.top) = (bounds.min.y, bounds.max.y);
-            self.bounds = self.bounds.union(&bounds);
-        }
+        let part = Part {
+            strips: &mut self.strips,
+            counts: &shop.counts,
+            binned: &shop.binned,
+            blocks: &mut self.blocks,
+            spans: &mut self.spans,
+        };
+        part.fill(&mut shop.sorters[..threads]);
+        let nothing = Entry::padding().bounds;
+        self.bounds = self.strips.iter().fold(nothing, |all, strip| all.union(&strip.bounds));
     }
 
-    /// Walks up through a sample, and cuts wherever few boxes cross for the many passed.
-    fn choose_cuts(&mut self, entries: &[Entry<T>], shop: &mut Workshop<T>) {
-        self.cuts.clear();
-        let population = entries.len().isqrt().clamp(LEAST_POPULATION.start, LEAST_POPULATION.end);
-        if entries.len() < 2 * population {
+    /// Finds the strip in which each entry starts.
+    fn locate(&self, entries: &[Entry<T>], homes: &mut [u32], threads: usize) {
+        if threads::should_split(threads, entries.len()) {
+            let middle = entries.len() / 2;
+            let (entries, homes) = (entries.split_at(middle), homes.split_at_mut(middle));
+            threads::join(
+                || self.locate(entries.0, homes.0, threads / 2),
+                || self.locate(entries.1, homes.1, threads - threads / 2),
+            );
             return;
         }
-        let stride = population / 6;
-        let Workshop { sorter, order, sample: boxes, tops, .. } = shop;
-        boxes.clear();
-        boxes.extend(sample(entries, entries.len() / stride).map(|entry| entry.bounds));
-        sorter.order_by(order, boxes.len(), |i| boxes[i].max.y);
-        tops.clear();
-        tops.extend(order.iter().map(|&i| boxes[i as u32 as usize].max.y));
-        sorter.order_by(order, boxes.len(), |i| boxes[i].min.y);
-
-        let (mut ended, mut started_below, mut previous) = (0, 0, -T::INFINITY);
-        for (started, &i) in order.iter().enumerate() {
-            let y = boxes[i as u32 as usize].min.y;
-            while tops[ended] < y {
-                ended += 1;
-            }
-            let wanted = (HEIGHT * (started - ended)).max(population / stride);
-            if y > previous && started - started_below >= wanted {
-                self.cuts.push(y);
-                started_below = started;
-            }
-            previous = y;
-        }
+        with_simd!(simd => for (home, entry) in homes.iter_mut().zip(entries) {
+            *home = self.cuts.strip_at(simd, entry.bounds.min.y) as u32;
+        });
     }
 
-    /// Groups the entries by strip.
-    fn bin(&self, entries: &[Entry<T>], shop: &mut Workshop<T>) {
-        let Workshop { visits, ends, binned, .. } = shop;
-        ends.clear();
-        ends.resize(self.cuts.len() + 1, 0);
-        visits.clear();
-        visits.extend(entries.iter().map(|Entry { bounds, .. }| {
-            let first = self.strip_at(bounds.min.y);
-            let mut last = first;
-            ends[first] += 1;
-            while self.cuts.get(last).is_some_and(|&cut| cut <= bounds.max.y) {
-                last += 1;
-                ends[last] += 1;
-            }
-            [first as u32, last as u32]
-        }));
-        let mut total = 0;
-        for end in &mut *ends {
-            total += core::mem::replace(end, total);
+    /// Makes room for the strips, and groups the entries by strip.
+    fn bin(&mut self, entries: &[Entry<T>], shop: &mut Workshop<T>) {
+        let (ceilings, homes) = (&self.cuts.ceilings[..], &shop.homes[..entries.len()]);
+        shop.counts.clear();
+        shop.counts.resize(ceilings.len(), 0);
+        let counts = &mut shop.counts[..];
+        // Crossers are set aside without a branch, which would often be mispredicted.
+        let (crossers, mut crossing) = (room(&mut shop.crossers, entries.len(), 0), 0);
+        for (index, (entry, &home)) in entries.iter().zip(homes).enumerate() {
+            counts[home as usize] += 1;
+            crossers[crossing] = index as u32;
+            crossing += usize::from(entry.bounds.max.y >= ceilings[home as usize]);
         }
-        if binned.len() < total {
-            binned.resize(total, Entry::padding());
+        let copies = crossers[..crossing].iter().map(|&index| {
+            let (entry, home) = (&entries[index as usize], homes[index as usize] as usize);
+            let crossed = ceilings[home..].iter().take_while(|&&cut| cut <= entry.bounds.max.y);
+            (entry, crossed.zip(home + 1..).map(|(_, strip)| strip))
+        });
+        copies.clone().for_each(|(_, strips)| strips.for_each(|strip| counts[strip] += 1));
+
+        self.strips.clear();
+        shop.cursors.clear();
+        let (mut floor, mut total) = (-T::INFINITY, 0);
+        for (&ceiling, count) in ceilings.iter().zip(&*counts) {
+            let blocks = total..total + count.div_ceil(WIDTH);
+            shop.cursors.push(WIDTH * total);
+            total = blocks.end;
+            self.strips.push(Strip { floor, ceiling, bounds: self.bounds, blocks });
+            floor = ceiling;
         }
-        for (entry, &[first, last]) in entries.iter().zip(&*visits) {
-            for end in &mut ends[first as usize..=last as usize] {
-                binned[*end] = *entry;
-                *end += 1;
-            }
-        }
+        self.blocks.resize(total, Block::default());
+        self.spans.resize(total, Span::default());
+
+        let binned = room(&mut shop.binned, WIDTH * total, Entry::padding());
+        let cursors = &mut shop.cursors[..];
+        let mut put = |entry: &Entry<T>, strip: usize| {
+            let place = cursors[strip];
+            cursors[strip] = place + 1;
+            binned[place] = *entry;
+        };
+        entries.iter().zip(homes).for_each(|(entry, &home)| put(entry, home as usize));
+        copies.for_each(|(entry, strips)| strips.for_each(|strip| put(entry, strip)));
     }
 }
 
@@ -198,22 +173,98 @@ impl<T: Real> Strip<T> {
     }
 }
 
-/// Lays out one strip's entries in the given order, and returns the box around them.
-fn fill<T: Real>(
+/// Where to halve neighbouring strips so that each half has about as many blocks, if it pays.
+pub(super) fn split_point<T: Real>(strips: &[Strip<T>], threads: usize) -> Option<usize> {
+    let [first, .., last] = strips else { return None };
+    let blocks = last.blocks.end - first.blocks.start;
+    threads::should_split(threads, WIDTH * blocks).then(|| {
+        let middle = first.blocks.start + blocks / 2;
+        strips.partition_point(|strip| strip.blocks.start < middle).clamp(1, strips.len() - 1)
+    })
+}
+
+/// Neighbouring strips that are still to be filled. Each slice starts with the first of them.
+struct Part<'a, T: Real> {
+    strips: &'a mut [Strip<T>],
+    counts: &'a [usize],
+    binned: &'a [Entry<T>],
+    blocks: &'a mut [Block<T>],
+    spans: &'a mut [Span<T>],
+}
+
+impl<T: Real> Part<'_, T> {
+    fn fill(self, sorters: &mut [Sorter<T>]) {
+        if let Some(middle) = split_point(self.strips, sorters.len()) {
+            let (lower, upper) = self.split_at(middle);
+            let sorters = sorters.split_at_mut(sorters.len() / 2);
+            threads::join(|| lower.fill(sorters.0), || upper.fill(sorters.1));
+            return;
+        }
+        let mut start = 0;
+        for (strip, &count) in self.strips.iter_mut().zip(self.counts) {
+            let entries = &self.binned[WIDTH * start..][..count];
+            let range = start..start + strip.blocks.len();
+            start = range.end;
+            let order = sorters[0].rough_order(entries, |entry| entry.bounds.min.x);
+            let (blocks, spans) = (&mut self.blocks[range.clone()], &mut self.spans[range]);
+            strip.bounds = with_simd!(simd => lay_out(simd, entries, order, blocks, spans));
+        }
+    }
+
+    fn split_at(self, strip: usize) -> (Self, Self) {
+        let block = self.strips[strip].blocks.start - self.strips[0].blocks.start;
+        let (strips, counts) = (self.strips.split_at_mut(strip), self.counts.split_at(strip));
+        let (blocks, spans) = (self.blocks.split_at_mut(block), self.spans.split_at_mut(block));
+        let binned = self.binned.split_at(WIDTH * block);
+        (
+            Self {
+                strips: strips.0,
+                counts: counts.0,
+                binned: binned.0,
+                blocks: blocks.0,
+                spans: spans.0,
+            },
+            Self {
+                strips: strips.1,
+                counts: counts.1,
+                binned: binned.1,
+                blocks: blocks.1,
+                spans: spans.1,
+            },
+        )
+    }
+}
+
+/// Writes one strip's entries in the given order, and returns the box around them.
+#[inline(always)]
+fn lay_out<T: Real, S: Simd>(
+    simd: S,
+    entries: &[Entry<T>],
+    order: &[u32],
     blocks: &mut [Block<T>],
     spans: &mut [Span<T>],
-    entries: &[Entry<T>],
-    order: &[u64],
 ) -> Aabb<T> {
+    let (full, rest) = order.as_chunks::<WIDTH>();
+    let mut last = [u32::MAX; WIDTH];
+    last[..rest.len()].copy_from_slice(rest);
     let padding = Entry::padding();
-    let mut bounds = padding.bounds;
-    for ((block, span), order) in blocks.iter_mut().zip(spans).zip(order.chunks(WIDTH)) {
-        for lane in 0..WIDTH {
-            let entry = order.get(lane).map_or(&padding, |&i| &entries[i as u32 as usize]);
-            block.set(lane, entry);
-            bounds = bounds.union(&entry.bounds);
+    let mut all = repeat_box(simd, &padding.bounds);
+    for (index, (block, span)) in blocks.iter_mut().zip(&mut *spans).enumerate() {
+        let mut chosen = [&padding; WIDTH];
+        for (entry, &index) in chosen.iter_mut().zip(full.get(index).unwrap_or(&last)) {
+            *entry = entries.get(index as usize).unwrap_or(&padding);
         }
-        *span = Span { start: block.min_x[0], reach: bounds.max.x };
+        let boxes = block.store(simd, chosen);
+        (all.min, all.max) = (all.min.lesser(boxes.min), all.max.greater(boxes.max));
+        *span = Span { start: -(-boxes.min.x).peak(), reach: all.max.x.peak() };
     }
-    bounds
+    let mut start = T::INFINITY;
+    for span in spans.iter_mut().rev() {
+        start = start.lesser(span.start);
+        span.start = start;
+    }
+    Aabb {
+        min: Vec2::new(start, -(-all.min.y).peak()),
+        max: Vec2::new(all.max.x.peak(), all.max.y.peak()),
+    }
 }

@@ -5,10 +5,11 @@ use core::ops::ControlFlow;
 
 use fearless_simd::Simd;
 
-use super::block::{Block, Boxes, ones, repeat_box};
+use super::block::{Block, Boxes, ones, repeat_box, sample};
 use super::handle::pack;
 use super::layer::Layer;
-use super::strips::{Strip, Strips, sample};
+use super::strips::{Strip, Strips, split_point};
+use super::threads;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real};
 
@@ -23,6 +24,8 @@ pub(super) struct Overflow;
 /// Collects packed pairs, up to a limit.
 pub(super) struct Collector<'a> {
     pub(super) pairs: &'a mut Vec<u64>,
+    /// A list for each further thread.
+    pub(super) spares: &'a mut [Vec<u64>],
     pub(super) limit: usize,
 }
 
@@ -30,9 +33,10 @@ impl Collector<'_> {
     /// Adds the pairs of entries within a layer.
     pub(super) fn within<T: Real>(&mut self, layer: &Layer<T>) -> Result<(), Overflow> {
         for (depth, level) in layer.levels().iter().enumerate() {
-            for strip in &level.strips {
-                with_simd!(simd => self.sweep(simd, level, strip))?;
-            }
+            self.share(
+                &level.strips,
+                &|found, strip| with_simd!(simd => found.sweep(simd, level, strip)),
+            )?;
             for finer in &layer.levels()[..depth] {
                 self.join(level, finer, &|_, _| true)?;
             }
@@ -45,12 +49,35 @@ impl Collector<'_> {
         &mut self,
         one: &Layer<T>,
         other: &Layer<T>,
-        wanted: impl Fn(u32, u32) -> bool,
+        wanted: impl Fn(u32, u32) -> bool + Sync,
     ) -> Result<(), Overflow> {
         for level in one.levels() {
             other.levels().iter().try_for_each(|other| self.join(level, other, &wanted))?;
         }
         Ok(())
+    }
+
+    /// Runs `search` on each strip, on as many threads as pay.
+    fn share<T: Real>(
+        &mut self,
+        strips: &[Strip<T>],
+        search: &(impl Fn(&mut Collector, &Strip<T>) -> Result<(), Overflow> + Sync),
+    ) -> Result<(), Overflow> {
+        let Some(middle) = split_point(strips, self.spares.len() + 1) else {
+            return strips.iter().try_for_each(|strip| search(self, strip));
+        };
+        let (spares, others) = self.spares.split_at_mut(self.spares.len() / 2);
+        let mut lower = Collector { pairs: self.pairs, spares, limit: self.limit };
+        let (pairs, spares) = others.split_at_mut(1);
+        pairs[0].clear();
+        let mut upper = Collector { pairs: &mut pairs[0], spares, limit: self.limit };
+        let outcomes = threads::join(
+            || lower.share(&strips[..middle], search),
+            || upper.share(&strips[middle..], search),
+        );
+        outcomes.0.and(outcomes.1)?;
+        self.pairs.extend_from_slice(&pairs[0]);
+        self.check()
     }
 
     #[inline(always)]
@@ -69,14 +96,15 @@ impl Collector<'_> {
         strip: &Strip<T>,
     ) -> Result<(), Overflow> {
         let blocks = &level.blocks[strip.blocks.clone()];
+        let spans = &level.spans[strip.blocks.clone()];
         let floor: T::Wide<S> = Wide::repeat(simd, strip.floor);
         for (index, rows) in blocks.iter().enumerate() {
             let boxes = rows.load(simd);
             let end = boxes.max.x.peak();
             let native_rows = whole_rows(boxes.min.y.at_least(floor).bits());
             let mut untested = ABOVE_DIAGONAL;
-            for columns in &blocks[index..] {
-                if columns.min_x[0] > end {
+            for (columns, span) in blocks[index..].iter().zip(&spans[index..]) {
+                if span.start > end {
                     break;
                 }
                 let boxes = columns.load(simd);
@@ -98,7 +126,7 @@ impl Collector<'_> {
         &mut self,
         one: &Strips<T>,
         other: &Strips<T>,
-        wanted: &impl Fn(u32, u32) -> bool,
+        wanted: &(impl Fn(u32, u32) -> bool + Sync),
     ) -> Result<(), Overflow> {
         if !one.bounds.intersects(&other.bounds) {
             return Ok(());
@@ -107,10 +135,10 @@ impl Collector<'_> {
         let (probes, target) = if swapped { (other, one) } else { (one, other) };
         let wanted =
             |probe, found| if swapped { wanted(found, probe) } else { wanted(probe, found) };
-        for strip in &probes.strips {
-            with_simd!(simd => self.probe(simd, probes, strip, target, &wanted))?;
-        }
-        Ok(())
+        self.share(
+            &probes.strips,
+            &|found, strip| with_simd!(simd => found.probe(simd, probes, strip, target, &wanted)),
+        )
     }
 
     /// Looks up the natives of one strip in `target`.

@@ -134,7 +134,7 @@ impl<T: Real> SweepAndPrune<T> {
     /// The pairs that overlapped at the last update, each once, in ascending order.
     #[inline]
     pub fn pairs(&self) -> &[BoxPair] {
-        &self.pairs.current
+        self.pairs.current()
     }
 
     /// Visits the boxes that overlap `region`, until `visit` breaks.

@@ -1,0 +1,30 @@
+//! Sharing work between threads, with the `parallel` feature.
+
+/// The least number of boxes or pairs worth splitting between two threads.
+const GRAIN: usize = 16_384;
+
+/// The number of threads that can take part in a job on so many boxes or pairs.
+pub(super) fn count(work: usize) -> usize {
+    #[cfg(feature = "parallel")]
+    let available = rayon::current_num_threads;
+    #[cfg(not(feature = "parallel"))]
+    let available = || 1;
+    if work < GRAIN { 1 } else { available().min(2 * work / GRAIN) }
+}
+
+/// Whether a job should be halved, if so many threads are free for it.
+#[inline(always)]
+pub(super) fn should_split(threads: usize, work: usize) -> bool {
+    cfg!(feature = "parallel") && threads > 1 && work >= GRAIN
+}
+
+/// Does two jobs, at the same time if possible.
+pub(super) fn join<A: Send, B: Send>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    #[cfg(feature = "parallel")]
+    return rayon::join(first, second);
+    #[cfg(not(feature = "parallel"))]
+    return (first(), second());
+}
