@@ -25,17 +25,19 @@ pub use gjk::PairCache;
 pub use math::{Aabb, IntoPoint, Pose, Ray, Real};
 pub use nalgebra;
 pub use shape::{
-    BoundingCircle, Capsule, Circle, ConvexPolygon, Core, CustomShape, Ellipse, HalfPlane,
-    MassProperties, Place, Placed, Point, Rectangle, Segment, Shape, SupportEdge, SupportMap,
+    BoundingCircle, Capsule, Chain, Circle, Compound, CompoundPart, ConvexPolygon, Core,
+    CustomShape, Ellipse, HalfPlane, MAX_PARTS, MassProperties, Place, Placed, Point, Polygon,
+    Rectangle, Segment, Shape, Sides, Stretched, SupportEdge, SupportMap, TileMap,
 };
 
 /// What most programs need: `use narrowphase::prelude::*`.
 pub mod prelude {
     pub use nalgebra::{Point2, Vector2};
 
-    pub use crate::query::{self, Contact, Manifold, Manifolds};
+    pub use crate::query::{self, Cast, Contact, Hit, HitKind, Manifold, Manifolds, Motion};
     pub use crate::{
-        Aabb, Capsule, Circle, ConvexPolygon, Ellipse, Error, HalfPlane, PairCache, Place, Placed,
-        Point, Pose, Ray, Real, Rectangle, Segment, Shape, SupportMap,
+        Aabb, Capsule, Chain, Circle, Compound, ConvexPolygon, Ellipse, Error, HalfPlane,
+        PairCache, Place, Placed, Point, Polygon, Pose, Ray, Real, Rectangle, Segment, Shape,
+        Sides, SupportMap, TileMap,
     };
 }

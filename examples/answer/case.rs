@@ -5,7 +5,7 @@ use narrowphase::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::format::{PoseRecord, ShapeRecord, pair, widened};
+use crate::format::{PoseRecord, ShapeRecord, pair, scalar, widened};
 
 #[derive(Deserialize)]
 pub struct Case {
@@ -22,6 +22,22 @@ enum Query {
         pose_a: PoseRecord,
         b: ShapeRecord,
         pose_b: PoseRecord,
+    },
+    Ray {
+        a: ShapeRecord,
+        pose_a: PoseRecord,
+        origin: [f64; 2],
+        direction: [f64; 2],
+        max_time: f64,
+    },
+    Cast {
+        a: ShapeRecord,
+        pose_a: PoseRecord,
+        velocity_a: [f64; 2],
+        b: ShapeRecord,
+        pose_b: PoseRecord,
+        velocity_b: [f64; 2],
+        max_time: f64,
     },
     Hull {
         points: Vec<[f64; 2]>,
@@ -57,8 +73,8 @@ impl Query {
             Self::Contact { a, pose_a, b, pose_b } => {
                 let (a, b) = (path.shape::<T>(a)?, path.shape(b)?);
                 let (a, b) = (a.at(pose_a.build()?), b.at(pose_b.build()?));
-                let contact = query::contact(a, b, narrowphase::nalgebra::convert(f64::INFINITY))
-                    .expect("the margin is infinite");
+                let contact =
+                    query::contact(a, b, scalar(f64::INFINITY)).expect("the margin is infinite");
                 json!({
                     "intersects": query::intersects(a, b),
                     "distance": contact.distance.into(),
@@ -67,6 +83,24 @@ impl Query {
                     "point_b": widened(contact.point_b),
                     "converged": contact.converged,
                 })
+            }
+            Self::Ray { a, pose_a, origin, direction, max_time } => {
+                let ray = Ray::new(pair(origin), pair(direction))?;
+                let hit = query::cast_ray(
+                    ray,
+                    path.shape::<T>(a)?.at(pose_a.build()?),
+                    scalar(*max_time),
+                );
+                json!({ "time": hit.map(|hit| hit.time.into()), "normal": hit.map(|hit| widened(hit.normal)) })
+            }
+            Self::Cast { a, pose_a, velocity_a, b, pose_b, velocity_b, max_time } => {
+                let (a, b) = (path.shape::<T>(a)?, path.shape(b)?);
+                let (a, b) = (a.at(pose_a.build()?), b.at(pose_b.build()?));
+                let cast = Cast::new(
+                    Vector2::from(pair::<T>(velocity_a)) - Vector2::from(pair(velocity_b)),
+                )?;
+                let hit = query::cast_shape(a, cast, b, scalar(*max_time));
+                json!({ "time": hit.map(|hit| hit.time.into()), "normal": hit.map(|hit| widened(hit.contact.normal)) })
             }
             Self::Hull { points } => {
                 json!({ "vertices": printed(geometry::convex_hull(ring(points))?) })

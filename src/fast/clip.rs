@@ -84,6 +84,14 @@ impl<L: Lanes> Patch<L> {
         Self { points: [PatchPoint { witness, id }, PatchPoint { witness: missing, id }] }
     }
 
+    /// The point with the least separation.
+    #[inline(always)]
+    pub(crate) fn deepest(&self) -> Witness<L> {
+        let [first, second] = self.points;
+        PatchPoint::select(second.witness.separation.below(first.witness.separation), second, first)
+            .witness
+    }
+
     /// With no points where `mask` does not hold.
     #[inline(always)]
     pub(crate) fn only_where(mut self, mask: L::Mask) -> Self {

@@ -127,7 +127,7 @@ impl<T: Real> Pair<'_, T> {
                 T::INFINITY,
                 &mut PairCache::default(),
             );
-            let side = self.side_toward(estimate.closest.normal);
+            let side = self.widest_side_near(estimate.closest.normal);
             match estimate.status {
                 Status::Converged => side,
                 // Concentric and nearly round: every side must be tried.
@@ -135,6 +135,14 @@ impl<T: Real> Pair<'_, T> {
             }
         });
         self.walk(widest, self.len())
+    }
+
+    /// Of the two sides whose normals bracket `direction`, the one with the wider gap.
+    fn widest_side_near(&self, direction: Vec2<T>) -> Side {
+        let after = self.side_toward(direction);
+        let before = self.side_from(after.start, self.normal(after), Heading::Clockwise);
+        let gap = |side: Side| self.normal(side).dot(self.gap(side.start));
+        if gap(before) > gap(after) { before } else { after }
     }
 
     /// SAT by rotating calipers: the side with the widest gap; an error if the steps ran out.

@@ -10,7 +10,9 @@ pub(crate) mod half_plane;
 pub(crate) mod large;
 mod outline;
 pub(crate) mod points;
+pub(crate) mod rays;
 pub(crate) mod sat;
+pub(crate) mod swept;
 
 pub(crate) use clip::{Facing, Patch, PatchPoint};
 pub(crate) use edge_pairs::{BoxAxes, rectangles, segments};

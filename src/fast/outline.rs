@@ -90,6 +90,14 @@ impl<T: Real, S: Simd> InLanes<'_, T, S> {
         Vec2::new(Wide::load(simd, &polygon.normal_x), Wide::load(simd, &polygon.normal_y))
     }
 
+    /// The lanes that are not padding.
+    #[inline(always)]
+    pub(super) fn sides(self) -> <T::Wide<S> as Lanes>::Mask {
+        let indices =
+            T::Wide::load(self.simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0].map(T::of));
+        indices.below(indices.constant(self.polygon.count.into()))
+    }
+
     /// `vector` in every lane.
     #[inline(always)]
     pub(super) fn repeat(self, vector: Vec2<T>) -> Vec2<T::Wide<S>> {

@@ -172,6 +172,6 @@ fn lowest_of_four<T: Real, S: Simd>(
 
 /// The first lane that reaches `peak`; [`WIDTH`] or more if none does.
 #[inline(always)]
-fn first_lane<W: Wide>(lanes: W, peak: W::Scalar) -> usize {
+pub(super) fn first_lane<W: Wide>(lanes: W, peak: W::Scalar) -> usize {
     lanes.at_least(lanes.like(peak)).bits().trailing_zeros() as usize
 }

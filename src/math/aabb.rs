@@ -114,6 +114,19 @@ impl<T: Real> Aabb<T> {
         self.max * T::HALF - self.min * T::HALF
     }
 
+    /// A lower bound on the signed distance of any two shapes in these boxes.
+    #[inline(always)]
+    pub(crate) fn separation(&self, other: &Self) -> T {
+        let gaps = (self.min - other.max).greater(other.min - self.max);
+        gaps.greater(Vec2::ZERO).length() + gaps.x.greater(gaps.y).lesser(T::ZERO)
+    }
+
+    /// The distance from `point` to the farthest corner.
+    #[inline(always)]
+    pub(crate) fn reach_from(&self, point: Vec2<T>) -> T {
+        (self.max - point).greater(point - self.min).length()
+    }
+
     /// The greatest magnitude of a coordinate: the scale of this box's rounding errors.
     #[inline(always)]
     pub(crate) fn scale(&self) -> T {

@@ -138,3 +138,23 @@ pub(crate) fn greatest_reach<T: Real>() -> T {
 pub(crate) fn is_plausible<T: Real>(point: Vec2<T>) -> bool {
     point.taxicab_length() <= greatest_reach()
 }
+
+/// Any number but zero.
+pub(crate) fn nonzero<T: Real>(argument: impl Into<Argument>, value: T) -> Result<T, Error> {
+    if value == T::ZERO { Err(Error::Zero { argument: argument.into() }) } else { Ok(value) }
+}
+
+/// Two numbers within the range, of either sign but not zero.
+pub(crate) fn factors<T: Real>(
+    name: &'static str,
+    factors: impl IntoPoint<T>,
+) -> Result<Vec2<T>, Error> {
+    let Vec2 { x, y } = point(name, factors)?;
+    Ok(Vec2::new(nonzero(Argument::item(name, 0), x)?, nonzero(Argument::item(name, 1), y)?))
+}
+
+/// An [`allowance`] short of infinity, which is kept to mean "never".
+#[inline(always)]
+pub(crate) fn finite_allowance<T: Real>(value: T) -> T {
+    allowance(value).lesser(T::GREATEST)
+}

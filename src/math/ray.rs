@@ -2,7 +2,7 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::{Aabb, IntoPoint, Real, Vec2, check};
+use super::{Aabb, IntoPoint, Real, Transform, Vec2, check, tolerance};
 use crate::Error;
 
 /// A point that moves in a straight line: at time `t` it is at `origin + t * direction`.
@@ -43,24 +43,32 @@ impl<T: Real> Ray<T> {
         (self.origin + self.direction * time).point()
     }
 
-    /// When the ray is first in the box, if that is by `max_time`.
-    ///
-    /// For culling: the caller grows the box to cover rounding.
+    /// The same ray in another frame.
     #[inline(always)]
-    pub(crate) fn enters(&self, bounds: &Aabb<T>, max_time: T) -> Option<T> {
-        let (low, high) = (bounds.min - self.origin, bounds.max - self.origin);
-        let (mut enter, mut leave) = (T::ZERO, max_time);
-        for (low, high, speed) in
-            [(low.x, high.x, self.direction.x), (low.y, high.y, self.direction.y)]
-        {
-            if speed != T::ZERO {
-                let (first, second) = (low / speed, high / speed);
-                enter = enter.greater(first.lesser(second));
-                leave = leave.lesser(first.greater(second));
-            } else if low > T::ZERO || high < T::ZERO {
-                return None;
-            }
-        }
-        (enter <= leave).then_some(enter)
+    pub(crate) fn seen_from(self, frame: Transform<T>) -> Self {
+        Self { origin: frame.undo(self.origin), direction: frame.rotation.undo(self.direction) }
+    }
+
+    /// A time before which a box of `half_size` around the ray's point is clear of `bounds`,
+    /// whatever the rounding; infinite if it always is.
+    #[inline]
+    pub(crate) fn arrival(&self, bounds: &Aabb<T>, half_size: Vec2<T>) -> T {
+        let scale = bounds.scale() + self.origin.taxicab_length() + half_size.taxicab_length();
+        let doubt = tolerance::roundings(tolerance::CERTAIN, scale);
+        let half_size = bounds.half_size() + half_size + Vec2::new(doubt, doubt);
+        let local = Self { origin: self.origin - bounds.middle(), ..*self };
+        local.slab_entry(half_size).map_or(T::INFINITY, |times| times.x.greater(times.y))
+    }
+
+    /// If the ray meets the box around the origin, when it is first within it on each axis.
+    #[inline(always)]
+    pub(crate) fn slab_entry(&self, half_size: Vec2<T>) -> Option<Vec2<T>> {
+        let speed = self.direction.magnitudes();
+        let origin = self.origin.times(Vec2::new(T::ONE, T::ONE).with_signs_of(self.direction));
+        let (to_near, to_far) = (-half_size - origin, half_size - origin);
+        // A ray along a side gives 0 / 0, which `greater` and `lesser` pass over.
+        let enter = Vec2::new(to_near.x / speed.x, to_near.y / speed.y).greater(Vec2::ZERO);
+        let leave = (to_far.y / speed.y).lesser((to_far.x / speed.x).lesser(T::GREATEST));
+        (enter.x.greater(enter.y) <= leave).then_some(enter)
     }
 }

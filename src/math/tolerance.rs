@@ -49,3 +49,17 @@ pub(crate) fn resolution<T: Real>() -> T {
 
 /// Roundings by which the broadphase widens a search, so that it never culls a true hit.
 pub(crate) const CULLING: f64 = 4.0;
+
+/// The gap or step between two parts that still counts as flush, as a fraction of a usual part's size.
+pub(crate) const SEAM: f64 = 1e-5;
+
+/// The fraction of a side, at each end, in which it is not probed for cover. At its very end a
+/// side always touches its neighbour.
+pub(crate) const SIDE_END: f64 = 1e-3;
+
+/// The cosine of the angle by which a speculative contact at a seam may be turned to a real side.
+/// Turned farther, it would be a new contact instead of a corrected one.
+pub(crate) const SEAM_ALIGNMENT: f64 = 0.95;
+
+/// Roundings within which a cast takes two shapes to touch, or a motion to run along a side.
+pub(crate) const TOUCHING: f64 = 2.0;

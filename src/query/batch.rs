@@ -4,11 +4,10 @@ use fearless_simd::Simd;
 
 use super::Manifolds;
 use super::convex::{Found, Ordered, Route};
-use super::manifolds::finite_margin;
 use crate::fast::{self, Patch, PatchPoint, points};
 use crate::gjk::{Frame, Witness};
 use crate::math::simd::{WIDTH, Wide, with_simd};
-use crate::math::{Lanes, Real, Rotation, Transform, Vec2};
+use crate::math::{Lanes, Real, Rotation, Transform, Vec2, check};
 use crate::shape::{Body, Placed, Rod};
 
 /// Calls [`Manifolds::update`] for each pair, with the same bits but several times as fast.
@@ -33,7 +32,7 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
     pairs: impl IntoIterator<Item = (Placed<'a, T>, Placed<'a, T>, &'m mut Manifolds<T, D>)>,
     margin: T,
 ) {
-    let margin = finite_margin(margin);
+    let margin = check::finite_allowance(margin);
     let mut circles = Queue::new(Kernel::Points, margin);
     let mut capsule_circles = Queue::new(Kernel::SegmentPoint, margin);
     let mut box_circles = Queue::new(Kernel::RectanglePoint, margin);
@@ -41,7 +40,10 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
     let mut boxes = Queue::new(Kernel::Rectangles, margin);
 
     for (a, b, manifolds) in pairs {
-        let (Body::Convex(convex_a), Body::Convex(convex_b)) = (&a.0, &b.0);
+        let (Body::Convex(convex_a), Body::Convex(convex_b)) = (&a.0, &b.0) else {
+            manifolds.update(a, b, margin);
+            continue;
+        };
         let pair = Ordered::new(convex_a, convex_b);
         match pair.route() {
             Route::Points => circles.push(&pair, [], manifolds),

@@ -264,7 +264,7 @@ fn general_patch<T: Real>(
 }
 
 /// The core's flat side that faces `normal`, if `point` is on it. All are in the core's frame.
-fn side_holding<T: Real>(
+pub(super) fn side_holding<T: Real>(
     kind: &Kind<T>,
     point: Vec2<T>,
     normal: Vec2<T>,
@@ -283,4 +283,14 @@ fn side_holding<T: Real>(
     let label = Edge::label_of(side.id as usize);
     (points::segment(rod, point).distance <= slack)
         .then(|| Edge { label, ..rod.edge_facing(normal) })
+}
+
+/// [`witness`] at any distance, out of line: for searches that ask again and again.
+#[inline(never)]
+pub(crate) fn nearest<'a, T: Real>(
+    a: &Convex<'a, T>,
+    b: &Convex<'a, T>,
+    cache: &mut PairCache<T>,
+) -> Found<Witness<T>> {
+    witness(a, b, T::INFINITY, cache).expect("no distance exceeds an infinite margin")
 }

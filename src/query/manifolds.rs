@@ -1,11 +1,12 @@
 //! All the contact points of one pair of shapes, kept from frame to frame.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::boxed::Box;
 use core::ops::{Deref, DerefMut};
 use core::{fmt, slice};
 
 use super::Manifold;
 use super::convex::{self, Found};
+use super::part_manifolds::PartManifolds;
 use crate::fast::Patch;
 use crate::gjk::PairCache;
 use crate::math::{Real, check};
@@ -40,13 +41,6 @@ pub struct Manifolds<T: Real, D = ()> {
     pub(super) cache: PairCache<T>,
 }
 
-#[derive(Clone)]
-pub(super) struct PartManifolds<T: Real, D> {
-    pub(super) current: Vec<Manifold<T, D>>,
-    /// Last frame's, kept for their data and then for their memory.
-    pub(super) previous: Vec<Manifold<T, D>>,
-}
-
 impl<T: Real> Manifolds<T> {
     /// No manifolds, and no data for their points. Use `default` to choose a type of data.
     #[inline]
@@ -61,7 +55,7 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
     /// A margin that is NaN or negative counts as zero.
     #[inline(always)]
     pub fn update(&mut self, a: Placed<T>, b: Placed<T>, margin: T) {
-        let margin = finite_margin(margin);
+        let margin = check::finite_allowance(margin);
         match (&a.0, &b.0) {
             (Body::Convex(a), Body::Convex(b)) => {
                 match convex::patch(a, b, margin, &mut self.cache) {
@@ -69,6 +63,7 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
                     None => self.clear(),
                 }
             }
+            (a, b) => self.update_parts(a, b, margin),
         }
     }
 
@@ -91,16 +86,16 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
         }
     }
 
+    #[inline(never)]
+    fn update_parts(&mut self, a: &Body<T>, b: &Body<T>, margin: T) {
+        self.single.len = 0;
+        self.parts.get_or_insert_default().update(a, b, margin);
+    }
+
     #[cold]
     fn drop_parts(&mut self) {
         self.parts = None;
     }
-}
-
-/// Infinity marks a missing point, so no margin may reach it.
-#[inline(always)]
-pub(super) fn finite_margin<T: Real>(margin: T) -> T {
-    check::allowance(margin).lesser(T::GREATEST)
 }
 
 impl<T: Real, D: Copy + Default> Default for Manifolds<T, D> {

@@ -4,14 +4,28 @@
 //! toward `b`, and touching counts as intersecting.
 
 mod batch;
+mod cast;
+mod concave;
 pub(crate) mod convex;
+mod hit;
+mod impact;
 mod manifold;
 mod manifolds;
+mod motion;
 mod pair;
+mod part_manifolds;
+mod parts;
 mod point;
+mod ray;
+mod seams;
 
 pub use batch::update_manifolds;
+pub use cast::cast_shape;
+pub use hit::{Hit, HitKind};
+pub use impact::time_of_impact;
 pub use manifold::{ContactId, Manifold, ManifoldPoint};
 pub use manifolds::Manifolds;
+pub use motion::{Cast, Motion};
 pub use pair::{Contact, contact, distance, intersects, manifolds};
 pub use point::{Projection, contains_point, project_point};
+pub use ray::{RayHit, cast_ray};

@@ -2,13 +2,13 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::Manifolds;
 use super::convex::{self, Found};
+use super::{Manifolds, concave};
 use crate::gjk::{PairCache, Witness};
-use crate::math::{Real, check};
+use crate::math::{Real, Vec2, check};
 use crate::shape::{Body, Placed};
 
-/// Whether two shapes overlap or touch.
+/// Whether two shapes overlap or touch. A one-sided chain counts from both sides.
 #[inline(always)]
 pub fn intersects<T: Real>(a: Placed<T>, b: Placed<T>) -> bool {
     PairCache::default().intersects(a, b)
@@ -45,6 +45,7 @@ impl<T: Real> PairCache<T> {
     pub fn intersects(&mut self, a: Placed<T>, b: Placed<T>) -> bool {
         match (&a.0, &b.0) {
             (Body::Convex(a), Body::Convex(b)) => convex::distance(a, b, T::ZERO, self) <= T::ZERO,
+            (a, b) => concave::intersects(a, b),
         }
     }
 
@@ -55,6 +56,7 @@ impl<T: Real> PairCache<T> {
             (Body::Convex(a), Body::Convex(b)) => {
                 convex::distance(a, b, T::INFINITY, self).greater(T::ZERO)
             }
+            (a, b) => concave::distance(a, b),
         }
     }
 
@@ -65,8 +67,13 @@ impl<T: Real> PairCache<T> {
         match (&a.0, &b.0) {
             (Body::Convex(convex_a), Body::Convex(convex_b)) => {
                 let found = convex::witness(convex_a, convex_b, margin, self)?;
-                Some(Contact::new(found, &a, &b, [0, 0]))
+                Some(Contact::new(
+                    found,
+                    [convex_a.pose.translation, convex_b.pose.translation],
+                    [0, 0],
+                ))
             }
+            (a, b) => concave::contact(a, b, margin),
         }
     }
 }
@@ -94,18 +101,13 @@ pub struct Contact<T: Real> {
 
 impl<T: Real> Contact<T> {
     #[inline(always)]
-    pub(super) fn new(
-        found: Found<Witness<T>>,
-        a: &Placed<T>,
-        b: &Placed<T>,
-        parts: [u32; 2],
-    ) -> Self {
+    pub(super) fn new(found: Found<Witness<T>>, origins: [Vec2<T>; 2], parts: [u32; 2]) -> Self {
         let witness = found.value;
         Self {
             distance: witness.separation,
             normal: witness.normal.vector(),
-            point_a: (a.pose().0.translation + witness.offset_a).point(),
-            point_b: (b.pose().0.translation + witness.offset_b).point(),
+            point_a: (origins[0] + witness.offset_a).point(),
+            point_b: (origins[1] + witness.offset_b).point(),
             part_a: parts[0],
             part_b: parts[1],
             converged: found.converged,

@@ -2,10 +2,11 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::{contact, intersects};
+use super::seams::Surface;
+use super::{Contact, contact, intersects};
 use crate::Error;
-use crate::math::{IntoPoint, Real, check};
-use crate::shape::{Body, Convex, Placed};
+use crate::math::{Aabb, IntoPoint, Real, Vec2, check};
+use crate::shape::{Body, Concave, Convex, Placed};
 
 /// Whether a point of the world is in the shape or on its surface.
 ///
@@ -18,6 +19,8 @@ pub fn contains_point<T: Real>(shape: Placed<T>, point: impl IntoPoint<T>) -> Re
 
 /// The point of the shape's surface that is nearest to a point of the world, inside or outside.
 ///
+/// From inside a compound whose parts cross, the point is on the surface but may not be the nearest.
+///
 /// # Errors
 /// If a coordinate is not finite or is beyond [`Real::RANGE`].
 #[inline]
@@ -25,15 +28,41 @@ pub fn project_point<T: Real>(
     shape: Placed<T>,
     point: impl IntoPoint<T>,
 ) -> Result<Projection<T>, Error> {
-    let point = Placed(Body::Convex(Convex::point(check::point("point", point)?)));
+    let point = check::point("point", point)?;
+    let probe = Placed(Body::Convex(Convex::point(point)));
     let contact =
-        contact(shape, point, T::INFINITY).expect("no distance exceeds an infinite margin");
-    Ok(Projection {
-        point: contact.point_a,
-        normal: contact.normal,
-        distance: contact.distance,
-        part: contact.part_a,
+        contact(shape, probe, T::INFINITY).expect("no distance exceeds an infinite margin");
+    let Contact { point_a, normal, distance, part_a, .. } = contact;
+    let on_part = Projection { point: point_a, normal, distance, part: part_a };
+    Ok(match &shape.0 {
+        Body::Concave(concave) if distance <= T::ZERO => way_out(concave, point).unwrap_or(on_part),
+        _ => on_part,
     })
+}
+
+/// The nearest point of a concave shape's surface to a point inside. Seams are not surface.
+fn way_out<T: Real>(shape: &Concave<T>, point: Vec2<T>) -> Option<Projection<T>> {
+    let (surface, local) = (Surface::of(shape), shape.pose.undo(point));
+    let mut nearest = None;
+    let key = |bounds: &Aabb<T>| bounds.separation(&Aabb::around(local));
+    surface.shape().search(T::GREATEST, &key, &mut |part, mut limit| {
+        for exit in surface.exits(&part, local) {
+            let depth = (exit.point - local).length();
+            if depth < limit {
+                let (point, normal) =
+                    (shape.pose.apply(exit.point), shape.pose.rotation.apply(exit.normal));
+                nearest = Some(Projection {
+                    point: point.point(),
+                    normal: normal.vector(),
+                    distance: -depth,
+                    part: part.id,
+                });
+                limit = depth;
+            }
+        }
+        limit
+    });
+    nearest
 }
 
 /// The nearest point of a shape's surface.

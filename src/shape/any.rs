@@ -4,8 +4,8 @@ use alloc::sync::Arc;
 use core::fmt;
 
 use super::{
-    Capsule, Circle, ConvexPolygon, Ellipse, HalfPlane, MassProperties, Place, Placed, Point,
-    Rectangle, Segment, SupportMap,
+    Capsule, Chain, Circle, Compound, ConvexPolygon, Ellipse, HalfPlane, MassProperties, Place,
+    Placed, Point, Polygon, Rectangle, Segment, Stretched, SupportMap, TileMap,
 };
 use crate::Error;
 use crate::math::{Pose, Real, Vec2, check};
@@ -28,8 +28,18 @@ pub enum Shape<T: Real> {
     ConvexPolygon(ConvexPolygon<T>),
     /// An ellipse.
     Ellipse(Ellipse<T>),
+    /// A convex shape that was scaled unevenly.
+    Stretched(Stretched<T>),
     /// A half-plane.
     HalfPlane(HalfPlane<T>),
+    /// Convex parts, each with a pose.
+    Compound(Compound<T>),
+    /// A solid polygon, perhaps concave and with holes.
+    Polygon(Polygon<T>),
+    /// A chain of segments.
+    Chain(Chain<T>),
+    /// A grid of solid cells.
+    TileMap(TileMap<T>),
     /// A user's convex shape.
     Custom(CustomShape<T>),
 }
@@ -61,11 +71,16 @@ impl<T: Real> Shape<T> {
             Self::ConvexPolygon(shape) => Some(shape),
             Self::Ellipse(shape) => Some(shape),
             Self::Custom(shape) => Some(&*shape.0),
-            Self::HalfPlane(_) => None,
+            Self::Stretched(shape) => Some(shape),
+            Self::HalfPlane(_)
+            | Self::Compound(_)
+            | Self::Polygon(_)
+            | Self::Chain(_)
+            | Self::TileMap(_) => None,
         }
     }
 
-    /// Area, centroid and inertia; `None` for a half-plane or a user's shape.
+    /// Area, centroid and inertia; `None` for a half-plane, a user's shape or a compound with one.
     pub fn mass_properties(&self) -> Option<MassProperties<T>> {
         match self {
             Self::Point(shape) => Some(shape.mass_properties()),
@@ -75,6 +90,11 @@ impl<T: Real> Shape<T> {
             Self::Rectangle(shape) => Some(shape.mass_properties()),
             Self::ConvexPolygon(shape) => Some(shape.mass_properties()),
             Self::Ellipse(shape) => Some(shape.mass_properties()),
+            Self::Stretched(shape) => Some(shape.mass_properties()),
+            Self::Compound(shape) => shape.mass_properties(),
+            Self::Polygon(shape) => Some(shape.mass_properties()),
+            Self::Chain(shape) => Some(shape.mass_properties()),
+            Self::TileMap(shape) => Some(shape.mass_properties()),
             Self::HalfPlane(_) | Self::Custom(_) => None,
         }
     }
@@ -91,7 +111,12 @@ impl<T: Real> Place<T> for Shape<T> {
             Self::Rectangle(shape) => shape.at(pose),
             Self::ConvexPolygon(shape) => shape.at(pose),
             Self::Ellipse(shape) => shape.at(pose),
+            Self::Stretched(shape) => shape.at(pose),
             Self::HalfPlane(shape) => shape.at(pose),
+            Self::Compound(shape) => shape.at(pose),
+            Self::Polygon(shape) => shape.at(pose),
+            Self::Chain(shape) => shape.at(pose),
+            Self::TileMap(shape) => shape.at(pose),
             Self::Custom(shape) => (*shape.0).at(pose),
         }
     }
@@ -108,7 +133,8 @@ macro_rules! into_shape {
     )*};
 }
 
-into_shape!(Point, Circle, Segment, Capsule, Rectangle, ConvexPolygon, Ellipse, HalfPlane);
+into_shape!(Point, Circle, Segment, Capsule, Rectangle, ConvexPolygon, Ellipse, Stretched);
+into_shape!(HalfPlane, Compound, Polygon, Chain, TileMap);
 
 /// A user's shape inside a [`Shape`]. Only its clones are equal to it.
 #[derive(Clone)]

@@ -54,12 +54,19 @@ impl<T: Real> Convex<'_, T> {
         BoundingCircle { center: self.pose.apply(center).point(), radius }
     }
 
+    /// A point in the middle of the shape, in the world.
+    #[inline]
+    pub(crate) fn center(&self) -> Vec2<T> {
+        self.pose.apply(self.kind.center())
+    }
+
     /// The scale of the shape's rounding errors: about how far it reaches from its origin.
     #[inline(always)]
     pub(crate) fn scale(&self) -> T {
         self.radius
             + match self.kind {
                 Kind::Point | Kind::HalfPlane(_) => T::ZERO,
+                Kind::Segment(rod) => rod.start.taxicab_length().greater(rod.end.taxicab_length()),
                 Kind::Rectangle(half) => half.x + half.y,
                 Kind::Polygon(polygon) if polygon.is_small() => polygon.small.reach,
                 kind => kind.reach_from(Vec2::ZERO),
@@ -81,8 +88,6 @@ impl<T: Real> Kind<'_, T> {
     /// A distance from `point`, in the core's frame, that no point of the core exceeds.
     #[inline]
     pub(crate) fn reach_from(&self, point: Vec2<T>) -> T {
-        let far_corner =
-            |bounds: Aabb<T>| (bounds.max - point).greater(point - bounds.min).length();
         match *self {
             Self::Point => point.length(),
             Self::Segment(rod) => (rod.start - point).length().greater((rod.end - point).length()),
@@ -92,7 +97,7 @@ impl<T: Real> Kind<'_, T> {
                 (discs.center - point).length() + discs.outer
             }
             Self::HalfPlane(_) => check::greatest_reach(),
-            Self::Vertices(_) | Self::General(_) => far_corner(self.local_box()),
+            Self::Vertices(_) | Self::General(_) => self.local_box().reach_from(point),
         }
     }
 

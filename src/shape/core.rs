@@ -127,6 +127,24 @@ impl<T: Real> Kind<'_, T> {
         Some(SupportEdge::new(edge.start, edge.end, edge.label.narrow() as u32))
     }
 
+    /// The flat sides, if they are known.
+    pub(crate) fn sides(&self) -> impl Iterator<Item = Edge<T>> {
+        let count = match *self {
+            Self::Segment(_) => 2,
+            Self::Rectangle(_) => 4,
+            Self::Polygon(polygon) => polygon.vertices.len(),
+            _ => 0,
+        };
+        (0..count).filter_map(move |index| match *self {
+            Self::Segment(rod) => Some(rod.side(index == 0)),
+            Self::Rectangle(half) => {
+                Some(Edge::of_box(half, [-Vec2::Y, Vec2::X, Vec2::Y, -Vec2::X][index]))
+            }
+            Self::Polygon(polygon) => Some(polygon.ring().edge(index)),
+            _ => None,
+        })
+    }
+
     /// Whether [`Kind::as_small`] applies.
     #[inline(always)]
     pub(crate) fn is_small(&self) -> bool {

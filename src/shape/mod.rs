@@ -2,6 +2,7 @@
 
 mod any;
 mod bounds;
+mod concave;
 mod convex;
 mod convex_polygon;
 mod core;
@@ -13,13 +14,17 @@ mod placed;
 mod primitives;
 mod ring;
 mod rod;
+mod scale;
 mod small_polygon;
+mod stretched;
 mod support_map;
 
 pub use self::core::Core;
 pub(crate) use self::core::Kind;
 pub use any::{CustomShape, Shape};
 pub use bounds::BoundingCircle;
+pub use concave::{Chain, Compound, CompoundPart, MAX_PARTS, Polygon, Sides, TileMap};
+pub(crate) use concave::{Concave, Part};
 pub(crate) use convex::Convex;
 pub use convex_polygon::ConvexPolygon;
 pub(crate) use convex_polygon::PolygonCore;
@@ -33,4 +38,5 @@ pub use primitives::{Capsule, Circle, Point, Rectangle, Segment};
 pub(crate) use ring::{Discs, Ring};
 pub(crate) use rod::Rod;
 pub(crate) use small_polygon::SmallPolygon;
+pub use stretched::Stretched;
 pub use support_map::{SupportEdge, SupportMap};

@@ -1,7 +1,7 @@
 //! Any shape with a pose: the argument of every query.
 
-use super::{BoundingCircle, Convex, SupportMap};
-use crate::math::{Aabb, Pose, Real};
+use super::{BoundingCircle, Concave, Convex, Part, SupportMap};
+use crate::math::{Aabb, Pose, Real, Transform};
 
 /// A borrowed shape and its pose, as [`Place::at`] makes it.
 #[derive(Clone, Copy, Debug)]
@@ -10,29 +10,75 @@ pub struct Placed<'a, T: Real>(pub(crate) Body<'a, T>);
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Body<'a, T: Real> {
     Convex(Convex<'a, T>),
+    Concave(Concave<'a, T>),
+}
+
+impl<'a, T: Real> Body<'a, T> {
+    #[inline(always)]
+    pub(crate) fn pose(&self) -> Transform<T> {
+        match self {
+            Self::Convex(convex) => convex.pose,
+            Self::Concave(concave) => concave.pose,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn moved_to(&self, pose: Transform<T>) -> Self {
+        match *self {
+            Self::Convex(convex) => Self::Convex(convex.moved_to(pose)),
+            Self::Concave(concave) => Self::Concave(concave.moved_to(pose)),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn aabb(&self) -> Aabb<T> {
+        match self {
+            Self::Convex(convex) => convex.aabb(),
+            Self::Concave(concave) => concave.aabb(),
+        }
+    }
+
+    pub(crate) fn part_count(&self) -> usize {
+        match self {
+            Self::Convex(_) => 1,
+            Self::Concave(concave) => concave.part_count(),
+        }
+    }
+
+    /// [`Concave::search`], where a convex shape is its own one part and is always visited.
+    pub(crate) fn search(
+        &self,
+        limit: T,
+        key: &dyn Fn(&Aabb<T>) -> T,
+        visit: &mut dyn FnMut(Part<'a, T>, T) -> T,
+    ) -> T {
+        match self {
+            Self::Convex(convex) => visit(Part { id: 0, convex: *convex, front: None }, limit),
+            Self::Concave(concave) => concave.search(limit, key, visit),
+        }
+    }
 }
 
 impl<T: Real> Placed<'_, T> {
     /// The pose.
     #[inline(always)]
     pub fn pose(&self) -> Pose<T> {
-        match &self.0 {
-            Body::Convex(convex) => Pose(convex.pose),
-        }
+        Pose(self.0.pose())
     }
 
-    /// The box around the shape, in the world. A half-plane's reaches far beyond [`Real::RANGE`].
+    /// The box around the shape, in the world.
+    ///
+    /// That of a turned concave shape may be loose. A half-plane's reaches beyond [`Real::RANGE`].
     #[inline(always)]
     pub fn aabb(&self) -> Aabb<T> {
-        match &self.0 {
-            Body::Convex(convex) => convex.aabb(),
-        }
+        self.0.aabb()
     }
 
     /// A circle around the shape, in the world.
     pub fn bounding_circle(&self) -> BoundingCircle<T> {
         match &self.0 {
             Body::Convex(convex) => convex.bounding_circle(),
+            Body::Concave(concave) => concave.bounding_circle(),
         }
     }
 }

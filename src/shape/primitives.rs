@@ -50,7 +50,7 @@ impl<T: Real> Circle<T> {
 /// A line segment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Segment<T: Real> {
-    rod: Rod<T>,
+    pub(super) rod: Rod<T>,
 }
 
 impl<T: Real> Segment<T> {
@@ -119,8 +119,8 @@ impl<T: Real> Capsule<T> {
 /// A box around the shape's origin, perhaps with rounded corners.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rectangle<T: Real> {
-    half: Vec2<T>,
-    radius: T,
+    pub(super) half: Vec2<T>,
+    pub(super) radius: T,
 }
 
 impl<T: Real> Rectangle<T> {

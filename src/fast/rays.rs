@@ -1,0 +1,75 @@
+//! Closed forms for a ray against a circle, a box or a small polygon, in the shape's frame.
+
+use super::outline::InLanes;
+use super::sat::first_lane;
+use crate::math::simd::{Wide, with_simd};
+use crate::math::{Lanes, Mask, Ray, Real, Vec2};
+use crate::shape::SmallPolygon;
+
+/// What a closed form finds.
+pub(crate) enum Crossing<T> {
+    Miss,
+    Enters {
+        time: T,
+        normal: Vec2<T>,
+    },
+    /// The ray may start inside, or runs along a flat shape: the general path decides.
+    Unsure,
+}
+
+/// Measures from the line's nearest approach, which keeps its digits however far the ray starts.
+#[inline(always)]
+pub(crate) fn circle<T: Real>(radius: T, ray: Ray<T>) -> Crossing<T> {
+    let ahead = ray.direction.polar(Vec2::ZERO);
+    if ray.origin.length_squared() <= radius * radius || ahead.direction == Vec2::ZERO {
+        return Crossing::Unsure;
+    }
+    let (to_nearest, aside) = (-ahead.direction.dot(ray.origin), ahead.direction.cross(ray.origin));
+    if (to_nearest < T::ZERO) | (aside.magnitude() > radius) {
+        return Crossing::Miss;
+    }
+    let half_chord = ((radius - aside) * (radius + aside)).root();
+    let point = ahead.direction.left() * aside - ahead.direction * half_chord;
+    let time = (to_nearest - half_chord).greater(T::ZERO) / ahead.length;
+    Crossing::Enters { time, normal: point.polar(-ahead.direction).direction }
+}
+
+/// The slab test.
+#[inline(always)]
+pub(crate) fn rectangle<T: Real>(half: Vec2<T>, ray: Ray<T>) -> Crossing<T> {
+    match ray.slab_entry(half) {
+        None => Crossing::Miss,
+        Some(times) if times == Vec2::ZERO => Crossing::Unsure,
+        Some(Vec2 { x, y }) => {
+            Crossing::Enters { time: x.greater(y), normal: -ray.direction.axis(x > y) }
+        }
+    }
+}
+
+/// Finds the sides whose ends lie on either hand of the ray. Neighbours share the sign of their
+/// common vertex, so no ray slips between two sides, and the tip of a sliver is where it is.
+pub(crate) fn polygon<T: Real>(polygon: &SmallPolygon<T>, ray: Ray<T>) -> Crossing<T> {
+    with_simd!(simd => {
+        let lanes = InLanes { polygon, simd };
+        let (offsets, direction) = (lanes.vertices() - lanes.repeat(ray.origin), lanes.repeat(ray.direction));
+        let (aside, ahead) = (direction.cross(offsets), direction.dot(offsets));
+        let (next_aside, zero) = (aside.next_lanes(), aside.constant(0.0));
+        let starts_outside = lanes.normals().dot(offsets).below(zero).any();
+        let speed_squared = ray.direction.length_squared();
+        if !starts_outside || !aside.magnitude().above(zero).any() || speed_squared < T::of(T::LEAST_SQUARE).root() {
+            return Crossing::Unsure;
+        }
+
+        let is_side = lanes.sides() & (aside - next_aside).magnitude().above(zero);
+        let enters = is_side & aside.at_least(zero) & next_aside.at_most(zero);
+        let leaves = is_side & aside.at_most(zero) & next_aside.at_least(zero);
+        let crossings = ahead + (ahead.next_lanes() - ahead) * (aside / (aside - next_aside));
+        if !(leaves & crossings.at_least(zero)).any() {
+            return Crossing::Miss;
+        }
+        let earliness = Lanes::blend(enters, -crossings, zero.constant(f64::NEG_INFINITY));
+        let first = earliness.peak();
+        let time = (-first).greater(T::ZERO) / speed_squared;
+        Crossing::Enters { time, normal: polygon.normal(first_lane(earliness, first)) }
+    })
+}

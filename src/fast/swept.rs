@@ -1,0 +1,58 @@
+//! SAT over time, for two small polygons that move in a straight line.
+
+use super::sat::{Gaps, Pair};
+use crate::gjk::PairCache;
+use crate::math::simd::{Wide, with_simd};
+use crate::math::{Lanes, Mask, Real, Vec2};
+use crate::shape::Convex;
+
+/// A time before which the cores stay more than `clearance` apart; `None` if they do until
+/// `max_time`. `velocity` is that of `b` as seen from `a`, in the world.
+///
+/// For sharp polygons it is the time of impact. The cache is left at the side that is hit.
+pub(crate) fn earliest<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    velocity: Vec2<T>,
+    clearance: T,
+    max_time: T,
+    cache: &mut PairCache<T>,
+) -> Option<T> {
+    with_simd!(simd => {
+        let mut rooms = [None, None];
+        let pair = Pair::new(simd, a, b, &mut rooms);
+        let (gaps, clearance) = (pair.gaps(), T::Wide::repeat(simd, clearance));
+        let closing_a = pair.a.normals().dot(pair.a.repeat(-a.pose.rotation.undo(velocity)));
+        let closing_b = pair.b.normals().dot(pair.b.repeat(b.pose.rotation.undo(velocity)));
+        let of_a = Window::new(gaps.of_a - clearance, closing_a);
+        let of_b = Window::new(gaps.of_b - clearance, closing_b);
+
+        let opens = of_a.opens.greater(of_b.opens).peak().greater(T::ZERO);
+        if opens > max_time || of_a.closes.lesser(of_b.closes).below(clearance.like(opens)).any() {
+            return None;
+        }
+        if opens > T::ZERO {
+            cache.set_side(pair.side_with(&Gaps { of_a: of_a.opens, of_b: of_b.opens }, opens));
+        }
+        Some(opens)
+    })
+}
+
+/// For each side, the times between which it does not separate the polygons.
+struct Window<W> {
+    opens: W,
+    closes: W,
+}
+
+impl<W: Wide> Window<W> {
+    #[inline(always)]
+    fn new(gap: W, closing_speed: W) -> Self {
+        let (zero, never) = (gap.constant(0.0), gap.constant(f64::INFINITY));
+        let time = gap / closing_speed;
+        let unless_closing = W::blend(gap.above(zero), never, zero);
+        Self {
+            opens: W::blend(closing_speed.above(zero), time, unless_closing),
+            closes: W::blend(closing_speed.below(zero), time, never),
+        }
+    }
+}

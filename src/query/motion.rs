@@ -1,0 +1,121 @@
+//! How shapes move during a cast.
+
+use nalgebra::{Point2, Vector2};
+
+use crate::Error;
+use crate::math::{IntoPoint, Pose, Real, Rotation, Transform, Vec2, check};
+
+/// A move in a straight line without turning, for [`cast_shape`](super::cast_shape).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cast<T: Real> {
+    pub(crate) velocity: Vec2<T>,
+    pub(crate) skin: T,
+}
+
+impl<T: Real> Cast<T> {
+    /// A move by `velocity` in each unit of time, in the world. It may be zero.
+    ///
+    /// # Errors
+    /// If a component is not finite or is beyond [`Real::RANGE`].
+    #[inline]
+    pub fn new(velocity: impl IntoPoint<T>) -> Result<Self, Error> {
+        Ok(Self { velocity: check::point("velocity", velocity)?, skin: T::ZERO })
+    }
+
+    /// Stops this far short of touching. Shapes that begin nearer count as touching.
+    ///
+    /// # Errors
+    /// If the skin is negative, not finite or beyond [`Real::RANGE`].
+    #[inline]
+    pub fn with_skin(self, skin: T) -> Result<Self, Error> {
+        Ok(Self { skin: check::length("skin", skin)?, ..self })
+    }
+
+    /// The move in one unit of time.
+    #[inline]
+    pub fn velocity(&self) -> Vector2<T> {
+        self.velocity.vector()
+    }
+
+    /// How far short of touching the cast stops.
+    #[inline]
+    pub fn skin(&self) -> T {
+        self.skin
+    }
+}
+
+/// A steady rigid motion, for [`time_of_impact`](super::time_of_impact): a centre moves in a
+/// straight line while the shape turns about it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Motion<T: Real> {
+    pub(crate) velocity: Vec2<T>,
+    pub(crate) angular_velocity: T,
+    /// In the shape's frame.
+    pub(crate) center: Vec2<T>,
+}
+
+impl<T: Real> Motion<T> {
+    /// No motion.
+    pub const STILL: Self =
+        Self { velocity: Vec2::ZERO, angular_velocity: T::ZERO, center: Vec2::ZERO };
+
+    /// A motion about the shape's origin: a velocity in the world, and radians counter-clockwise
+    /// in each unit of time.
+    ///
+    /// # Errors
+    /// If a number is not finite or is beyond [`Real::RANGE`].
+    #[inline]
+    pub fn new(velocity: impl IntoPoint<T>, angular_velocity: T) -> Result<Self, Error> {
+        let velocity = check::point("velocity", velocity)?;
+        let angular_velocity = check::coordinate("angular_velocity", angular_velocity)?;
+        Ok(Self { velocity, angular_velocity, center: Vec2::ZERO })
+    }
+
+    /// Turns about this point of the shape's frame, such as its centroid, which has the velocity.
+    ///
+    /// # Errors
+    /// If a coordinate is not finite or is beyond [`Real::RANGE`].
+    #[inline]
+    pub fn about(self, center: impl IntoPoint<T>) -> Result<Self, Error> {
+        Ok(Self { center: check::point("center", center)?, ..self })
+    }
+
+    /// The velocity of the centre.
+    #[inline]
+    pub fn velocity(&self) -> Vector2<T> {
+        self.velocity.vector()
+    }
+
+    /// Radians counter-clockwise in each unit of time.
+    #[inline]
+    pub fn angular_velocity(&self) -> T {
+        self.angular_velocity
+    }
+
+    /// The point turned about, in the shape's frame.
+    #[inline]
+    pub fn center(&self) -> Point2<T> {
+        self.center.point()
+    }
+
+    /// Where a shape that is at `start` at time zero is at `time`.
+    ///
+    /// # Errors
+    /// If the time is not finite, or takes the shape beyond [`Real::RANGE`].
+    pub fn pose_at(&self, start: Pose<T>, time: T) -> Result<Pose<T>, Error> {
+        let Transform { translation, rotation } =
+            self.advance(start.0, check::finite("time", time)?);
+        Pose::from_cos_sin(translation, rotation.cos, rotation.sin)
+    }
+
+    #[inline]
+    pub(crate) fn advance(&self, start: Transform<T>, time: T) -> Transform<T> {
+        let angle = self.angular_velocity * time;
+        if angle == T::ZERO {
+            return start.shifted(self.velocity * time);
+        }
+        let rotation = Rotation::onto(Rotation::by(angle).apply(start.rotation.x_axis()));
+        let swing = start.rotation.apply(self.center) - rotation.apply(self.center);
+        Transform { translation: start.translation + (self.velocity * time + swing), rotation }
+    }
+}
