@@ -111,7 +111,7 @@ impl<T: Real> Store<T> {
         let mut max_time = max_time.lesser(horizon());
         let mut offer = |slot: u32, home: Home, max_time: T| match self.resident(slot, home) {
             Some(proxy) if mover.through(&(&proxy.bounds).into(), max_time).happens() => {
-                let time = visit(proxy.handle);
+                let time = visit(proxy.handle.with_known_slot(slot));
                 if time < T::ZERO { -T::INFINITY } else { time.lesser(max_time) }
             }
             _ => max_time,

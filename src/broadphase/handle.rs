@@ -2,7 +2,7 @@
 
 use core::cmp::Ordering;
 
-use slotmap::{DefaultKey, Key};
+use slotmap::{DefaultKey, Key, KeyData};
 
 /// Names a box in a [`SweepAndPrune`](super::SweepAndPrune), and goes stale when it is removed.
 ///
@@ -18,6 +18,15 @@ impl BoxHandle {
     pub fn index(self) -> usize {
         // The low half of a key is its position, and `slotmap` keeps position 0 for itself.
         (self.0.data().as_ffi() as u32 - 1) as usize
+    }
+
+    /// The same handle, given its slot.
+    ///
+    /// A caller who indexes by the result need not wait for the handle to come from memory.
+    #[inline(always)]
+    pub(super) fn with_known_slot(self, slot: u32) -> Self {
+        let version = self.0.data().as_ffi() >> 32;
+        Self(KeyData::from_ffi(version << 32 | u64::from(slot + 1)).into())
     }
 
     /// The handle of no box.

@@ -56,7 +56,7 @@ impl<T: Real> Store<T> {
             if let Some(proxy) = self.resident(slot, home)
                 && radius.covers(gap(&region.into(), &(&proxy.bounds).into()))
             {
-                max_distance = visit(proxy.handle).lesser(max_distance);
+                max_distance = visit(proxy.handle.with_known_slot(slot)).lesser(max_distance);
                 *radius = Radius::new(max_distance);
             }
         };

@@ -19,7 +19,9 @@ impl<T: Real> Store<T> {
         mut visit: impl FnMut(BoxHandle) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let mut offer = |slot: u32, home: Home| match self.resident(slot, home) {
-            Some(proxy) if proxy.bounds.intersects(region) => visit(proxy.handle),
+            Some(proxy) if proxy.bounds.intersects(region) => {
+                visit(proxy.handle.with_known_slot(slot))
+            }
             _ => ControlFlow::Continue(()),
         };
         for (home, layer) in self.layers() {

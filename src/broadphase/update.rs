@@ -199,6 +199,9 @@ fn keep_in_groups<T: Real, S: Simd>(
 /// Merges the hot pairs into `pairs`, which holds the cold ones and then just enough room.
 fn merge<T: Real>(proxies: &[Proxy<T>], hot: &[u64], pairs: &mut [BoxPair]) {
     let mut cold = pairs.len() - hot.len();
+    if cold == 0 {
+        return pairs.iter_mut().zip(hot).for_each(|(out, &pair)| *out = named(proxies, pair));
+    }
     for (before, &pair) in hot.iter().enumerate().rev() {
         while cold > 0 && pairs[cold - 1].packed() > pair {
             pairs[cold + before] = pairs[cold - 1];

@@ -7,12 +7,18 @@ use std::time::{Duration, Instant};
 const ROUND: Duration = Duration::from_micros(500);
 /// A race goes on for this long, and for at least [`LEAST_ROUNDS`].
 const BUDGET: Duration = Duration::from_millis(600);
-const LEAST_ROUNDS: usize = 5;
+const LEAST_ROUNDS: usize = 7;
+/// A peer whose best round is this long, and [`HOPELESS`] times another peer's, runs no more.
+const SLOW: Duration = Duration::from_millis(200);
+const HOPELESS: f64 = 3.0;
 
 /// One way to do a row's job, with answers of type `A`.
 pub struct Contender<'a, A> {
     name: String,
     job: Box<dyn Job<A> + 'a>,
+    /// The least time of one run so far, in seconds.
+    least: f64,
+    is_retired: bool,
 }
 
 impl<'a, A> Contender<'a, A> {
@@ -25,7 +31,8 @@ impl<'a, A> Contender<'a, A> {
         run: impl FnMut(&mut S) + 'a,
         answer: impl Fn(&S) -> A + 'a,
     ) -> Self {
-        Self { name: name.into(), job: Box::new(Closures { state, run, answer }) }
+        let job = Box::new(Closures { state, run, answer });
+        Self { name: name.into(), job, least: f64::INFINITY, is_retired: false }
     }
 }
 
@@ -89,39 +96,53 @@ impl<'a, A> Race<'a, A> {
 
     /// The timings, ours first, or how a peer disagreed.
     ///
-    /// Every contender runs equally often, so those with state stay in step. Answers are
-    /// compared before the timing and after it.
+    /// Contenders run equally often, so those with state stay in step. Answers are compared
+    /// before the timing and after it.
     pub fn run(mut self) -> Result<Vec<Timing>, String> {
         self.round(1);
         self.check()?;
-        let ours = self.round(1)[0].as_secs_f64().max(1e-9);
-        let repeats = (ROUND.as_secs_f64() / ours).ceil() as u32;
+        self.round(1);
+        self.retire_hopeless();
+        let repeats = (ROUND.as_secs_f64() / self.contenders[0].least.max(1e-9)).ceil() as u32;
+        // Warming up does not count: state may not have settled, and one run may be too short.
+        self.running().for_each(|contender| contender.least = f64::INFINITY);
 
-        let mut least = vec![Duration::MAX; self.contenders.len()];
         let (start, mut rounds) = (Instant::now(), 0);
         while rounds < LEAST_ROUNDS || start.elapsed() < BUDGET {
-            for (least, time) in least.iter_mut().zip(self.round(repeats)) {
-                *least = time.min(*least);
-            }
+            self.round(repeats);
             rounds += 1;
         }
         self.check()?;
 
-        let items = self.items as f64 * f64::from(repeats);
-        let timings = self.contenders.into_iter().zip(least).map(|(contender, time)| Timing {
-            name: contender.name,
-            nanoseconds: time.as_secs_f64() * 1e9 / items,
+        let timings = self.contenders.into_iter().map(|Contender { name, least, .. }| Timing {
+            name,
+            nanoseconds: least * 1e9 / self.items as f64,
         });
         Ok(timings.collect())
     }
 
-    fn round(&mut self, repeats: u32) -> Vec<Duration> {
-        self.contenders.iter_mut().map(|contender| contender.job.time(repeats)).collect()
+    fn running(&mut self) -> impl Iterator<Item = &mut Contender<'a, A>> {
+        self.contenders.iter_mut().filter(|contender| !contender.is_retired)
+    }
+
+    fn round(&mut self, repeats: u32) {
+        for Contender { job, least, .. } in self.running() {
+            *least = least.min(job.time(repeats).as_secs_f64() / f64::from(repeats));
+        }
+    }
+
+    fn retire_hopeless(&mut self) {
+        let peers = &mut self.contenders[1..];
+        let best = peers.iter().map(|peer| peer.least).fold(f64::INFINITY, f64::min);
+        for peer in peers {
+            peer.is_retired = peer.least > SLOW.as_secs_f64().max(HOPELESS * best);
+        }
     }
 
     fn check(&self) -> Result<(), String> {
         let ours = self.contenders[0].job.answer();
-        self.contenders[1..].iter().try_for_each(|Contender { name, job }| {
+        let mut peers = self.contenders[1..].iter().filter(|peer| !peer.is_retired);
+        peers.try_for_each(|Contender { name, job, .. }| {
             (self.agree)(&ours, &job.answer()).map_err(|how| format!("{name} disagrees: {how}"))
         })
     }
