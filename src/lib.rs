@@ -19,6 +19,7 @@ pub mod broadphase;
 pub mod geometry;
 pub mod gjk;
 pub mod query;
+pub mod world;
 
 pub use error::{Argument, Error, RingEdge};
 pub use gjk::PairCache;
@@ -29,12 +30,14 @@ pub use shape::{
     CustomShape, Ellipse, HalfPlane, MAX_PARTS, MassProperties, Place, Placed, Point, Polygon,
     Rectangle, Segment, Shape, Sides, Stretched, SupportEdge, SupportMap, TileMap,
 };
+pub use world::{Collider, ColliderHandle, CollisionWorld};
 
 /// What most programs need: `use narrowphase::prelude::*`.
 pub mod prelude {
     pub use nalgebra::{Point2, Vector2};
 
     pub use crate::query::{self, Cast, Contact, Hit, HitKind, Manifold, Manifolds, Motion};
+    pub use crate::world::{Collider, ColliderHandle, CollisionWorld, Event, Groups};
     pub use crate::{
         Aabb, Capsule, Chain, Circle, Compound, ConvexPolygon, Ellipse, Error, HalfPlane,
         PairCache, Place, Placed, Point, Polygon, Pose, Ray, Real, Rectangle, Segment, Shape,

@@ -40,6 +40,14 @@ pub(crate) const CARRY_DISTANCE: f64 = 0.25;
 /// The cosine of the angle by which the normal of such a point may turn: about 18 degrees.
 pub(crate) const CARRY_ALIGNMENT: f64 = 0.95;
 
+/// Roundings of a shape's reach along an axis by which a world pads its box. A query errs by up to
+/// 8 of the reaches plus the distance between the origins, which for shapes that touch is 23.
+pub(crate) const BOUNDS_REACH: f64 = 32.0;
+
+/// Roundings of a shape's position by which a world pads its box. Placing the box and growing it
+/// take one, and the rest keeps a touch alive while rounding alone moves the shape.
+pub(crate) const BOUNDS_POSITION: f64 = 3.0;
+
 /// The length below which nothing is resolved, since its square would underflow:
 /// about 10⁻¹⁵ in `f32` and 10⁻¹⁴⁵ in `f64`.
 #[inline(always)]
