@@ -19,6 +19,8 @@ pub mod broadphase;
 pub mod geometry;
 pub mod gjk;
 pub mod query;
+#[cfg(feature = "testing")]
+pub mod testing;
 pub mod world;
 
 pub use error::{Argument, Error, RingEdge};
