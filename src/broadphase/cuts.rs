@@ -47,13 +47,21 @@ impl<T: Real> Cuts<T> {
     /// The index of the strip that holds a height, or the last strip for infinity.
     #[inline(always)]
     pub(super) fn strip_at<S: Simd>(&self, simd: S, y: T) -> usize {
-        let y: T::Wide<S> = Wide::repeat(simd, y.lesser(T::GREATEST));
-        let mut node = 0;
-        while let Some(cuts) = self.tree.get(node) {
-            let passed = y.at_least(Wide::load(simd, cuts)).bits().count_ones();
-            node = BRANCHES * node + 1 + passed as usize;
+        self.strips_at(simd, [y.lesser(T::GREATEST)])[0]
+    }
+
+    /// The strips of several finite heights. Descending in step hides the wait for each step.
+    #[inline(always)]
+    pub(super) fn strips_at<S: Simd, const N: usize>(&self, simd: S, heights: [T; N]) -> [usize; N] {
+        let (tree, mut nodes) = (&self.tree[..], [0; N]);
+        while nodes[0] < tree.len() {
+            for (node, &y) in nodes.iter_mut().zip(&heights) {
+                let cuts: T::Wide<S> = Wide::load(simd, &tree[*node]);
+                let passed = cuts.at_most(Wide::repeat(simd, y)).bits().count_ones();
+                *node = BRANCHES * *node + 1 + passed as usize;
+            }
         }
-        node - self.tree.len()
+        nodes.map(|node| node - tree.len())
     }
 
     pub(super) fn choose(

@@ -26,7 +26,7 @@ const OUTDATED_PER_HOT: usize = 8;
 impl<T: Real> Proxy<T> {
     /// The box's entry in a cold layer.
     #[inline(always)]
-    fn fat_bounds(&self) -> Aabb<T> {
+    pub(super) fn fat_bounds(&self) -> Aabb<T> {
         let fraction = if self.is_fixed { T::ZERO } else { T::of(2.0 * FAT) };
         widened(&self.bounds, self.bounds.half_size() * fraction)
     }

@@ -1,16 +1,15 @@
 //! An index of boxes of any sizes, built all at once.
 
 use alloc::vec::Vec;
-
-use smallvec::SmallVec;
+use core::ops::Range;
 
 use super::block::{Entry, sample};
 use super::sort::compare;
 use super::strips::{Strips, Workshop};
 use crate::math::{Aabb, Real, Vec2, tolerance};
 
-/// How many boxes are measured to find the usual size.
-const SAMPLE: usize = 32;
+/// How many boxes are measured: half the square root of all, brought into this range.
+const SAMPLE: Range<usize> = 32..512;
 /// How many times the usual width or height a box may have and stay in the level.
 const SPREAD: f64 = 12.0;
 /// So few boxes share a level, whatever their sizes.
@@ -57,6 +56,9 @@ impl<T: Real> Layer<T> {
     #[inline(always)]
     pub(super) fn stretch(&mut self, entered: &Aabb<T>, bounds: &Aabb<T>) -> bool {
         let excess = (entered.min - bounds.min).greater(bounds.max - entered.max);
+        if (excess.x <= self.slack.x) & (excess.y <= self.slack.y) {
+            return true;
+        }
         let is_near = (excess.x <= self.max_slack.x) & (excess.y <= self.max_slack.y);
         if is_near {
             self.slack = self.slack.greater(excess);
@@ -73,7 +75,7 @@ impl<T: Real> Layer<T> {
     pub(super) fn build(&mut self, mut entries: &mut [Entry<T>], shop: &mut Workshop<T>) {
         (self.depth, self.len, self.slack) = (0, entries.len(), Vec2::ZERO);
         while !entries.is_empty() {
-            let sizes = Sizes::of(entries);
+            let sizes = Sizes::of(entries, &mut shop.sizes);
             if self.depth == 0 {
                 let farthest = Vec2::new(T::RANGE, T::RANGE);
                 self.max_slack = (sizes.usual * T::of(2.0 * LEEWAY)).lesser(farthest);
@@ -99,20 +101,21 @@ struct Sizes<T> {
 }
 
 impl<T: Real> Sizes<T> {
-    fn of(entries: &[Entry<T>]) -> Self {
-        let mut sizes: SmallVec<[Vec2<T>; SAMPLE]> =
-            sample(entries, SAMPLE).map(|entry| entry.bounds.half_size()).collect();
+    fn of(entries: &[Entry<T>], sizes: &mut Vec<Vec2<T>>) -> Self {
+        let count = (entries.len().isqrt() / 2).clamp(SAMPLE.start, SAMPLE.end);
+        sizes.clear();
+        sizes.extend(sample(entries, count).map(|entry| entry.bounds.half_size()));
         // Flat boxes can pile up within a strip cut for tall ones, so heights are judged by
-        // nearly the least. Narrow boxes among wide ones do no such harm.
+        // nearly the least: too few are flatter to matter. Narrow boxes do no such harm.
         sizes.sort_unstable_by(|a, b| compare(&a.y, &b.y));
         let usual_height = sizes[sizes.len() / 2].y;
-        let tallest = sizes[sizes.len() / 16].y * T::of(SPREAD);
+        let tallest = sizes[(sizes.len() / 16).min(2)].y * T::of(SPREAD);
         let flat = sizes.partition_point(|size| size.y <= tallest);
         let median_width = |sizes: &mut [Vec2<T>]| {
             sizes.select_nth_unstable_by(sizes.len() / 2, |a, b| compare(&a.x, &b.x)).1.x
         };
         let limit = Vec2::new(median_width(&mut sizes[..flat]) * T::of(SPREAD), tallest);
-        Self { usual: Vec2::new(median_width(&mut sizes), usual_height), limit }
+        Self { usual: Vec2::new(median_width(sizes), usual_height), limit }
     }
 }
 

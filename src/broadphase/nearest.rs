@@ -1,9 +1,12 @@
 //! The search for the boxes nearest to a region.
 
+use core::ptr;
+
 use fearless_simd::Simd;
 
 use super::block::{Block, Boxes, ones, repeat_box, widened};
 use super::handle::BoxHandle;
+use super::sort::compare;
 use super::store::{Home, Store};
 use super::strips::{Strip, Strips};
 use crate::math::simd::{Wide, with_simd};
@@ -60,11 +63,23 @@ impl<T: Real> Store<T> {
                 *radius = Radius::new(max_distance);
             }
         };
-        for (home, layer) in self.layers() {
+        let levels = || {
+            self.layers().flat_map(|(home, layer)| {
+                layer.levels().iter().map(move |level| (home, layer.slack(), level))
+            })
+        };
+        // Seen from afar a level's boxes are all about as near, so the nearest level goes first.
+        let remoteness = |level: &Strips<T>| {
+            let Vec2 { x, y } = gap(&region.into(), &(&level.bounds).into());
+            x.greater(y)
+        };
+        let first = levels().min_by(|a, b| compare(&remoteness(a.2), &remoteness(b.2)));
+        let others = levels().filter(|other| first.is_some_and(|first| !ptr::eq(first.2, other.2)));
+        for (home, slack, level) in first.into_iter().chain(others) {
             let mut region = *region;
-            if layer.slack() != Vec2::ZERO {
-                let rounding = region.min.magnitudes().greater(region.max.magnitudes());
-                region = widened(&region, layer.slack() + rounding * roundings(CULLING, T::ONE));
+            if slack != Vec2::ZERO {
+                let scale = region.min.magnitudes().greater(region.max.magnitudes());
+                region = widened(&region, slack + scale * roundings(CULLING, T::ONE));
             }
             let mut search = Search {
                 region,
@@ -72,9 +87,7 @@ impl<T: Real> Store<T> {
                 radius: &mut radius,
                 offer: |slot, radius: &mut Radius<T>| offer(slot, home, radius),
             };
-            with_simd!(simd => for level in layer.levels() {
-                search.level(simd, level);
-            });
+            with_simd!(simd => search.level(simd, level));
         }
         for &slot in &self.loose {
             offer(slot, Home::LOOSE, &mut radius);

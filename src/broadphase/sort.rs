@@ -26,6 +26,10 @@ pub(super) fn compare<T: Real>(a: &T, b: &T) -> Ordering {
 #[inline(always)]
 pub(super) fn room<I: Clone>(buffer: &mut Vec<I>, len: usize, filler: I) -> &mut [I] {
     if buffer.len() < len {
+        if buffer.capacity() < len {
+            // A little extra lets the need waver from frame to frame without a new allocation.
+            buffer.reserve(len + len / 4 - buffer.len());
+        }
         buffer.resize(len, filler);
     }
     &mut buffer[..len]

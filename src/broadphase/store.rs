@@ -158,13 +158,15 @@ impl<T: Real> Store<T> {
     pub(super) fn insert(&mut self, bounds: Aabb<T>, is_fixed: bool) -> BoxHandle {
         let handle = BoxHandle(self.keys.insert(()));
         let slot = handle.index();
+        // A fixed box is expected to stay, so one review is enough for it.
+        let quiet = if is_fixed { QUIET } else { 0 };
         let fresh = Proxy {
             bounds,
             handle,
             home: Home::NONE,
             is_fixed,
             is_hot: false,
-            quiet: 0,
+            quiet,
             is_loose: false,
         };
         if let Some(old) = self.proxies.get_mut(slot) {
@@ -176,10 +178,6 @@ impl<T: Real> Store<T> {
         }
         self.fixed_count += usize::from(is_fixed);
         self.heat(slot);
-        if is_fixed {
-            // It is expected to stay, and so passes its first review.
-            (self.pens[slot], self.proxies[slot].quiet) = (bounds, QUIET);
-        }
         self.loosen(slot);
         handle
     }
@@ -188,9 +186,9 @@ impl<T: Real> Store<T> {
     pub(super) fn set_bounds(&mut self, handle: BoxHandle, bounds: Aabb<T>) -> Result<(), Error> {
         let Proxy { home, is_hot, .. } = *self.get(handle)?;
         let slot = handle.index();
-        self.proxies[slot].bounds = bounds;
         let entered = &self.entered[slot];
         if !is_hot && entered.contains(&bounds) {
+            self.proxies[slot].bounds = bounds;
             return Ok(());
         }
         let layer = self.layers.get_mut(home.0 as usize);
@@ -198,6 +196,7 @@ impl<T: Real> Store<T> {
         if !is_hot {
             self.heat(slot);
         }
+        self.proxies[slot].bounds = bounds;
         if !is_found {
             self.loosen(slot);
         }
@@ -230,11 +229,12 @@ impl<T: Real> Store<T> {
         self.layers[..self.layer_count].iter_mut().for_each(Layer::tighten);
     }
 
+    /// Has the next update sweep a box. Its pen is put around where it is now.
     pub(super) fn heat(&mut self, slot: usize) {
         self.note_departure(slot);
         if !core::mem::replace(&mut self.proxies[slot].is_hot, true) {
             self.hot.push(slot as u32);
-            self.pens[slot] = Entry::padding().bounds;
+            self.pens[slot] = self.proxies[slot].fat_bounds();
         }
     }
 

@@ -50,6 +50,7 @@ pub(super) struct Span<T> {
 pub(super) struct Workshop<T: Real> {
     /// One for each thread.
     sorters: Vec<Sorter<T>>,
+    pub(super) sizes: Vec<Vec2<T>>,
     survey: Survey<T>,
     /// The strip in which each entry starts.
     homes: Vec<u32>,
@@ -65,8 +66,8 @@ pub(super) struct Workshop<T: Real> {
 
 impl<T: Real> Default for Workshop<T> {
     fn default() -> Self {
-        let (sorters, survey, homes, crossers, counts, cursors, binned) = Default::default();
-        Self { sorters, survey, homes, crossers, counts, cursors, binned }
+        let (sorters, sizes, survey, homes, crossers, counts, cursors, binned) = Default::default();
+        Self { sorters, sizes, survey, homes, crossers, counts, cursors, binned }
     }
 }
 
@@ -116,8 +117,15 @@ impl<T: Real> Strips<T> {
             );
             return;
         }
-        with_simd!(simd => for (home, entry) in homes.iter_mut().zip(entries) {
-            *home = self.cuts.strip_at(simd, entry.bounds.min.y) as u32;
+        let (entries, homes) = (entries.as_chunks::<4>(), homes.as_chunks_mut::<4>());
+        with_simd!(simd => {
+            for (homes, entries) in homes.0.iter_mut().zip(entries.0) {
+                let heights = entries.each_ref().map(|entry| entry.bounds.min.y);
+                *homes = self.cuts.strips_at(simd, heights).map(|strip| strip as u32);
+            }
+            for (home, entry) in homes.1.iter_mut().zip(entries.1) {
+                *home = self.cuts.strip_at(simd, entry.bounds.min.y) as u32;
+            }
         });
     }
 
@@ -151,8 +159,10 @@ impl<T: Real> Strips<T> {
             self.strips.push(Strip { floor, ceiling, bounds: self.bounds, blocks });
             floor = ceiling;
         }
-        self.blocks.resize(total, Block::default());
-        self.spans.resize(total, Span::default());
+        room(&mut self.blocks, total, Block::default());
+        room(&mut self.spans, total, Span::default());
+        self.blocks.truncate(total);
+        self.spans.truncate(total);
 
         let binned = room(&mut shop.binned, WIDTH * total, Entry::padding());
         let cursors = &mut shop.cursors[..];

@@ -3,9 +3,6 @@
 use alloc::vec::Vec;
 use core::mem;
 
-use fearless_simd::Simd;
-
-use super::block::{row, transpose};
 use super::handle::{BoxHandle, BoxPair, unpack};
 use super::heat::Thermostat;
 use super::sort::{PairSorter, room};
@@ -13,7 +10,7 @@ use super::store::{Home, Proxy, Store};
 use super::sweep::{Collector, Overflow};
 use super::threads;
 use crate::math::Real;
-use crate::math::simd::{WIDTH, with_simd};
+use crate::math::simd::with_simd;
 
 /// The pairs, and what is remembered to find them again.
 #[derive(Clone, Debug, Default)]
@@ -161,39 +158,16 @@ fn keep_touching<T: Real>(
         out.copy_within(middle..middle + upper, lower);
         return lower + upper;
     }
-    let (groups, rest) = pairs.as_chunks::<WIDTH>();
-    let mut kept = with_simd!(simd => keep_in_groups(simd, proxies, groups, out));
-    for &pair @ BoxPair { a, b } in rest {
-        out[kept] = pair;
-        kept += usize::from(proxies[a.index()].bounds.intersects(&proxies[b.index()].bounds));
-    }
-    kept
-}
-
-#[inline(always)]
-fn keep_in_groups<T: Real, S: Simd>(
-    simd: S,
-    proxies: &[Proxy<T>],
-    groups: &[[BoxPair; WIDTH]],
-    out: &mut [BoxPair],
-) -> usize {
-    let mut kept = 0;
-    for group in groups {
-        let [mut a, mut b] = [[[T::ZERO; 4]; WIDTH]; 2];
-        for (lane, pair) in group.iter().enumerate() {
-            a[lane] = row(&proxies[pair.a.index()].bounds);
-            b[lane] = row(&proxies[pair.b.index()].bounds);
+    with_simd!(_simd => {
+        let (proxies, out, mut kept) = (proxies, out, 0);
+        for pair in pairs {
+            let (a, b) = (&proxies[pair.a.index()], &proxies[pair.b.index()]);
+            // Whether a pair is kept is hard to predict, so it is written either way.
+            out[kept] = *pair;
+            kept += usize::from(a.bounds.intersects(&b.bounds));
         }
-        let touching = transpose(simd, &a).overlaps(&transpose(simd, &b));
-        // Whether a pair is kept is hard to predict, so it is written either way.
-        let (out, mut count) = (&mut out[kept..kept + WIDTH], 0);
-        for (lane, pair) in group.iter().enumerate() {
-            out[count] = *pair;
-            count += (touching >> lane & 1) as usize;
-        }
-        kept += count;
-    }
-    kept
+        kept
+    })
 }
 
 /// Merges the hot pairs into `pairs`, which holds the cold ones and then just enough room.
