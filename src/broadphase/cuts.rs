@@ -52,7 +52,11 @@ impl<T: Real> Cuts<T> {
 
     /// The strips of several finite heights. Descending in step hides the wait for each step.
     #[inline(always)]
-    pub(super) fn strips_at<S: Simd, const N: usize>(&self, simd: S, heights: [T; N]) -> [usize; N] {
+    pub(super) fn strips_at<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        heights: [T; N],
+    ) -> [usize; N] {
         let (tree, mut nodes) = (&self.tree[..], [0; N]);
         while nodes[0] < tree.len() {
             for (node, &y) in nodes.iter_mut().zip(&heights) {

@@ -100,7 +100,9 @@ impl Pairs {
         let (calm, fixed) = (store.layer(Home::CALM), store.layer(Home::FIXED));
         self.buffers.find(store, limit, |found| {
             found.within(calm)?;
-            found.between(calm, fixed, |_, fixed| store.proxies[fixed as usize].is_cold())
+            found.between(calm, fixed, |_, slot| {
+                store.resident(slot, Home::FIXED).is_some_and(Proxy::is_cold)
+            })
         })?;
         self.cold.extend(self.buffers.found.iter().map(|&pair| named(&store.proxies, pair)));
         Ok(())

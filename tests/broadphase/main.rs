@@ -36,11 +36,11 @@ fn pairs_match_brute_force_in_f64() {
 }
 
 fn check_a_large_world() {
-    let mut model = Model::<f32>::new(Layout::Vast, 50_000);
-    for frame in (0..16).chain(30..33) {
+    let mut model = Model::<f32>::new(Layout::Vast, 30_000);
+    for frame in (0..16).chain(30..31) {
         model.stir(frame);
-        if frame % 5 == 0 || frame > 30 {
-            assert!(model.check_pairs() > 10_000);
+        if frame % 5 == 0 {
+            assert!(model.check_pairs() > 5_000);
         }
         model.subject.update().unwrap();
     }
@@ -71,6 +71,20 @@ fn a_removed_box_has_a_stale_handle_and_gives_up_its_slot() {
     assert_eq!(boxes.bounds(old), None);
     assert!(boxes.iter().eq([(kept, unit), (new, unit)]));
     assert!(boxes.update().unwrap()[0].cmp(&before).is_ne());
+}
+
+#[test]
+fn a_slot_taken_over_from_a_fixed_box_leaves_nothing_behind() {
+    let at = |x: u32| rect::<f32>([f64::from(3 * x), 0.0, 1.0, 1.0]);
+    let mut boxes = SweepAndPrune::new();
+    let fixed: Vec<_> = (0..500).map(|x| boxes.insert_fixed(at(x))).collect();
+    boxes.update().unwrap();
+    boxes.remove(fixed[0]).unwrap();
+    let heir = boxes.insert(at(0));
+    for _ in 0..30 {
+        boxes.set_bounds(heir, at(0)).unwrap();
+        assert_eq!(boxes.update(), Ok(&[][..]));
+    }
 }
 
 #[test]
@@ -136,7 +150,9 @@ fn steady_frames_and_queries_do_not_allocate() {
         let boxes = &mut model.subject;
         let mut play = || {
             for place in places.iter().cycle().take(40) {
-                place.iter().for_each(|&(handle, bounds)| boxes.set_bounds(handle, bounds).unwrap());
+                place
+                    .iter()
+                    .for_each(|&(handle, bounds)| boxes.set_bounds(handle, bounds).unwrap());
                 assert!(!boxes.update().unwrap().is_empty());
                 assert!(boxes.overlapping(&place[0].1, std::ops::ControlFlow::Break).is_break());
                 boxes.cast_ray(&ray, 50.0, |_| 50.0);

@@ -159,7 +159,8 @@ impl<T: Real> Model<T> {
         known.sort_by(|(a, _), (b, _)| a[0][0].total_cmp(&b[0][0]));
         let mut pairs = Vec::new();
         for (index, ([_, [right, _]], a)) in known.iter().enumerate() {
-            for (_, b) in known[index + 1..].iter().take_while(|([[left, _], _], _)| left <= right) {
+            for (_, b) in known[index + 1..].iter().take_while(|([[left, _], _], _)| left <= right)
+            {
                 if a.bounds.intersects(&b.bounds) && !(a.is_fixed && b.is_fixed) {
                     pairs.push(BoxPair::new(a.handle, b.handle));
                 }

@@ -156,4 +156,3 @@ fn queries_match_brute_force_in_f32() {
 fn queries_match_brute_force_in_f64() {
     queries_match_brute_force::<f64>();
 }
-
