@@ -19,6 +19,7 @@ pub struct Contender<'a, A> {
     /// The least time of one run so far, in seconds.
     least: f64,
     is_retired: bool,
+    differing: usize,
 }
 
 impl<'a, A> Contender<'a, A> {
@@ -32,7 +33,7 @@ impl<'a, A> Contender<'a, A> {
         answer: impl Fn(&S) -> A + 'a,
     ) -> Self {
         let job = Box::new(Closures { state, run, answer });
-        Self { name: name.into(), job, least: f64::INFINITY, is_retired: false }
+        Self { name: name.into(), job, least: f64::INFINITY, is_retired: false, differing: 0 }
     }
 }
 
@@ -67,14 +68,17 @@ pub struct Race<'a, A> {
     contenders: Vec<Contender<'a, A>>,
     items: usize,
     agree: Box<Agree<'a, A>>,
+    budget: Duration,
 }
 
-type Agree<'a, A> = dyn Fn(&A, &A) -> Result<(), String> + 'a;
+type Agree<'a, A> = dyn Fn(&A, &A) -> Result<usize, String> + 'a;
 
 /// A contender's best time.
 pub struct Timing {
     pub name: String,
     pub nanoseconds: f64,
+    /// How many of its answers differed from ours, and were tolerated.
+    pub differing: usize,
 }
 
 impl<'a, A> Race<'a, A> {
@@ -86,7 +90,21 @@ impl<'a, A> Race<'a, A> {
         ours: Contender<'a, A>,
         agree: impl Fn(&A, &A) -> Result<(), String> + 'a,
     ) -> Self {
-        Self { contenders: vec![ours], items, agree: Box::new(agree) }
+        Self::tolerant(items, ours, move |ours, theirs| agree(ours, theirs).map(|()| 0))
+    }
+
+    /// As [`new`](Self::new), but `agree` may let a few answers differ, and counts them.
+    pub fn tolerant(
+        items: usize,
+        ours: Contender<'a, A>,
+        agree: impl Fn(&A, &A) -> Result<usize, String> + 'a,
+    ) -> Self {
+        Self { contenders: vec![ours], items, agree: Box::new(agree), budget: BUDGET }
+    }
+
+    /// Goes on for this long instead of [`BUDGET`].
+    pub fn lasting(self, budget: Duration) -> Self {
+        Self { budget, ..self }
     }
 
     pub fn against(mut self, peer: Contender<'a, A>) -> Self {
@@ -108,15 +126,16 @@ impl<'a, A> Race<'a, A> {
         self.running().for_each(|contender| contender.least = f64::INFINITY);
 
         let (start, mut rounds) = (Instant::now(), 0);
-        while rounds < LEAST_ROUNDS || start.elapsed() < BUDGET {
+        while rounds < LEAST_ROUNDS || start.elapsed() < self.budget {
             self.round(repeats);
             rounds += 1;
         }
         self.check()?;
 
-        let timings = self.contenders.into_iter().map(|Contender { name, least, .. }| Timing {
-            name,
-            nanoseconds: least * 1e9 / self.items as f64,
+        let timings = self.contenders.into_iter().map(|contender| Timing {
+            name: contender.name,
+            nanoseconds: contender.least * 1e9 / self.items as f64,
+            differing: contender.differing,
         });
         Ok(timings.collect())
     }
@@ -139,11 +158,13 @@ impl<'a, A> Race<'a, A> {
         }
     }
 
-    fn check(&self) -> Result<(), String> {
+    fn check(&mut self) -> Result<(), String> {
         let ours = self.contenders[0].job.answer();
-        let mut peers = self.contenders[1..].iter().filter(|peer| !peer.is_retired);
-        peers.try_for_each(|Contender { name, job, .. }| {
-            (self.agree)(&ours, &job.answer()).map_err(|how| format!("{name} disagrees: {how}"))
+        let mut peers = self.contenders[1..].iter_mut().filter(|peer| !peer.is_retired);
+        peers.try_for_each(|Contender { name, job, differing, .. }| {
+            let agreement = (self.agree)(&ours, &job.answer());
+            *differing = agreement.map_err(|how| format!("{name} disagrees: {how}"))?;
+            Ok(())
         })
     }
 }

@@ -5,6 +5,7 @@
 
 mod broadphase;
 mod harness;
+mod pairs;
 mod report;
 
 use std::process::ExitCode;
@@ -21,6 +22,9 @@ struct Group {
 
 #[rustfmt::skip]
 const GROUPS: &[Group] = &[
+    Group { name: "pair", run: pairs::pair },
+    Group { name: "batch", run: pairs::batch },
+    Group { name: "motion", run: pairs::motion },
     Group { name: "broadphase", run: broadphase::run },
 ];
 

@@ -73,11 +73,17 @@ impl<'a> Report<'a> {
                     self.group, "ours", "speedup"
                 );
             }
-            let peers: Vec<_> =
-                peers.iter().map(|peer| format!("{}: {}", peer.name, duration(peer))).collect();
+            let peers: Vec<_> = peers.iter().map(|peer| described(peer)).collect();
             println!("{name:<40} {:>10} {speedup:>7.2}x  {}", duration(ours), peers.join("; "));
         }
         self.speedups.push(speedup);
+    }
+}
+
+fn described(peer: &Timing) -> String {
+    match peer.differing {
+        0 => format!("{}: {}", peer.name, duration(peer)),
+        count => format!("{}: {} ({count} differ)", peer.name, duration(peer)),
     }
 }
 

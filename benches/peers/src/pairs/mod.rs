@@ -1,0 +1,121 @@
+//! Queries on 4,096 pairs of convex shapes, fetching the bodies and the relative pose included.
+//!
+//! Each peer runs by every route that might be its best. Contacts and hits are asked for in the
+//! world's frame. A manifold is left in the form that its library keeps from frame to frame:
+//! world orientation for us and Box2D, and the shapes' own frames for parry.
+
+mod bodies;
+mod box2d;
+mod figure;
+mod ours;
+mod parry;
+mod scene;
+
+use std::time::Duration;
+
+use crate::harness::{Contender, Race};
+use crate::report::Report;
+use figure::Kind;
+use scene::{PAIRS, Regime, Scene};
+
+/// The reach of contacts and manifolds. Box2D's is fixed at this.
+const MARGIN: f32 = 0.02;
+/// The share of a peer's answers that may differ from ours.
+const TOLERATED: f64 = 0.03;
+const BUDGET: Duration = Duration::from_millis(450);
+
+/// A distance, a separation or a time; `None` for a miss.
+type Answer = Option<f32>;
+type Entrant<'a> = Contender<'a, Vec<Answer>>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Query {
+    Intersection,
+    Distance,
+    Contact,
+    Manifold,
+    Ray,
+    Cast,
+    Impact,
+}
+
+pub fn pair(report: &mut Report) {
+    let rows = [
+        ("intersection, near", Query::Intersection, Regime::Near),
+        ("distance, near", Query::Distance, Regime::Near),
+        ("distance, drift", Query::Distance, Regime::Drift),
+        ("contact, near", Query::Contact, Regime::Near),
+        ("manifold, near", Query::Manifold, Regime::Near),
+        ("manifold, resting", Query::Manifold, Regime::Resting),
+    ];
+    for (name, query, regime) in rows {
+        for kind in Kind::UNMIXED {
+            single(report, name, query, kind, regime);
+        }
+    }
+}
+
+pub fn batch(report: &mut Report) {
+    for kind in Kind::MIXED.into_iter().chain([Kind::Mix]) {
+        report.row(&format!("manifolds, near, {kind}"), || {
+            let scene = Scene::new(kind, Regime::Near);
+            against_peers(ours::batch(&scene), &scene, Query::Manifold)
+        });
+    }
+}
+
+pub fn motion(report: &mut Report) {
+    let rows = [
+        ("ray", Query::Ray, Regime::Shot),
+        ("linear cast", Query::Cast, Regime::Sliding),
+        ("time of impact", Query::Impact, Regime::Tumbling),
+    ];
+    for (name, query, regime) in rows {
+        for kind in [Kind::Boxes, Kind::Octagons] {
+            single(report, name, query, kind, regime);
+        }
+    }
+}
+
+fn single(report: &mut Report, name: &str, query: Query, kind: Kind, regime: Regime) {
+    report.row(&format!("{name}, {kind}"), || {
+        let scene = Scene::new(kind, regime);
+        against_peers(ours::entrant::<f32>(&scene, query), &scene, query)
+    });
+}
+
+fn against_peers<'a>(ours: Entrant<'a>, scene: &Scene, query: Query) -> Race<'a, Vec<Answer>> {
+    let peers = parry::entrants(scene, query).into_iter().chain(box2d::entrants(scene, query));
+    peers.fold(race(ours, query), Race::against)
+}
+
+fn race(ours: Entrant<'_>, query: Query) -> Race<'_, Vec<Answer>> {
+    let compare = move |ours: &Vec<Answer>, theirs: &Vec<Answer>| {
+        let differing = ours.iter().zip(theirs).filter(|&(&a, &b)| !query.agrees(a, b)).count();
+        if differing as f64 <= TOLERATED * PAIRS as f64 {
+            Ok(differing)
+        } else {
+            Err(format!("{differing} of its {PAIRS} answers differ"))
+        }
+    };
+    Race::tolerant(PAIRS, ours, compare).lasting(BUDGET)
+}
+
+impl Query {
+    fn agrees(self, ours: Answer, theirs: Answer) -> bool {
+        /// Deeper than this, the libraries clip differently and pick different normals.
+        const DEEP: f32 = -0.05;
+        let tolerance = match self {
+            Self::Intersection | Self::Distance | Self::Ray => 1e-3,
+            // Box2D prefers the first shape's side by a fraction of this, its "linear slop".
+            Self::Contact | Self::Manifold => 5e-3,
+            // The peers stop a slop short, and their sweeps do not turn at a steady rate.
+            Self::Cast | Self::Impact => 2e-2,
+        };
+        match (ours, theirs) {
+            (Some(ours), Some(theirs)) if ours < DEEP => theirs < 0.0,
+            (Some(ours), Some(theirs)) => (ours - theirs).abs() <= tolerance,
+            _ => ours == theirs,
+        }
+    }
+}
