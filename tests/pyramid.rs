@@ -13,12 +13,12 @@ const ROWS: u8 = 20;
 fn stands(unit_box: Shape<f32>) -> Result<(), Error> {
     let mut solver = Solver::new(0.02)?;
     let floor = Collider::new(Rectangle::new([50.0, 0.5])?, Pose::from_translation([0.0, -0.5])?);
-    let mut top = solver.add(floor.fixed());
+    let mut top = solver.add(floor.fixed(), Vector2::zeros());
     for row in 0..ROWS {
         for column in 0..ROWS - row {
             let x = f32::from(column) - f32::from(ROWS - row - 1) / 2.0;
             let pose = Pose::from_translation([x, f32::from(row) + 0.5])?;
-            top = solver.add(Collider::new(unit_box.clone(), pose));
+            top = solver.add(Collider::new(unit_box.clone(), pose), Vector2::zeros());
         }
     }
     let start = solver.world[top].pose().translation();

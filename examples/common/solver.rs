@@ -12,7 +12,6 @@ const TIME_STEP: f32 = 1.0 / 60.0;
 const SUBSTEPS: usize = 4;
 const SUBSTEP: f32 = TIME_STEP / SUBSTEPS as f32;
 const GRAVITY: f32 = -10.0;
-const FRICTION: f32 = 0.5;
 /// The frequency of the spring that pushes overlapping bodies apart, and its damping ratio.
 const HERTZ: f32 = 60.0;
 const DAMPING: f32 = 5.0;
@@ -93,7 +92,7 @@ impl Constraint {
         self.apply(bodies, self.normal * normal + left(self.normal) * tangent);
     }
 
-    fn solve(&mut self, [a, b]: [&mut Body; 2], pass: Pass) {
+    fn solve(&mut self, [a, b]: [&mut Body; 2], pass: Pass, friction: f32) {
         const OMEGA: f32 = TAU * HERTZ;
         const PUSH_RATE: f32 = OMEGA / (2.0 * DAMPING + SUBSTEP * OMEGA);
         const SOFTNESS: f32 = 1.0 / (1.0 + SUBSTEP * OMEGA * (2.0 * DAMPING + SUBSTEP * OMEGA));
@@ -111,16 +110,17 @@ impl Constraint {
         self.apply([a, b], self.normal * (normal - old.normal));
 
         let slip = (b.velocity_at(self.arm_b) - a.velocity_at(self.arm_a)).dot(&tangent);
-        let grip = FRICTION * normal;
-        let friction = (old.tangent - self.tangent_mass * slip).clamp(-grip, grip);
-        self.apply([a, b], tangent * (friction - old.tangent));
-        self.impulses = Impulses { normal, tangent: friction };
+        let grip = friction * normal;
+        let drag = (old.tangent - self.tangent_mass * slip).clamp(-grip, grip);
+        self.apply([a, b], tangent * (drag - old.tangent));
+        self.impulses = Impulses { normal, tangent: drag };
     }
 }
 
 /// A frame is `world.update()`, then [`solve`](Self::solve), then [`advance`](Self::advance).
 pub struct Solver {
     pub world: World,
+    pub friction: f32,
     bodies: Vec<Body>,
     constraints: Vec<Constraint>,
 }
@@ -128,16 +128,16 @@ pub struct Solver {
 impl Solver {
     pub fn new(margin: f32) -> Result<Self, Error> {
         let world = World::default().with_margin(margin)?;
-        Ok(Self { world, bodies: Vec::new(), constraints: Vec::new() })
+        Ok(Self { world, friction: 0.5, bodies: Vec::new(), constraints: Vec::new() })
     }
 
-    /// Adds a body at rest, of density 1 unless the collider is fixed.
-    pub fn add(&mut self, collider: Collider<f32>) -> ColliderHandle {
+    /// Adds a body, of density 1 unless the collider is fixed.
+    pub fn add(&mut self, collider: Collider<f32>, velocity: Vector2<f32>) -> ColliderHandle {
         let mass = collider.shape().mass_properties().filter(|_| !collider.is_fixed());
         let index = self.bodies.len();
         self.bodies.push(Body {
             handle: self.world.insert(collider.with_user(index)),
-            velocity: Vector2::zeros(),
+            velocity,
             spin: 0.0,
             shift: Vector2::zeros(),
             turn: 0.0,
@@ -149,18 +149,23 @@ impl Solver {
 
     /// Finds how far each body moves in this frame, and leaves the impulses with the world.
     pub fn solve(&mut self) {
+        let friction = self.friction;
         self.gather_constraints();
         for _ in 0..SUBSTEPS {
             for body in self.bodies.iter_mut().filter(|body| body.inverse_mass > 0.0) {
                 body.velocity.y += GRAVITY * SUBSTEP;
             }
             self.each_constraint(|constraint, bodies| constraint.warm_start(bodies));
-            self.each_constraint(|constraint, bodies| constraint.solve(bodies, Pass::Push));
+            self.each_constraint(|constraint, bodies| {
+                constraint.solve(bodies, Pass::Push, friction)
+            });
             for body in &mut self.bodies {
                 body.shift += body.velocity * SUBSTEP;
                 body.turn += body.spin * SUBSTEP;
             }
-            self.each_constraint(|constraint, bodies| constraint.solve(bodies, Pass::Relax));
+            self.each_constraint(|constraint, bodies| {
+                constraint.solve(bodies, Pass::Relax, friction)
+            });
         }
         let manifolds = self.world.contacts_mut().flat_map(|pair| pair.manifolds);
         for (point, constraint) in manifolds.flat_map(Manifold::points_mut).zip(&self.constraints) {

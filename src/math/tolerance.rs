@@ -71,3 +71,13 @@ pub(crate) const SEAM_ALIGNMENT: f64 = 0.95;
 
 /// Roundings within which a cast takes two shapes to touch, or a motion to run along a side.
 pub(crate) const TOUCHING: f64 = 2.0;
+
+/// The thinnest skin of a sliding shape, in paddings of its box. Half of it must clear a seam.
+pub(crate) const SKIN_FLOOR: f64 = 4.0;
+
+/// The fraction of its skin by which a sliding shape may be nearer without being pushed.
+pub(crate) const SKIN_SLACK: f64 = 1.0 / 256.0;
+
+/// The sine of the angle below which two surfaces are a corridor and not a wedge: about 2 degrees.
+/// A shape backs out of a wedge by its depth over the sine.
+pub(crate) const WEDGE: f64 = 1.0 / 32.0;

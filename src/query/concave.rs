@@ -7,7 +7,7 @@ use super::seams::{self, Verdict};
 use crate::fast::Patch;
 use crate::gjk::PairCache;
 use crate::math::Real;
-use crate::shape::Body;
+use crate::shape::{Body, Placed};
 
 /// A limit that ends a search.
 pub(super) fn stop<T: Real>() -> T {
@@ -99,4 +99,17 @@ pub(super) fn patches<T: Real>(
     if let Some((pair, found)) = deepest_hidden.filter(|_| !overlaps_surface) {
         emit(&pair, found);
     }
+}
+
+/// Visits the deepest point of each manifold of two shapes, without allocating.
+pub(crate) fn surface_contacts<T: Real>(
+    a: Placed<T>,
+    b: Placed<T>,
+    margin: T,
+    visit: &mut dyn FnMut(Contact<T>),
+) {
+    let bodies = Bodies::new(&a.0, &b.0);
+    patches(&bodies, margin, &mut |found, parts| {
+        visit(Contact::new(found.map(|patch| patch.deepest()), bodies.origins, parts));
+    });
 }

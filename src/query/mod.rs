@@ -21,6 +21,7 @@ mod seams;
 
 pub use batch::update_manifolds;
 pub use cast::cast_shape;
+pub(crate) use concave::surface_contacts;
 pub use hit::{Hit, HitKind};
 pub use impact::time_of_impact;
 pub use manifold::{ContactId, Manifold, ManifoldPoint};

@@ -45,6 +45,14 @@ impl<'a, T: Real> Body<'a, T> {
         }
     }
 
+    /// [`Concave::part`], where a convex shape is its own one part.
+    pub(crate) fn part(&self, id: u32) -> Part<'a, T> {
+        match self {
+            Self::Convex(convex) => Part { id, convex: *convex, front: None },
+            Self::Concave(concave) => concave.part(id),
+        }
+    }
+
     /// [`Concave::search`], where a convex shape is its own one part and is always visited.
     pub(crate) fn search(
         &self,
@@ -53,7 +61,7 @@ impl<'a, T: Real> Body<'a, T> {
         visit: &mut dyn FnMut(Part<'a, T>, T) -> T,
     ) -> T {
         match self {
-            Self::Convex(convex) => visit(Part { id: 0, convex: *convex, front: None }, limit),
+            Self::Convex(_) => visit(self.part(0), limit),
             Self::Concave(concave) => concave.search(limit, key, visit),
         }
     }

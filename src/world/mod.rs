@@ -25,8 +25,12 @@ mod contact;
 mod narrow;
 mod pairs;
 mod poses;
+mod queries;
+mod slide;
 mod slots;
 
 pub use collider::{Collider, ColliderHandle, Groups};
 pub use collision_world::CollisionWorld;
 pub use contact::{ContactPair, ContactPairMut, Event, Touch};
+pub use queries::{ColliderHit, WorldQuery};
+pub use slide::{Slide, SlideHit};

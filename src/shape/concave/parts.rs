@@ -93,11 +93,15 @@ impl<'a, T: Real> Concave<'a, T> {
         key: &dyn Fn(&Aabb<T>) -> T,
         visit: &mut dyn FnMut(Part<'a, T>, T) -> T,
     ) -> T {
-        self.parts.tree().search(limit, key, &mut |id, limit| {
-            let mut part = self.parts.part(id);
-            part.convex.pose = self.pose.place(part.convex.pose);
-            visit(part, limit)
-        })
+        self.parts.tree().search(limit, key, &mut |id, limit| visit(self.part(id), limit))
+    }
+
+    /// The part with this id, in the world.
+    #[inline]
+    pub(crate) fn part(&self, id: u32) -> Part<'a, T> {
+        let mut part = self.parts.part(id);
+        part.convex.pose = self.pose.place(part.convex.pose);
+        part
     }
 }
 

@@ -8,7 +8,8 @@ use fastrand::Rng;
 use narrowphase::nalgebra::convert;
 use narrowphase::prelude::*;
 
-#[path = "world/random.rs"]
+mod allocation;
+mod queries;
 mod random;
 
 use random::Field;
