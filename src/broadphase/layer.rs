@@ -125,8 +125,9 @@ fn partition<T: Real>(entries: &mut [Entry<T>], limit: Vec2<T>) -> usize {
         let size = entry.bounds.half_size();
         (size.x <= limit.x) & (size.y <= limit.y)
     };
-    let mut count = entries.iter().take_while(|entry| fits(entry)).count();
-    for index in count..entries.len() {
+    let in_place = entries.iter().take_while(|entry| fits(entry)).count();
+    let mut count = in_place;
+    for index in in_place..entries.len() {
         let step = usize::from(fits(&entries[index]));
         entries.swap(count, index);
         count += step;

@@ -17,17 +17,21 @@
 //! # How it works
 //!
 //! A sweep along one axis is quadratic on a tall column, so the plane is cut into horizontal
-//! *strips*, at heights chosen from the boxes themselves. Each strip is sorted along x and swept
-//! eight boxes against eight. Boxes much larger than the rest go to further *levels*, each with
-//! strips of its own.
+//! *strips*, at heights chosen from the boxes themselves. Each strip is roughly sorted along x by
+//! a counting sort, and swept eight boxes against eight. Boxes much larger than the rest go to
+//! further *levels*, each with strips of its own.
 //!
 //! Only *hot* boxes, those that have moved lately, are sorted and swept in every update. Fixed and
 //! calm boxes lie in *cold* layers. The calm ones are fattened, and their pairs are kept and only
 //! checked against the true boxes. A box that leaves its fat box turns hot, and a cold layer is
-//! rebuilt once sweeping the boxes that could join it has cost as much as the rebuild.
+//! rebuilt once sweeping the boxes that could join it has cost as much as the rebuild. While more
+//! than about a third of the moving boxes are restless, all of them stay hot.
 //!
 //! Queries search the same strips. Between updates they look a little wider, to cover boxes that
 //! have moved a little, while new boxes and those that jumped are indexed in batches.
+//!
+//! With the `parallel` feature, sets of more than about 16,000 boxes share their strips between
+//! rayon's threads. The pairs and their order stay the same.
 
 mod block;
 mod cast;
