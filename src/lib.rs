@@ -10,7 +10,11 @@ extern crate std;
 
 mod error;
 mod fast;
+#[cfg(doctest)]
+mod manual;
 mod math;
+#[cfg(feature = "serde")]
+mod saved;
 mod shape;
 
 pub mod epa;

@@ -38,5 +38,7 @@ pub use primitives::{Capsule, Circle, Point, Rectangle, Segment};
 pub(crate) use ring::{Discs, Ring};
 pub(crate) use rod::Rod;
 pub(crate) use small_polygon::SmallPolygon;
+#[cfg(feature = "serde")]
+pub(crate) use stretched::Linear;
 pub use stretched::Stretched;
 pub use support_map::{SupportEdge, SupportMap};

@@ -1,0 +1,304 @@
+//! What is saved of each type: the arguments of its constructor, unchecked.
+
+use core::marker::PhantomData;
+
+use nalgebra::Point2;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::kind::Role;
+use super::list::List;
+use crate::Error;
+use crate::geometry::{MAX_VERTICES, convex_outline};
+use crate::math::{Real, check};
+use crate::shape::{Linear, MAX_PARTS, Shape, SupportMap};
+
+type Points<T> = List<[T; 2], MAX_VERTICES>;
+
+fn points<T: Real>(points: &[Point2<T>]) -> Points<T> {
+    List(points.iter().map(|&point| point.into()).collect())
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Pose<T: Real> {
+    translation: [T; 2],
+    cos: T,
+    sin: T,
+}
+
+impl<T: Real> Pose<T> {
+    pub(super) fn of(pose: &crate::Pose<T>) -> Self {
+        Self { translation: pose.translation().into(), cos: pose.cos(), sin: pose.sin() }
+    }
+
+    pub(super) fn build(self) -> Result<crate::Pose<T>, Error> {
+        crate::Pose::from_cos_sin(self.translation, self.cos, self.sin)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Point<T: Real> {
+    #[serde(skip)]
+    scalar: PhantomData<T>,
+}
+
+impl<T: Real> Point<T> {
+    pub(super) fn of(_: &crate::Point<T>) -> Self {
+        Self { scalar: PhantomData }
+    }
+
+    pub(super) fn build(self) -> Result<crate::Point<T>, Error> {
+        Ok(crate::Point::new())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Circle<T: Real> {
+    radius: T,
+}
+
+impl<T: Real> Circle<T> {
+    pub(super) fn of(circle: &crate::Circle<T>) -> Self {
+        Self { radius: circle.radius() }
+    }
+
+    pub(super) fn build(self) -> Result<crate::Circle<T>, Error> {
+        crate::Circle::new(self.radius)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Segment<T: Real> {
+    a: [T; 2],
+    b: [T; 2],
+}
+
+impl<T: Real> Segment<T> {
+    pub(super) fn of(segment: &crate::Segment<T>) -> Self {
+        Self { a: segment.a().into(), b: segment.b().into() }
+    }
+
+    pub(super) fn build(self) -> Result<crate::Segment<T>, Error> {
+        crate::Segment::new(self.a, self.b)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Capsule<T: Real> {
+    a: [T; 2],
+    b: [T; 2],
+    radius: T,
+}
+
+impl<T: Real> Capsule<T> {
+    pub(super) fn of(capsule: &crate::Capsule<T>) -> Self {
+        Self { a: capsule.a().into(), b: capsule.b().into(), radius: capsule.radius() }
+    }
+
+    pub(super) fn build(self) -> Result<crate::Capsule<T>, Error> {
+        crate::Capsule::new(self.a, self.b, self.radius)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rectangle<T: Real> {
+    half_extents: [T; 2],
+    #[serde(default)]
+    radius: T,
+}
+
+impl<T: Real> Rectangle<T> {
+    pub(super) fn of(rectangle: &crate::Rectangle<T>) -> Self {
+        Self { half_extents: rectangle.half_extents().into(), radius: rectangle.radius() }
+    }
+
+    pub(super) fn build(self) -> Result<crate::Rectangle<T>, Error> {
+        crate::Rectangle::new(self.half_extents)?.rounded(self.radius)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ConvexPolygon<T: Real> {
+    vertices: Points<T>,
+    #[serde(default)]
+    radius: T,
+}
+
+impl<T: Real> ConvexPolygon<T> {
+    pub(super) fn of(polygon: &crate::ConvexPolygon<T>) -> Self {
+        Self { vertices: points(polygon.vertices()), radius: polygon.radius() }
+    }
+
+    pub(super) fn build(self) -> Result<crate::ConvexPolygon<T>, Error> {
+        // `ConvexPolygon::new` makes these checks, but would drop a hull's nearly collinear corners.
+        let outline = check::points("vertices", self.vertices.0, 1, MAX_VERTICES)?;
+        crate::ConvexPolygon::of_hull(&convex_outline(&outline)?).rounded(self.radius)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Ellipse<T: Real> {
+    half_extents: [T; 2],
+}
+
+impl<T: Real> Ellipse<T> {
+    pub(super) fn of(ellipse: &crate::Ellipse<T>) -> Self {
+        Self { half_extents: ellipse.half_extents().into() }
+    }
+
+    pub(super) fn build(self) -> Result<crate::Ellipse<T>, Error> {
+        crate::Ellipse::new(self.half_extents)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Stretched<T: Real> {
+    #[serde(deserialize_with = "base")]
+    base: Shape<T>,
+    x_axis: [T; 2],
+    y_axis: [T; 2],
+}
+
+fn base<'de, T: Real + Deserialize<'de>, D: Deserializer<'de>>(
+    input: D,
+) -> Result<Shape<T>, D::Error> {
+    Role::Base.read(input)
+}
+
+impl<T: Real> Stretched<T> {
+    pub(super) fn of(stretched: &crate::Stretched<T>) -> Self {
+        let [x_axis, y_axis] = stretched.matrix().into();
+        Self { base: stretched.base().clone(), x_axis, y_axis }
+    }
+
+    pub(super) fn build(self) -> Result<crate::Stretched<T>, Error> {
+        let (x, y) = (check::point("x_axis", self.x_axis)?, check::point("y_axis", self.y_axis)?);
+        crate::Stretched::new(&self.base, Linear { x, y })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct HalfPlane<T: Real> {
+    normal: [T; 2],
+}
+
+impl<T: Real> HalfPlane<T> {
+    pub(super) fn of(plane: &crate::HalfPlane<T>) -> Self {
+        Self { normal: plane.normal().into() }
+    }
+
+    pub(super) fn build(self) -> Result<crate::HalfPlane<T>, Error> {
+        crate::HalfPlane::new(self.normal)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Compound<T: Real> {
+    parts: List<Part<T>, MAX_PARTS>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Part<T: Real> {
+    #[serde(deserialize_with = "part")]
+    shape: Shape<T>,
+    pose: crate::Pose<T>,
+}
+
+fn part<'de, T: Real + Deserialize<'de>, D: Deserializer<'de>>(
+    input: D,
+) -> Result<Shape<T>, D::Error> {
+    Role::Part.read(input)
+}
+
+impl<T: Real> Compound<T> {
+    pub(super) fn of(compound: &crate::Compound<T>) -> Self {
+        let parts = compound.parts().iter();
+        let parts = parts.map(|part| Part { shape: part.shape.clone(), pose: part.pose });
+        Self { parts: List(parts.collect()) }
+    }
+
+    pub(super) fn build(self) -> Result<crate::Compound<T>, Error> {
+        crate::Compound::new(self.parts.0.into_iter().map(|part| (part.shape, part.pose)))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Polygon<T: Real> {
+    outline: Points<T>,
+    #[serde(default)]
+    holes: List<Points<T>, MAX_VERTICES>,
+}
+
+impl<T: Real> Polygon<T> {
+    pub(super) fn of(polygon: &crate::Polygon<T>) -> Self {
+        Self {
+            outline: points(polygon.outline()),
+            holes: List(polygon.holes().map(points).collect()),
+        }
+    }
+
+    pub(super) fn build(self) -> Result<crate::Polygon<T>, Error> {
+        crate::Polygon::with_holes(self.outline.0, self.holes.0.into_iter().map(|hole| hole.0))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Chain<T: Real> {
+    points: Points<T>,
+    closed: bool,
+    #[serde(with = "Sides")]
+    sides: crate::Sides,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "crate::Sides", rename_all = "snake_case")]
+enum Sides {
+    Both,
+    Left,
+    Right,
+}
+
+impl<T: Real> Chain<T> {
+    pub(super) fn of(chain: &crate::Chain<T>) -> Self {
+        Self { points: points(chain.points()), closed: chain.is_closed(), sides: chain.sides() }
+    }
+
+    pub(super) fn build(self) -> Result<crate::Chain<T>, Error> {
+        match self.closed {
+            true => crate::Chain::closed(self.points.0, self.sides),
+            false => crate::Chain::open(self.points.0, self.sides),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TileMap<T: Real> {
+    cells: List<bool, MAX_PARTS>,
+    columns: usize,
+    cell_size: [T; 2],
+}
+
+impl<T: Real> TileMap<T> {
+    pub(super) fn of(map: &crate::TileMap<T>) -> Self {
+        let cells = List(map.cells().to_vec());
+        Self { cells, columns: map.columns(), cell_size: map.cell_size().into() }
+    }
+
+    pub(super) fn build(self) -> Result<crate::TileMap<T>, Error> {
+        crate::TileMap::new(self.cells.0, self.columns, self.cell_size)
+    }
+}
