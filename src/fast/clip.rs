@@ -38,7 +38,7 @@ impl<L: Lanes> Facing<L> {
         let first = self.slide(closest.normal.right(), a.start, b.end);
         let second = self.slide(closest.normal.left(), a.end, b.start);
 
-        let id = a.label * margin.constant((2 * LABELS) as f64) + (b.label + b.label);
+        let id = first_id(a.label, b.label);
         let first_point = PatchPoint { witness: frame.witness(first.closest), id };
         let mut second_point = PatchPoint { witness: frame.witness(second.closest), id: id + one };
 
@@ -71,6 +71,12 @@ impl<L: Lanes> Facing<L> {
     }
 }
 
+/// The id of the point that is rightmost, looking along the normal. The other's is one more.
+#[inline(always)]
+pub(super) fn first_id<L: Lanes>(label_a: L, label_b: L) -> L {
+    label_a * label_a.constant((2 * LABELS) as f64) + (label_b + label_b)
+}
+
 struct Slide<L> {
     closest: Closest<L>,
     travel: L,
@@ -90,16 +96,6 @@ impl<L: Lanes> Patch<L> {
         let [first, second] = self.points;
         PatchPoint::select(second.witness.separation.below(first.witness.separation), second, first)
             .witness
-    }
-
-    /// With no points where `mask` does not hold.
-    #[inline(always)]
-    pub(crate) fn only_where(mut self, mask: L::Mask) -> Self {
-        let [first, second] = &mut self.points;
-        let missing = first.id.constant(f64::INFINITY);
-        first.witness.separation = L::blend(mask, first.witness.separation, missing);
-        second.witness.separation = L::blend(mask, second.witness.separation, missing);
-        self
     }
 
     /// With the roles of the shapes exchanged where `mask` holds.

@@ -3,9 +3,9 @@
 use nalgebra::Point2;
 
 use super::boundary::{Boundary, Heading, Nearest};
-use super::{Facing, Overlap};
+use super::{Overlap, Patch};
 use crate::epa::Epa;
-use crate::gjk::{Closest, PairCache, Side, Status};
+use crate::gjk::{Closest, Frame, PairCache, Side, Status};
 use crate::math::simd::WIDTH;
 use crate::math::{Real, Vec2, tolerance};
 use crate::shape::{Convex, Discs, Kind, Ring};
@@ -44,10 +44,26 @@ pub(crate) fn closest<T: Real>(
     with_pair(a, b, |pair| pair.nearest(a, b, Overlap::Depth, cache).closest)
 }
 
-/// The closest points of the cores, and the sides that hold them.
-#[inline]
-pub(crate) fn facing<T: Real>(a: &Convex<T>, b: &Convex<T>, cache: &mut PairCache<T>) -> Facing<T> {
-    with_pair(a, b, |pair| pair.facing(&pair.nearest(a, b, Overlap::Depth, cache)))
+/// The contact points of the shapes; perhaps `None` if they are more than `margin` apart.
+pub(crate) fn patch<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    margin: T,
+    cache: &mut PairCache<T>,
+) -> Option<Patch<T>> {
+    let frame = Frame::of(a, b);
+    let far = frame.radii() + margin;
+    with_pair(a, b, |pair| {
+        if let Some(lead) = pair.cached_lead(&frame, cache) {
+            if lead.face.gap() > far {
+                return None;
+            } else if let Some(stretch) = lead.proven_stretch() {
+                return Some(stretch.patch(&frame, margin));
+            }
+        }
+        let nearest = pair.nearest(a, b, Overlap::Depth, cache);
+        (nearest.closest.distance <= far).then(|| pair.facing(&nearest).clip(&frame, margin))
+    })
 }
 
 type Pair<'a, T> = Boundary<&'a Ring<'a, T>, &'a Ring<'a, T>, T>;
@@ -91,7 +107,7 @@ fn small_as_ring<'a, T: Real>(kind: &Kind<T>, room: &'a mut Option<Lists<T>>) ->
 }
 
 impl<T: Real> Pair<'_, T> {
-    #[inline(always)]
+    #[inline(never)]
     fn nearest(
         &self,
         a: &Convex<T>,

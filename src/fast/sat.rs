@@ -2,13 +2,13 @@
 
 use fearless_simd::Simd;
 
-use super::boundary::{Boundary, Nearest};
+use super::boundary::Boundary;
 use super::outline::{InLanes, Origin, Outline};
-use super::{Overlap, Patch};
+use super::{Overlap, Patch, solo};
 use crate::gjk::{Closest, Corner, Frame, Owner, PairCache, Side};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real, Rotation, Transform, Vec2, tolerance};
-use crate::shape::{Convex, SmallPolygon};
+use crate::shape::SmallPolygon;
 
 /// A walk from the cached side that needs more steps than this is slower than SAT.
 const WARM_STEPS: usize = 2;
@@ -16,45 +16,81 @@ const WARM_STEPS: usize = 2;
 /// The distance between the cores if it is positive and at most `far`. Otherwise a number on the
 /// same side of that range.
 pub(crate) fn distance<T: Real>(
-    a: &Convex<T>,
-    b: &Convex<T>,
+    a: &SmallPolygon<T>,
+    b: &SmallPolygon<T>,
+    b_in_a: Transform<T>,
     far: T,
     cache: &mut PairCache<T>,
 ) -> T {
     with_simd!(simd => {
-        let mut rooms = [None, None];
-        match Pair::new(simd, a, b, &mut rooms).nearest(far, Overlap::Verdict, cache) {
-            Ok(nearest) => nearest.closest.distance,
-            Err(bound) => bound,
+        let pair = Pair::new(simd, a, b, b_in_a);
+        if let Some(guess) = cache.side() {
+            let nearest = pair.walk(pair.complete(guess), WARM_STEPS);
+            if pair.proves(&nearest, Overlap::Verdict) {
+                cache.set_side(nearest.side);
+                return nearest.closest.distance;
+            }
         }
-    })
-}
-
-/// The closest points of the cores; perhaps `None` if they are more than `far` apart.
-pub(crate) fn closest<T: Real>(
-    a: &Convex<T>,
-    b: &Convex<T>,
-    far: T,
-    cache: &mut PairCache<T>,
-) -> Option<Closest<T>> {
-    with_simd!(simd => {
-        let mut rooms = [None, None];
-        Pair::new(simd, a, b, &mut rooms).nearest(far, Overlap::Depth, cache).ok().map(|nearest| nearest.closest)
+        let gaps = pair.gaps();
+        let widest = gaps.of_a.greater(gaps.of_b).peak();
+        if (widest > far) | (widest < -tolerance::roundings(tolerance::CERTAIN, pair.scale())) {
+            cache.owner = None;
+            return widest;
+        }
+        let nearest = pair.walk(pair.complete(gaps.side_with(widest)), pair.len());
+        cache.set_side(nearest.side);
+        nearest.closest.distance
     })
 }
 
 /// The contact points of the shapes; perhaps `None` if they are more than `margin` apart.
 pub(crate) fn patch<T: Real>(
-    a: &Convex<T>,
-    b: &Convex<T>,
+    a: &SmallPolygon<T>,
+    b: &SmallPolygon<T>,
+    frame: &Frame<T>,
     margin: T,
     cache: &mut PairCache<T>,
 ) -> Option<Patch<T>> {
     with_simd!(simd => {
-        let (frame, mut rooms) = (Frame::of(a, b), [None, None]);
-        let pair = Pair::new(simd, a, b, &mut rooms);
-        let nearest = pair.nearest(frame.radii() + margin, Overlap::Depth, cache).ok()?;
-        Some(pair.facing(&nearest).clip(&frame, margin))
+        let (pair, far) = (Pair::new(simd, a, b, frame.b_in_a()), frame.radii() + margin);
+        let warm = match pair.cached_lead(frame, cache) {
+            Some(lead) if lead.face.gap() > far => return None,
+            Some(lead) => lead.proven_stretch(),
+            None => None,
+        };
+        let stretch = match warm {
+            Some(stretch) => stretch,
+            None => {
+                let gaps = pair.gaps();
+                let widest = gaps.of_a.greater(gaps.of_b).peak();
+                let side = gaps.side_with(widest);
+                cache.set_side(side);
+                if widest > far {
+                    return None;
+                }
+                let stretch = pair.lead(side, frame).face.clip();
+                if !stretch.is_exact {
+                    return Some(patch_by_walk(a, b, side, frame, margin));
+                }
+                stretch
+            }
+        };
+        Some(solo::patch_of_stretch(simd, &stretch, frame, margin))
+    })
+}
+
+/// For corners, where the side with the widest gap does not hold the closest point.
+#[inline(never)]
+fn patch_by_walk<T: Real>(
+    a: &SmallPolygon<T>,
+    b: &SmallPolygon<T>,
+    widest: Side,
+    frame: &Frame<T>,
+    margin: T,
+) -> Patch<T> {
+    with_simd!(simd => {
+        let pair = Pair::new(simd, a, b, frame.b_in_a());
+        pair.facing(&pair.walk(pair.complete(widest), pair.len())).clip(frame, margin)
     })
 }
 
@@ -78,42 +114,14 @@ pub(super) struct Gaps<W> {
 }
 
 impl<'a, T: Real, S: Simd> Pair<'a, T, S> {
-    /// `rooms` holds the lanes of shapes that do not keep their own.
     #[inline(always)]
     pub(super) fn new(
         simd: S,
-        a: &'a Convex<T>,
-        b: &'a Convex<T>,
-        rooms: &'a mut [Option<SmallPolygon<T>>; 2],
+        a: &'a SmallPolygon<T>,
+        b: &'a SmallPolygon<T>,
+        b_in_a: Transform<T>,
     ) -> Self {
-        let [room_a, room_b] = rooms;
-        Self {
-            a: InLanes { polygon: a.kind.as_small(room_a), simd },
-            b: InLanes { polygon: b.kind.as_small(room_b), simd },
-            b_in_a: a.pose.locate(b.pose),
-        }
-    }
-
-    /// The nearest point of the boundary, or a bound on the distance if that is all that is wanted.
-    #[inline(always)]
-    fn nearest(&self, far: T, wanted: Overlap, cache: &mut PairCache<T>) -> Result<Nearest<T>, T> {
-        if let Some(guess) = cache.side() {
-            let nearest = self.walk(self.complete(guess), WARM_STEPS);
-            if self.proves(&nearest, wanted) {
-                cache.set_side(nearest.side);
-                return Ok(nearest);
-            }
-        }
-        let gaps = self.gaps();
-        let widest = gaps.of_a.greater(gaps.of_b).peak();
-        let overlaps = widest < -tolerance::roundings(tolerance::CERTAIN, self.scale());
-        if (widest > far) | (overlaps & (wanted == Overlap::Verdict)) {
-            cache.owner = None;
-            return Err(widest);
-        }
-        let nearest = self.walk(self.side_with(&gaps, widest), self.len());
-        cache.set_side(nearest.side);
-        Ok(nearest)
+        Self { a: InLanes { polygon: a, simd }, b: InLanes { polygon: b, simd }, b_in_a }
     }
 
     #[inline(always)]
@@ -128,15 +136,14 @@ impl<'a, T: Real, S: Simd> Pair<'a, T, S> {
             of_b: gaps_beyond(self.b, self.a, self.b_in_a.inverse()),
         }
     }
+}
 
-    /// The first side whose lane holds `value`.
+impl<W: Wide> Gaps<W> {
+    /// The first side whose lane holds `value`. Only the owner's index is meant.
     #[inline(always)]
-    pub(super) fn side_with(&self, lanes: &Gaps<T::Wide<S>>, value: T) -> Side {
-        let (a, b) = (first_lane(lanes.of_a, value), first_lane(lanes.of_b, value));
-        self.complete(Side {
-            start: Corner { a, b },
-            owner: if a < WIDTH { Owner::A } else { Owner::B },
-        })
+    pub(super) fn side_with(&self, value: W::Scalar) -> Side {
+        let (a, b) = (first_lane(self.of_a, value), first_lane(self.of_b, value));
+        Side { start: Corner { a, b }, owner: if a < WIDTH { Owner::A } else { Owner::B } }
     }
 }
 

@@ -1,29 +1,29 @@
 //! SAT over time, for two small polygons that move in a straight line.
 
 use super::sat::{Gaps, Pair};
-use crate::gjk::PairCache;
+use crate::gjk::{Frame, PairCache};
 use crate::math::simd::{Wide, with_simd};
 use crate::math::{Lanes, Mask, Real, Vec2};
-use crate::shape::Convex;
+use crate::shape::SmallPolygon;
 
 /// A time before which the cores stay more than `clearance` apart; `None` if they do until
 /// `max_time`. `velocity` is that of `b` as seen from `a`, in the world.
 ///
 /// For sharp polygons it is the time of impact. The cache is left at the side that is hit.
 pub(crate) fn earliest<T: Real>(
-    a: &Convex<T>,
-    b: &Convex<T>,
+    a: &SmallPolygon<T>,
+    b: &SmallPolygon<T>,
+    frame: &Frame<T>,
     velocity: Vec2<T>,
     clearance: T,
     max_time: T,
     cache: &mut PairCache<T>,
 ) -> Option<T> {
     with_simd!(simd => {
-        let mut rooms = [None, None];
-        let pair = Pair::new(simd, a, b, &mut rooms);
+        let pair = Pair::new(simd, a, b, frame.b_in_a());
         let (gaps, clearance) = (pair.gaps(), T::Wide::repeat(simd, clearance));
-        let closing_a = pair.a.normals().dot(pair.a.repeat(-a.pose.rotation.undo(velocity)));
-        let closing_b = pair.b.normals().dot(pair.b.repeat(b.pose.rotation.undo(velocity)));
+        let closing_a = pair.a.normals().dot(pair.a.repeat(-frame.pose_a.rotation.undo(velocity)));
+        let closing_b = pair.b.normals().dot(pair.b.repeat(frame.pose_b.rotation.undo(velocity)));
         let of_a = Window::new(gaps.of_a - clearance, closing_a);
         let of_b = Window::new(gaps.of_b - clearance, closing_b);
 
@@ -32,7 +32,7 @@ pub(crate) fn earliest<T: Real>(
             return None;
         }
         if opens > T::ZERO {
-            cache.set_side(pair.side_with(&Gaps { of_a: of_a.opens, of_b: of_b.opens }, opens));
+            cache.set_side(Gaps { of_a: of_a.opens, of_b: of_b.opens }.side_with(opens));
         }
         Some(opens)
     })

@@ -143,8 +143,6 @@ impl<T: Real> Aabb<T> {
     /// The box around this one once it is turned and moved.
     #[inline(always)]
     pub(crate) fn transformed(&self, by: Transform<T>) -> Self {
-        let (half, axis) = (self.half_size(), by.rotation.x_axis().magnitudes());
-        let turned = Vec2::new(axis.dot(half), axis.y * half.x + axis.x * half.y);
-        Self::centered(by.apply(self.middle()), turned)
+        Self::centered(by.apply(self.middle()), by.rotation.half_size_of(self.half_size()))
     }
 }

@@ -1,7 +1,7 @@
 //! Eight lanes at once, on the best instructions that the processor has.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, f64x8, mask32x8, mask64x8};
+use fearless_simd::{f32x4, f32x8, f64x2, f64x8, mask32x4, mask32x8, mask64x2, mask64x8};
 
 use super::{Lanes, Mask};
 
@@ -67,6 +67,22 @@ pub(crate) fn out_of_line<R>(kernel: impl FnOnce() -> R) -> R {
     kernel()
 }
 
+/// One pair's number, repeated across the narrowest vector register.
+///
+/// A kernel runs on these as fast as on scalars, but its choices are blends instead of branches,
+/// which on real contacts the processor guesses wrong half the time.
+pub trait Solo: Lanes {
+    /// The number in each lane.
+    type Scalar: Copy;
+    /// The proof that the instructions exist.
+    type Simd: Simd;
+
+    /// `value` in every lane.
+    fn enter(simd: Self::Simd, value: Self::Scalar) -> Self;
+    /// The value again.
+    fn leave(self) -> Self::Scalar;
+}
+
 /// [`WIDTH`] numbers in vector registers.
 pub trait Wide: Lanes {
     /// The number in each lane.
@@ -92,8 +108,8 @@ pub trait Wide: Lanes {
     fn peak(self) -> Self::Scalar;
 }
 
-macro_rules! wide {
-    ($wide:ident, $mask:ident, $scalar:ident, { $($transposes:tt)* }) => {
+macro_rules! lanes {
+    ($wide:ident, $mask:ident, $scalar:ident) => {
         impl<S: Simd> Mask for $mask<S> {
             #[inline(always)]
             fn bits(self) -> u32 {
@@ -141,7 +157,50 @@ macro_rules! wide {
             fn with_sign_of(self, sign: Self) -> Self {
                 self.copysign(sign)
             }
+
+            // On x86 the instructions break ties as `Lanes` asks; a test holds them to it.
+            #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
+            #[inline(always)]
+            fn lesser(self, other: Self) -> Self {
+                SimdBase::min(self, other)
+            }
+
+            #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
+            #[inline(always)]
+            fn greater(self, other: Self) -> Self {
+                SimdBase::max(self, other)
+            }
         }
+    };
+}
+
+macro_rules! solo {
+    ($solo:ident, $mask:ident, $scalar:ident) => {
+        lanes!($solo, $mask, $scalar);
+
+        impl<S: Simd> Solo for $solo<S> {
+            type Scalar = $scalar;
+            type Simd = S;
+
+            #[inline(always)]
+            fn enter(simd: S, value: $scalar) -> Self {
+                Self::splat(simd, value)
+            }
+
+            #[inline(always)]
+            fn leave(self) -> $scalar {
+                self[0]
+            }
+        }
+    };
+}
+
+solo!(f32x4, mask32x4, f32);
+solo!(f64x2, mask64x2, f64);
+
+macro_rules! wide {
+    ($wide:ident, $mask:ident, $scalar:ident, { $($transposes:tt)* }) => {
+        lanes!($wide, $mask, $scalar);
 
         impl<S: Simd> Wide for $wide<S> {
             type Scalar = $scalar;
@@ -215,3 +274,29 @@ wide!(f64x8, mask64x8, f64, {
         core::array::from_fn(|lane| [a[lane], b[lane], c[lane], d[lane]])
     }
 });
+
+#[cfg(test)]
+mod tests {
+    use super::{Lanes, WIDTH, Wide};
+    use crate::math::Real;
+
+    fn assert_ties_break_as_for_scalars<T: Real>() {
+        let values =
+            [0.0, -0.0, 1.0, -1.0, f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e-40].map(T::of);
+        let bits = |values: [T; WIDTH]| values.map(|value| value.widen().to_bits());
+        for other in values {
+            let [lesser, greater] = with_simd!(simd => {
+                let (lanes, other) = (T::Wide::load(simd, &values), T::Wide::repeat(simd, other));
+                [lanes.lesser(other).unload(), lanes.greater(other).unload()]
+            });
+            assert_eq!(bits(lesser), bits(values.map(|value| value.lesser(other))));
+            assert_eq!(bits(greater), bits(values.map(|value| value.greater(other))));
+        }
+    }
+
+    #[test]
+    fn lanes_treat_nan_and_signed_zero_as_scalars_do() {
+        assert_ties_break_as_for_scalars::<f32>();
+        assert_ties_break_as_for_scalars::<f64>();
+    }
+}

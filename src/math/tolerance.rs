@@ -30,6 +30,10 @@ pub(crate) const CONVERGED: f64 = 2.0;
 /// a separating axis that overlaps, a witness point that is off its edge.
 pub(crate) const CERTAIN: f64 = 16.0;
 
+/// Roundings by which a clipped point may be shallower than the deepest vertex and still stand for
+/// it. Between parallel sides, SAT's choice of the leading one is off by about this much.
+pub(crate) const SAME_DEPTH: f64 = 1.5;
+
 /// Roundings of width below which the two points of a manifold are one.
 pub(crate) const SAME_POINT: f64 = 4.0;
 

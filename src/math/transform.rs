@@ -21,6 +21,13 @@ impl<L: Lanes> Rotation<L> {
         Vec2::new(self.cos * v.x + self.sin * v.y, self.cos * v.y - self.sin * v.x)
     }
 
+    /// The half size of the upright box around a turned one. It is the same for the inverse.
+    #[inline(always)]
+    pub(crate) fn half_size_of(self, half: Vec2<L>) -> Vec2<L> {
+        let (cos, sin) = (self.cos.magnitude(), self.sin.magnitude());
+        Vec2::new(cos * half.x + sin * half.y, sin * half.x + cos * half.y)
+    }
+
     /// Where the rotation takes the x axis.
     #[inline(always)]
     pub(crate) fn x_axis(self) -> Vec2<L> {

@@ -3,11 +3,11 @@
 use fearless_simd::Simd;
 
 use super::Manifolds;
-use super::convex::{Found, Ordered, Route};
-use crate::fast::{self, Patch, PatchPoint, points};
+use super::convex::{Found, Ordered, Points, Route};
+use crate::fast::{Patch, PatchPoint, boxes, points, segments};
 use crate::gjk::{Frame, Witness};
 use crate::math::simd::{WIDTH, Wide, with_simd};
-use crate::math::{Lanes, Real, Rotation, Transform, Vec2, check};
+use crate::math::{Lanes, Mask, Real, Rotation, Transform, Vec2, check};
 use crate::shape::{Body, Placed, Rod};
 
 /// Calls [`Manifolds::update`] for each pair, with the same bits but several times as fast.
@@ -37,11 +37,11 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
     let mut capsule_circles = Queue::new(Kernel::SegmentPoint, margin);
     let mut box_circles = Queue::new(Kernel::RectanglePoint, margin);
     let mut capsules = Queue::new(Kernel::Segments, margin);
-    let mut boxes = Queue::new(Kernel::Rectangles, margin);
+    let mut rectangles = Queue::new(Kernel::Rectangles, margin);
 
     for (a, b, manifolds) in pairs {
         let (Body::Convex(convex_a), Body::Convex(convex_b)) = (&a.0, &b.0) else {
-            manifolds.update(a, b, margin);
+            update_alone(manifolds, a, b, margin);
             continue;
         };
         let pair = Ordered::new(convex_a, convex_b);
@@ -58,13 +58,25 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
                 [row(a.start, a.end), row(a.normal, b.normal), row(b.start, b.end)],
                 manifolds,
             ),
-            Route::Rectangles(a, b) => boxes.push(&pair, [row(a, b)], manifolds),
-            _ => manifolds.update(a, b, margin),
+            Route::Rectangles(a, b) => rectangles.push(&pair, [row(a, b)], manifolds),
+            _ => update_alone(manifolds, a, b, margin),
         }
     }
-    for queue in [&mut circles, &mut capsule_circles, &mut box_circles, &mut capsules, &mut boxes] {
+    for queue in
+        [&mut circles, &mut capsule_circles, &mut box_circles, &mut capsules, &mut rectangles]
+    {
         queue.flush();
     }
+}
+
+#[inline(never)]
+fn update_alone<T: Real, D: Copy + Default>(
+    manifolds: &mut Manifolds<T, D>,
+    a: Placed<T>,
+    b: Placed<T>,
+    margin: T,
+) {
+    manifolds.update(a, b, margin);
 }
 
 /// Four numbers of one pair. Eight rows turn into four [`Wide`]s with a few shuffles.
@@ -173,18 +185,52 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
                     [self.core(simd, 0), self.core(simd, 1), self.core(simd, 2)];
                 let a = Rod { start: ends_a[0], end: ends_a[1], normal: normals[0] };
                 let b = Rod { start: ends_b[0], end: ends_b[1], normal: normals[1] };
-                self.store(fast::segments(a, b, frame.b_in_a()).clip(&frame, margin));
+                match segments::patch(a, b, &frame, margin) {
+                    Some(patch) => self.store(patch),
+                    None => self.clear(),
+                }
             }
             Kernel::Rectangles => {
                 let [half_a, half_b] = self.core(simd, 0);
-                match fast::rectangles(half_a, half_b, &frame, margin) {
-                    Some(patch) => self.store(patch),
-                    None => {
-                        self.targets.iter_mut().filter_map(Option::take).for_each(Manifolds::clear)
-                    }
+                let Some(stretch) = boxes::stretch(half_a, half_b, &frame, margin) else {
+                    return self.clear();
+                };
+                let at_corners = (!stretch.is_exact).bits();
+                if at_corners != 0 {
+                    self.finish_at_corners(at_corners);
+                }
+                self.store(stretch.patch(&frame, margin));
+            }
+        }
+    }
+
+    /// Takes the boxes in these lanes out of the queue, and answers them one by one.
+    #[inline(never)]
+    fn finish_at_corners(&mut self, lanes: u32) {
+        let pose = |row| {
+            let [translation, axis] = vectors(row);
+            Transform { translation, rotation: Rotation::onto(axis) }
+        };
+        for lane in (0..WIDTH).filter(|lane| lanes >> lane & 1 == 1) {
+            if let Some(manifolds) = self.targets[lane].take() {
+                let ([half_a, half_b], [radius_a, radius_b, ..]) =
+                    (vectors(self.cores[0][lane]), self.radii[lane]);
+                let frame = Frame {
+                    pose_a: pose(self.poses_a[lane]),
+                    pose_b: pose(self.poses_b[lane]),
+                    radius_a,
+                    radius_b,
+                };
+                match boxes::patch_at_corners(half_a, half_b, &frame, self.margin) {
+                    Some(patch) => manifolds.set(Points::Two(Found::exact(patch)), self.margin),
+                    None => manifolds.clear(),
                 }
             }
         }
+    }
+
+    fn clear(&mut self) {
+        self.targets.iter_mut().filter_map(Option::take).for_each(Manifolds::clear);
     }
 
     #[inline(always)]
@@ -197,7 +243,7 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
         let points = PointRows::of(PatchPoint { witness, id: witness.separation.constant(0.0) });
         for (lane, target) in self.targets.iter_mut().enumerate() {
             if let Some(manifolds) = target.take() {
-                manifolds.set(Found::exact(Patch::single(points.lane(lane).witness)), self.margin);
+                manifolds.set(Points::One(points.lane(lane).witness), self.margin);
             }
         }
     }
@@ -208,7 +254,7 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
         for (lane, target) in self.targets.iter_mut().enumerate() {
             if let Some(manifolds) = target.take() {
                 let points = [first.lane(lane), second.lane(lane)];
-                manifolds.set(Found::exact(Patch { points }), self.margin);
+                manifolds.set(Points::Two(Found::exact(Patch { points })), self.margin);
             }
         }
     }

@@ -6,7 +6,7 @@ use super::parts::{Bodies, Measure, PartPair, Role, bounds_in};
 use super::seams::{Surface, spot_of};
 use super::{Cast, Hit, HitKind, concave};
 use crate::fast::swept;
-use crate::gjk::PairCache;
+use crate::gjk::{Frame, PairCache};
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, check, tolerance};
 use crate::shape::{Body, Convex, Placed};
 
@@ -76,7 +76,10 @@ pub(super) fn first_hit<'a, T: Real>(
     let (mut time, mut cache) = (T::ZERO, PairCache::default());
     if a.kind.is_small() && b.kind.is_small() {
         let clearance = a.radius + b.radius + skin + touching;
-        time = swept::earliest(&a_at(time), &b, -velocity, clearance, max_time, &mut cache)?;
+        let (frame, mut rooms) = (Frame::of(&a_at(time), &b), (None, None));
+        let (small_a, small_b) = (a.kind.as_small(&mut rooms.0), b.kind.as_small(&mut rooms.1));
+        time =
+            swept::earliest(small_a, small_b, &frame, -velocity, clearance, max_time, &mut cache)?;
     }
     for step in 1.. {
         if speed * time > check::greatest_reach() {

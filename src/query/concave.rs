@@ -1,7 +1,7 @@
 //! The pair queries, when a shape is concave: the best over pairs of parts.
 
 use super::Contact;
-use super::convex::{self, Found};
+use super::convex::{self, Found, Points};
 use super::parts::{Bodies, Nearness, PartPair};
 use super::seams::{self, Verdict};
 use crate::fast::Patch;
@@ -15,13 +15,13 @@ pub(super) fn stop<T: Real>() -> T {
 }
 
 #[inline(never)]
-pub(super) fn intersects<T: Real>(a: &Body<T>, b: &Body<T>) -> bool {
-    least_distance(a, b, T::ZERO) < T::ZERO
+pub(super) fn intersects<T: Real>(a: Body<T>, b: Body<T>) -> bool {
+    least_distance(&a, &b, T::ZERO) < T::ZERO
 }
 
 #[inline(never)]
-pub(super) fn distance<T: Real>(a: &Body<T>, b: &Body<T>) -> T {
-    least_distance(a, b, T::GREATEST).greater(T::ZERO)
+pub(super) fn distance<T: Real>(a: Body<T>, b: Body<T>) -> T {
+    least_distance(&a, &b, T::GREATEST).greater(T::ZERO)
 }
 
 /// The least of `limit` and the distance; negative if the shapes overlap or touch.
@@ -34,8 +34,8 @@ fn least_distance<T: Real>(a: &Body<T>, b: &Body<T>, limit: T) -> T {
 }
 
 #[inline(never)]
-pub(super) fn contact<T: Real>(a: &Body<T>, b: &Body<T>, margin: T) -> Option<Contact<T>> {
-    let (bodies, mut nearest) = (Bodies::new(a, b), None);
+pub(super) fn contact<T: Real>(a: Body<T>, b: Body<T>, margin: T) -> Option<Contact<T>> {
+    let (bodies, mut nearest) = (Bodies::new(&a, &b), None);
     bodies.search(margin, &Nearness, &mut |pair, limit| {
         let found = convex::nearest(&pair.a.convex, &pair.b.convex, &mut PairCache::default());
         let separation = found.value.separation;
@@ -70,7 +70,8 @@ pub(super) fn patches<T: Real>(
         if a.lets_through(&b.convex) || b.lets_through(&a.convex) {
             return margin;
         }
-        let Some(found) = convex::patch(&a.convex, &b.convex, margin, &mut PairCache::default())
+        let Some(found) = convex::points(&a.convex, &b.convex, margin, &mut PairCache::default())
+            .map(Points::into_patch)
         else {
             return margin;
         };

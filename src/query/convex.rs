@@ -1,10 +1,10 @@
 //! The one table that picks a path for each pair of convex shapes.
 
-use crate::epa::Epa;
-use crate::fast::{self, BoxAxes, Facing, Patch, large, points, sat};
-use crate::gjk::{Closest, Difference, Frame, Gjk, Goal, PairCache, Status, Witness};
-use crate::math::{Real, Vec2, check, tolerance};
-use crate::shape::{Convex, Edge, Kind, Rod, SmallPolygon};
+use super::general;
+use crate::fast::{Patch, boxes, large, points, sat, segments, solo};
+use crate::gjk::{Frame, PairCache, Witness};
+use crate::math::{Real, Vec2};
+use crate::shape::{Convex, Kind, Rod, SmallPolygon};
 
 /// The path that answers a pair.
 #[derive(Clone, Copy)]
@@ -15,9 +15,11 @@ pub(super) enum Route<'a, T: Real> {
     PolygonPoint(&'a SmallPolygon<T>),
     Segments(Rod<T>, Rod<T>),
     Rectangles(Vec2<T>, Vec2<T>),
-    SmallPolygons,
+    Polygons(&'a SmallPolygon<T>, &'a SmallPolygon<T>),
+    /// As `Polygons`, once the cores are laid out in lanes.
+    SmallCores,
     LargePolygons,
-    HalfPlane(Vec2<T>),
+    /// GJK and EPA, or one support point against a half-plane.
     General,
 }
 
@@ -73,8 +75,11 @@ impl<'p, 'a, T: Real> Ordered<'p, 'a, T> {
             }
             (&Kind::Segment(a), &Kind::Segment(b)) => Route::Segments(a, b),
             (&Kind::Rectangle(a), &Kind::Rectangle(b)) => Route::Rectangles(a, b),
-            (&Kind::HalfPlane(normal), _) => Route::HalfPlane(normal),
-            _ if a.is_small() && b.is_small() => Route::SmallPolygons,
+            (&Kind::Polygon(a), &Kind::Polygon(b)) if a.is_small() && b.is_small() => {
+                Route::Polygons(&a.small, &b.small)
+            }
+            (Kind::HalfPlane(_), _) => Route::General,
+            _ if a.is_small() && b.is_small() => Route::SmallCores,
             _ if is_ring(a) && is_ring(b) => Route::LargePolygons,
             _ => Route::General,
         }
@@ -96,26 +101,19 @@ pub(crate) fn distance<'a, T: Real>(
     cache: &mut PairCache<T>,
 ) -> T {
     let pair = Ordered::new(a, b);
-    let (Ordered { a, b, .. }, frame) = (&pair, pair.frame());
+    let frame = pair.frame();
     let far = frame.radii() + limit;
     let cores = match pair.route() {
         Route::Points => frame.offset().length(),
         Route::SegmentPoint(rod) => points::segment(rod, frame.origin_b()).distance,
         Route::RectanglePoint(half) => points::rectangle(half, frame.origin_b()).distance,
         Route::PolygonPoint(polygon) => sat::point(polygon, frame.origin_b()).distance,
-        Route::Segments(a, b) => fast::segments(a, b, frame.b_in_a()).closest.distance,
-        Route::Rectangles(a, b) => {
-            let axes = BoxAxes::new(a, b, frame.b_in_a());
-            if (axes.gap() <= T::ZERO) | (axes.gap() > far) {
-                axes.gap()
-            } else {
-                axes.facing().closest.distance
-            }
-        }
-        Route::SmallPolygons => sat::distance(a, b, far, cache),
-        Route::LargePolygons => large::distance(a, b, far, cache),
-        Route::HalfPlane(normal) => half_plane(normal, a, b).value.distance,
-        Route::General => general_distance(a, b, limit, cache),
+        Route::Segments(a, b) => segments::distance(a, b, frame.b_in_a()),
+        Route::Rectangles(a, b) => boxes::distance(a, b, frame.b_in_a(), far),
+        Route::Polygons(a, b) => sat::distance(a, b, frame.b_in_a(), far, cache),
+        Route::SmallCores => small_distance(*pair.a, *pair.b, far, cache),
+        Route::LargePolygons => large::distance(&{ *pair.a }, &{ *pair.b }, far, cache),
+        Route::General => general::distance(*pair.a, *pair.b, limit, cache),
     };
     cores - frame.radii()
 }
@@ -129,160 +127,108 @@ pub(crate) fn witness<'a, T: Real>(
     cache: &mut PairCache<T>,
 ) -> Option<Found<Witness<T>>> {
     let pair = Ordered::new(a, b);
-    let found = pair.witness(pair.route(), margin, cache)?;
+    let frame = pair.frame();
+    let found = match pair.route() {
+        Route::Segments(a, b) => Found::exact(solo::segments_witness(&a, &b, &frame)),
+        Route::LargePolygons => {
+            Found::exact(frame.witness(large::closest(&{ *pair.a }, &{ *pair.b }, cache)))
+        }
+        Route::General => {
+            general::closest(*pair.a, *pair.b, margin, cache).map(|closest| frame.witness(closest))
+        }
+        _ => Found::exact(match pair.points(margin.lesser(T::GREATEST), cache)? {
+            Points::One(witness) => witness,
+            Points::Two(patch) => patch.value.deepest(),
+        }),
+    };
     (found.value.separation <= margin)
         .then(|| found.map(|witness| witness.swapped_if(pair.is_swapped)))
 }
 
-/// The contact points. If none is within `margin`, it is `None` or holds only farther ones.
+/// The contact points of a pair. Some or all may be beyond the margin.
+#[derive(Clone, Copy)]
+pub(crate) enum Points<T> {
+    One(Witness<T>),
+    Two(Found<Patch<T>>),
+}
+
+impl<T: Real> Points<T> {
+    pub(crate) fn into_patch(self) -> Found<Patch<T>> {
+        match self {
+            Self::One(witness) => Found::exact(Patch::single(witness)),
+            Self::Two(patch) => patch,
+        }
+    }
+}
+
+/// The contact points; perhaps `None` if the shapes are more than `margin` apart.
 #[inline(always)]
-pub(crate) fn patch<'a, T: Real>(
+pub(crate) fn points<'a, T: Real>(
     a: &Convex<'a, T>,
     b: &Convex<'a, T>,
     margin: T,
     cache: &mut PairCache<T>,
-) -> Option<Found<Patch<T>>> {
+) -> Option<Points<T>> {
     let pair = Ordered::new(a, b);
-    let (Ordered { a, b, is_swapped }, frame) = (&pair, pair.frame());
-    let patch = match pair.route() {
-        Route::Points => Patch::single(points::circles(&frame)),
-        route @ (Route::SegmentPoint(_) | Route::RectanglePoint(_) | Route::PolygonPoint(_)) => {
-            Patch::single(pair.witness(route, margin, cache)?.value.swapped_if(*is_swapped))
+    Some(match pair.points(margin, cache)? {
+        Points::One(witness) => Points::One(witness.swapped_if(pair.is_swapped)),
+        Points::Two(patch) if pair.is_swapped => {
+            Points::Two(patch.map(|patch| patch.swapped_if(true)))
         }
-        Route::Segments(a, b) => fast::segments(a, b, frame.b_in_a()).clip(&frame, margin),
-        Route::Rectangles(a, b) => fast::rectangles(a, b, &frame, margin)?,
-        Route::SmallPolygons => sat::patch(a, b, margin, cache)?.swapped_if(*is_swapped),
-        Route::LargePolygons => large_patch(a, b, margin, cache)?.swapped_if(*is_swapped),
-        Route::HalfPlane(_) | Route::General => {
-            return general_patch(a, b, margin, cache)
-                .map(|found| found.map(|patch| patch.swapped_if(*is_swapped)));
-        }
-    };
-    Some(Found::exact(patch))
+        points => points,
+    })
 }
 
 impl<T: Real> Ordered<'_, '_, T> {
-    /// Perhaps `None` if the shapes are more than `margin` apart.
+    /// What is called out of line gets copies of the shapes. Lending them would keep them in
+    /// memory on every path, which doubles the cost of the cheap ones.
     #[inline(always)]
-    fn witness(
-        &self,
-        route: Route<T>,
-        margin: T,
-        cache: &mut PairCache<T>,
-    ) -> Option<Found<Witness<T>>> {
-        let (Self { a, b, .. }, frame) = (self, self.frame());
-        let (far, origin) = (frame.radii() + margin, frame.origin_b());
-        Some(Found::exact(match route {
-            Route::Points => points::circles(&frame),
-            Route::SegmentPoint(rod) => frame.witness_of_point(points::segment(rod, origin)),
-            Route::RectanglePoint(half) => frame.witness_of_point(points::rectangle(half, origin)),
-            Route::PolygonPoint(polygon) => frame.witness_of_point(sat::point(polygon, origin)),
-            Route::Segments(a, b) => frame.witness(fast::segments(a, b, frame.b_in_a()).closest),
-            Route::Rectangles(a, b) => {
-                let axes = BoxAxes::new(a, b, frame.b_in_a());
-                frame.witness((axes.gap() <= far).then(|| axes.facing().closest)?)
+    fn points(&self, margin: T, cache: &mut PairCache<T>) -> Option<Points<T>> {
+        let frame = self.frame();
+        let one = |closest| Some(Points::One(frame.witness_of_point(closest)));
+        let patch = match self.route() {
+            Route::Points => return Some(Points::One(points::circles(&frame))),
+            Route::SegmentPoint(rod) => return one(points::segment(rod, frame.origin_b())),
+            Route::RectanglePoint(half) => return one(points::rectangle(half, frame.origin_b())),
+            Route::PolygonPoint(polygon) => return one(sat::point(polygon, frame.origin_b())),
+            Route::Segments(a, b) => solo::segments_patch(&a, &b, &self.frame(), margin),
+            Route::Rectangles(a, b) => solo::boxes_patch(a, b, &self.frame(), margin),
+            Route::Polygons(a, b) => sat::patch(a, b, &self.frame(), margin, cache),
+            Route::SmallCores => small_patch(*self.a, *self.b, margin, cache),
+            Route::LargePolygons => large::patch(&{ *self.a }, &{ *self.b }, margin, cache),
+            Route::General => {
+                return general::patch(*self.a, *self.b, margin, cache).map(Points::Two);
             }
-            Route::SmallPolygons => frame.witness(sat::closest(a, b, far, cache)?),
-            Route::LargePolygons => frame.witness(large::closest(a, b, cache)),
-            Route::HalfPlane(_) | Route::General => {
-                return Some(
-                    general_closest(a, b, margin, cache).map(|closest| frame.witness(closest)),
-                );
-            }
-        }))
+        };
+        patch.map(|patch| Points::Two(Found::exact(patch)))
     }
 }
 
 #[inline(never)]
-fn large_patch<T: Real>(
-    a: &Convex<T>,
-    b: &Convex<T>,
+fn small_distance<T: Real>(a: Convex<T>, b: Convex<T>, far: T, cache: &mut PairCache<T>) -> T {
+    sat::distance(
+        a.kind.as_small(&mut None),
+        b.kind.as_small(&mut None),
+        a.pose.locate(b.pose),
+        far,
+        cache,
+    )
+}
+
+#[inline(never)]
+fn small_patch<T: Real>(
+    a: Convex<T>,
+    b: Convex<T>,
     margin: T,
     cache: &mut PairCache<T>,
 ) -> Option<Patch<T>> {
-    let (facing, frame) = (large::facing(a, b, cache), Frame::of(a, b));
-    (facing.closest.distance - frame.radii() <= margin).then(|| facing.clip(&frame, margin))
-}
-
-fn half_plane<T: Real>(normal: Vec2<T>, a: &Convex<T>, b: &Convex<T>) -> Found<Closest<T>> {
-    let closest = fast::half_plane::closest(normal, &b.kind, a.pose.locate(b.pose));
-    let touching = Closest::starting_at(Vec2::ZERO, normal, T::ZERO);
-    Found { value: closest.unwrap_or(touching), converged: closest.is_some() }
-}
-
-#[inline(never)]
-fn general_distance<T: Real>(
-    a: &Convex<T>,
-    b: &Convex<T>,
-    limit: T,
-    cache: &mut PairCache<T>,
-) -> T {
-    let goal = Goal::distance(a.radius + b.radius, limit);
-    Gjk::new().search(&mut Difference::new(a, b, cache), goal, cache).lower
-}
-
-#[inline(never)]
-fn general_closest<T: Real>(
-    a: &Convex<T>,
-    b: &Convex<T>,
-    margin: T,
-    cache: &mut PairCache<T>,
-) -> Found<Closest<T>> {
-    if let Kind::HalfPlane(normal) = a.kind {
-        return half_plane(normal, a, b);
-    }
-    let estimate = Epa::new().estimate(a, b, margin, cache);
-    Found { value: estimate.closest, converged: estimate.status == Status::Converged }
-}
-
-#[inline(never)]
-fn general_patch<T: Real>(
-    a: &Convex<T>,
-    b: &Convex<T>,
-    margin: T,
-    cache: &mut PairCache<T>,
-) -> Option<Found<Patch<T>>> {
-    let (found, frame) = (general_closest(a, b, margin, cache), Frame::of(a, b));
-    if found.value.distance - frame.radii() > margin {
-        return None;
-    }
-    let (closest, b_in_a) = (found.value, frame.b_in_a());
-    let scale = closest.on_a.taxicab_length() + b_in_a.translation.taxicab_length();
-    let in_b = side_holding(
-        &b.kind,
-        b_in_a.undo(closest.on_b),
-        -b_in_a.rotation.undo(closest.normal),
-        scale,
-    );
-    let b = in_b.map_or(Edge::at(closest.on_b, -closest.normal), |edge| edge.transformed(b_in_a));
-    let a = match a.kind {
-        Kind::HalfPlane(normal) => b.shadow_on(Edge::at(Vec2::ZERO, normal)),
-        kind => side_holding(&kind, closest.on_a, closest.normal, scale)
-            .unwrap_or(Edge::at(closest.on_a, closest.normal)),
-    };
-    Some(found.map(|_| Facing { closest, a, b }.clip(&frame, margin)))
-}
-
-/// The core's flat side that faces `normal`, if `point` is on it. All are in the core's frame.
-pub(super) fn side_holding<T: Real>(
-    kind: &Kind<T>,
-    point: Vec2<T>,
-    normal: Vec2<T>,
-    scale: T,
-) -> Option<Edge<T>> {
-    let side = kind.support_edge(normal)?;
-    let (start, end) = (Vec2::from(side.start), Vec2::from(side.end));
-    if !(check::is_plausible(start) && check::is_plausible(end)) {
-        return None;
-    }
-    let rod = Rod::new(start, end);
-    let slack = tolerance::roundings(
-        tolerance::CERTAIN,
-        scale + start.taxicab_length() + end.taxicab_length(),
-    );
-    let label = Edge::label_of(side.id as usize);
-    (points::segment(rod, point).distance <= slack)
-        .then(|| Edge { label, ..rod.edge_facing(normal) })
+    sat::patch(
+        a.kind.as_small(&mut None),
+        b.kind.as_small(&mut None),
+        &Frame::of(&a, &b),
+        margin,
+        cache,
+    )
 }
 
 /// [`witness`] at any distance, out of line: for searches that ask again and again.

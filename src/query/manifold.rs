@@ -6,6 +6,7 @@ use nalgebra::Vector2;
 
 use super::convex::Found;
 use crate::fast::{Patch, PatchPoint};
+use crate::gjk::Witness;
 use crate::math::{Real, Vec2, tolerance};
 
 /// One or two contact points that share a normal, between one convex part of each shape.
@@ -124,6 +125,16 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
             points: [ManifoldPoint::of(first), ManifoldPoint::of(second)],
             parts,
         }
+    }
+
+    /// The manifold of a pair that never has two points. The one keeps its data while it lasts.
+    #[inline(always)]
+    pub(super) fn set_one(&mut self, witness: Witness<T>, margin: T) {
+        let data = if self.len > 0 { self.points[0].data } else { D::default() };
+        self.points[0] =
+            ManifoldPoint { data, ..ManifoldPoint::of(PatchPoint { witness, id: T::ZERO }) };
+        (self.len, self.converged, self.normal) =
+            (u8::from(witness.separation <= margin), true, witness.normal);
     }
 
     /// Takes the data of last frame's points: by id, or else from a point that hardly moved.

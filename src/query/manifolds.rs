@@ -5,9 +5,8 @@ use core::ops::{Deref, DerefMut};
 use core::{fmt, slice};
 
 use super::Manifold;
-use super::convex::{self, Found};
+use super::convex::{self, Points};
 use super::part_manifolds::PartManifolds;
-use crate::fast::Patch;
 use crate::gjk::PairCache;
 use crate::math::{Real, check};
 use crate::shape::{Body, Placed};
@@ -58,12 +57,12 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
         let margin = check::finite_allowance(margin);
         match (&a.0, &b.0) {
             (Body::Convex(a), Body::Convex(b)) => {
-                match convex::patch(a, b, margin, &mut self.cache) {
-                    Some(found) => self.set(found, margin),
+                match convex::points(a, b, margin, &mut self.cache) {
+                    Some(points) => self.set(points, margin),
                     None => self.clear(),
                 }
             }
-            (a, b) => self.update_parts(a, b, margin),
+            (a, b) => self.update_parts(*a, *b, margin),
         }
     }
 
@@ -77,19 +76,24 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
     }
 
     #[inline(always)]
-    pub(super) fn set(&mut self, found: Found<Patch<T>>, margin: T) {
-        let mut manifold = Manifold::new(found, margin, [0, 0]);
-        manifold.inherit(&self.single);
-        self.single = manifold;
+    pub(super) fn set(&mut self, points: Points<T>, margin: T) {
+        match points {
+            Points::One(witness) => self.single.set_one(witness, margin),
+            Points::Two(patch) => {
+                let mut manifold = Manifold::new(patch, margin, [0, 0]);
+                manifold.inherit(&self.single);
+                self.single = manifold;
+            }
+        }
         if self.parts.is_some() {
             self.drop_parts();
         }
     }
 
     #[inline(never)]
-    fn update_parts(&mut self, a: &Body<T>, b: &Body<T>, margin: T) {
+    fn update_parts(&mut self, a: Body<T>, b: Body<T>, margin: T) {
         self.single.len = 0;
-        self.parts.get_or_insert_default().update(a, b, margin);
+        self.parts.get_or_insert_default().update(&a, &b, margin);
     }
 
     #[cold]

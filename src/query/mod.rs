@@ -7,6 +7,7 @@ mod batch;
 mod cast;
 mod concave;
 pub(crate) mod convex;
+mod general;
 mod hit;
 mod impact;
 mod manifold;
@@ -18,6 +19,7 @@ mod parts;
 mod point;
 mod ray;
 mod seams;
+mod turning;
 
 pub use batch::update_manifolds;
 pub use cast::cast_shape;

@@ -108,6 +108,15 @@ impl<T: Real> Motion<T> {
         Pose::from_cos_sin(translation, rotation.cos, rotation.sin)
     }
 
+    /// The translation of [`Motion::advance`], without its trigonometry if that is not needed.
+    #[inline]
+    pub(crate) fn origin_at(&self, start: Transform<T>, time: T) -> Vec2<T> {
+        match self.center == Vec2::ZERO {
+            true => start.translation + self.velocity * time,
+            false => self.advance(start, time).translation,
+        }
+    }
+
     #[inline]
     pub(crate) fn advance(&self, start: Transform<T>, time: T) -> Transform<T> {
         let angle = self.angular_velocity * time;

@@ -45,7 +45,7 @@ impl<T: Real> PairCache<T> {
     pub fn intersects(&mut self, a: Placed<T>, b: Placed<T>) -> bool {
         match (&a.0, &b.0) {
             (Body::Convex(a), Body::Convex(b)) => convex::distance(a, b, T::ZERO, self) <= T::ZERO,
-            (a, b) => concave::intersects(a, b),
+            (a, b) => concave::intersects(*a, *b),
         }
     }
 
@@ -56,7 +56,7 @@ impl<T: Real> PairCache<T> {
             (Body::Convex(a), Body::Convex(b)) => {
                 convex::distance(a, b, T::INFINITY, self).greater(T::ZERO)
             }
-            (a, b) => concave::distance(a, b),
+            (a, b) => concave::distance(*a, *b),
         }
     }
 
@@ -73,7 +73,7 @@ impl<T: Real> PairCache<T> {
                     [0, 0],
                 ))
             }
-            (a, b) => concave::contact(a, b, margin),
+            (a, b) => concave::contact(*a, *b, margin),
         }
     }
 }

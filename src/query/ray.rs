@@ -31,7 +31,7 @@ pub fn cast_ray<T: Real>(ray: Ray<T>, shape: Placed<T>, max_time: T) -> Option<R
     let max_time = check::finite_allowance(max_time);
     let entry = match &shape.0 {
         Body::Convex(convex) => enter(convex, ray, max_time)?,
-        Body::Concave(concave) => enter_parts(concave, ray, max_time)?,
+        Body::Concave(concave) => enter_parts(*concave, ray, max_time)?,
     };
     Some(RayHit {
         time: entry.time,
@@ -63,26 +63,26 @@ fn enter<T: Real>(shape: &Convex<T>, ray: Ray<T>, max_time: T) -> Option<Entry<T
             Some(Entry { time, normal: shape.pose.rotation.apply(normal), part: 0 })
         }
         Crossing::Enters { .. } | Crossing::Miss => None,
-        Crossing::Unsure => enter_as_point(shape, ray, T::ZERO, max_time),
+        Crossing::Unsure => enter_as_point(*shape, ray, T::ZERO, max_time),
     }
 }
 
 /// The general path: a ray is the cast of a point.
 #[inline(never)]
 fn enter_as_point<T: Real>(
-    shape: &Convex<T>,
+    shape: Convex<T>,
     ray: Ray<T>,
     skin: T,
     max_time: T,
 ) -> Option<Entry<T>> {
     let cast = Cast { velocity: ray.direction, skin };
-    let hit = first_hit(&Convex::point(ray.origin), shape, cast, max_time, Start::Hits)?;
+    let hit = first_hit(&Convex::point(ray.origin), &shape, cast, max_time, Start::Hits)?;
     Some(Entry { time: hit.time, normal: -hit.found.value.normal, part: 0 })
 }
 
 #[inline(never)]
-fn enter_parts<T: Real>(shape: &Concave<T>, ray: Ray<T>, max_time: T) -> Option<Entry<T>> {
-    let (surface, ray) = (Surface::of(shape), ray.seen_from(shape.pose));
+fn enter_parts<T: Real>(shape: Concave<T>, ray: Ray<T>, max_time: T) -> Option<Entry<T>> {
+    let (surface, ray) = (Surface::of(&shape), ray.seen_from(shape.pose));
     let (probe, seam) =
         (Convex::point(ray.origin), Vec2::new(shape.seam_width(), shape.seam_width()));
     let mut first: Option<(Part<T>, Entry<T>)> = None;
@@ -95,7 +95,7 @@ fn enter_parts<T: Real>(shape: &Concave<T>, ray: Ray<T>, max_time: T) -> Option<
         let passes = |clearance| passes_by(&probe, &part.convex, ray.direction, clearance);
         let in_crack = || {
             (passes(-slack) && !passes(slack))
-                .then(|| enter_as_point(&part.convex, ray, slack, limit))?
+                .then(|| enter_as_point(part.convex, ray, slack, limit))?
         };
         match enter(&part.convex, ray, limit).or_else(in_crack) {
             Some(entry) if first.is_none() || entry.time < limit => {

@@ -5,7 +5,8 @@
 //! which sides are inner ones, so it also holds for parts that overlap or meet in a T.
 
 use super::concave::stop;
-use super::convex::{self, side_holding};
+use super::convex;
+use super::general::side_holding;
 use super::parts::{Bodies, PartPair};
 use crate::fast::{Facing, Patch, points};
 use crate::gjk::{Closest, Frame, PairCache, Witness};

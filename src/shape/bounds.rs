@@ -27,8 +27,7 @@ impl<T: Real> Convex<'_, T> {
                 Aabb { min: start.lesser(end), max: start.greater(end) }.grown(self.radius)
             }
             Kind::Rectangle(half) => {
-                let axis = rotation.x_axis().magnitudes();
-                let turned = Vec2::new(axis.dot(half), axis.y * half.x + axis.x * half.y);
+                let turned = rotation.half_size_of(half);
                 Aabb { min: -turned, max: turned }.grown(self.radius)
             }
             Kind::Polygon(polygon) if polygon.is_small() => {

@@ -36,13 +36,6 @@ impl<'a, T: Real> Convex<'a, T> {
         Self { pose, ..*self }
     }
 
-    /// The core's farthest point along a direction of the world, as an offset from the origin.
-    #[inline]
-    pub(crate) fn support_offset(&self, direction: Vec2<T>) -> Vec2<T> {
-        let rotation = self.pose.rotation;
-        rotation.apply(self.kind.support(rotation.undo(direction)))
-    }
-
     /// How far the shape reaches from its origin along a unit direction of the world.
     #[inline]
     pub(crate) fn extent(&self, direction: Vec2<T>) -> T {

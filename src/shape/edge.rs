@@ -17,15 +17,24 @@ pub(crate) struct Edge<L> {
 pub(crate) const LABELS: usize = 2048;
 
 impl<L: Lanes> Edge<L> {
-    /// The side of a box that faces `direction` best. Sides count from the bottom one.
+    /// The side of a box that faces `direction` best.
     #[inline(always)]
     pub(crate) fn of_box(half: Vec2<L>, direction: Vec2<L>) -> Self {
         let along_x = direction.x.magnitude().above(direction.y.magnitude());
         let normal = direction.axis(along_x);
         let (middle, half_side) = (normal.times(half), normal.left().times(half));
-        let (one, two) = (half.x.constant(1.0), half.x.constant(2.0));
-        let label = L::blend(along_x, two - normal.x, one + normal.y);
-        Self { start: middle - half_side, end: middle + half_side, normal, label }
+        Self {
+            start: middle - half_side,
+            end: middle + half_side,
+            normal,
+            label: Self::box_label(normal),
+        }
+    }
+
+    /// The label of a box's side, from its normal. They count from the bottom one.
+    #[inline(always)]
+    pub(crate) fn box_label(normal: Vec2<L>) -> L {
+        (normal.y + normal.y.constant(1.0)) + (normal.x.magnitude() - normal.x)
     }
 
     #[inline(always)]

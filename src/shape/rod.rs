@@ -1,7 +1,7 @@
 //! The core of a segment or a capsule.
 
 use super::Edge;
-use crate::math::{Lanes, Real, Select, Vec2};
+use crate::math::{Lanes, Real, Select, Transform, Vec2};
 
 /// A segment with its normal.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +17,15 @@ impl<L: Lanes> Rod<L> {
     pub(crate) fn support(self, direction: Vec2<L>) -> Vec2<L> {
         let zero = direction.x.constant(0.0);
         Vec2::select(self.normal.cross(direction).above(zero), self.end, self.start)
+    }
+
+    #[inline(always)]
+    pub(crate) fn transformed(self, by: Transform<L>) -> Self {
+        Self {
+            start: by.apply(self.start),
+            end: by.apply(self.end),
+            normal: by.rotation.apply(self.normal),
+        }
     }
 
     /// The one of the rod's two sides that faces `direction`.
