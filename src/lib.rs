@@ -1,4 +1,22 @@
-//! Fast, accurate 2D collision detection.
+//! Fast, accurate 2D collision detection, in `f32` and `f64`.
+//!
+//! ```
+//! use narrowphase::prelude::*;
+//!
+//! let (table, ball) = (Rectangle::new([2.0, 0.5])?, Circle::new(0.5)?);
+//! let (a, b) = (table.at(Pose::IDENTITY), ball.at(Pose::new([1.0, 0.75], 0.0)?));
+//! let contact = query::contact(a, b, 0.0).unwrap();
+//! assert_eq!((contact.distance, contact.normal), (-0.25, Vector2::y()));
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! Constructors check their input, and queries on what they built cannot fail. [`Place::at`] joins
+//! a shape to a [`Pose`], and [`query`] asks about any two placed shapes. A [`CollisionWorld`] does
+//! so for many, frame after frame. [`SupportMap`] makes a convex shape of your own.
+//!
+//! Results are in world orientation. A normal points from `a` toward `b`, a distance is negative
+//! when shapes overlap, and touching counts as intersecting. No unit of length is assumed. The same
+//! calls give the same bits on every target, with or without SIMD and threads.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -17,9 +35,8 @@ mod math;
 mod saved;
 mod shape;
 
-pub mod epa;
-
 pub mod broadphase;
+pub mod epa;
 pub mod geometry;
 pub mod gjk;
 pub mod query;

@@ -1,4 +1,16 @@
-//! The pages of the manual, so that their examples are compiled and run as doctests.
+//! The README and the pages of the manual, so that their examples are compiled and run as doctests.
+
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[doc = include_str!("../docs/guide.md")]
+struct Guide;
+
+#[doc = include_str!("../docs/shapes.md")]
+struct Shapes;
+
+#[doc = include_str!("../docs/limits.md")]
+struct Limits;
 
 #[doc = include_str!("../docs/engines.md")]
 struct Engines;
