@@ -150,6 +150,16 @@ pub enum Error {
         columns: usize,
     },
 
+    /// A shape is of a kind that the function cannot take.
+    #[error("{argument} {reason}")]
+    #[non_exhaustive]
+    UnsuitableShape {
+        /// Where the shape was given.
+        argument: Argument,
+        /// What is wrong with it.
+        reason: &'static str,
+    },
+
     /// A handle's object was removed.
     #[error("the handle is stale: its object was removed")]
     StaleHandle,

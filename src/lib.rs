@@ -39,6 +39,8 @@ pub mod broadphase;
 pub mod epa;
 pub mod geometry;
 pub mod gjk;
+pub mod minkowski;
+pub mod planning;
 pub mod query;
 #[cfg(feature = "testing")]
 pub mod testing;

@@ -1,5 +1,6 @@
 //! [`SupportMap`] and the shapes.
 
+mod adaptors;
 mod any;
 mod bounds;
 mod concave;
@@ -21,6 +22,7 @@ mod support_map;
 
 pub use self::core::Core;
 pub(crate) use self::core::Kind;
+pub use adaptors::{Posed, Reflected, Sum, Swept};
 pub use any::{CustomShape, Shape};
 pub use bounds::BoundingCircle;
 pub use concave::{Chain, Compound, CompoundPart, MAX_PARTS, Polygon, Sides, TileMap};

@@ -1,0 +1,21 @@
+//! Tools for motion planners: pose and motion checks, configuration space and distance fields.
+//!
+//! A [`Scene`] holds fixed obstacles, and a [`Robot`] moves among them. Touching is colliding.
+
+mod checks;
+mod field;
+mod grid;
+mod part;
+mod robot;
+mod scene;
+mod shore;
+mod space;
+mod transform;
+mod tree;
+
+pub use checks::Clearance;
+pub use field::DistanceField;
+pub use grid::{Grid, MAX_CELLS, OccupancyGrid};
+pub use robot::Robot;
+pub use scene::Scene;
+pub use space::{ConfigurationSpace, MAX_SLICES};

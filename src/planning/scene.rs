@@ -1,0 +1,89 @@
+//! Fixed obstacles, indexed for many queries.
+
+use alloc::vec::Vec;
+
+use super::part::Part;
+use super::tree::Tree;
+use crate::Error;
+use crate::gjk::PairCache;
+use crate::math::{Aabb, IntoPoint, Pose, Real, Vec2, check, tolerance};
+use crate::minkowski::MAX_PARTS;
+use crate::query::convex;
+use crate::shape::{Convex, Place, Placed, Shape};
+
+/// Obstacles that never move, numbered in the order given. They may overlap.
+///
+/// A scene is never changed by a query, so threads can share one. Chains block from both sides.
+#[derive(Clone, Debug)]
+pub struct Scene<T: Real> {
+    pub(super) parts: Vec<Part<T>>,
+    /// For each part, the number of its obstacle.
+    pub(super) obstacles: Vec<usize>,
+    pub(super) tree: Tree<T>,
+}
+
+impl<T: Real> Scene<T> {
+    /// A scene of any shapes, each with its pose.
+    ///
+    /// # Errors
+    /// If there are more than [`MAX_PARTS`] obstacles, or convex parts in all.
+    pub fn new(
+        obstacles: impl IntoIterator<Item = (impl Into<Shape<T>>, Pose<T>)>,
+    ) -> Result<Self, Error> {
+        let (mut parts, mut numbers) = (Vec::new(), Vec::new());
+        for (number, (shape, pose)) in obstacles.into_iter().enumerate() {
+            parts.extend(Part::all_of(shape.into(), pose.0));
+            check::count("obstacles", parts.len().max(number + 1), 0, MAX_PARTS)?;
+            numbers.resize(parts.len(), number);
+        }
+        Ok(Self::of_parts(parts, numbers))
+    }
+
+    pub(super) fn of_parts(parts: Vec<Part<T>>, obstacles: Vec<usize>) -> Self {
+        let tree = Tree::new(parts.iter().map(|part| padded(part.convex().aabb())));
+        Self { parts, obstacles, tree }
+    }
+
+    /// Each convex part, with the number of its obstacle.
+    pub fn parts(&self) -> impl ExactSizeIterator<Item = (usize, Placed<'_, T>)> {
+        let placed = self.parts.iter().map(|part| part.shape.at(Pose(part.pose)));
+        self.obstacles.iter().copied().zip(placed)
+    }
+
+    /// Whether a point is in an obstacle or on its surface.
+    ///
+    /// # Errors
+    /// If a coordinate is not finite or is beyond [`Real::RANGE`].
+    pub fn contains_point(&self, point: impl IntoPoint<T>) -> Result<bool, Error> {
+        Ok(self.touches(&Convex::point(check::point("point", point)?)))
+    }
+
+    pub(super) fn touches(&self, probe: &Convex<T>) -> bool {
+        self.tree.any_overlap(padded(probe.aabb()), |part| self.part_touches(part, probe))
+    }
+
+    #[inline(always)]
+    pub(super) fn part_touches(&self, part: usize, probe: &Convex<T>) -> bool {
+        let cache = &mut PairCache::default();
+        convex::distance(probe, &self.parts[part].convex(), T::ZERO, cache) <= T::ZERO
+    }
+
+    /// The distance to the nearest obstacle: not positive inside one, and infinite without any.
+    pub(super) fn distance_to(&self, point: Vec2<T>) -> T {
+        let probe = Convex::point(point);
+        self.tree.least_distance(Aabb::around(point), T::INFINITY, |part, limit| {
+            convex::distance(&self.parts[part].convex(), &probe, limit, &mut PairCache::default())
+        })
+    }
+
+    /// The scale of the rounding errors in the obstacles' positions.
+    pub(super) fn scale(&self) -> T {
+        self.parts.iter().map(Part::scale).fold(T::ZERO, T::greater)
+    }
+}
+
+/// Room for the rounding of boxes, so that only the exact test decides what touches.
+#[inline(always)]
+pub(super) fn padded<T: Real>(aabb: Aabb<T>) -> Aabb<T> {
+    aabb.grown(tolerance::roundings(tolerance::CERTAIN, aabb.scale()))
+}

@@ -1,0 +1,235 @@
+//! Pose checks and configuration space, judged by brute-force distances.
+
+mod blobs;
+
+use std::f64::consts::{PI, TAU};
+
+use blobs::*;
+use fastrand::Rng;
+use narrowphase::planning::{ConfigurationSpace, MAX_SLICES, Robot, Scene};
+use narrowphase::prelude::*;
+
+in_both_precisions!(
+    pose_checks_agree_with_brute_force,
+    a_point_is_in_a_slice_when_the_robot_collides_there,
+    slices_of_curved_shapes_and_half_planes_agree_with_pose_checks,
+    a_conservative_space_never_frees_a_colliding_pose,
+    a_conservative_slice_holds_grazing_poses_and_little_more,
+);
+
+/// How far the scenes reach, and so the scale of their rounding errors.
+const REACH: f64 = 12.0;
+
+/// Obstacles and a robot, each with its parts as blobs.
+struct Setting<T: Real> {
+    scene: Scene<T>,
+    obstacles: Vec<Vec<Blob>>,
+    robot: Robot<T>,
+    footprint: Vec<Blob>,
+}
+
+impl<T: Real> Setting<T> {
+    fn random(rng: &mut Rng, count: usize) -> Self {
+        let shapes: Vec<_> =
+            (0..count).map(|_| (random_shape::<T>(rng), random_pose(rng, REACH))).collect();
+        let ((shape, blobs), reference) = (random_shape::<T>(rng), random_point::<T>(rng, 0.5));
+        Self {
+            obstacles: shapes.iter().map(|((_, blobs), pose)| placed(blobs, *pose)).collect(),
+            scene: Scene::new(shapes.into_iter().map(|((shape, _), pose)| (shape, pose))).unwrap(),
+            robot: Robot::about(shape, reference).unwrap(),
+            footprint: placed(&blobs, Pose::from_translation(-reference).unwrap()),
+        }
+    }
+
+    fn gap(&self, pose: Pose<T>) -> f64 {
+        let robot = placed(&self.footprint, pose);
+        self.obstacles
+            .iter()
+            .map(|blobs| least_distance(&robot, blobs))
+            .fold(f64::INFINITY, f64::min)
+    }
+
+    /// How far the robot reaches from its reference point.
+    fn reach(&self) -> f64 {
+        let reach = |blob: &Blob| {
+            blob.corners.iter().map(|p| p.coords.norm()).fold(0.0, f64::max) + blob.radius
+        };
+        self.footprint.iter().map(reach).fold(0.0, f64::max)
+    }
+}
+
+fn rounding<T: Real>() -> f64 {
+    8.0 * REACH * epsilon::<T>()
+}
+
+/// Counts verdicts, to be sure that both came up.
+#[derive(Debug, Default)]
+struct Tally([usize; 2]);
+
+impl Tally {
+    fn count(&mut self, verdict: bool) -> bool {
+        self.0[usize::from(verdict)] += 1;
+        verdict
+    }
+
+    fn assert_both(&self, least: usize) {
+        assert!(self.0.iter().all(|&count| count >= least), "{self:?}");
+    }
+}
+
+fn pose_checks_agree_with_brute_force<T: Real>() {
+    let (mut rng, mut tally) = (Rng::with_seed(1), Tally::default());
+    for count in [1, 2, 7, 8, 9, 30, 64, 65, 100].repeat(4) {
+        let setting = Setting::<T>::random(&mut rng, count);
+        let Setting { scene, robot, .. } = &setting;
+        let poses: Vec<_> = (0..rng.usize(..200)).map(|_| random_pose(&mut rng, REACH)).collect();
+        let verdicts = scene.collides_each(robot, &poses);
+        assert_eq!(verdicts.len(), poses.len());
+        for (&pose, verdict) in poses.iter().zip(verdicts) {
+            let (gap, nearest) = (setting.gap(pose), scene.clearance(robot, pose).unwrap());
+            assert_eq!(tally.count(verdict), scene.collides(robot, pose));
+            assert!(verdict == (gap < 0.0) || gap.abs() <= rounding::<T>());
+
+            let (robot, obstacle) =
+                (placed(&setting.footprint, pose), &setting.obstacles[nearest.obstacle]);
+            let between =
+                nearest.on_obstacle - nearest.on_robot - nearest.normal * nearest.distance;
+            assert!((wide(nearest.distance) - gap).abs() <= rounding::<T>());
+            assert!(least_distance(&robot, obstacle) - gap <= rounding::<T>());
+            assert!(least_distance(&robot, &[Blob::point(nearest.on_robot)]) <= rounding::<T>());
+            assert!(wide(between.norm()) <= rounding::<T>());
+        }
+    }
+    tally.assert_both(500);
+}
+
+fn a_point_is_in_a_slice_when_the_robot_collides_there<T: Real>() {
+    let (mut rng, mut tally) = (Rng::with_seed(2), Tally::default());
+    for _ in 0..40 {
+        let setting = Setting::<T>::random(&mut rng, 30);
+        let space = ConfigurationSpace::sampled(&setting.scene, &setting.robot, 7).unwrap();
+        let index = rng.usize(..7);
+        let heading = space.heading(index);
+        let slice = setting.scene.slice(&setting.robot, heading).unwrap();
+        let point_robot = Robot::new(Point::new()).unwrap();
+        for _ in 0..100 {
+            let pose = Pose::new(random_point(&mut rng, REACH), heading).unwrap();
+            let (gap, inside) =
+                (setting.gap(pose), slice.contains_point(pose.translation()).unwrap());
+            assert!(tally.count(inside) == (gap < 0.0) || gap.abs() <= rounding::<T>());
+            assert_eq!((space.slice_index(pose), space.is_free(pose)), (index, !inside));
+
+            let nearest = slice.clearance(&point_robot, pose).unwrap();
+            let obstacle = &setting.obstacles[nearest.obstacle];
+            assert!((wide(nearest.distance) - gap).abs() <= rounding::<T>());
+            assert!(
+                least_distance(&placed(&setting.footprint, pose), obstacle) - gap
+                    <= rounding::<T>()
+            );
+        }
+    }
+    tally.assert_both(500);
+}
+
+fn slices_of_curved_shapes_and_half_planes_agree_with_pose_checks<T: Real>() {
+    let (mut rng, mut tally) = (Rng::with_seed(3), Tally::default());
+    let ellipse = Shape::from(Ellipse::new([real::<T>(2.0), real(0.5)]).unwrap());
+    for round in 0..40 {
+        let ground = HalfPlane::new(random_point::<T>(&mut rng, 1.0)).unwrap().into();
+        let shapes = [ellipse.clone(), random_shape(&mut rng).0, ground];
+        let scene = Scene::new(shapes.map(|shape| (shape, random_pose(&mut rng, 4.0)))).unwrap();
+        let shape = if round % 2 == 0 { ellipse.clone() } else { random_shape(&mut rng).0 };
+        let robot = Robot::about(shape, random_point(&mut rng, 1.0)).unwrap();
+        let heading = uniform(&mut rng, 4.0);
+        let slice = scene.slice(&robot, heading).unwrap();
+        let space = ConfigurationSpace::conservative(&scene, &robot, 64).unwrap();
+        for _ in 0..200 {
+            let pose = Pose::new(random_point(&mut rng, 6.0), heading).unwrap();
+            let gap = wide(scene.clearance(&robot, pose).unwrap().distance);
+            let inside = tally.count(slice.contains_point(pose.translation()).unwrap());
+            assert!(inside == (gap < 0.0) || gap.abs() <= rounding::<T>());
+            assert!(space.is_free(pose) == (gap > 0.0) || (0.0..0.5).contains(&gap));
+        }
+    }
+    tally.assert_both(1_000);
+}
+
+fn a_conservative_space_never_frees_a_colliding_pose<T: Real>() {
+    let (mut rng, mut tally) = (Rng::with_seed(4), Tally::default());
+    for count in [1, 2, 3, 8, 36, 100].repeat(4) {
+        let setting = Setting::<T>::random(&mut rng, 20);
+        let space =
+            ConfigurationSpace::conservative(&setting.scene, &setting.robot, count).unwrap();
+        for _ in 0..300 {
+            let border = (rng.usize(..count) as f64 + 0.5) * TAU / count as f64;
+            let heading = if rng.bool() { real(border) } else { uniform(&mut rng, PI) };
+            let pose = Pose::new(random_point(&mut rng, REACH), heading).unwrap();
+            assert!(!tally.count(space.is_free(pose)) || setting.gap(pose) > 0.0);
+        }
+    }
+    tally.assert_both(1_000);
+}
+
+/// Each pose is slid along the contact normal until it touches, where the slice has least to spare.
+fn a_conservative_slice_holds_grazing_poses_and_little_more<T: Real>() {
+    let mut rng = Rng::with_seed(5);
+    for spread in [0.0, 1e-3, 0.1, 1.0, 3.0, 100.0f64].repeat(20) {
+        let setting = Setting::<T>::random(&mut rng, 2);
+        let Setting { scene, robot, .. } = &setting;
+        let heading: T = uniform(&mut rng, PI);
+        let slice = scene.conservative_slice(robot, heading, real(spread)).unwrap();
+        for _ in 0..100 {
+            let turn = spread.min(PI) * (4.0 * rng.f64() - 2.0).clamp(-1.0, 1.0);
+            let pose = Pose::new(random_point(&mut rng, REACH), heading + real(turn)).unwrap();
+            let nearest = scene.clearance(robot, pose).unwrap();
+            let grazing = pose.translation() + nearest.normal * nearest.distance;
+            assert!(slice.contains_point(grazing).unwrap());
+
+            let unturned = Pose::new(pose.translation(), heading).unwrap();
+            let room = (spread + 0.01) * setting.reach() + 8.0 * rounding::<T>();
+            assert!(
+                !slice.contains_point(pose.translation()).unwrap() || setting.gap(unturned) <= room
+            );
+        }
+    }
+}
+
+#[test]
+fn touching_is_colliding() {
+    let square = Rectangle::new([1.0f32, 1.0]).unwrap();
+    let (scene, robot) =
+        (Scene::new([(square, Pose::IDENTITY)]).unwrap(), Robot::new(square).unwrap());
+    let poses = [pose(2.0, 0.5, 0.0), pose(2.0, 2.0, 0.0), pose(2.000001, 0.0, 0.0)];
+    assert_eq!(scene.collides_each(&robot, &poses), [true, true, false]);
+}
+
+#[test]
+fn an_empty_scene_is_free() {
+    let scene = Scene::new(Vec::<(Shape<f32>, _)>::new()).unwrap();
+    let robot = Robot::new(Circle::new(1.0).unwrap()).unwrap();
+    assert_eq!(scene.collides_each(&robot, &[Pose::IDENTITY]), [false]);
+    assert_eq!(scene.clearance(&robot, Pose::IDENTITY), None);
+    assert!(ConfigurationSpace::conservative(&scene, &robot, 4).unwrap().is_free(Pose::IDENTITY));
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let ball = Circle::new(1.0f32).unwrap();
+    let (scene, robot) =
+        (Scene::new([(ball, Pose::IDENTITY); 100]).unwrap(), Robot::new(ball).unwrap());
+    let space = |count| ConfigurationSpace::conservative(&scene, &robot, count).map(drop);
+    let messages = [
+        (Robot::new(HalfPlane::new([0.0f32, 1.0]).unwrap()).map(drop), "`shape` is endless"),
+        (Robot::about(ball, [f32::NAN, 0.0]).map(drop), "`reference` must be finite"),
+        (scene.slice(&robot, f32::INFINITY).map(drop), "`heading` must be finite"),
+        (scene.conservative_slice(&robot, 0.0, -0.1).map(drop), "`spread` must be between"),
+        (scene.contains_point([f32::NAN, 0.0]).map(drop), "`point` must be finite"),
+        (space(0), "`slices` needs at least 1"),
+        (space(usize::MAX), "`slices` is past the limit"),
+        (space(MAX_SLICES), "`parts of the sum` is past the limit"),
+    ];
+    for (result, start) in messages {
+        let message = result.unwrap_err().to_string();
+        assert!(message.starts_with(start), "{message}");
+    }
+}
