@@ -84,7 +84,7 @@ fn distance_to_squares(occupied: &[bool], columns: usize, point: Point2<f64>) ->
         let least = &mut least[usize::from(is_occupied(x, y))];
         *least = least.min(offset.map(|v| (v.abs() - 0.5).max(0.0)).norm());
     }
-    least[1] - least[0]
+    if least[1] > 0.0 { least[1] } else { -least[0] }
 }
 
 fn random_cells(rng: &mut Rng, count: usize) -> Vec<bool> {

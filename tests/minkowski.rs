@@ -132,7 +132,9 @@ fn implicit_sums_rest_on_two_points<T: Real>() {
     assert_eq!(feet(&Swept::new(square, path).unwrap()), [-1, 4]);
     assert_eq!(feet(&Reflected::new(Swept::new(square, path).unwrap())), [-4, 1]);
     assert_eq!(feet(&Swept::new(square, [T::one(); 2]).unwrap()), [-1, 1]);
-    assert_eq!(feet(&Swept::new(ellipse, path).unwrap()), [0, 3]);
+
+    let side = Swept::new(ellipse, path).unwrap().support_edge(-Vector2::y()).unwrap();
+    assert_eq!([side.start, side.end], [[0.0, -1.0], [3.0, -1.0]].map(|p| p.map(real).into()));
 }
 
 #[test]
@@ -158,7 +160,7 @@ mod union {
         let mut rng = Rng::with_seed(7);
         let mut hole_count = 0;
         for _ in 0..20 {
-            let shapes: Vec<_> = (0..25)
+            let shapes: Vec<_> = (0..40)
                 .map(|_| (random_shape::<T>(&mut rng), random_pose(&mut rng, 4.0)))
                 .collect();
             let blobs: Vec<_> =

@@ -119,9 +119,9 @@ fn a_point_is_in_a_slice_when_the_robot_collides_there<T: Real>() {
             assert!(tally.count(inside) == (gap < 0.0) || gap.abs() <= rounding::<T>());
             assert_eq!((space.slice_index(pose), space.is_free(pose)), (index, !inside));
 
-            let nearest = slice.clearance(&point_robot, pose).unwrap();
+            let nearest = slice.clearance(&point_robot, Pose::from_translation(pose.translation()).unwrap()).unwrap();
             let obstacle = &setting.obstacles[nearest.obstacle];
-            assert!((wide(nearest.distance) - gap).abs() <= rounding::<T>());
+            assert!((wide(nearest.distance) - gap).abs() <= rounding::<T>(), "{nearest:?} {gap}");
             assert!(
                 least_distance(&placed(&setting.footprint, pose), obstacle) - gap
                     <= rounding::<T>()

@@ -1,7 +1,5 @@
 //! What a sampling planner asks: is this pose free, how free, and is the way there free too.
 
-use alloc::vec::Vec;
-
 use nalgebra::{Point2, Vector2};
 
 use super::scene::padded;
@@ -30,11 +28,6 @@ impl<T: Real> Scene<T> {
     /// Whether the robot overlaps or touches an obstacle at `pose`.
     pub fn collides(&self, robot: &Robot<T>, pose: Pose<T>) -> bool {
         robot.parts_at(pose.0).any(|part| self.touches(&part))
-    }
-
-    /// [`collides`](Self::collides) for each pose, with the same answers but faster.
-    pub fn collides_each(&self, robot: &Robot<T>, poses: &[Pose<T>]) -> Vec<bool> {
-        poses.iter().map(|&pose| self.collides(robot, pose)).collect()
     }
 
     /// The obstacle nearest to the robot at `pose`; `None` in an empty scene.

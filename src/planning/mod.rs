@@ -9,6 +9,7 @@ mod part;
 mod robot;
 mod scene;
 mod shore;
+mod sieve;
 mod space;
 mod transform;
 mod tree;

@@ -26,6 +26,12 @@ impl<T: Real> Part<T> {
         }
     }
 
+    /// The part when the frame that it is in has this pose.
+    #[inline(always)]
+    pub(super) fn at(&self, frame: Transform<T>) -> Convex<'_, T> {
+        self.convex().moved_to(frame.place(self.pose))
+    }
+
     /// The scale of the rounding errors in the part's position.
     pub(super) fn scale(&self) -> T {
         self.pose.translation.taxicab_length() + self.convex().scale()

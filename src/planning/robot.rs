@@ -38,6 +38,6 @@ impl<T: Real> Robot<T> {
     }
 
     pub(super) fn parts_at(&self, pose: Transform<T>) -> impl Iterator<Item = Convex<'_, T>> {
-        self.parts.iter().map(move |part| part.convex().moved_to(pose.place(part.pose)))
+        self.parts.iter().map(move |part| part.at(pose))
     }
 }

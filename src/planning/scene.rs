@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::part::Part;
+use super::sieve::Boxes;
 use super::tree::Tree;
 use crate::Error;
 use crate::gjk::PairCache;
@@ -19,6 +20,7 @@ pub struct Scene<T: Real> {
     pub(super) parts: Vec<Part<T>>,
     /// For each part, the number of its obstacle.
     pub(super) obstacles: Vec<usize>,
+    pub(super) boxes: Vec<Boxes<T>>,
     pub(super) tree: Tree<T>,
 }
 
@@ -41,7 +43,7 @@ impl<T: Real> Scene<T> {
 
     pub(super) fn of_parts(parts: Vec<Part<T>>, obstacles: Vec<usize>) -> Self {
         let tree = Tree::new(parts.iter().map(|part| padded(part.convex().aabb())));
-        Self { parts, obstacles, tree }
+        Self { boxes: parts.iter().map(Boxes::of).collect(), parts, obstacles, tree }
     }
 
     /// Each convex part, with the number of its obstacle.
@@ -85,5 +87,5 @@ impl<T: Real> Scene<T> {
 /// Room for the rounding of boxes, so that only the exact test decides what touches.
 #[inline(always)]
 pub(super) fn padded<T: Real>(aabb: Aabb<T>) -> Aabb<T> {
-    aabb.grown(tolerance::roundings(tolerance::CERTAIN, aabb.scale()))
+    aabb.grown(tolerance::roundings(tolerance::CULLING, aabb.scale()))
 }

@@ -6,6 +6,7 @@
 mod broadphase;
 mod harness;
 mod pairs;
+mod planning;
 mod report;
 
 use std::process::ExitCode;
@@ -26,6 +27,7 @@ const GROUPS: &[Group] = &[
     Group { name: "batch", run: pairs::batch },
     Group { name: "motion", run: pairs::motion },
     Group { name: "broadphase", run: broadphase::run },
+    Group { name: "planning", run: planning::run },
 ];
 
 /// Times narrowphase against parry2d and Box2D.
