@@ -10,6 +10,7 @@ use narrowphase::prelude::*;
 in_both_precisions!(
     samples_and_lookups_agree_with_brute_force,
     the_transform_and_a_scene_of_squares_agree_with_brute_force,
+    a_pile_of_any_shapes_is_at_least_as_deep_as_each_part,
     seams_between_turned_tiles_leave_no_trace,
     depth_in_overlapping_discs_reaches_to_free_space,
     a_half_plane_gives_a_linear_field,
@@ -67,6 +68,28 @@ fn samples_and_lookups_agree_with_brute_force<T: Real>() {
         for cell in field.grid().cells() {
             let room = exact(field.grid().center(cell).map(wide)) - 0.3;
             assert!(inflated.is_occupied(cell) == Some(room < 0.0) || room.abs() < 1e-4);
+        }
+    }
+}
+
+fn a_pile_of_any_shapes_is_at_least_as_deep_as_each_part<T: Real>() {
+    let mut rng = Rng::with_seed(5);
+    for _ in 0..10 {
+        let shapes: Vec<_> =
+            (0..25).map(|_| (random_shape::<T>(&mut rng), random_pose(&mut rng, 3.0))).collect();
+        let blobs: Vec<_> = shapes.iter().flat_map(|((_, blobs), at)| placed(blobs, *at)).collect();
+        let scene = Scene::new(shapes.into_iter().map(|((shape, _), at)| (shape, at))).unwrap();
+        let field = DistanceField::new(&scene, square_grid(4.0, 30));
+        let center = |cell| field.grid().center(cell).map(wide);
+        let exact = |point| (point, least_distance(&blobs, &[Blob::point(point)]));
+        let samples: Vec<_> = field.grid().cells().map(center).map(exact).collect();
+        for (&(point, of_parts), &value) in samples.iter().zip(field.values()) {
+            let free = samples.iter().filter(|(_, gap)| *gap > 1e-3);
+            let to_free =
+                free.map(|(other, gap)| (other - point).norm() - gap).fold(f64::INFINITY, f64::min);
+            let least = if of_parts > 0.0 { of_parts } else { -to_free - 1e-3 };
+            let bound = wide(field.error_bound());
+            assert!((least - bound..=of_parts + bound).contains(&wide(value)), "{point}: {value}");
         }
     }
 }

@@ -13,6 +13,7 @@ in_both_precisions!(
     sum_is_the_hull_of_vertex_sums_to_rounding,
     sum_stays_strictly_convex_when_rounding_swallows_a_term,
     difference_holds_the_origin_when_the_shapes_intersect,
+    concave_sums_measure_like_their_terms,
     implicit_sums_measure_like_explicit_ones,
     implicit_sums_rest_on_two_points,
 );
@@ -95,6 +96,30 @@ fn difference_holds_the_origin_when_the_shapes_intersect<T: Real>() {
     assert!(verdicts.iter().all(|&count| count > 1_000), "{verdicts:?}");
 }
 
+fn concave_sums_measure_like_their_terms<T: Real>() {
+    let mut rng = Rng::with_seed(6);
+    for _ in 0..1_000 {
+        let (a, b) = (random_shape::<T>(&mut rng), random_shape::<T>(&mut rng));
+        let (pose_a, pose_b) = (random_pose(&mut rng, 2.0), random_pose(&mut rng, 2.0));
+        let point = random_point::<T>(&mut rng, 4.0);
+        let sum = minkowski::compound_sum(a.0.at(pose_a), b.0.at(pose_b)).unwrap();
+        let difference = minkowski::compound_difference(a.0.at(pose_a), b.0.at(pose_b)).unwrap();
+        // A point `p` is in `a + b` when `a` meets `p - b`, and in `a - b` when it meets `p + b`.
+        for (compound, sign) in [(sum, -T::one()), (difference, T::one())] {
+            let moved =
+                placed(&placed(&b.1, pose_b), Pose::from_cos_sin(point, sign, T::zero()).unwrap());
+            let expected = least_distance(&placed(&a.1, pose_a), &moved).max(0.0);
+            let probe = Point::new();
+            let found = query::distance(
+                compound.at(Pose::IDENTITY),
+                probe.at(Pose::from_translation(point).unwrap()),
+            );
+            assert!((wide(found) - expected).abs() <= 64.0 * epsilon::<T>());
+            assert_eq!(compound.parts().len(), a.1.len() * b.1.len());
+        }
+    }
+}
+
 fn implicit_sums_measure_like_explicit_ones<T: Real>() {
     let mut rng = Rng::with_seed(5);
     for _ in 0..2_000 {
@@ -142,6 +167,10 @@ fn shapes_without_vertices_and_sums_out_of_range_are_refused() {
     let (ball, ellipse) = (Circle::new(1.0f32).unwrap(), Ellipse::new([2.0, 1.0]).unwrap());
     let error = minkowski::sum(ball.at(Pose::IDENTITY), ellipse.at(Pose::IDENTITY)).unwrap_err();
     assert!(error.to_string().starts_with("`b` is curved or endless"), "{error}");
+    let row = Compound::new([(ball, Pose::IDENTITY); 3_000]).unwrap();
+    let row = row.at(Pose::IDENTITY);
+    assert!(minkowski::sum(row, row).unwrap_err().to_string().contains("use `compound_sum`"));
+    assert!(matches!(minkowski::compound_sum(row, row), Err(Error::TooMany { .. })));
     let far = ball.at(pose(9e8, 0.0, 0.0));
     assert!(matches!(minkowski::sum(far, far), Err(Error::OutOfRange { .. })));
     assert!(minkowski::difference(far, far).is_ok());

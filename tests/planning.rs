@@ -11,6 +11,7 @@ use narrowphase::prelude::*;
 
 in_both_precisions!(
     pose_checks_agree_with_brute_force,
+    a_motion_is_free_up_to_its_first_collision,
     a_point_is_in_a_slice_when_the_robot_collides_there,
     slices_of_curved_shapes_and_half_planes_agree_with_pose_checks,
     a_conservative_space_never_frees_a_colliding_pose,
@@ -103,6 +104,49 @@ fn pose_checks_agree_with_brute_force<T: Real>() {
     tally.assert_both(500);
 }
 
+fn a_motion_is_free_up_to_its_first_collision<T: Real>() {
+    let (mut rng, mut tally) = (Rng::with_seed(6), Tally::default());
+    for _ in 0..30 {
+        let setting = Setting::<T>::random(&mut rng, 6);
+        for round in 0..20 {
+            let [start, end] = [(); 2].map(|()| random_point::<T>(&mut rng, REACH).map(wide));
+            let end = if round % 4 == 0 { start } else { end };
+            let heading = uniform::<f64>(&mut rng, PI);
+            let turn = if round % 4 == 1 { 0.0 } else { uniform(&mut rng, 3.1) };
+            let at = |fraction: f64| {
+                let position = start + (end - start) * fraction;
+                pose::<T>(position.x, position.y, heading + turn * fraction)
+            };
+            let first = setting.scene.first_collision(&setting.robot, at(0.0), at(1.0));
+            tally.count(first.is_some());
+            let free = first.map_or(1.0, |first| wide(first.fraction));
+            let slack = 32.0 * rounding::<T>();
+            if let Some(first) = first {
+                let robot = placed(&setting.footprint, at(free));
+                assert!(least_distance(&robot, &setting.obstacles[first.obstacle]) <= slack);
+            }
+            assert!(
+                free == 0.0
+                    || (0..=60)
+                        .all(|step| setting.gap(at(free * f64::from(step) / 60.0)) >= -slack)
+            );
+        }
+    }
+    tally.assert_both(100);
+}
+
+#[test]
+fn a_thin_wall_stops_a_long_motion_from_either_side() {
+    let wall = Chain::from_heights([0.0; 3], 1.0, Sides::Left).unwrap();
+    let scene = Scene::new([(wall, Pose::IDENTITY)]).unwrap();
+    let robot = Robot::new(Point::new()).unwrap();
+    for height in [1e3, -1e3] {
+        let first =
+            scene.first_collision(&robot, pose::<f64>(1.5, height, 0.0), pose(1.5, -height, 1.0));
+        assert!((first.unwrap().fraction - 0.5).abs() < 1e-12);
+    }
+}
+
 fn a_point_is_in_a_slice_when_the_robot_collides_there<T: Real>() {
     let (mut rng, mut tally) = (Rng::with_seed(2), Tally::default());
     for _ in 0..40 {
@@ -119,7 +163,9 @@ fn a_point_is_in_a_slice_when_the_robot_collides_there<T: Real>() {
             assert!(tally.count(inside) == (gap < 0.0) || gap.abs() <= rounding::<T>());
             assert_eq!((space.slice_index(pose), space.is_free(pose)), (index, !inside));
 
-            let nearest = slice.clearance(&point_robot, Pose::from_translation(pose.translation()).unwrap()).unwrap();
+            let nearest = slice
+                .clearance(&point_robot, Pose::from_translation(pose.translation()).unwrap())
+                .unwrap();
             let obstacle = &setting.obstacles[nearest.obstacle];
             assert!((wide(nearest.distance) - gap).abs() <= rounding::<T>(), "{nearest:?} {gap}");
             assert!(
@@ -201,6 +247,9 @@ fn touching_is_colliding() {
         (Scene::new([(square, Pose::IDENTITY)]).unwrap(), Robot::new(square).unwrap());
     let poses = [pose(2.0, 0.5, 0.0), pose(2.0, 2.0, 0.0), pose(2.000001, 0.0, 0.0)];
     assert_eq!(scene.collides_each(&robot, &poses), [true, true, false]);
+    let away = pose(5.0, 0.5, 0.0);
+    assert_eq!(scene.first_collision(&robot, poses[0], away).unwrap().fraction, 0.0);
+    assert!(scene.first_collision(&robot, away, poses[0]).unwrap().fraction > 0.999);
 }
 
 #[test]

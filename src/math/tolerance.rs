@@ -109,4 +109,4 @@ pub(crate) const FIELD: f64 = 32.0;
 pub(crate) const FIELD_CURVE: f64 = 1e-3;
 
 /// Roundings by which flush obstacles may miss each other and still leave no seam in a field.
-pub(crate) const SEAM: f64 = 8.0;
+pub(crate) const FIELD_SEAM: f64 = 8.0;

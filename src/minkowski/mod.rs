@@ -11,14 +11,14 @@ mod union;
 use alloc::vec::Vec;
 
 pub(crate) use curves::{enclosing_core, enclosing_polygon};
-pub use term::MAX_PARTS;
+pub use term::MAX_SUM_PARTS;
 pub(crate) use term::{Term, check_size};
 #[cfg(feature = "union")]
 pub use union::{Region, union};
 
 use crate::Error;
 use crate::math::Real;
-use crate::shape::{Body, ConvexPolygon, Placed};
+use crate::shape::{Body, Compound, Convex, ConvexPolygon, Placed};
 pub use crate::shape::{Posed, Reflected, Sum, Swept};
 
 /// The sum of two convex shapes, in the world, in O(n + m). Their radii add up.
@@ -51,19 +51,59 @@ pub fn difference<T: Real>(a: Placed<T>, b: Placed<T>) -> Result<ConvexPolygon<T
     single_term("a", a)?.plus(&single_term("b", b)?.reflected()).into_world_polygon()
 }
 
+/// The sum of any two polygonal shapes, in the world: one part for each pair of convex parts.
+///
+/// The parts overlap. The feature `union` adds `minkowski::union`, which gives their outline.
+///
+/// # Errors
+/// If a part has a curved core or is a half-plane, or the result is beyond [`Real::RANGE`] or has
+/// more than [`MAX_SUM_PARTS`] parts or 16 times as many vertices.
+pub fn compound_sum<T: Real>(a: Placed<T>, b: Placed<T>) -> Result<Compound<T>, Error> {
+    sum_of_pairs(&terms("a", a)?, &terms("b", b)?)
+}
+
+/// The [`compound_sum`] of `a` and the reflection of `b`.
+///
+/// # Errors
+/// As for [`compound_sum`].
+pub fn compound_difference<T: Real>(a: Placed<T>, b: Placed<T>) -> Result<Compound<T>, Error> {
+    let (a, b) = (terms("a", a)?, terms("b", b)?);
+    sum_of_pairs(&a, &b.into_iter().map(Term::reflected).collect::<Vec<_>>())
+}
+
+fn sum_of_pairs<T: Real>(a: &[Term<T>], b: &[Term<T>]) -> Result<Compound<T>, Error> {
+    let corner_count = |term: &Term<T>| term.corners.len();
+    check_size(a.iter().map(corner_count), b.iter().map(corner_count), 1)?;
+    let parts = a.iter().flat_map(|a| b.iter().map(|b| a.plus(b).into_part()));
+    Compound::new(parts.collect::<Result<Vec<_>, _>>()?)
+}
+
 fn single_term<T: Real>(name: &'static str, shape: Placed<T>) -> Result<Term<T>, Error> {
     match shape.0 {
-        Body::Convex(convex) => Term::of(&convex).ok_or_else(|| without_vertices(name)),
+        Body::Convex(convex) => term(name, &convex),
+        Body::Concave(_) => {
+            let reason = "is made of parts; use `compound_sum` or `compound_difference`";
+            Err(Error::UnsuitableShape { argument: name.into(), reason })
+        }
     }
 }
 
-fn parts_of<T: Real>(shape: Placed<'_, T>) -> Vec<crate::shape::Convex<'_, T>> {
-    match shape.0 {
-        Body::Convex(convex) => alloc::vec![convex],
-    }
+fn terms<T: Real>(name: &'static str, shape: Placed<T>) -> Result<Vec<Term<T>>, Error> {
+    parts_of(shape).iter().map(|part| term(name, part)).collect()
 }
 
-fn without_vertices(name: &'static str) -> Error {
+fn term<T: Real>(name: &'static str, convex: &Convex<T>) -> Result<Term<T>, Error> {
     let reason = "is curved or endless, so it has no vertices to add; `Sum` takes curved shapes";
-    Error::UnsuitableShape { argument: name.into(), reason }
+    Term::of(convex).ok_or(Error::UnsuitableShape { argument: name.into(), reason })
+}
+
+/// The convex parts in the world, in order of their ids.
+fn parts_of<T: Real>(shape: Placed<'_, T>) -> Vec<Convex<'_, T>> {
+    let mut parts = Vec::new();
+    shape.0.search(T::ZERO, &|_| T::ZERO, &mut |part, limit| {
+        parts.push(part);
+        limit
+    });
+    parts.sort_by_key(|part| part.id);
+    parts.into_iter().map(|part| part.convex).collect()
 }

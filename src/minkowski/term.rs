@@ -8,11 +8,11 @@ use crate::geometry::{convex_sum, hull_of};
 use crate::math::{IntoPoint, Pose, Real, Vec2, check};
 use crate::shape::{Convex, ConvexPolygon, Kind};
 
-/// The most convex parts that a concave sum, a scene or a configuration space may have.
-pub const MAX_PARTS: usize = 1 << 22;
+/// The most convex parts that a concave sum or a configuration space may have.
+pub const MAX_SUM_PARTS: usize = 1 << 22;
 
 /// The most vertices that the parts of a concave sum or a configuration space may have in all.
-const MAX_CORNERS: usize = 16 * MAX_PARTS;
+const MAX_CORNERS: usize = 16 * MAX_SUM_PARTS;
 
 /// A polygonal core in world orientation, with its radius.
 #[derive(Clone, Debug)]
@@ -91,7 +91,7 @@ pub(crate) fn check_size(
 ) -> Result<(), Error> {
     let times = |a: usize, b: usize| a.saturating_mul(b).saturating_mul(copies);
     let (count_a, count_b) = (a.len(), b.len());
-    check::count("parts of the sum", times(count_a, count_b), 0, MAX_PARTS)?;
+    check::count("parts of the sum", times(count_a, count_b), 0, MAX_SUM_PARTS)?;
     let [corners_a, corners_b] =
         [a.fold(0, usize::saturating_add), b.fold(0, usize::saturating_add)];
     let corners = times(corners_a, count_b).saturating_add(times(corners_b, count_a));

@@ -5,8 +5,22 @@ use nalgebra::{Point2, Vector2};
 use super::scene::padded;
 use super::{Robot, Scene};
 use crate::gjk::PairCache;
-use crate::math::{Pose, Real};
-use crate::query::convex;
+use crate::math::{Pose, Real, Vec2, tolerance};
+use crate::query::{Motion, convex, time_of_impact};
+use crate::shape::{Body, Convex, Placed};
+
+/// The most legs that a long motion is cut into, so that each leg's box holds few obstacles.
+const MAX_LEGS: usize = 32;
+
+/// Where a motion first meets an obstacle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Collision<T: Real> {
+    /// The number of the obstacle.
+    pub obstacle: usize,
+    /// How much of the motion is free, from 0 to 1. It is never too large.
+    pub fraction: T,
+}
 
 /// The obstacle nearest to a robot. `on_obstacle - on_robot = distance * normal`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,5 +68,63 @@ impl<T: Real> Scene<T> {
             });
         }
         nearest
+    }
+
+    /// The first collision on the way from one pose to another; `None` if the whole way is free.
+    ///
+    /// The reference point moves in a straight line while the robot turns the shorter way round,
+    /// both at a steady rate. No obstacle is too thin to be found. A motion that comes within
+    /// rounding of one, or stays too near for too long to be proved free, may count as colliding.
+    pub fn first_collision(
+        &self,
+        robot: &Robot<T>,
+        from: Pose<T>,
+        to: Pose<T>,
+    ) -> Option<Collision<T>> {
+        let at = |pose: Pose<T>, fraction: T| {
+            let part = robot.parts_at(pose.0).find_map(|part| self.touched_by(&part))?;
+            Some(Collision { obstacle: self.obstacles[part], fraction })
+        };
+        // A cast lets shapes that touch slide or part, but to a planner they collide.
+        if let Some(collision) = at(from, T::ZERO) {
+            return Some(collision);
+        }
+        let velocity = to.0.translation - from.0.translation;
+        let angular_velocity = Pose(from.0.locate(to.0)).angle();
+        let mut first = None;
+        for part in &robot.parts {
+            let motion = Motion { velocity, angular_velocity, center: part.pose.undo(Vec2::ZERO) };
+            self.find_earlier(&part.at(from.0), motion, &mut first);
+        }
+        first.or_else(|| at(to, T::ONE))
+    }
+
+    /// Replaces `first` if one part of the robot meets an obstacle before it.
+    fn find_earlier(&self, part: &Convex<T>, motion: Motion<T>, first: &mut Option<Collision<T>>) {
+        let reach = part.kind.reach_from(motion.center) + part.radius;
+        let legs = (motion.velocity.length() / (reach * T::of(4.0))).widen();
+        let legs = (libm::ceil(legs) as usize).clamp(1, MAX_LEGS);
+        // How far a point of the part strays from the chord of its path in one leg.
+        let turn = motion.angular_velocity / T::of(legs as f64);
+        let bulge = reach * turn * turn * T::of(0.125)
+            + tolerance::roundings(tolerance::CERTAIN, reach + motion.velocity.taxicab_length());
+
+        let mut before = part.aabb();
+        for leg in 1..=legs {
+            let time = T::of(leg as f64 / legs as f64);
+            let after = part.moved_to(motion.advance(part.pose, time)).aabb();
+            self.tree.for_each_overlap(padded(before.union(&after).grown(bulge)), |index| {
+                let [a, b] = [*part, self.parts[index].convex()].map(|c| Placed(Body::Convex(c)));
+                let limit = first.map_or(T::ONE, |first| first.fraction);
+                if let Some(hit) = time_of_impact(a, motion, b, Motion::STILL, limit) {
+                    *first =
+                        Some(Collision { obstacle: self.obstacles[index], fraction: hit.time });
+                }
+            });
+            if first.is_some_and(|first| first.fraction <= time) {
+                return;
+            }
+            before = after;
+        }
     }
 }

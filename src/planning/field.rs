@@ -41,7 +41,7 @@ impl<T: Real> DistanceField<T> {
     pub fn new(scene: &Scene<T>, grid: Grid<T>) -> Self {
         let (shore, scale) = (Shore::new(scene, &grid), grid.aabb().scale() + scene.scale());
         // A sample on a seam may round to just outside both of its sides.
-        let seam = tolerance::roundings(tolerance::SEAM, scale);
+        let seam = tolerance::roundings(tolerance::FIELD_SEAM, scale);
         let sample = |cell| {
             let center = grid.exact_center(cell);
             let gap = scene.distance_to(center.cast());

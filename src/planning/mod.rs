@@ -14,7 +14,7 @@ mod space;
 mod transform;
 mod tree;
 
-pub use checks::Clearance;
+pub use checks::{Clearance, Collision};
 pub use field::DistanceField;
 pub use grid::{Grid, MAX_CELLS, OccupancyGrid};
 pub use robot::Robot;

@@ -3,8 +3,9 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use crate::Error;
 use crate::math::{Pose, Real, Transform};
-use crate::shape::{Body, Convex, Place, Shape};
+use crate::shape::{Body, Compound, CompoundPart, Convex, Place, Segment, Shape};
 
 /// A convex shape or a half-plane, with its pose.
 #[derive(Clone, Debug)]
@@ -15,14 +16,32 @@ pub(super) struct Part<T: Real> {
 
 impl<T: Real> Part<T> {
     /// The convex parts of any shape.
-    pub(super) fn all_of(shape: Shape<T>, pose: Transform<T>) -> Vec<Self> {
-        vec![Self { shape, pose }]
+    pub(super) fn all_of(shape: Shape<T>, pose: Transform<T>) -> Result<Vec<Self>, Error> {
+        let compound = match shape {
+            Shape::Chain(chain) => {
+                let ends = chain.points().iter().zip(chain.points().iter().cycle().skip(1));
+                let count = chain.points().len() - usize::from(!chain.is_closed());
+                let part = |(a, b)| Ok(Self { shape: Segment::new(a, b)?.into(), pose });
+                return ends.take(count).map(part).collect();
+            }
+            Shape::Compound(compound) => compound,
+            _ if matches!(shape.at(Pose(pose)).0, Body::Convex(_)) => {
+                return Ok(vec![Self { shape, pose }]);
+            }
+            _ => Compound::new([(shape, Pose::IDENTITY)])?,
+        };
+        let part = |part: &CompoundPart<T>| Self {
+            shape: part.shape.clone(),
+            pose: pose.place(part.pose.0),
+        };
+        Ok(compound.parts().iter().map(part).collect())
     }
 
     #[inline(always)]
     pub(super) fn convex(&self) -> Convex<'_, T> {
         match self.shape.at(Pose(self.pose)).0 {
             Body::Convex(convex) => convex,
+            Body::Concave(_) => unreachable!("concave shapes are flattened"),
         }
     }
 

@@ -8,9 +8,8 @@ use super::tree::Tree;
 use crate::Error;
 use crate::gjk::PairCache;
 use crate::math::{Aabb, IntoPoint, Pose, Real, Vec2, check, tolerance};
-use crate::minkowski::MAX_PARTS;
 use crate::query::convex;
-use crate::shape::{Convex, Place, Placed, Shape};
+use crate::shape::{Convex, MAX_PARTS, Place, Placed, Shape};
 
 /// Obstacles that never move, numbered in the order given. They may overlap.
 ///
@@ -28,14 +27,16 @@ impl<T: Real> Scene<T> {
     /// A scene of any shapes, each with its pose.
     ///
     /// # Errors
-    /// If there are more than [`MAX_PARTS`] obstacles, or convex parts in all.
+    /// If the obstacles have more than [`MAX_PARTS`] convex parts in all.
     pub fn new(
         obstacles: impl IntoIterator<Item = (impl Into<Shape<T>>, Pose<T>)>,
     ) -> Result<Self, Error> {
         let (mut parts, mut numbers) = (Vec::new(), Vec::new());
         for (number, (shape, pose)) in obstacles.into_iter().enumerate() {
-            parts.extend(Part::all_of(shape.into(), pose.0));
-            check::count("obstacles", parts.len().max(number + 1), 0, MAX_PARTS)?;
+            let shape = shape.into();
+            let count = parts.len() + shape.at(pose).0.part_count();
+            check::count("obstacles", count, 0, MAX_PARTS)?;
+            parts.extend(Part::all_of(shape, pose.0)?);
             numbers.resize(parts.len(), number);
         }
         Ok(Self::of_parts(parts, numbers))
@@ -61,7 +62,12 @@ impl<T: Real> Scene<T> {
     }
 
     pub(super) fn touches(&self, probe: &Convex<T>) -> bool {
-        self.tree.any_overlap(padded(probe.aabb()), |part| self.part_touches(part, probe))
+        self.touched_by(probe).is_some()
+    }
+
+    /// Some part that the probe overlaps or touches.
+    pub(super) fn touched_by(&self, probe: &Convex<T>) -> Option<usize> {
+        self.tree.find_overlap(padded(probe.aabb()), |part| self.part_touches(part, probe))
     }
 
     #[inline(always)]

@@ -28,10 +28,9 @@ impl Shore {
         let (mut stretches, mut cuts) = (Vec::new(), Vec::new());
         for side in &sides {
             let mut slack = side.slack;
-            tree.any_overlap(side.aabb(), |other| {
+            tree.for_each_overlap(side.aabb(), |other| {
                 slack = slack.greater(sides[other].slack);
                 cuts.extend(side.cuts_by(&sides[other]));
-                false
             });
             cuts.sort_by(f64::total_cmp);
             cuts.dedup();
@@ -66,7 +65,7 @@ struct Stretch {
 fn sides_of<T: Real>(part: &Part<T>, excess: f64) -> Vec<Stretch> {
     let convex = part.convex();
     let origin = convex.pose.translation.cast::<f64>();
-    let slack = tolerance::roundings(tolerance::SEAM, part.scale()).widen();
+    let slack = tolerance::roundings(tolerance::FIELD_SEAM, part.scale()).widen();
     if let Kind::HalfPlane(normal) = convex.kind {
         let direction = convex.pose.rotation.apply(normal).left().cast();
         let to = 4.0 * T::RANGE.widen();
@@ -124,7 +123,7 @@ impl Stretch {
     fn probe<'a, T: Real>(&self, near: f64) -> Convex<'a, T> {
         let inset = (0.5 * (self.to - self.from)).lesser(near);
         let foot = self.at(0.0.within(self.from + inset, self.to - inset));
-        let rounding = tolerance::roundings(tolerance::SEAM, T::of(foot.taxicab_length()));
+        let rounding = tolerance::roundings(tolerance::FIELD_SEAM, T::of(foot.taxicab_length()));
         let slack = self.slack.greater(rounding.greater(tolerance::resolution()).widen());
         let center = foot + self.direction.right() * (3.0 * slack);
         Convex { radius: T::of(slack), ..Convex::point(center.cast()) }

@@ -33,7 +33,9 @@ impl<T: Real> Boxes<T> {
         let (convex, both) = (part.convex().moved_to(Transform::IDENTITY), |v| Vec2::new(v, v));
         let endless = both(T::RANGE * T::of(64.0));
         let core = match convex.kind {
-            Kind::HalfPlane(_) => Self { pose: Transform::IDENTITY, outer: endless, inner: -endless },
+            Kind::HalfPlane(_) => {
+                Self { pose: Transform::IDENTITY, outer: endless, inner: -endless }
+            }
             Kind::Segment(rod) => {
                 let (middle, axis) = ((rod.start + rod.end) * T::HALF, rod.normal.left());
                 let half = Vec2::new(axis.dot(rod.end - middle).magnitude(), T::ZERO);
@@ -47,7 +49,8 @@ impl<T: Real> Boxes<T> {
                 Self { pose, outer, inner: inner.unwrap_or(-endless) }
             }
         };
-        let slack = tolerance::roundings(tolerance::CONSERVATIVE, part.scale()) + tolerance::resolution();
+        let slack =
+            tolerance::roundings(tolerance::CONSERVATIVE, part.scale()) + tolerance::resolution();
         Self {
             pose: part.pose.place(core.pose),
             outer: core.outer + both(convex.radius + slack),
@@ -101,9 +104,8 @@ impl<T: Real> Scene<T> {
             let sieve = Sieve { scene: self, poses, probe, boxes: Boxes::of(probe) };
             for pose in 0..poses.len() {
                 if !verdicts[pose] {
-                    self.tree.any_overlap(padded(probe.at(poses[pose].0).aabb()), |part| {
+                    self.tree.for_each_overlap(padded(probe.at(poses[pose].0).aabb()), |part| {
                         pairs.push(Pair { pose, part });
-                        false
                     });
                 }
                 if pairs.len() >= BATCH || pose + 1 == poses.len() {
@@ -121,7 +123,13 @@ impl<T: Real> Scene<T> {
 impl<T: Real> Sieve<'_, T> {
     /// Marks the poses whose inner boxes meet, and lists the pairs of which only the outer do.
     #[inline(always)]
-    fn sift<S: Simd>(&self, simd: S, pairs: &[Pair], verdicts: &mut [bool], doubtful: &mut Vec<Pair>) {
+    fn sift<S: Simd>(
+        &self,
+        simd: S,
+        pairs: &[Pair],
+        verdicts: &mut [bool],
+        doubtful: &mut Vec<Pair>,
+    ) {
         let Boxes { pose, outer, inner } = self.boxes;
         let offset = transform::<T::Wide<S>>(simd, &[pose_row(pose); WIDTH]);
         let [outer, inner] = vectors::<T::Wide<S>>(simd, &[row(outer, inner); WIDTH]);

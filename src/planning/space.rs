@@ -27,7 +27,7 @@ impl<T: Real> Scene<T> {
     ///
     /// # Errors
     /// If the heading is not finite, a grown obstacle is beyond [`Real::RANGE`], or the slice has
-    /// more than [`MAX_PARTS`](crate::minkowski::MAX_PARTS) parts or 16 times as many vertices.
+    /// more than [`MAX_SUM_PARTS`](crate::minkowski::MAX_SUM_PARTS) parts or 16 times as many vertices.
     pub fn slice(&self, robot: &Robot<T>, heading: T) -> Result<Self, Error> {
         Slicer::new(self, robot, 0.0, 1)?.slice(check::finite("heading", heading)?)
     }

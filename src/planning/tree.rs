@@ -66,8 +66,21 @@ impl<T: Real> Tree<T> {
         index as u32
     }
 
-    /// Whether `test` passes for some item whose box touches `region`.
-    pub(super) fn any_overlap(&self, region: Aabb<T>, mut test: impl FnMut(usize) -> bool) -> bool {
+    /// Visits each item whose box touches `region`.
+    #[inline]
+    pub(super) fn for_each_overlap(&self, region: Aabb<T>, mut visit: impl FnMut(usize)) {
+        self.find_overlap(region, |item| {
+            visit(item);
+            false
+        });
+    }
+
+    /// Some item whose box touches `region` and that passes `test`.
+    pub(super) fn find_overlap(
+        &self,
+        region: Aabb<T>,
+        mut test: impl FnMut(usize) -> bool,
+    ) -> Option<usize> {
         with_simd!(simd => {
             let (mut stack, mut height) = ([0; STACK], 1);
             while height > 0 {
@@ -80,10 +93,10 @@ impl<T: Real> Tree<T> {
                         height += 1;
                     }
                 } else if test((child & !ITEM) as usize) {
-                    return true;
+                    return Some((child & !ITEM) as usize);
                 }
             }
-            false
+            None
         })
     }
 

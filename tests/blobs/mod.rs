@@ -121,6 +121,36 @@ pub fn random_convex<T: Real>(rng: &mut Rng) -> (Shape<T>, Blob) {
 
 /// Any bounded shape without a curved core, within 3 of its origin, and its convex parts.
 pub fn random_shape<T: Real>(rng: &mut Rng) -> (Shape<T>, Vec<Blob>) {
-    let (shape, blob) = random_convex(rng);
-    (shape, vec![blob])
+    match rng.u8(..8) {
+        0 => {
+            let parts: Vec<_> =
+                (0..3).map(|_| (random_convex::<T>(rng), random_pose(rng, 0.7))).collect();
+            let blobs = parts.iter().map(|((_, blob), pose)| blob.at(*pose)).collect();
+            (
+                Compound::new(parts.into_iter().map(|((shape, _), pose)| (shape, pose)))
+                    .unwrap()
+                    .into(),
+                blobs,
+            )
+        }
+        1 => {
+            let spoke = |step: u8| {
+                pose::<T>(0.0, 0.0, step.into())
+                    .transform_point([real(0.2 + 2.0 * rng.f64()), T::zero()])
+            };
+            let star = Polygon::new((0..6).map(spoke)).unwrap();
+            let blobs =
+                star.pieces().iter().map(|piece| Blob::new(piece.vertices(), T::zero())).collect();
+            (star.into(), blobs)
+        }
+        2 => {
+            let points: Vec<_> = (0..4).map(|_| random_point::<T>(rng, 2.0)).collect();
+            let blobs = points.windows(2).map(|ends| Blob::new(ends, T::zero())).collect();
+            (Chain::open(points, Sides::Both).unwrap().into(), blobs)
+        }
+        _ => {
+            let (shape, blob) = random_convex(rng);
+            (shape, vec![blob])
+        }
+    }
 }

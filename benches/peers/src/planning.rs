@@ -103,6 +103,7 @@ fn race(robot: Kind, kinds: &[Kind], count: usize) -> Race<'static, Vec<bool>> {
                 DefaultQueryDispatcher
                     .intersection_test(relative, &*their_robot, &*their_shapes[index])
                     .unwrap()
+                    .intersecting
             },
         )
     })
