@@ -15,6 +15,9 @@ struct Limits;
 #[doc = include_str!("../docs/engines.md")]
 struct Engines;
 
+#[doc = include_str!("../docs/planning.md")]
+struct Planning;
+
 #[cfg(feature = "serde")]
 #[doc = include_str!("../docs/saving.md")]
 struct Saving;
