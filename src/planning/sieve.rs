@@ -10,14 +10,15 @@ use fearless_simd::Simd;
 
 use super::part::Part;
 use super::scene::padded;
+use super::tree::Overlap;
 use super::{Robot, Scene};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Pose, Real, Rotation, Transform, Vec2, tolerance};
 use crate::minkowski::Term;
 use crate::shape::{Convex, Kind};
 
-/// Pairs gathered before they are sifted: enough to fill the lanes, few enough for the cache.
-const BATCH: usize = 256;
+/// Poses checked together: enough to fill the lanes, few enough for the cache.
+const BATCH: usize = 128;
 
 /// Two boxes with one pose, by their half extents. Both leave room for rounding.
 #[derive(Clone, Copy, Debug)]
@@ -80,14 +81,7 @@ fn box_gap<L: Lanes>(a: Vec2<L>, b: Vec2<L>, b_in_a: Transform<L>) -> L {
     widest.x.greater(widest.y)
 }
 
-/// A pose and a part of the scene whose axis-aligned boxes meet.
-#[derive(Clone, Copy)]
-struct Pair {
-    pose: usize,
-    part: usize,
-}
-
-/// The checks of one part of the robot.
+/// The checks of one part of the robot at a batch of poses. Each pose is a region to the tree.
 struct Sieve<'a, T: Real> {
     scene: &'a Scene<T>,
     poses: &'a [Pose<T>],
@@ -99,21 +93,21 @@ impl<T: Real> Scene<T> {
     /// [`collides`](Self::collides) for each pose, with the same answers but faster.
     pub fn collides_each(&self, robot: &Robot<T>, poses: &[Pose<T>]) -> Vec<bool> {
         let mut verdicts = vec![false; poses.len()];
+        let (mut regions, mut queue) = (Vec::new(), Vec::new());
         let (mut pairs, mut doubtful) = (Vec::new(), Vec::new());
         for probe in &robot.parts {
-            let sieve = Sieve { scene: self, poses, probe, boxes: Boxes::of(probe) };
-            for pose in 0..poses.len() {
-                if !verdicts[pose] {
-                    self.tree.for_each_overlap(padded(probe.at(poses[pose].0).aabb()), |part| {
-                        pairs.push(Pair { pose, part });
-                    });
-                }
-                if pairs.len() >= BATCH || pose + 1 == poses.len() {
-                    with_simd!(simd => sieve.sift(simd, &pairs, &mut verdicts, &mut doubtful));
-                    sieve.settle(&doubtful, &mut verdicts);
-                    pairs.clear();
-                    doubtful.clear();
-                }
+            let (boxes, convex) = (Boxes::of(probe), probe.convex());
+            let region = |pose: &Pose<T>| padded(convex.moved_to(pose.0.place(probe.pose)).aabb());
+            for (poses, verdicts) in poses.chunks(BATCH).zip(verdicts.chunks_mut(BATCH)) {
+                let sieve = Sieve { scene: self, poses, probe, boxes };
+                regions.clear();
+                regions.extend(poses.iter().map(region));
+                doubtful.clear();
+                with_simd!(simd => {
+                    self.tree.list_overlaps(simd, &regions, &mut queue, &mut pairs);
+                    sieve.sift(simd, &pairs, verdicts, &mut doubtful);
+                });
+                sieve.settle(&doubtful, verdicts);
             }
         }
         verdicts
@@ -126,17 +120,18 @@ impl<T: Real> Sieve<'_, T> {
     fn sift<S: Simd>(
         &self,
         simd: S,
-        pairs: &[Pair],
+        pairs: &[Overlap],
         verdicts: &mut [bool],
-        doubtful: &mut Vec<Pair>,
+        doubtful: &mut Vec<Overlap>,
     ) {
         let Boxes { pose, outer, inner } = self.boxes;
         let offset = transform::<T::Wide<S>>(simd, &[pose_row(pose); WIDTH]);
         let [outer, inner] = vectors::<T::Wide<S>>(simd, &[row(outer, inner); WIDTH]);
         for pairs in pairs.chunks(WIDTH) {
-            let lanes: [Pair; WIDTH] = from_fn(|lane| pairs[lane.min(pairs.len() - 1)]);
-            let parts = lanes.map(|pair| &self.scene.boxes[pair.part]);
-            let robot = transform(simd, &lanes.map(|pair| pose_row(self.poses[pair.pose].0)));
+            let lanes: [Overlap; WIDTH] = from_fn(|lane| pairs[lane.min(pairs.len() - 1)]);
+            let parts = lanes.map(|pair| &self.scene.boxes[pair.item as usize]);
+            let robot =
+                transform(simd, &lanes.map(|pair| pose_row(self.poses[pair.region as usize].0)));
             let part = transform(simd, &parts.map(|boxes| pose_row(boxes.pose)));
             let [part_outer, part_inner] = vectors(simd, &parts.map(|b| row(b.outer, b.inner)));
 
@@ -147,7 +142,7 @@ impl<T: Real> Sieve<'_, T> {
             doubtful.extend_from_slice(&lanes);
             for (lane, &pair) in pairs.iter().enumerate() {
                 // Either outcome is as likely as the other, so a branch would cost more.
-                verdicts[pair.pose] |= hits >> lane & 1 == 1;
+                verdicts[pair.region as usize] |= hits >> lane & 1 == 1;
                 doubtful[count] = pair;
                 count += (near >> lane & 1) as usize;
             }
@@ -155,8 +150,9 @@ impl<T: Real> Sieve<'_, T> {
         }
     }
 
-    fn settle(&self, doubtful: &[Pair], verdicts: &mut [bool]) {
-        for &Pair { pose, part } in doubtful {
+    fn settle(&self, doubtful: &[Overlap], verdicts: &mut [bool]) {
+        for &Overlap { region, item } in doubtful {
+            let (pose, part) = (region as usize, item as usize);
             if !verdicts[pose] {
                 verdicts[pose] = self.scene.part_touches(part, &self.probe.at(self.poses[pose].0));
             }

@@ -241,8 +241,10 @@ impl<T: Real> SupportMap for CurvedSum<T> {
     type Scalar = T;
 
     fn support(&self, direction: Vector2<T>) -> Point2<T> {
-        let [a, b] =
-            self.parts.each_ref().map(|part| part.convex().support_offset(direction.into()));
+        let [a, b] = self.parts.each_ref().map(|part| {
+            let rotation = part.pose.rotation;
+            rotation.apply(part.convex().kind.support(rotation.undo(direction.into())))
+        });
         (a + b).point()
     }
 

@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Real, Vec2};
 
-/// Set in a child that is an item and not a node.
+/// Set in a child that is an item. A node's children are all items or all nodes.
 const ITEM: u32 = 1 << 31;
 
 /// More than can wait at once: seven for each level, of which there are at most eleven.
@@ -28,6 +28,13 @@ struct Node<T> {
     children: [u32; WIDTH],
     /// A bit for each lane that has a child.
     lanes: u32,
+}
+
+/// One of several regions, and an item or node whose box it touches.
+#[derive(Clone, Copy)]
+pub(super) struct Overlap {
+    pub(super) region: u32,
+    pub(super) item: u32,
 }
 
 struct Item<T: Real> {
@@ -56,7 +63,7 @@ impl<T: Real> Tree<T> {
         for (lane, group) in items.chunks_mut(capacity).enumerate() {
             let aabb =
                 Aabb::of_points(group.iter().flat_map(|item| [item.aabb.min, item.aabb.max]));
-            let child = if let [item] = group { item.number | ITEM } else { self.add_node(group) };
+            let child = if capacity == 1 { group[0].number | ITEM } else { self.add_node(group) };
             let node = &mut self.nodes[index];
             (node.min.x[lane], node.min.y[lane]) = (aabb.min.x, aabb.min.y);
             (node.max.x[lane], node.max.y[lane]) = (aabb.max.x, aabb.max.y);
@@ -100,6 +107,29 @@ impl<T: Real> Tree<T> {
         })
     }
 
+    /// Lists the items whose boxes touch each region. `queue` is only room to work in.
+    ///
+    /// Going level by level, no step waits on the one before it or on a branch that is hard to guess.
+    #[inline(always)]
+    pub(super) fn list_overlaps<S: Simd>(
+        &self,
+        simd: S,
+        regions: &[Aabb<T>],
+        queue: &mut Vec<Overlap>,
+        found: &mut Vec<Overlap>,
+    ) {
+        found.clear();
+        queue.clear();
+        queue.extend((0..regions.len() as u32).map(|region| Overlap { region, item: 0 }));
+        let mut next = 0;
+        while let Some(&Overlap { region, item }) = queue.get(next) {
+            let node = &self.nodes[item as usize];
+            let list = if node.children[0] & ITEM == 0 { &mut *queue } else { &mut *found };
+            node.append_children(node.overlaps(simd, &regions[region as usize]), region, list);
+            next += 1;
+        }
+    }
+
     /// The least of `limit` and the items' distances from `region`, nearest boxes first.
     ///
     /// `measure` gets an item and the least so far, or 0 if that is negative. Items whose boxes
@@ -137,6 +167,24 @@ impl<T: Real> Tree<T> {
 }
 
 impl<T: Real> Node<T> {
+    /// Writes three children whether or not there are that many, since there are seldom more.
+    #[inline(always)]
+    fn append_children(&self, mut lanes: u32, region: u32, list: &mut Vec<Overlap>) {
+        let length = list.len() + lanes.count_ones() as usize;
+        loop {
+            let mut three = [Overlap { region, item: 0 }; 3];
+            for overlap in &mut three {
+                overlap.item = self.children[lanes.trailing_zeros() as usize % WIDTH] & !ITEM;
+                lanes &= lanes.wrapping_sub(1);
+            }
+            list.extend_from_slice(&three);
+            if lanes == 0 {
+                break;
+            }
+        }
+        list.truncate(length);
+    }
+
     /// For each axis and child, the gap between its box and `region`: negative if they overlap.
     #[inline(always)]
     fn axis_gaps<S: Simd>(&self, simd: S, region: &Aabb<T>) -> Vec2<T::Wide<S>> {
