@@ -4,6 +4,7 @@
 //! [`Report`], and a line in [`GROUPS`]. Box2D is called through C files in `c/`.
 
 mod broadphase;
+mod frame;
 mod harness;
 mod pairs;
 mod planning;
@@ -28,6 +29,7 @@ const GROUPS: &[Group] = &[
     Group { name: "motion", run: pairs::motion },
     Group { name: "broadphase", run: broadphase::run },
     Group { name: "planning", run: planning::run },
+    Group { name: "frame", run: frame::run },
 ];
 
 /// Times narrowphase against parry2d and Box2D.

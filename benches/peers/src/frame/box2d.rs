@@ -1,0 +1,82 @@
+//! Box2D's dynamic tree and manifold functions. The work is in `c/frame.c`.
+
+use std::ffi::c_void;
+
+use super::scenes::{Body, Core, Placement, Scene};
+use super::{Contacts, Pipeline};
+
+/// The twin of `Outline` in C.
+#[repr(C)]
+struct Outline {
+    points: [[f32; 2]; 8],
+    count: u32,
+    radius: f32,
+}
+
+unsafe extern "C" {
+    fn frame_create(
+        outlines: *const Outline,
+        poses: *const Placement,
+        count: u32,
+        margin: f32,
+        fat: f32,
+    ) -> *mut c_void;
+    fn frame_step(world: *mut c_void, poses: *const Placement);
+    fn frame_pair_count(world: *const c_void) -> usize;
+    fn frame_separation(world: *const c_void, index: usize, bodies: &mut [u32; 2]) -> f32;
+    fn frame_destroy(world: *mut c_void);
+}
+
+pub struct Box2d {
+    raw: *mut c_void,
+    count: usize,
+}
+
+fn outline(Body { core, radius, .. }: &Body) -> Outline {
+    let corners: &[_] = match *core {
+        Core::Point => &[[0.0; 2]],
+        Core::Segment(ref ends) => ends,
+        Core::Rectangle([x, y]) => &[[-x, -y], [x, -y], [x, y], [-x, y]],
+        Core::Polygon(ref vertices) => vertices,
+    };
+    let mut points = [[0.0; 2]; 8];
+    points[..corners.len()].copy_from_slice(corners);
+    Outline { points, count: corners.len() as u32, radius: *radius }
+}
+
+impl Box2d {
+    pub fn new(scene: &Scene, fat: f32) -> Self {
+        let outlines: Vec<_> = scene.bodies.iter().map(outline).collect();
+        let (poses, count) = (scene.frames[0].as_ptr(), outlines.len());
+        // SAFETY: `Placement` has the layout of `b2Transform`, and a frame has one for each body.
+        let raw =
+            unsafe { frame_create(outlines.as_ptr(), poses, count as u32, scene.margin, fat) };
+        Self { raw, count }
+    }
+}
+
+impl Pipeline for Box2d {
+    fn step(&mut self, frame: &[Placement]) {
+        // SAFETY: the slice has a pose for each body.
+        unsafe { frame_step(self.raw, frame[..self.count].as_ptr()) }
+    }
+
+    fn contacts(&self) -> Contacts {
+        // SAFETY: the world is live.
+        let pairs = (0..unsafe { frame_pair_count(self.raw) }).filter_map(|index| {
+            let mut bodies = [0; 2];
+            // SAFETY: the index is below the count.
+            let separation = unsafe { frame_separation(self.raw, index, &mut bodies) };
+            bodies.sort_unstable();
+            separation.is_finite().then_some((bodies, separation))
+        });
+        pairs.collect()
+    }
+}
+
+impl Drop for Box2d {
+    fn drop(&mut self) {
+        // SAFETY: the world came from `frame_create`, and is not used again.
+        unsafe { frame_destroy(self.raw) }
+    }
+}

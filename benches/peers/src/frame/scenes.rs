@@ -1,0 +1,138 @@
+//! The recorded scenes, and large ones made of many drums.
+
+use narrowphase::prelude::*;
+use serde_json::Value;
+
+/// The frames in a scene of many drums.
+const DRUM_FRAMES: usize = 10;
+/// How far apart the drums are. Each is under 29 across.
+const DRUM_SPACING: f32 = 30.0;
+
+/// A normal and a tangent impulse: the data that every contender carries for a contact point.
+pub type Impulses = [f32; 2];
+pub type World = CollisionWorld<f32, (), Impulses>;
+
+#[derive(Clone)]
+pub enum Core {
+    Point,
+    Segment([[f32; 2]; 2]),
+    Rectangle([f32; 2]),
+    Polygon(Vec<[f32; 2]>),
+}
+
+#[derive(Clone)]
+pub struct Body {
+    pub core: Core,
+    pub radius: f32,
+    pub is_fixed: bool,
+}
+
+/// `[x, y, cos, sin]`, as an engine would hold it.
+pub type Placement = [f32; 4];
+
+pub struct Scene {
+    pub margin: f32,
+    pub bodies: Vec<Body>,
+    pub frames: Vec<Vec<Placement>>,
+}
+
+impl Scene {
+    /// A file of `benches/scenes`.
+    pub fn recorded(name: &str) -> Self {
+        let path = format!("{}/../scenes/{name}.json", env!("CARGO_MANIFEST_DIR"));
+        let text = std::fs::read_to_string(path).expect("the scene is in the repository");
+        let scene: Value = serde_json::from_str(&text).expect("the scene is JSON");
+        let placement = |pose: &Value| {
+            let (sin, cos) = number(&pose[2]).sin_cos();
+            [number(&pose[0]), number(&pose[1]), cos, sin]
+        };
+        Self {
+            margin: number(&scene["margin"]),
+            bodies: list(&scene["bodies"], Body::read),
+            frames: list(&scene["frames"], |frame| list(frame, placement)),
+        }
+    }
+
+    /// Drums side by side, each at its own point of the recording, with their bodies shuffled so
+    /// that neighbours in space are not neighbours in memory.
+    pub fn drums(bodies: usize) -> Self {
+        let (drum, mut random) = (Self::recorded("drum"), fastrand::Rng::with_seed(1));
+        let (size, starts) = (drum.bodies.len(), drum.frames.len() - DRUM_FRAMES);
+        let columns = (bodies / size).isqrt();
+        let mut order: Vec<_> = (0..bodies).map(|index| (index / size, index % size)).collect();
+        random.shuffle(&mut order);
+        let placement = |frame: usize, (copy, body): (usize, usize)| {
+            let [x, y, cos, sin] = drum.frames[copy % starts + frame][body];
+            let [column, row] = [copy % columns, copy / columns].map(|i| i as f32 * DRUM_SPACING);
+            [x + column, y + row, cos, sin]
+        };
+        let frame = |frame| order.iter().map(|&body| placement(frame, body)).collect();
+        Self {
+            margin: drum.margin,
+            bodies: order.iter().map(|&(_, body)| drum.bodies[body].clone()).collect(),
+            frames: (0..DRUM_FRAMES).map(frame).collect(),
+        }
+    }
+
+    /// The frames after the first, then back again, without end.
+    pub fn playback(&self) -> impl Iterator<Item = &[Placement]> {
+        let (forward, backward) = (self.frames.iter().skip(1), self.frames.iter().rev().skip(1));
+        forward.chain(backward).map(Vec::as_slice).cycle()
+    }
+
+    /// Our world of the bodies, placed as in the first frame.
+    pub fn world(&self) -> (World, Vec<ColliderHandle>) {
+        let mut world = World::default().with_margin(self.margin).expect("the margin is valid");
+        let bodies = self.bodies.iter().zip(&self.frames[0]);
+        let handles = bodies.map(|(body, &start)| world.insert(body.collider(start))).collect();
+        (world, handles)
+    }
+}
+
+impl Body {
+    pub fn collider(&self, placement: Placement) -> Collider<f32> {
+        let collider = Collider::new(self.shape().expect("the shape is valid"), pose(placement));
+        if self.is_fixed { collider.fixed() } else { collider }
+    }
+
+    fn shape(&self) -> Result<Shape<f32>, Error> {
+        Ok(match &self.core {
+            Core::Point => Circle::new(self.radius)?.into(),
+            Core::Segment([a, b]) => Capsule::new(a, b, self.radius)?.into(),
+            Core::Rectangle(half) => Rectangle::new(half)?.rounded(self.radius)?.into(),
+            Core::Polygon(vertices) => ConvexPolygon::new(vertices)?.rounded(self.radius)?.into(),
+        })
+    }
+
+    fn read(body: &Value) -> Self {
+        let shape = &body["shape"];
+        let core = match shape["type"].as_str() {
+            Some("circle") => Core::Point,
+            Some("capsule") => Core::Segment([point(&shape["a"]), point(&shape["b"])]),
+            Some("rectangle") => Core::Rectangle(point(&shape["half_extents"])),
+            _ => Core::Polygon(list(&shape["vertices"], point)),
+        };
+        Self {
+            core,
+            radius: shape.get("radius").map_or(0.0, number),
+            is_fixed: body["fixed"] == true,
+        }
+    }
+}
+
+#[inline]
+pub fn pose([x, y, cos, sin]: Placement) -> Pose<f32> {
+    Pose::from_cos_sin([x, y], cos, sin).expect("the pose is valid")
+}
+
+fn number(value: &Value) -> f32 {
+    value.as_f64().expect("the scene has a number here") as f32
+}
+
+fn point(value: &Value) -> [f32; 2] {
+    [number(&value[0]), number(&value[1])]
+}
+
+fn list<I>(value: &Value, item: impl Fn(&Value) -> I) -> Vec<I> {
+    value.as_array().expect("the scene has a list here").iter().map(item).collect()
+}
