@@ -3,13 +3,11 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
-use core::array::from_fn;
 use core::f64::consts::FRAC_1_SQRT_2;
 
 use fearless_simd::Simd;
 
 use super::part::Part;
-use super::scene::padded;
 use super::tree::Overlap;
 use super::{Robot, Scene};
 use crate::math::simd::{WIDTH, Wide, with_simd};
@@ -87,6 +85,8 @@ struct Sieve<'a, T: Real> {
     poses: &'a [Pose<T>],
     probe: &'a Part<T>,
     boxes: Boxes<T>,
+    /// How far the part reaches from the middle of its boxes. It bounds a round part better.
+    reach: T,
 }
 
 impl<T: Real> Scene<T> {
@@ -97,13 +97,13 @@ impl<T: Real> Scene<T> {
         let (mut pairs, mut doubtful) = (Vec::new(), Vec::new());
         for probe in &robot.parts {
             let (boxes, convex) = (Boxes::of(probe), probe.convex());
-            let region = |pose: &Pose<T>| padded(convex.moved_to(pose.0.place(probe.pose)).aabb());
+            let reach = convex.kind.reach_from(probe.pose.undo(boxes.pose.translation))
+                + convex.radius
+                + tolerance::roundings(tolerance::CONSERVATIVE, probe.scale());
             for (poses, verdicts) in poses.chunks(BATCH).zip(verdicts.chunks_mut(BATCH)) {
-                let sieve = Sieve { scene: self, poses, probe, boxes };
-                regions.clear();
-                regions.extend(poses.iter().map(region));
-                doubtful.clear();
+                let sieve = Sieve { scene: self, poses, probe, boxes, reach };
                 with_simd!(simd => {
+                    sieve.find_regions(simd, &mut regions);
                     self.tree.list_overlaps(simd, &regions, &mut queue, &mut pairs);
                     sieve.sift(simd, &pairs, verdicts, &mut doubtful);
                 });
@@ -115,6 +115,29 @@ impl<T: Real> Scene<T> {
 }
 
 impl<T: Real> Sieve<'_, T> {
+    /// The axis-aligned box around the part at each pose.
+    #[inline(always)]
+    fn find_regions<S: Simd>(&self, simd: S, regions: &mut Vec<Aabb<T>>) {
+        let Boxes { pose, outer, inner } = self.boxes;
+        let offset = transform::<T::Wide<S>>(simd, &[pose_row(pose); WIDTH]);
+        let [outer, _] = vectors::<T::Wide<S>>(simd, &[row(outer, inner); WIDTH]);
+        let (reach, mut rows) = (T::Wide::repeat(simd, self.reach), [[T::ZERO; 4]; WIDTH]);
+        regions.clear();
+        for poses in self.poses.chunks(WIDTH) {
+            for (row, pose) in rows.iter_mut().zip(poses) {
+                *row = pose_row(pose.0);
+            }
+            let Transform { translation: middle, rotation } = transform(simd, &rows).place(offset);
+            let along = rotation.x_axis().magnitudes();
+            let turned = Vec2::new(along.dot(outer), Vec2::new(along.y, along.x).dot(outer));
+            let slack = middle.taxicab_length() * reach.constant(tolerance::CERTAIN * T::PRECISION);
+            let half = turned.lesser(Vec2::new(reach, reach)) + Vec2::new(slack, slack);
+            let corners = T::Wide::rows(row(middle - half, middle + half));
+            let aabb = |&[a, b, c, d]: &[T; 4]| Aabb { min: Vec2::new(a, b), max: Vec2::new(c, d) };
+            regions.extend(corners[..poses.len()].iter().map(aabb));
+        }
+    }
+
     /// Marks the poses whose inner boxes meet, and lists the pairs of which only the outer do.
     #[inline(always)]
     fn sift<S: Simd>(
@@ -127,27 +150,30 @@ impl<T: Real> Sieve<'_, T> {
         let Boxes { pose, outer, inner } = self.boxes;
         let offset = transform::<T::Wide<S>>(simd, &[pose_row(pose); WIDTH]);
         let [outer, inner] = vectors::<T::Wide<S>>(simd, &[row(outer, inner); WIDTH]);
+        let [mut robots, mut parts, mut extents] = [[[T::ZERO; 4]; WIDTH]; 3];
+        doubtful.resize(pairs.len(), Overlap { region: 0, item: 0 });
+        let mut count = 0;
         for pairs in pairs.chunks(WIDTH) {
-            let lanes: [Overlap; WIDTH] = from_fn(|lane| pairs[lane.min(pairs.len() - 1)]);
-            let parts = lanes.map(|pair| &self.scene.boxes[pair.item as usize]);
-            let robot =
-                transform(simd, &lanes.map(|pair| pose_row(self.poses[pair.region as usize].0)));
-            let part = transform(simd, &parts.map(|boxes| pose_row(boxes.pose)));
-            let [part_outer, part_inner] = vectors(simd, &parts.map(|b| row(b.outer, b.inner)));
+            for (lane, pair) in pairs.iter().enumerate() {
+                let boxes = &self.scene.boxes[pair.item as usize];
+                robots[lane] = pose_row(self.poses[pair.region as usize].0);
+                parts[lane] = pose_row(boxes.pose);
+                extents[lane] = row(boxes.outer, boxes.inner);
+            }
+            let (robot, part) = (transform(simd, &robots), transform(simd, &parts));
+            let [part_outer, part_inner] = vectors(simd, &extents);
 
             let (relative, zero) = (offset.locate(robot.locate(part)), outer.x.constant(0.0));
             let hits = box_gap(inner, part_inner, relative).below(zero).bits();
             let near = box_gap(outer, part_outer, relative).at_most(zero).bits() & !hits;
-            let mut count = doubtful.len();
-            doubtful.extend_from_slice(&lanes);
             for (lane, &pair) in pairs.iter().enumerate() {
                 // Either outcome is as likely as the other, so a branch would cost more.
                 verdicts[pair.region as usize] |= hits >> lane & 1 == 1;
                 doubtful[count] = pair;
                 count += (near >> lane & 1) as usize;
             }
-            doubtful.truncate(count);
         }
+        doubtful.truncate(count);
     }
 
     fn settle(&self, doubtful: &[Overlap], verdicts: &mut [bool]) {
