@@ -38,31 +38,31 @@ pub trait Lanes:
     fn with_sign_of(self, sign: Self) -> Self;
 
     /// `self > other`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn above(self, other: Self) -> Self::Mask {
         other.below(self)
     }
 
     /// `self >= other`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn at_least(self, other: Self) -> Self::Mask {
         other.at_most(self)
     }
 
     /// The lesser of the two; `other` on a tie or a NaN.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn lesser(self, other: Self) -> Self {
         Self::blend(self.below(other), self, other)
     }
 
     /// The greater of the two; `other` on a tie or a NaN.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn greater(self, other: Self) -> Self {
         Self::blend(self.above(other), self, other)
     }
 
     /// `self` brought into `low..=high`; `low` for a NaN.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn within(self, low: Self, high: Self) -> Self {
         self.greater(low).lesser(high)
     }
@@ -74,14 +74,14 @@ pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
     fn bits(self) -> u32;
 
     /// Whether some lane holds. Kernels use it to skip steps that no lane needs.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn any(self) -> bool {
         self.bits() != 0
     }
 }
 
 impl Mask for bool {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn bits(self) -> u32 {
         self as u32
     }

@@ -13,6 +13,9 @@ pub const WIDTH: usize = 8;
 /// Only code inlined into `$body` is compiled for that set, so every function that touches a
 /// [`Wide`] is `#[inline(always)]`, closures too. On x86-64 there are two copies of each kernel,
 /// AVX2 and SSE2: further levels would add compile time and little speed.
+///
+/// An unoptimised build gives each inlined operation its own stack, and a kernel would take
+/// megabytes. So the small operations of this folder force inlining only in release builds.
 macro_rules! with_simd {
     ($simd:ident => $body:expr) => {{
         #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
@@ -206,32 +209,32 @@ macro_rules! wide {
             type Scalar = $scalar;
             type Simd = S;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn repeat(simd: S, value: $scalar) -> Self {
                 Self::splat(simd, value)
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn like(self, value: $scalar) -> Self {
                 Self::splat(self.simd, value)
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn load(simd: S, values: &[$scalar; WIDTH]) -> Self {
                 Self::load_array_ref(simd, values)
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn unload(self) -> [$scalar; WIDTH] {
                 self.to_array()
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn next_lanes(self) -> Self {
                 self.slide::<1>(self)
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn peak(self) -> $scalar {
                 self.reduce_max()
             }
@@ -242,7 +245,7 @@ macro_rules! wide {
 }
 
 wide!(f32x8, mask32x8, f32, {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn columns(simd: S, rows: &[[f32; 4]; WIDTH]) -> [Self; 4] {
         let (low, high) = rows.as_flattened().split_at(16);
         let [a, b, c, d] = f32x4::load_four_interleaved(simd, low);
@@ -250,7 +253,7 @@ wide!(f32x8, mask32x8, f32, {
         [a.combine(e), b.combine(f), c.combine(g), d.combine(h)]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn rows([a, b, c, d]: [Self; 4]) -> [[f32; 4]; WIDTH] {
         let mut rows = [[0.0; 4]; WIDTH];
         let (low, high) = rows.as_flattened_mut().split_at_mut(16);
@@ -262,14 +265,14 @@ wide!(f32x8, mask32x8, f32, {
 });
 
 wide!(f64x8, mask64x8, f64, {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn columns(simd: S, rows: &[[f64; 4]; WIDTH]) -> [Self; 4] {
         let column = |k: usize| core::array::from_fn(|lane| rows[lane][k]);
         let [a, b, c, d] = [column(0), column(1), column(2), column(3)];
         [Self::load(simd, &a), Self::load(simd, &b), Self::load(simd, &c), Self::load(simd, &d)]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn rows([a, b, c, d]: [Self; 4]) -> [[f64; 4]; WIDTH] {
         core::array::from_fn(|lane| [a[lane], b[lane], c[lane], d[lane]])
     }

@@ -11,31 +11,31 @@ pub(crate) struct Rotation<L> {
 }
 
 impl<L: Lanes> Rotation<L> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn apply(self, v: Vec2<L>) -> Vec2<L> {
         Vec2::new(self.cos * v.x - self.sin * v.y, self.sin * v.x + self.cos * v.y)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn undo(self, v: Vec2<L>) -> Vec2<L> {
         Vec2::new(self.cos * v.x + self.sin * v.y, self.cos * v.y - self.sin * v.x)
     }
 
     /// The half size of the upright box around a turned one. It is the same for the inverse.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn half_size_of(self, half: Vec2<L>) -> Vec2<L> {
         let (cos, sin) = (self.cos.magnitude(), self.sin.magnitude());
         Vec2::new(cos * half.x + sin * half.y, sin * half.x + cos * half.y)
     }
 
     /// Where the rotation takes the x axis.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn x_axis(self) -> Vec2<L> {
         Vec2::new(self.cos, self.sin)
     }
 
     /// The rotation that takes the x axis to the unit vector `axis`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn onto(axis: Vec2<L>) -> Self {
         Self { cos: axis.x, sin: axis.y }
     }
@@ -66,38 +66,38 @@ pub(crate) struct Transform<L> {
 }
 
 impl<L: Lanes> Transform<L> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn apply(self, point: Vec2<L>) -> Vec2<L> {
         self.rotation.apply(point) + self.translation
     }
 
     /// Subtracts before it rotates, so that nothing is lost far from the world's origin.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn undo(self, point: Vec2<L>) -> Vec2<L> {
         self.rotation.undo(point - self.translation)
     }
 
     /// `other` as seen from the frame of `self`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn locate(self, other: Self) -> Self {
         let rotation = Rotation::onto(self.rotation.undo(other.rotation.x_axis()));
         Self { translation: self.undo(other.translation), rotation }
     }
 
     /// Takes `local`, given in the frame of `self`, out of that frame.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn place(self, local: Self) -> Self {
         let rotation = Rotation::onto(self.rotation.apply(local.rotation.x_axis()));
         Self { translation: self.apply(local.translation), rotation }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn inverse(self) -> Self {
         let rotation = Rotation { cos: self.rotation.cos, sin: -self.rotation.sin };
         Self { translation: -self.rotation.undo(self.translation), rotation }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn shifted(self, offset: Vec2<L>) -> Self {
         Self { translation: self.translation + offset, ..self }
     }
@@ -107,7 +107,7 @@ impl<T: Real> Transform<T> {
     pub(crate) const IDENTITY: Self = Self::at(Vec2::ZERO);
 
     /// A translation alone.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) const fn at(translation: Vec2<T>) -> Self {
         Self { translation, rotation: Rotation::IDENTITY }
     }

@@ -15,63 +15,63 @@ pub struct Vec2<L> {
 }
 
 impl<L: Lanes> Vec2<L> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) const fn new(x: L, y: L) -> Self {
         Self { x, y }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn dot(self, other: Self) -> L {
         self.x * other.x + self.y * other.y
     }
 
     /// Positive if `other` is counter-clockwise of `self`. It equals `self.left().dot(other)`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn cross(self, other: Self) -> L {
         self.x * other.y - self.y * other.x
     }
 
     /// A quarter turn counter-clockwise: from an edge's outward normal to its direction.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn left(self) -> Self {
         Self::new(-self.y, self.x)
     }
 
     /// A quarter turn clockwise: from an edge's direction to its outward normal.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn right(self) -> Self {
         Self::new(self.y, -self.x)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn length_squared(self) -> L {
         self.dot(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn length(self) -> L {
         self.length_squared().root()
     }
 
     /// `|x| + |y|`: a cheap bound on the length, at most √2 too large.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn taxicab_length(self) -> L {
         self.x.magnitude() + self.y.magnitude()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn magnitudes(self) -> Self {
         Self::new(self.x.magnitude(), self.y.magnitude())
     }
 
     /// The magnitude of each component, with the sign of the same one of `signs`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn with_signs_of(self, signs: Self) -> Self {
         Self::new(self.x.with_sign_of(signs.x), self.y.with_sign_of(signs.y))
     }
 
     /// The unit vector along the x axis where `along_x` holds, else along y, on the side of `self`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn axis(self, along_x: L::Mask) -> Self {
         let (zero, one) = (self.x.constant(0.0), self.x.constant(1.0));
         let signs = Self::new(one, one).with_signs_of(self);
@@ -79,23 +79,23 @@ impl<L: Lanes> Vec2<L> {
     }
 
     /// The product of each component with the same one of `other`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn times(self, other: Self) -> Self {
         Self::new(self.x * other.x, self.y * other.y)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn lesser(self, other: Self) -> Self {
         Self::new(self.x.lesser(other.x), self.y.lesser(other.y))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn greater(self, other: Self) -> Self {
         Self::new(self.x.greater(other.x), self.y.greater(other.y))
     }
 
     /// The length and the unit direction, which is `fallback` if the length underflows.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn polar(self, fallback: Self) -> Polar<L> {
         let square = self.length_squared();
         let length = square.root();
@@ -127,30 +127,30 @@ impl<T: Real> Vec2<T> {
     }
 
     /// The nearest vector of another precision.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn cast<U: Real>(self) -> Vec2<U> {
         Vec2::new(U::of(self.x.widen()), U::of(self.y.widen()))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn point(self) -> Point2<T> {
         Point2 { coords: self.vector() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn vector(self) -> Vector2<T> {
         Vector2::new(self.x, self.y)
     }
 
     /// The form in which errors and exact predicates take a point.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn widen(self) -> [f64; 2] {
         [self.x.widen(), self.y.widen()]
     }
 }
 
 impl<T: Real> From<Vector2<T>> for Vec2<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(vector: Vector2<T>) -> Self {
         let [[x, y]] = vector.data.0;
         Self { x, y }
@@ -158,14 +158,14 @@ impl<T: Real> From<Vector2<T>> for Vec2<T> {
 }
 
 impl<T: Real> From<Point2<T>> for Vec2<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(point: Point2<T>) -> Self {
         point.coords.into()
     }
 }
 
 impl<L: Lanes> Select<L> for Vec2<L> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self::new(L::blend(mask, yes.x, no.x), L::blend(mask, yes.y, no.y))
     }
@@ -174,7 +174,7 @@ impl<L: Lanes> Select<L> for Vec2<L> {
 impl<L: Lanes> Add for Vec2<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn add(self, other: Self) -> Self {
         Self::new(self.x + other.x, self.y + other.y)
     }
@@ -183,7 +183,7 @@ impl<L: Lanes> Add for Vec2<L> {
 impl<L: Lanes> Sub for Vec2<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sub(self, other: Self) -> Self {
         Self::new(self.x - other.x, self.y - other.y)
     }
@@ -192,7 +192,7 @@ impl<L: Lanes> Sub for Vec2<L> {
 impl<L: Lanes> Mul<L> for Vec2<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn mul(self, factor: L) -> Self {
         Self::new(self.x * factor, self.y * factor)
     }
@@ -201,7 +201,7 @@ impl<L: Lanes> Mul<L> for Vec2<L> {
 impl<L: Lanes> Neg for Vec2<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn neg(self) -> Self {
         Self::new(-self.x, -self.y)
     }
