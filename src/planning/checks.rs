@@ -102,7 +102,7 @@ impl<T: Real> Scene<T> {
     /// Replaces `first` if one part of the robot meets an obstacle before it.
     fn find_earlier(&self, part: &Convex<T>, motion: Motion<T>, first: &mut Option<Collision<T>>) {
         let reach = part.kind.reach_from(motion.center) + part.radius;
-        let legs = (motion.velocity.length() / (reach * T::of(4.0))).widen();
+        let legs = (motion.velocity.length() / ((reach + self.usual_size) * T::of(4.0))).widen();
         let legs = (libm::ceil(legs) as usize).clamp(1, MAX_LEGS);
         // How far a point of the part strays from the chord of its path in one leg.
         let turn = motion.angular_velocity / T::of(legs as f64);

@@ -21,6 +21,8 @@ pub struct Scene<T: Real> {
     pub(super) obstacles: Vec<usize>,
     pub(super) boxes: Vec<Boxes<T>>,
     pub(super) tree: Tree<T>,
+    /// The median half diagonal of the parts' boxes.
+    pub(super) usual_size: T,
 }
 
 impl<T: Real> Scene<T> {
@@ -43,8 +45,13 @@ impl<T: Real> Scene<T> {
     }
 
     pub(super) fn of_parts(parts: Vec<Part<T>>, obstacles: Vec<usize>) -> Self {
-        let tree = Tree::new(parts.iter().map(|part| padded(part.convex().aabb())));
-        Self { boxes: parts.iter().map(Boxes::of).collect(), parts, obstacles, tree }
+        let bounds: Vec<_> = parts.iter().map(|part| padded(part.convex().aabb())).collect();
+        let mut sizes: Vec<_> =
+            bounds.iter().map(|aabb| aabb.half_size().length().widen()).collect();
+        sizes.sort_by(f64::total_cmp);
+        let usual_size = T::of(sizes.get(sizes.len() / 2).copied().unwrap_or(0.0));
+        let (tree, boxes) = (Tree::new(bounds.into_iter()), parts.iter().map(Boxes::of).collect());
+        Self { parts, obstacles, boxes, tree, usual_size }
     }
 
     /// Each convex part, with the number of its obstacle.
