@@ -188,3 +188,65 @@ LOOP(impacts, b2Sweep, Hit, {
     b2TOIOutput found = b2TimeOfImpact(&input);
     *out = (Hit){found.point, found.normal, found.fraction, found.state != b2_toiStateSeparated};
 })
+
+typedef struct {
+    b2Transform pose;
+    uint32_t shape;
+} Collider;
+
+typedef struct {
+    const Palette *shapes;
+    Collider *colliders;
+    b2DynamicTree tree;
+} Field;
+
+Field *field_create(const Palette *all, size_t shape_count, const b2Transform *poses, size_t count) {
+    Field *field = malloc(sizeof(Field));
+    *field = (Field){all, calloc(count, sizeof(Collider)), b2DynamicTree_Create((int)count)};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t shape = (uint32_t)(i % shape_count);
+        int points = all->proxies[shape].count;
+        b2AABB box = points == 1   ? b2ComputeCircleAABB(all->circles + shape, poses[i])
+                     : points == 2 ? b2ComputeCapsuleAABB(all->capsules + shape, poses[i])
+                                   : b2ComputePolygonAABB(all->polygons + shape, poses[i]);
+        field->colliders[i] = (Collider){poses[i], shape};
+        b2DynamicTree_CreateProxy(&field->tree, box, 1, i);
+    }
+    b2DynamicTree_Rebuild(&field->tree, true);
+    return field;
+}
+
+typedef struct {
+    const Field *field;
+    Hit *nearest;
+} Search;
+
+static float visit(const b2RayCastInput *world, int proxy, uint64_t index, void *context) {
+    (void)proxy;
+    const Search *search = context;
+    const Palette *all = search->field->shapes;
+    Collider it = search->field->colliders[index];
+    b2RayCastInput ray = {b2InvTransformPoint(it.pose, world->origin),
+                          b2InvRotateVector(it.pose.q, world->translation), world->maxFraction};
+    int points = all->proxies[it.shape].count;
+    b2CastOutput local = points == 1   ? b2RayCastCircle(all->circles + it.shape, &ray)
+                         : points == 2 ? b2RayCastCapsule(all->capsules + it.shape, &ray)
+                                       : b2RayCastPolygon(all->polygons + it.shape, &ray);
+    if (!local.hit) return world->maxFraction;
+    record(&local, it.pose, search->nearest);
+    return local.fraction;
+}
+
+void field_cast(const Field *field, const Sliding *rays, size_t count, Hit *hits) {
+    for (size_t i = 0; i < count; i++) {
+        b2RayCastInput ray = {rays[i].start.p, rays[i].velocity, 1.0f};
+        hits[i].is_hit = false;
+        b2DynamicTree_RayCast(&field->tree, &ray, 1, visit, &(Search){field, hits + i});
+    }
+}
+
+void field_destroy(Field *field) {
+    b2DynamicTree_Destroy(&field->tree);
+    free(field->colliders);
+    free(field);
+}

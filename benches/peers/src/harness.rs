@@ -35,6 +35,10 @@ impl<'a, A> Contender<'a, A> {
         let job = Box::new(Closures { state, run, answer });
         Self { name: name.into(), job, least: f64::INFINITY, is_retired: false, differing: 0 }
     }
+
+    pub fn renamed(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
 }
 
 trait Job<A> {

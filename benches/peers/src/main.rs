@@ -27,6 +27,7 @@ const GROUPS: &[Group] = &[
     Group { name: "pair", run: pairs::pair },
     Group { name: "batch", run: pairs::batch },
     Group { name: "motion", run: pairs::motion },
+    Group { name: "study", run: pairs::study::run },
     Group { name: "broadphase", run: broadphase::run },
     Group { name: "planning", run: planning::run },
     Group { name: "frame", run: frame::run },

@@ -102,10 +102,10 @@ fn entrant<P: Posed, O: Default + 'static>(
     )
 }
 
-struct Palette(*mut c_void);
+pub struct Palette(pub *mut c_void);
 
 impl Palette {
-    fn new(figures: &[Figure]) -> Self {
+    pub fn new(figures: &[Figure]) -> Self {
         let all = palette_create(figures.len());
         for (index, Figure { vertices, radius }) in figures.iter().enumerate() {
             assert!(vertices.len() <= 8, "Box2D has room for eight vertices");
@@ -132,7 +132,7 @@ struct Job {
 }
 
 #[repr(C)]
-struct Transform {
+pub struct Transform {
     position: Vector,
     rotation: Vector,
 }
@@ -144,7 +144,7 @@ impl From<&Placement> for Transform {
 }
 
 #[repr(C)]
-struct Sliding {
+pub struct Sliding {
     start: Transform,
     velocity: Vector,
 }
@@ -205,7 +205,7 @@ impl Manifold {
 
 #[derive(Default)]
 #[repr(C)]
-struct Hit {
+pub struct Hit {
     point: Vector,
     normal: Vector,
     time: f32,
@@ -213,7 +213,7 @@ struct Hit {
 }
 
 impl Hit {
-    fn time(&self) -> Answer {
+    pub fn time(&self) -> Answer {
         self.is_hit.then_some(self.time)
     }
 }

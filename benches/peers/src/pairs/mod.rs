@@ -10,6 +10,8 @@ mod figure;
 mod ours;
 mod parry;
 mod scene;
+pub mod study;
+mod world_rays;
 
 use std::time::Duration;
 
@@ -75,6 +77,7 @@ pub fn motion(report: &mut Report) {
             single(report, name, query, kind, regime);
         }
     }
+    report.row(&format!("ray, world of {}", world_rays::BODIES), world_rays::new_race);
 }
 
 fn single(report: &mut Report, name: &str, query: Query, kind: Kind, regime: Regime) {
@@ -85,8 +88,12 @@ fn single(report: &mut Report, name: &str, query: Query, kind: Kind, regime: Reg
 }
 
 fn against_peers<'a>(ours: Entrant<'a>, scene: &Scene, query: Query) -> Race<'a, Vec<Answer>> {
-    let peers = parry::entrants(scene, query).into_iter().chain(box2d::entrants(scene, query));
-    peers.fold(race(ours, query), Race::against)
+    let mut peers = parry::entrants(scene, query);
+    // Box2D is always optimised, so it has no place among debug builds.
+    if !cfg!(debug_assertions) {
+        peers.extend(box2d::entrants(scene, query));
+    }
+    peers.into_iter().fold(race(ours, query), Race::against)
 }
 
 fn race(ours: Entrant<'_>, query: Query) -> Race<'_, Vec<Answer>> {

@@ -8,7 +8,7 @@ use super::figure::{Figure, Kind};
 use super::scene::{Placement, Scene};
 use super::{Answer, Entrant, MARGIN, Query};
 
-const NAME: &str = "narrowphase";
+pub const NAME: &str = "narrowphase";
 const VALID: &str = "a scene's numbers are valid";
 
 pub trait Scalar: Real + From<f32> + Plain {}

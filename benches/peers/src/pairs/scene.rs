@@ -11,7 +11,7 @@ use super::ours::Moving;
 
 pub const PAIRS: usize = 4096;
 /// How many different shapes there are on each side of the pairs.
-const PALETTE: usize = 250;
+pub const PALETTE: usize = 250;
 
 /// How the two bodies of each pair lie and move.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,7 +51,7 @@ pub struct Placement {
 }
 
 impl Placement {
-    fn random(center: Vector, reach: f32, rng: &mut Rng) -> Self {
+    pub fn random(center: Vector, reach: f32, rng: &mut Rng) -> Self {
         let position = center + Vector::new(spread(reach, rng), spread(reach, rng));
         Self { position, angle: spread(PI, rng), ..Self::default() }
     }
