@@ -9,6 +9,9 @@ struct Guide;
 #[doc = include_str!("../docs/shapes.md")]
 struct Shapes;
 
+#[doc = include_str!("../docs/world.md")]
+struct World;
+
 #[doc = include_str!("../docs/limits.md")]
 struct Limits;
 
