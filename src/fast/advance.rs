@@ -6,10 +6,12 @@
 
 use core::hint::select_unpredictable;
 
+use fearless_simd::Simd;
+
 use super::outline::InLanes;
 use super::sat::Pair;
 use crate::gjk::{Frame, Owner, PairCache};
-use crate::math::simd::{Wide, with_simd};
+use crate::math::simd::Wide;
 use crate::math::{Lanes, Real, Vec2};
 use crate::shape::SmallPolygon;
 
@@ -89,41 +91,44 @@ impl<T: Real> Approach<T> {
     }
 }
 
-/// A time in which two small polygons stay more than `clearance` apart, by the side with the widest
-/// gap; `None` once that gap is within `slack` of it. The cache is left at that side.
-pub(crate) fn stride<T: Real>(
+/// A time in which two small, perhaps rounded polygons stay more than `slack` apart, by the side with
+/// the widest gap; `None` once that gap is within twice the slack. The cache is left at that side.
+#[inline(always)]
+pub(crate) fn stride<T: Real, S: Simd>(
+    simd: S,
     polygons: [&SmallPolygon<T>; 2],
     spins: &[Spin<T>; 2],
     frame: &Frame<T>,
-    [clearance, slack]: [T; 2],
+    slack: T,
     time_left: T,
     cache: &mut PairCache<T>,
 ) -> Option<T> {
-    with_simd!(simd => {
-        let pair = Pair::new(simd, polygons[0], polygons[1], frame.b_in_a());
-        let gaps = pair.gaps();
-        let widest = gaps.of_a.greater(gaps.of_b).peak();
-        let (side, room) = (gaps.side_with(widest), widest - clearance);
-        cache.set_side(side);
-        if room <= slack {
-            return None;
-        }
+    let pair = Pair::new(simd, polygons[0], polygons[1], frame.b_in_a());
+    let gaps = pair.gaps();
+    let widest = gaps.of_a.greater(gaps.of_b).peak();
+    let (side, room) = (gaps.side_with(widest), widest - frame.radii() - slack);
+    cache.set_side(side);
+    if room <= slack {
+        return None;
+    }
 
-        let (own, other) = (usize::from(side.owner == Owner::B), usize::from(side.owner == Owner::A));
-        let poses = [&frame.pose_a, &frame.pose_b];
-        let index = select_unpredictable(side.owner == Owner::A, side.start.a, side.start.b);
-        let normal = poses[own].rotation.apply(polygons[own].normal(index));
-        let offset = poses[other].apply(spins[other].center) - poses[own].apply(spins[own].center);
-        let approach = Approach::new(&spins[own], &spins[other], normal, offset, room, time_left);
+    let (own, other) = (usize::from(side.owner == Owner::B), usize::from(side.owner == Owner::A));
+    let poses = [&frame.pose_a, &frame.pose_b];
+    let index = select_unpredictable(side.owner == Owner::A, side.start.a, side.start.b);
+    let normal = poses[own].rotation.apply(polygons[own].normal(index));
+    let offset = poses[other].apply(spins[other].center) - poses[own].apply(spins[own].center);
+    let approach = Approach::new(&spins[own], &spins[other], normal, offset, room, time_left);
 
-        let lanes = InLanes { polygon: polygons[other], simd };
-        let (points, normal) = (lanes.vertices() - lanes.repeat(spins[other].center), lanes.repeat(poses[other].rotation.undo(normal)));
-        let depths = -normal.dot(points);
-        let parabolas = Parabola {
-            height: depths.like(depths.peak()) - depths + depths.like(room),
-            slope: depths.like(approach.climb) + depths.like(approach.twist) * normal.cross(points),
-            bend: depths.like(approach.bend),
-        };
-        Some((T::ONE / parabolas.urgency().peak()).lesser(approach.horizon))
-    })
+    let lanes = InLanes { polygon: polygons[other], simd };
+    let (points, normal) = (
+        lanes.vertices() - lanes.repeat(spins[other].center),
+        lanes.repeat(poses[other].rotation.undo(normal)),
+    );
+    let depths = -normal.dot(points);
+    let parabolas = Parabola {
+        height: depths.like(depths.peak()) - depths + depths.like(room),
+        slope: depths.like(approach.climb) + depths.like(approach.twist) * normal.cross(points),
+        bend: depths.like(approach.bend),
+    };
+    Some((T::ONE / parabolas.urgency().peak()).lesser(approach.horizon))
 }

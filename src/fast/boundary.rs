@@ -5,6 +5,7 @@
 //! along a side, which is why the walk stays right on slivers and on sides that are almost in line,
 //! where the gaps that SAT compares are equal to rounding.
 
+use super::lead::clears;
 use super::outline::Outline;
 use super::{Facing, Overlap};
 use crate::gjk::{Closest, Corner, Owner, Side};
@@ -192,10 +193,7 @@ impl<A: Outline<T>, B: Outline<T>, T: Real> Boundary<A, B, T> {
         };
         let (start, center) = (self.gap(nearest.side.start), self.center_gap());
         let end = self.gap(self.exit(nearest.side, Heading::CounterClockwise));
-        let clears = |from: Vec2<T>, to: Vec2<T>| {
-            from.cross(to - from) > depth * (to - from).taxicab_length()
-        };
-        clears(end, center) & clears(center, start)
+        clears(end, center, depth) & clears(center, start, depth)
     }
 
     /// The side of each polygon that holds its closest point.

@@ -3,7 +3,7 @@
 use nalgebra::Point2;
 
 use super::boundary::{Boundary, Heading, Nearest};
-use super::{Overlap, Patch};
+use super::{Lead, Overlap, Patch};
 use crate::epa::Epa;
 use crate::gjk::{Closest, Frame, PairCache, Side, Status};
 use crate::math::simd::WIDTH;
@@ -54,11 +54,12 @@ pub(crate) fn patch<T: Real>(
     let frame = Frame::of(a, b);
     let far = frame.radii() + margin;
     with_pair(a, b, |pair| {
-        if let Some(lead) = pair.cached_lead(&frame, cache) {
-            if lead.face.gap() > far {
+        if let Some(side) = cache.side() {
+            let found = Lead::of(pair.a, pair.b, side, &frame, cache).measure(&frame);
+            if found.gap > far {
                 return None;
-            } else if let Some(stretch) = lead.proven_stretch() {
-                return Some(stretch.patch(&frame, margin));
+            } else if found.stretch.is_exact && found.is_widest {
+                return Some(found.stretch.patch(&frame, margin));
             }
         }
         let nearest = pair.nearest(a, b, Overlap::Depth, cache);
@@ -169,6 +170,9 @@ impl<T: Real> Pair<'_, T> {
     fn scan(&self, start: Side, max_steps: usize) -> Result<Side, Side> {
         let (centers, inner) = (self.center_gap(), self.a.discs.inner + self.b.discs.inner);
         let (mut best, mut widest) = (start, self.normal(start).dot(self.gap(start.start)));
+        // Where a side touches its disc the bound is tight, and rounding must not end the arc there.
+        let scale = self.a.discs.reach() + self.b.discs.reach() + centers.taxicab_length();
+        let inner = inner - tolerance::roundings(tolerance::CERTAIN, scale);
         let mut steps = 0;
         for heading in [Heading::CounterClockwise, Heading::Clockwise] {
             let (mut side, mut normal) = (start, self.normal(start));

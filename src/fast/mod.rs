@@ -10,6 +10,7 @@ mod clip;
 mod face;
 pub(crate) mod half_plane;
 pub(crate) mod large;
+mod lead;
 mod outline;
 pub(crate) mod points;
 pub(crate) mod rays;
@@ -19,6 +20,7 @@ pub(crate) mod solo;
 pub(crate) mod swept;
 
 pub(crate) use clip::{Facing, Patch, PatchPoint};
+pub(crate) use lead::Lead;
 
 /// How much a caller needs to know about cores that overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 
 use super::boundary::Boundary;
 use super::outline::{InLanes, Origin, Outline};
-use super::{Overlap, Patch, solo};
+use super::{Lead, Overlap, Patch, solo};
 use crate::gjk::{Closest, Corner, Frame, Owner, PairCache, Side};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real, Rotation, Transform, Vec2, tolerance};
@@ -12,6 +12,10 @@ use crate::shape::SmallPolygon;
 
 /// A walk from the cached side that needs more steps than this is slower than SAT.
 const WARM_STEPS: usize = 2;
+
+/// The depth, over the smaller polygon's reach, past which a side is not worth caching: it could
+/// seldom prove itself.
+const SHALLOW: f64 = 0.06;
 
 /// The distance between the cores if it is positive and at most `far`. Otherwise a number on the
 /// same side of that range.
@@ -52,31 +56,62 @@ pub(crate) fn patch<T: Real>(
     cache: &mut PairCache<T>,
 ) -> Option<Patch<T>> {
     with_simd!(simd => {
-        let (pair, far) = (Pair::new(simd, a, b, frame.b_in_a()), frame.radii() + margin);
-        let warm = match pair.cached_lead(frame, cache) {
-            Some(lead) if lead.face.gap() > far => return None,
-            Some(lead) => lead.proven_stretch(),
-            None => None,
-        };
-        let stretch = match warm {
-            Some(stretch) => stretch,
-            None => {
-                let gaps = pair.gaps();
-                let widest = gaps.of_a.greater(gaps.of_b).peak();
-                let side = gaps.side_with(widest);
-                cache.set_side(side);
-                if widest > far {
-                    return None;
-                }
-                let stretch = pair.lead(side, frame).face.clip();
-                if !stretch.is_exact {
-                    return Some(patch_by_walk(a, b, side, frame, margin));
-                }
-                stretch
+        let far = frame.radii() + margin;
+        // Once, or twice if the cached side turns out not to lead any more.
+        loop {
+            let (side, source) = pick(simd, a, b, frame, far, cache)?;
+            let found = lead(simd, a, b, side, frame, cache).measure(frame);
+            match source {
+                Source::Cache if found.gap > far => return None,
+                Source::Cache if !(found.stretch.is_exact && found.is_widest) => cache.owner = None,
+                Source::Sat if !found.stretch.is_exact => return Some(patch_by_walk(a, b, side, frame, margin)),
+                _ => return Some(solo::patch_of_stretch(simd, &found.stretch, frame, margin)),
             }
-        };
-        Some(solo::patch_of_stretch(simd, &stretch, frame, margin))
+        }
     })
+}
+
+/// Where a leading side came from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// It led last time, and must prove that it still does.
+    Cache,
+    /// It has the widest gap.
+    Sat,
+}
+
+/// The side to try as the leading one; `None` if SAT finds the cores more than `far` apart.
+#[inline(always)]
+pub(crate) fn pick<T: Real, S: Simd>(
+    simd: S,
+    a: &SmallPolygon<T>,
+    b: &SmallPolygon<T>,
+    frame: &Frame<T>,
+    far: T,
+    cache: &mut PairCache<T>,
+) -> Option<(Side, Source)> {
+    if let Some(side) = cache.side() {
+        return Some((side, Source::Cache));
+    }
+    let gaps = Pair::new(simd, a, b, frame.b_in_a()).gaps();
+    let widest = gaps.of_a.greater(gaps.of_b).peak();
+    let side = gaps.side_with(widest);
+    cache.set_side(side);
+    cache.owner = (widest > -T::of(SHALLOW) * a.reach.lesser(b.reach)).then_some(side.owner);
+    (widest <= far).then_some((side, Source::Sat))
+}
+
+/// [`Lead::of`] for small polygons.
+#[inline(always)]
+pub(crate) fn lead<T: Real, S: Simd>(
+    simd: S,
+    a: &SmallPolygon<T>,
+    b: &SmallPolygon<T>,
+    side: Side,
+    frame: &Frame<T>,
+    cache: &mut PairCache<T>,
+) -> Lead<T> {
+    Lead::of(InLanes { polygon: a, simd }, InLanes { polygon: b, simd }, side, frame, cache)
 }
 
 /// For corners, where the side with the widest gap does not hold the closest point.

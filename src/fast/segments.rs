@@ -7,36 +7,25 @@ use crate::shape::{Edge, Rod};
 
 /// The distance between two segments, each in its own frame; zero if they cross.
 ///
-/// Without a normal to find, it is enough to measure each end against the other segment.
+/// It starts at the point of `b` nearest to the line of `a`, projects that onto `a`, and measures
+/// back to `b`. If they are almost parallel the first point is ill-defined, but hardly matters.
 #[inline]
 pub(crate) fn distance<T: Real>(a: Rod<T>, b: Rod<T>, b_in_a: Transform<T>) -> T {
     let b = b.transformed(b_in_a);
-    let (from_a, from_b) = (Reading::of(a, b), Reading::of(b, a));
-    let distance = from_a.square.lesser(from_b.square).root();
-    T::blend(from_a.gap.greater(from_b.gap) > T::ZERO, distance, T::ZERO)
-}
+    let place = |rod: Rod<T>, point| {
+        Vec2::new(rod.normal.cross(point - rod.start), rod.normal.dot(point - rod.start))
+    };
+    let (start, end) = (place(a, b.start), place(a, b.end));
+    let crossing = start.y / (start.y - end.y);
+    let fraction = crossing.within(T::ZERO, T::ONE);
+    let along = start.x + (end.x - start.x) * fraction;
+    let along_a = along.within(T::ZERO, place(a, a.end).x);
 
-/// Another segment's ends, as measured from a segment.
-struct Reading<T> {
-    /// The squared distance of the nearer.
-    square: T,
-    /// The wider of the gaps across the segment and along it. The second parts collinear ones.
-    gap: T,
-}
-
-impl<T: Real> Reading<T> {
-    #[inline(always)]
-    fn of(rod: Rod<T>, other: Rod<T>) -> Self {
-        let length = rod.normal.cross(rod.end - rod.start);
-        let place = |point| {
-            Vec2::new(rod.normal.cross(point - rod.start), rod.normal.dot(point - rod.start))
-        };
-        let (p, q, far_end) = (place(other.start), place(other.end), Vec2::new(length, T::ZERO));
-        let excess = |low: Vec2<T>, high: Vec2<T>| (low - far_end).greater(-high);
-        let square = |point| excess(point, point).greater(Vec2::ZERO).length_squared();
-        let gaps = excess(p.lesser(q), p.greater(q));
-        Self { square: square(p).lesser(square(q)), gap: gaps.x.greater(gaps.y) }
-    }
+    let from_b = place(b, a.start + a.normal.left() * along_a);
+    let gap = Vec2::new(from_b.x - from_b.x.within(T::ZERO, place(b, b.end).x), from_b.y);
+    // Segments that cross are at exactly zero, whatever the rounding of the crossing point.
+    let clamped = (crossing - fraction).magnitude() + (along - along_a).magnitude();
+    T::blend(clamped == T::ZERO, T::ZERO, gap.length())
 }
 
 /// The contact points of two capsules; `None` if those of no lane are within `margin`.

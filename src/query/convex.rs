@@ -104,6 +104,8 @@ pub(crate) fn distance<'a, T: Real>(
     let frame = pair.frame();
     let far = frame.radii() + limit;
     let cores = match pair.route() {
+        // To tell only whether circles touch, the sign of the difference of squares will do.
+        Route::Points if limit == T::ZERO => return frame.offset().length_squared() - far * far,
         Route::Points => frame.offset().length(),
         Route::SegmentPoint(rod) => points::segment(rod, frame.origin_b()).distance,
         Route::RectanglePoint(half) => points::rectangle(half, frame.origin_b()).distance,

@@ -2,7 +2,7 @@
 
 use super::convex::Found;
 use crate::epa::Epa;
-use crate::fast::{self, Facing, Patch, points};
+use crate::fast::{self, Facing, Patch};
 use crate::gjk::{Closest, Difference, Frame, Gjk, Goal, PairCache, Status};
 use crate::math::{Real, Vec2, check, tolerance};
 use crate::shape::{Convex, Edge, Kind, Rod};
@@ -69,7 +69,8 @@ pub(super) fn patch<T: Real>(
     Some(found.map(|_| Facing { closest, a, b }.clip(&frame, margin)))
 }
 
-/// The core's flat side that faces `normal`, if `point` is on it. All are in the core's frame.
+/// The core's flat side that faces `normal`, if it reaches as far that way as `point`.
+/// All are in the core's frame.
 pub(super) fn side_holding<T: Real>(
     kind: &Kind<T>,
     point: Vec2<T>,
@@ -87,6 +88,7 @@ pub(super) fn side_holding<T: Real>(
         scale + start.taxicab_length() + end.taxicab_length(),
     );
     let label = Edge::label_of(side.id as usize);
-    (points::segment(rod, point).distance <= slack)
-        .then(|| Edge { label, ..rod.edge_facing(normal) })
+    // Heights are compared: beside a curve, the point itself may be well past the side's end.
+    let shortfall = normal.dot(point - start).lesser(normal.dot(point - end));
+    (shortfall.magnitude() <= slack).then(|| Edge { label, ..rod.edge_facing(normal) })
 }

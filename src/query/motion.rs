@@ -117,7 +117,7 @@ impl<T: Real> Motion<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn advance(&self, start: Transform<T>, time: T) -> Transform<T> {
         let angle = self.angular_velocity * time;
         if angle == T::ZERO {

@@ -4,7 +4,8 @@ use super::hit::PartHit;
 use super::{Hit, HitKind, Motion, convex};
 use crate::fast::advance::{self, Approach, Parabola, Spin};
 use crate::gjk::{Frame, PairCache};
-use crate::math::{Lanes, Real, Vec2, check, tolerance};
+use crate::math::simd::with_simd;
+use crate::math::{Lanes, Real, Transform, Vec2, check, tolerance};
 use crate::shape::{Convex, Kind};
 
 /// A hit takes about four steps, and each near miss of a spinning shape a few more.
@@ -30,9 +31,13 @@ impl<'a, T: Real> Mover<'a, T> {
         Self { start, motion, arm: start.kind.reach_from(motion.center) }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn pose_at(&self, time: T) -> Transform<T> {
+        self.motion.advance(self.start.pose, time)
+    }
+
     pub(super) fn at(&self, time: T) -> Convex<'a, T> {
-        self.start.moved_to(self.motion.advance(self.start.pose, time))
+        self.start.moved_to(self.pose_at(time))
     }
 
     #[inline(always)]
@@ -83,37 +88,30 @@ struct Window<T> {
 pub(super) fn first_hit<T: Real>(movers: &[Mover<T>; 2], max_time: T) -> Option<PartHit<T>> {
     let band = Band::new(movers);
     let Window { opens: mut time, closes } = window(movers, &band, max_time)?;
-    let mut cache = PairCache::default();
-    let mut now = movers.each_ref().map(|mover| mover.at(time));
+    let (mut cache, [a, b]) = (PairCache::default(), movers);
+    let mut frame = Frame::of(&a.start, &b.start);
+    (frame.pose_a, frame.pose_b) = (a.pose_at(time), b.pose_at(time));
 
-    let spins = movers.each_ref().map(Mover::spin::<T>);
+    let spins = [a.spin::<T>(), b.spin()];
     let magnitude =
         band.scale + band.growth + spins[0].rate.magnitude() + spins[1].rate.magnitude();
-    if now[0].kind.is_small() && now[1].kind.is_small() && magnitude < T::of(MAX_SAT_MAGNITUDE) {
+    if a.start.kind.is_small() && b.start.kind.is_small() && magnitude < T::of(MAX_SAT_MAGNITUDE) {
         let mut rooms = (None, None);
-        let polygons = [
-            movers[0].start.kind.as_small(&mut rooms.0),
-            movers[1].start.kind.as_small(&mut rooms.1),
-        ];
-        for _ in 0..MAX_SAT_STEPS {
-            let (frame, slack) = (Frame::of(&now[0], &now[1]), band.at(time) * T::HALF);
-            let Some(stride) = advance::stride(
-                polygons,
-                &spins,
-                &frame,
-                [frame.radii() + slack, slack],
-                closes - time,
-                &mut cache,
-            ) else {
-                break;
-            };
-            if stride >= closes - time {
-                return None;
+        let polygons = [a.start.kind.as_small(&mut rooms.0), b.start.kind.as_small(&mut rooms.1)];
+        with_simd!(simd => {
+            for _ in 0..MAX_SAT_STEPS {
+                let (slack, left) = (band.at(time) * T::HALF, closes - time);
+                match advance::stride(simd, polygons, &spins, &frame, slack, left, &mut cache) {
+                    Some(stride) if stride >= left => return None,
+                    Some(stride) => time += stride,
+                    None => break,
+                }
+                (frame.pose_a, frame.pose_b) = (a.pose_at(time), b.pose_at(time));
             }
-            time += stride;
-            now = movers.each_ref().map(|mover| mover.at(time));
-        }
+            Some(())
+        })?;
     }
+    let now = [a.start.moved_to(frame.pose_a), b.start.moved_to(frame.pose_b)];
     close_in(movers, &band, Window { opens: time, closes }, now, cache)
 }
 
