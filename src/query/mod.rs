@@ -21,6 +21,7 @@ mod ray;
 mod seams;
 mod turning;
 
+pub(crate) use batch::Batch;
 pub use batch::update_manifolds;
 pub use cast::cast_shape;
 pub(crate) use concave::surface_contacts;

@@ -6,7 +6,7 @@ use super::pairs::{Pairs, State};
 use super::slots::Slots;
 use crate::broadphase::BoxPair;
 use crate::math::Real;
-use crate::query::{self, Manifolds};
+use crate::query::{self, Batch, Manifolds};
 
 /// Pairs are done this many at a time, so that they are still in the cache when they are judged.
 const RUN: usize = 1024;
@@ -42,13 +42,14 @@ impl<T: Real, D: Copy + Default + Send + Sync> Pairs<T, D> {
 impl<T: Real, D: Copy + Default> Run<'_, T, D> {
     fn collide<U>(self, slots: &Slots<T, U>, margin: T) {
         let Self { keys, states, manifolds } = self;
-        let solid = (keys.iter().zip(&*states).zip(&mut *manifolds))
-            .filter(|&((&key, state), _)| !state.is_sensor & slots.either_changed(key))
-            .map(|((&key, _), manifolds)| {
+        let mut batch = Batch::new(margin);
+        for ((&key, state), manifolds) in keys.iter().zip(&*states).zip(&mut *manifolds) {
+            if !state.is_sensor & slots.either_changed(key) {
                 let [a, b] = slots.both(key);
-                (a.placed(), b.placed(), manifolds)
-            });
-        query::update_manifolds(solid, margin);
+                batch.push_shapes([&a.shape, &b.shape], [a.pose, b.pose], manifolds);
+            }
+        }
+        batch.finish();
 
         for ((&key, state), manifolds) in keys.iter().zip(states).zip(&*manifolds) {
             let is_settled = !state.is_sensor & (state.is_touching != manifolds.is_empty());

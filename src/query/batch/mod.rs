@@ -7,8 +7,8 @@ mod queue;
 use super::Manifolds;
 use super::convex::{Ordered, Points, Route};
 use crate::fast::sat;
-use crate::math::{Real, check};
-use crate::shape::{Body, Placed};
+use crate::math::{Pose, Real, check};
+use crate::shape::{Body, Place, Placed, Shape};
 use closed_forms::{ClosedForms, Kernel};
 use polygons::Polygons;
 use queue::row;
@@ -35,49 +35,101 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
     pairs: impl IntoIterator<Item = (Placed<'a, T>, Placed<'a, T>, &'m mut Manifolds<T, D>)>,
     margin: T,
 ) {
-    let margin = check::finite_allowance(margin);
-    let mut circles = ClosedForms::new(Kernel::Points, margin);
-    let mut capsule_circles = ClosedForms::new(Kernel::SegmentPoint, margin);
-    let mut box_circles = ClosedForms::new(Kernel::RectanglePoint, margin);
-    let mut capsules = ClosedForms::new(Kernel::Segments, margin);
-    let mut boxes = ClosedForms::new(Kernel::Rectangles, margin);
-    let mut polygons = Polygons::new(margin);
-
+    let mut batch = Batch::new(margin);
     for (a, b, manifolds) in pairs {
+        batch.push(a, b, manifolds);
+    }
+    batch.finish();
+}
+
+/// One queue for each kind of pair.
+pub(crate) struct Batch<'a, 'm, T: Real, D> {
+    margin: T,
+    circles: ClosedForms<'m, T, D>,
+    capsule_circles: ClosedForms<'m, T, D>,
+    box_circles: ClosedForms<'m, T, D>,
+    capsules: ClosedForms<'m, T, D>,
+    boxes: ClosedForms<'m, T, D>,
+    polygons: Polygons<'a, 'm, T, D>,
+}
+
+impl<'a, 'm, T: Real, D: Copy + Default> Batch<'a, 'm, T, D> {
+    #[inline(always)]
+    pub(crate) fn new(margin: T) -> Self {
+        let margin = check::finite_allowance(margin);
+        Self {
+            margin,
+            circles: ClosedForms::new(Kernel::Points, margin),
+            capsule_circles: ClosedForms::new(Kernel::SegmentPoint, margin),
+            box_circles: ClosedForms::new(Kernel::RectanglePoint, margin),
+            capsules: ClosedForms::new(Kernel::Segments, margin),
+            boxes: ClosedForms::new(Kernel::Rectangles, margin),
+            polygons: Polygons::new(margin),
+        }
+    }
+
+    /// [`Batch::push`] for stored shapes.
+    ///
+    /// The commonest pairs are told apart before they are placed. They then go from the shapes
+    /// straight to their queue, without the trip through memory that shapes of unknown kind take.
+    #[inline(always)]
+    pub(crate) fn push_shapes(
+        &mut self,
+        shapes: [&'a Shape<T>; 2],
+        [at_a, at_b]: [Pose<T>; 2],
+        out: &'m mut Manifolds<T, D>,
+    ) {
+        match shapes {
+            [Shape::Rectangle(a), Shape::Rectangle(b)] => self.push(a.at(at_a), b.at(at_b), out),
+            [Shape::Circle(a), Shape::Circle(b)] => self.push(a.at(at_a), b.at(at_b), out),
+            [Shape::ConvexPolygon(a), Shape::ConvexPolygon(b)] => {
+                self.push(a.at(at_a), b.at(at_b), out)
+            }
+            [a, b] => self.push(a.at(at_a), b.at(at_b), out),
+        }
+    }
+
+    /// The manifolds are up to date once [`Batch::finish`] returns.
+    #[inline(always)]
+    fn push(&mut self, a: Placed<'a, T>, b: Placed<'a, T>, manifolds: &'m mut Manifolds<T, D>) {
         let (Body::Convex(convex_a), Body::Convex(convex_b)) = (&a.0, &b.0) else {
-            update_alone(manifolds, a, b, margin);
-            continue;
+            return update_alone(manifolds, a, b, self.margin);
         };
         let pair = Ordered::new(convex_a, convex_b);
         match pair.route() {
-            Route::Points => circles.push(&pair, [], manifolds),
-            Route::SegmentPoint(rod) => capsule_circles.push(
-                &pair,
-                [row(rod.start, rod.end), row(rod.normal, rod.normal)],
-                manifolds,
-            ),
-            Route::RectanglePoint(half) => box_circles.push(&pair, [row(half, half)], manifolds),
-            Route::Segments(a, b) => capsules.push(
-                &pair,
-                [row(a.start, a.end), row(a.normal, b.normal), row(b.start, b.end)],
-                manifolds,
-            ),
-            Route::Rectangles(a, b) => boxes.push(&pair, [row(a, b)], manifolds),
+            Route::Points => self.circles.push(&pair, [], manifolds),
+            Route::SegmentPoint(rod) => {
+                let cores = [row(rod.start, rod.end), row(rod.normal, rod.normal)];
+                self.capsule_circles.push(&pair, cores, manifolds);
+            }
+            Route::RectanglePoint(half) => {
+                self.box_circles.push(&pair, [row(half, half)], manifolds)
+            }
+            Route::Segments(a, b) => {
+                let cores = [row(a.start, a.end), row(a.normal, b.normal), row(b.start, b.end)];
+                self.capsules.push(&pair, cores, manifolds);
+            }
+            Route::Rectangles(a, b) => self.boxes.push(&pair, [row(a, b)], manifolds),
             Route::Polygons(..) | Route::SmallCores if !pair.is_swapped => {
-                polygons.push(&pair, manifolds)
+                self.polygons.push(&pair, manifolds)
             }
             Route::PolygonPoint(polygon) => {
                 let frame = pair.frame();
                 let witness = frame.witness_of_point(sat::point(polygon, frame.origin_b()));
-                manifolds.set(Points::One(witness.swapped_if(pair.is_swapped)), margin);
+                manifolds.set(Points::One(witness.swapped_if(pair.is_swapped)), self.margin);
             }
-            _ => update_alone(manifolds, a, b, margin),
+            _ => update_alone(manifolds, a, b, self.margin),
         }
     }
-    for queue in [&mut circles, &mut capsule_circles, &mut box_circles, &mut capsules, &mut boxes] {
-        queue.flush();
+
+    /// Runs the queues that are not full.
+    pub(crate) fn finish(&mut self) {
+        let Self { circles, capsule_circles, box_circles, capsules, boxes, polygons, .. } = self;
+        for queue in [circles, capsule_circles, box_circles, capsules, boxes] {
+            queue.flush();
+        }
+        polygons.flush();
     }
-    polygons.flush();
 }
 
 #[inline(never)]
