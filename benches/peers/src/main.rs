@@ -8,6 +8,7 @@ mod frame;
 mod harness;
 mod pairs;
 mod planning;
+mod rapier;
 mod report;
 
 use std::process::ExitCode;
@@ -31,6 +32,7 @@ const GROUPS: &[Group] = &[
     Group { name: "broadphase", run: broadphase::run },
     Group { name: "planning", run: planning::run },
     Group { name: "frame", run: frame::run },
+    Group { name: "rapier", run: rapier::run },
 ];
 
 /// Times narrowphase against parry2d and Box2D.
