@@ -130,16 +130,6 @@ pub enum Error {
     #[error("`outline` encloses no area: it is flat, or its holes fill it")]
     NoArea,
 
-    /// A shape cannot be a part of a compound.
-    #[error("`parts[{index}]` is {what}, which cannot be a part of a compound")]
-    #[non_exhaustive]
-    UnfitPart {
-        /// The position of the shape in the list.
-        index: usize,
-        /// What kind of shape it is.
-        what: &'static str,
-    },
-
     /// The cells of a tile map do not fill their last row.
     #[error("{cells} cells do not make whole rows of {columns}")]
     #[non_exhaustive]

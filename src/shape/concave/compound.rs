@@ -6,9 +6,9 @@ use core::fmt;
 use super::parts::{Part, Parts, place};
 use super::tree::PartTree;
 use super::{MAX_PARTS, Sides};
-use crate::Error;
 use crate::math::{Pose, Real, check};
 use crate::shape::{Body, MassProperties, Place, Placed, Shape};
+use crate::{Argument, Error};
 
 /// Convex shapes, each with a pose in the compound's frame. Clones share their parts.
 ///
@@ -75,10 +75,12 @@ fn flatten<T: Real>(
     let mut add = |shape: Shape<T>, local: Pose<T>| {
         pose.compose(local).map(|pose| flat.push(CompoundPart { shape, pose }))
     };
+    let unfit =
+        |reason| Error::UnsuitableShape { argument: Argument::item("parts", index), reason };
     match shape {
-        Shape::HalfPlane(_) => Err(Error::UnfitPart { index, what: "a half-plane" }),
+        Shape::HalfPlane(_) => Err(unfit("is a half-plane, which cannot be a part")),
         Shape::Chain(chain) if chain.sides() != Sides::Both => {
-            Err(Error::UnfitPart { index, what: "a one-sided chain" })
+            Err(unfit("is a one-sided chain, which cannot be a part"))
         }
         Shape::Chain(chain) => {
             chain.segments().try_for_each(|segment| add(segment.into(), Pose::IDENTITY))

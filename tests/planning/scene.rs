@@ -1,10 +1,8 @@
 //! Pose checks and configuration space, judged by brute-force distances.
 
-mod blobs;
-
 use std::f64::consts::{PI, TAU};
 
-use blobs::*;
+use crate::blobs::*;
 use fastrand::Rng;
 use narrowphase::planning::{ConfigurationSpace, MAX_SLICES, Robot, Scene};
 use narrowphase::prelude::*;

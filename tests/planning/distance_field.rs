@@ -1,8 +1,6 @@
 //! Distance fields, judged by brute force and by closed forms.
 
-mod blobs;
-
-use blobs::*;
+use crate::blobs::*;
 use fastrand::Rng;
 use narrowphase::planning::{DistanceField, Grid, MAX_CELLS, OccupancyGrid, Scene};
 use narrowphase::prelude::*;

@@ -1,0 +1,4 @@
+//! The exact geometry on lists of points.
+
+mod decomposition;
+mod hull;
