@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::{Edge, PolygonCore, Rod, SmallPolygon, SupportEdge, SupportMap};
-use crate::geometry::MAX_VERTICES;
+use crate::geometry::{MAX_VERTICES, turn};
 use crate::math::{IntoPoint, Real, Select, Vec2, check};
 use crate::{Argument, Error};
 
@@ -48,20 +48,21 @@ impl<'a, T: Real> Core<'a, T> {
     #[inline]
     pub fn polygon(vertices: &'a [[T; 2]]) -> Result<Self, Error> {
         let count = check::count("vertices", vertices.len(), 3, MAX_VERTICES)?;
-        let mut previous = vertex(vertices, count - 1);
-        let mut incoming = previous - vertex(vertices, count - 2);
+        let checked = |index| check::point(Argument::item("vertices", index), vertices[index]);
+        let (mut before, mut previous) = (checked(count - 2)?, checked(count - 1)?);
         let mut laps = 0;
-        for (index, vertex) in vertices.iter().enumerate() {
-            let next = check::point(Argument::item("vertices", index), vertex)?;
-            let outgoing = next - previous;
+        for index in 0..count {
+            let next = checked(index)?;
+            let (incoming, outgoing) = (previous - before, next - previous);
             laps += usize::from(incoming.x <= T::ZERO && outgoing.x > T::ZERO);
             let (index, vertex) = (index.checked_sub(1).unwrap_or(count - 1), previous.widen());
-            if incoming.cross(outgoing) <= T::ZERO {
+            // Rounding can hide a slight turn, so only the exact test may refuse.
+            if incoming.cross(outgoing) <= T::ZERO && turn(before, previous, next) <= 0.0 {
                 return Err(Error::Concave { index, vertex });
             } else if laps > 1 {
                 return Err(Error::OutOfOrder { index, vertex });
             }
-            (previous, incoming) = (next, outgoing);
+            (before, previous) = (previous, next);
         }
         Ok(Self(Kind::Vertices(vertices)))
     }
