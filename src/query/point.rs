@@ -49,8 +49,12 @@ fn way_out<T: Real>(shape: &Concave<T>, point: Vec2<T>) -> Option<Projection<T>>
         for exit in surface.exits(&part, local) {
             let depth = (exit.point - local).length();
             if depth < limit {
+                // At an inner corner, the way out is along neither side's normal.
+                let way = exit.point - local;
+                let is_corner = exit.normal.cross(way).magnitude() > surface.rounding(&part.convex);
+                let normal = if is_corner { way.polar(exit.normal).direction } else { exit.normal };
                 let (point, normal) =
-                    (shape.pose.apply(exit.point), shape.pose.rotation.apply(exit.normal));
+                    (shape.pose.apply(exit.point), shape.pose.rotation.apply(normal));
                 nearest = Some(Projection {
                     point: point.point(),
                     normal: normal.vector(),

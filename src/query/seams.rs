@@ -44,10 +44,15 @@ impl<'a, T: Real> Surface<'a, T> {
 
     /// The gap or step that counts as flush near `part`.
     pub(super) fn slack(&self, part: &Convex<T>) -> T {
+        self.0.seam_width() + self.rounding(part)
+    }
+
+    /// The error of a point's position near `part`.
+    pub(super) fn rounding(&self, part: &Convex<T>) -> T {
         let scale = part.scale()
             + part.pose.translation.taxicab_length()
             + self.0.pose.translation.taxicab_length();
-        self.0.seam_width() + tolerance::roundings(2.0 * tolerance::TOUCHING, scale)
+        tolerance::roundings(2.0 * tolerance::TOUCHING, scale)
     }
 
     /// Whether `is_wanted` holds for a part within `reach` of `point`.
