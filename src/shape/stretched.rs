@@ -75,8 +75,15 @@ impl<T: Real> Stretched<T> {
         const SAMPLES: u16 = 2048;
         let direction =
             |i: u16| Rotation::by(TAU * f64::from(i) / f64::from(SAMPLES)).x_axis().cast();
-        let points: alloc::vec::Vec<_> =
+        let mut points: alloc::vec::Vec<_> =
             (0..SAMPLES).map(|i| self.mapped_support(direction(i))).collect();
+        // A sliver has corners that turn by less than the step between two samples.
+        let (core, radius) = (self.convex().core(), self.convex().radius());
+        for side in core.iter().flat_map(|core| core.0.sides()) {
+            points.extend(
+                [side.start, side.end].map(|end| self.0.map.apply(end + side.normal * radius)),
+            );
+        }
         MassProperties::of_rounded(hull_of(&points), T::ZERO)
     }
 
