@@ -61,7 +61,7 @@ fn mint_points_and_vectors() -> Result<(), Error> {
     assert_goes_in(|x, y| mint::Point2 { x, y })?;
     assert_goes_in(|x, y| mint::Vector2 { x, y })?;
     let Contact { point_a, normal, .. } = contact()?;
-    assert_eq!(mint::Point2::from(point_a), mint::Point2 { x: 1.0, y: 2.0 });
+    assert_eq!(mint::Point2 { x: 1.0, y: 2.0 }, point_a.into());
     let normal: mint::Vector2<f32> = normal.into();
     assert_eq!(normal, mint::Vector2 { x: 0.0, y: 1.0 });
     Ok(())

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use narrowphase::prelude::*;
 
-use crate::random::Field;
-use crate::{Outcome, at, ball};
+use super::random::Field;
+use super::{Outcome, at, ball};
 
 /// The item of least rank; the first of those that tie.
 fn least<H>(hits: impl Iterator<Item = H>, rank: impl Fn(&H) -> f32) -> Option<H> {

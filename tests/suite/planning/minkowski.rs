@@ -1,6 +1,6 @@
 //! Minkowski sums, judged by the hull of all sums of vertices and by brute-force distances.
 
-use crate::blobs::*;
+use super::blobs::*;
 use fastrand::Rng;
 use narrowphase::geometry::convex_hull;
 use narrowphase::minkowski::{self, Posed, Reflected, Sum, Swept};

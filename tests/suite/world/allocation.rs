@@ -5,8 +5,8 @@ use std::hint::black_box;
 use fastrand::Rng;
 use narrowphase::prelude::*;
 
-use crate::random::Field;
-use crate::{Outcome, at};
+use super::random::Field;
+use super::{Outcome, at};
 
 fn allocations(job: impl FnOnce() -> Outcome) -> u64 {
     allocation_counter::measure(|| job().unwrap()).count_total

@@ -1,6 +1,6 @@
 //! Distance fields, judged by brute force and by closed forms.
 
-use crate::blobs::*;
+use super::blobs::*;
 use fastrand::Rng;
 use narrowphase::planning::{DistanceField, Grid, MAX_CELLS, OccupancyGrid, Scene};
 use narrowphase::prelude::*;
@@ -118,7 +118,7 @@ fn random_cells(rng: &mut Rng, count: usize) -> Vec<bool> {
 /// One unit square for each occupied cell of a grid whose origin is at `pose`.
 fn tiles<T: Real>(occupied: &[bool], columns: usize, pose: Pose<T>) -> Scene<T> {
     let tile = Rectangle::new([real::<T>(0.5); 2]).unwrap();
-    let place = |i: usize| blobs::pose((i % columns) as f64 + 0.5, (i / columns) as f64 + 0.5, 0.0);
+    let place = |i: usize| super::blobs::pose((i % columns) as f64 + 0.5, (i / columns) as f64 + 0.5, 0.0);
     let cells = (0..occupied.len()).filter(|&i| occupied[i]);
     Scene::new(cells.map(|i| (tile, pose.compose(place(i)).unwrap()))).unwrap()
 }
@@ -151,7 +151,7 @@ fn seams_between_turned_tiles_leave_no_trace<T: Real>() {
             if round < 16 { f64::from(round) * std::f64::consts::FRAC_PI_4 } else { rng.f64() };
         let pose = pose::<T>(0.0, 0.0, angle);
         let field = DistanceField::new(&tiles(&occupied, 6, pose), square_grid(8.25, 33));
-        let unturn = blobs::pose::<f64>(0.0, 0.0, wide(pose.angle()));
+        let unturn = super::blobs::pose::<f64>(0.0, 0.0, wide(pose.angle()));
         assert_samples(&field, 0.0, |p| {
             distance_to_squares(&occupied, 6, unturn.inverse_transform_point(p))
         });

@@ -1,13 +1,10 @@
 //! Bodies and characters that cross seams, slopes, corners and wedges.
 
-#[path = "../examples/common/solver.rs"]
-mod solver;
-
 use fastrand::Rng;
 use narrowphase::prelude::*;
 use narrowphase::world::Slide;
 
-use solver::Solver;
+use crate::solver::Solver;
 
 type Outcome = Result<(), Error>;
 type World = CollisionWorld<f32>;

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use narrowphase::broadphase::BoxHandle;
 use narrowphase::{Aabb, Ray, Real};
 
-use crate::model::{Known, LAYOUTS, Layout, Model, corners, epsilon, greatest, real, rect, wide};
+use super::model::{Known, LAYOUTS, Layout, Model, corners, epsilon, greatest, real, rect, wide};
 
 impl<T: Real> Model<T> {
     pub fn check_region(&mut self) -> usize {

@@ -1,11 +1,8 @@
 //! A stack stands only if manifolds have two steady points and their impulses are carried.
 
-#[path = "../examples/common/solver.rs"]
-mod solver;
-
 use narrowphase::prelude::*;
 
-use solver::Solver;
+use crate::solver::Solver;
 
 const ROWS: u8 = 20;
 

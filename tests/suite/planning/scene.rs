@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::blobs::*;
+use super::blobs::*;
 use fastrand::Rng;
 use narrowphase::planning::{ConfigurationSpace, MAX_SLICES, Robot, Scene};
 use narrowphase::prelude::*;

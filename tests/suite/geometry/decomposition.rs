@@ -271,7 +271,7 @@ fn any_mesh_merges_into_convex_pieces() {
 
 #[test]
 fn reported_cases() {
-    for line in include_str!("../cases/decompose.jsonl").lines() {
+    for line in include_str!("../../cases/decompose.jsonl").lines() {
         let case: Value = serde_json::from_str(line).unwrap();
         let outline: Vec<[f32; 2]> = serde_json::from_value(case["outline"].clone()).unwrap();
         let holes: Vec<Vec<[f32; 2]>> = serde_json::from_value(case["holes"].clone()).unwrap();

@@ -1,0 +1,106 @@
+//! What must hold of any answer.
+
+use narrowphase::prelude::*;
+use narrowphase::testing::{Fault, Pair, check_contact};
+
+use crate::calls::{self, Scalar, V, scalar, wide};
+
+/// libFuzzer aborts on a panic, so the case is printed beforehand, when `SHOW_CASE` is set.
+pub fn show(case: &dyn std::fmt::Debug) {
+    static WANTED: std::sync::LazyLock<bool> =
+        std::sync::LazyLock::new(|| std::env::var_os("SHOW_CASE").is_some());
+    if *WANTED {
+        eprintln!("{case:?}");
+    }
+}
+
+pub fn assert_finite(vector: V) {
+    assert!(vector.x.is_finite() && vector.y.is_finite(), "{vector:?} is not finite");
+}
+
+pub fn assert_unit<T: Scalar>(normal: Vector2<T>) {
+    assert!((wide(normal).norm() - 1.0).abs() <= 16.0 * T::EPSILON, "{normal:?} is not unit");
+}
+
+pub fn assert_sane<T: Scalar>(contact: &Contact<T>) {
+    assert!(contact.distance.is_finite(), "{contact:?}");
+    assert_unit(contact.normal);
+    assert_finite(wide(contact.point_a) + wide(contact.point_b));
+}
+
+/// The contact is right, if the shapes are convex, and the other queries agree with it.
+pub fn pair_queries<T: Scalar>(pair: &Pair<T>, slack: f64, cache: &mut PairCache<T>) {
+    let (a, b) = (pair.a(), pair.b());
+    let contact = calls::warm_contact(cache, a, b, f64::INFINITY).expect("the margin is infinite");
+    assert_sane(&contact);
+    let manifolds = calls::manifolds(a, b, f64::INFINITY);
+    for manifold in &manifolds {
+        assert_unit(manifold.normal());
+        for point in manifold.points() {
+            assert!(point.separation.is_finite(), "{manifold:?}");
+            assert_finite(wide(point.offset_a) + wide(point.offset_b));
+        }
+    }
+    if !contact.converged {
+        return;
+    }
+
+    let signed: f64 = contact.distance.into();
+    let distance = calls::warm_distance(cache, a, b);
+    assert!((distance - signed.max(0.0)).abs() <= slack, "{distance} but {contact:?}");
+    let intersects = calls::warm_intersects(cache, a, b);
+    assert!(intersects == (signed <= 0.0) || signed.abs() <= slack, "{intersects} but {contact:?}");
+    match check_contact(a, b, contact.into(), scalar(slack)) {
+        Ok(()) => {
+            let separation: f64 = manifolds[0].separation().into();
+            assert!((separation - signed).abs() <= slack, "{manifolds:?} but {contact:?}");
+        }
+        Err(Fault::NotConvex) => {}
+        Err(fault) => panic!("{fault}, past {slack:e}: {contact:?}"),
+    }
+}
+
+/// A sweep of two shapes, as its signed distance at each time.
+pub struct Sweep<'a> {
+    pub gap_at: &'a dyn Fn(f64) -> f64,
+    pub max_time: f64,
+    pub skin: f64,
+    pub slack: f64,
+}
+
+impl Sweep<'_> {
+    /// The shapes do not sink into each other before the hit, and are together at it.
+    pub fn check(&self, hit: Option<(f64, HitKind)>) {
+        let Self { gap_at, max_time, skin, slack } = *self;
+        let (end, start) = (hit.map_or(max_time, |(time, _)| time), gap_at(0.0));
+        assert!((0.0..=max_time).contains(&end), "{hit:?}");
+        match hit {
+            Some((_, HitKind::Overlap)) => assert!(end == 0.0 && start <= slack, "{start} apart"),
+            Some((_, HitKind::Impact)) => assert!(gap_at(end) <= skin + slack, "early: {hit:?}"),
+            _ => {}
+        }
+        for time in (1..=16).map(|step| end * f64::from(step) / 16.0) {
+            let gap = gap_at(time);
+            assert!(
+                gap >= start.min(skin) - slack,
+                "the gap is {gap} at {time}, but the hit is {hit:?}"
+            );
+        }
+    }
+}
+
+pub fn linear_cast<T: Scalar>(pair: &Pair<T>, cast: Cast<T>, max_time: f64, slack: f64) {
+    let hit = calls::cast(pair.a(), cast, pair.b(), max_time);
+    hit.inspect(|hit| assert_sane(&hit.contact));
+    // With `b` at the origin, moving `a` loses no digits.
+    let offset = wide(pair.pose_a.translation()) - wide(pair.pose_b.translation());
+    let moved = |shape, pose: Pose<T>, to: V| {
+        calls::at(shape, pose.with_translation(calls::narrow(to)).expect("the sweep is in range"))
+    };
+    let gap_at = |time: f64| {
+        let a = moved(&pair.shape_a, pair.pose_a, offset + wide(cast.velocity()) * time);
+        calls::signed_distance(a, moved(&pair.shape_b, pair.pose_b, V::zeros()))
+    };
+    let sweep = Sweep { gap_at: &gap_at, max_time, skin: cast.skin().into(), slack };
+    sweep.check(hit.map(|hit| (hit.time.into(), hit.kind)));
+}

@@ -1,0 +1,17 @@
+//! Every test that goes through the public API, as one program, so that the crate's generic code is
+//! compiled once.
+
+#[path = "../../examples/common/solver.rs"]
+mod solver;
+
+mod broadphase;
+mod character;
+mod engine_types;
+mod geometry;
+mod planning;
+mod pyramid;
+#[cfg(feature = "testing")]
+mod queries;
+#[cfg(feature = "serde")]
+mod saved;
+mod world;

@@ -1,0 +1,286 @@
+//! GJK and EPA through their own modules: caps, tolerances, smooth shapes and nonsense.
+
+use std::cell::RefCell;
+use std::f64::consts::TAU;
+
+use fastrand::Rng;
+use narrowphase::SupportEdge;
+use narrowphase::epa::{Epa, Penetration};
+use narrowphase::gjk::{Gjk, Proximity, Status};
+use narrowphase::prelude::*;
+use narrowphase::testing::Pair;
+
+use super::calls::{self, Scalar, V, narrow, scalar, wide};
+use super::judge::{GENERAL, Judge, assert_unit, assert_within};
+use super::random::{self, Tally, for_pairs, heading};
+
+in_both_precisions!(
+    built_in_shapes_stay_far_from_the_default_caps,
+    a_low_cap_gives_honest_bounds,
+    a_loose_tolerance_is_kept,
+    a_warm_start_saves_iterations,
+    smooth_shapes_agree_with_their_support_functions,
+    nonsense_from_a_user_is_marked_and_harmless,
+);
+
+fn convex<T: Scalar>(shape: &Shape<T>) -> &dyn SupportMap<Scalar = T> {
+    shape.as_support_map().unwrap()
+}
+
+fn gjk<T: Scalar>(gjk: Gjk<T>, pair: &Pair<T>, cache: &mut PairCache<T>) -> Proximity<T> {
+    gjk.distance(convex(&pair.shape_a), pair.pose_a, convex(&pair.shape_b), pair.pose_b, cache)
+}
+
+fn epa<T: Scalar>(epa: Epa<T>, pair: &Pair<T>) -> Penetration<T> {
+    let cache = &mut PairCache::default();
+    epa.penetration(convex(&pair.shape_a), pair.pose_a, convex(&pair.shape_b), pair.pose_b, cache)
+}
+
+#[track_caller]
+fn assert_brackets<T: Scalar>([lower, upper]: [T; 2], exact: f64, slack: f64) {
+    let is_inside = lower.into() - slack <= exact && exact <= upper.into() + slack;
+    assert!(lower <= upper && is_inside, "{exact} is not in {lower}..{upper}");
+}
+
+fn built_in_shapes_stay_far_from_the_default_caps<T: Scalar>() {
+    for_pairs::<T>(1000, &mut |pair, _| {
+        let proximity = gjk(Gjk::new(), pair, &mut PairCache::default());
+        assert!(
+            proximity.status == Status::Converged && proximity.iterations <= 32,
+            "{proximity:?}"
+        );
+        let penetration = epa(Epa::new(), pair);
+        assert!(
+            penetration.status == Status::Converged && penetration.iterations <= 512,
+            "{penetration:?}"
+        );
+    });
+}
+
+fn a_low_cap_gives_honest_bounds<T: Scalar>() {
+    let mut capped = Tally::default();
+    for_pairs::<T>(50, &mut |pair, _| {
+        let judge = Judge::new(pair, GENERAL);
+        let (exact, slack) = (judge.distance(), judge.slack());
+        for cap in 0..4 {
+            let settings = Gjk::new().with_max_iterations(cap);
+            let (a, b, cache) =
+                (convex(&pair.shape_a), convex(&pair.shape_b), &mut PairCache::default());
+            let early = settings.intersection(a, pair.pose_a, b, pair.pose_b, cache);
+            for found in [gjk(settings, pair, &mut PairCache::default()), early] {
+                assert!(found.iterations <= cap.max(1));
+                assert_brackets([found.lower, found.upper], exact.max(0.0), slack);
+                assert!(found.intersects() || exact > -slack, "a cap hid a collision");
+                if found.status == Status::Converged {
+                    judge.check_intersects(found.intersects());
+                }
+            }
+            for settings in [Epa::new().with_gjk(settings), Epa::new().with_max_iterations(cap)] {
+                let found = epa(settings, pair);
+                assert_brackets([found.lower, found.upper], exact, slack);
+                let gap = judge.difference.least_along(wide(found.normal));
+                assert_within("the gap along the normal", gap.error_of(found.lower.into()), slack);
+                capped.add(found.status == Status::Capped);
+            }
+        }
+    });
+    capped.assert_mixed();
+}
+
+fn a_loose_tolerance_is_kept<T: Scalar>() {
+    for_pairs::<T>(30, &mut |pair, _| {
+        let judge = Judge::new(pair, GENERAL);
+        let tolerance = judge.size / 100.0;
+        let found =
+            gjk(Gjk::new().with_tolerance(scalar(tolerance)), pair, &mut PairCache::default());
+        assert_brackets([found.lower, found.upper], judge.distance().max(0.0), judge.slack());
+        assert_within(
+            "GJK's bracket",
+            (found.upper - found.lower).into(),
+            tolerance + judge.slack(),
+        );
+        if let Some(closest) = found.closest {
+            let apart = (wide(closest.point_b) - wide(closest.point_a)).norm();
+            assert_within("the points' distance", apart - found.upper.into(), judge.world_slack());
+        }
+        let found = epa(Epa::new().with_tolerance(scalar(tolerance)), pair);
+        assert_brackets([found.lower, found.upper], judge.distance(), judge.slack());
+        assert_within(
+            "EPA's bracket",
+            (found.upper - found.lower).into(),
+            tolerance + judge.slack(),
+        );
+    });
+}
+
+fn a_warm_start_saves_iterations<T: Scalar>() {
+    let (mut cold, mut warm) = (0, 0);
+    for_pairs::<T>(50, &mut |pair, _| {
+        let mut cache = PairCache::default();
+        cold += gjk(Gjk::new(), pair, &mut cache).iterations;
+        warm += gjk(Gjk::new(), pair, &mut cache).iterations;
+    });
+    assert!(2 * warm < cold, "{warm} warm and {cold} cold");
+}
+
+/// The set |x|⁴ + |y|⁴ ≤ 1, whose sides are flat to the third order.
+struct Squircle<T>(std::marker::PhantomData<T>);
+
+impl<T: Scalar> SupportMap for Squircle<T> {
+    type Scalar = T;
+
+    fn support(&self, direction: Vector2<T>) -> Point2<T> {
+        let point = wide(direction).map(f64::cbrt);
+        narrow(point / point.map(|x| x.powi(4)).sum().sqrt().sqrt()).into()
+    }
+}
+
+/// How far a shape reaches along a unit direction of its frame.
+type Height = Box<dyn Fn(V) -> f64>;
+
+fn smooth_shape<T: Scalar>(rng: &mut Rng, kinds: u32) -> (Shape<T>, Height) {
+    match rng.u32(..kinds) {
+        0 => {
+            let height = |n: V| n.map(|x| x.abs().powf(4.0 / 3.0)).sum().powf(0.75);
+            (Shape::custom(Squircle(std::marker::PhantomData)).unwrap(), Box::new(height))
+        }
+        1 | 2 => {
+            let half = narrow::<T>([0.5 + rng.f64(), 10f64.powf(-3.0 * rng.f64().powi(2))]);
+            let height = move |n: V| wide(half).component_mul(&n).norm();
+            (Ellipse::new(half).unwrap().into(), Box::new(height))
+        }
+        _ => {
+            let shape = random::any_shape(rng);
+            let (ring, radius) = super::judge::outline(&shape);
+            let height = move |n: V| {
+                ring.iter().map(|&p| n.dot(&V::from(p))).fold(f64::MIN, f64::max) + radius
+            };
+            (shape, Box::new(height))
+        }
+    }
+}
+
+/// The greatest value over all angles: every peak of a fine grid, refined by ternary search.
+fn greatest(value: &dyn Fn(f64) -> f64) -> f64 {
+    let step = TAU / 720.0;
+    let grid: Vec<f64> = (-1..=720).map(|index| value(f64::from(index) * step)).collect();
+    let refine = |index: usize| {
+        let (mut low, mut high) = ((index as f64 - 1.0) * step, (index as f64 + 1.0) * step);
+        for _ in 0..90 {
+            let [left, right] = [1.0, 2.0].map(|thirds| low + (high - low) * thirds / 3.0);
+            (low, high) = if value(left) < value(right) { (left, high) } else { (low, right) };
+        }
+        value(low)
+    };
+    let peaks = (0..720).filter(|&index| grid[index + 1] >= grid[index].max(grid[index + 2]));
+    peaks.map(refine).fold(f64::MIN, f64::max)
+}
+
+/// The signed distance is the widest gap along any direction. The bound is that of the general path.
+fn smooth_shapes_agree_with_their_support_functions<T: Scalar>() {
+    let (mut rng, mut tally) = (random::rng(), Tally::default());
+    for _ in 0..random::effort(1000) {
+        let ((a, height_a), (b, height_b)) =
+            (smooth_shape::<T>(&mut rng, 3), smooth_shape(&mut rng, 5));
+        let pair =
+            Pair::new(a, random::any_pose(&mut rng, 1.5), b, random::any_pose(&mut rng, 1.5));
+        let reach = |pose: Pose<T>, height: &Height, n: V| {
+            let axis = wide([pose.cos(), pose.sin()]).normalize();
+            height(V::new(axis.dot(&n), axis.perp(&n))) + n.dot(&wide(pose.translation()))
+        };
+        let gap = |n: V| -reach(pair.pose_a, &height_a, n) - reach(pair.pose_b, &height_b, -n);
+        let (expected, slack) =
+            (greatest(&|angle| gap(heading(angle))), GENERAL * pair.unit().into());
+
+        let contact = calls::nearest(pair.a(), pair.b());
+        let normal = wide(contact.normal).normalize();
+        assert!(contact.converged, "{pair:?}");
+        assert_within("the signed distance", contact.distance.into() - expected, slack);
+        assert_within("the gap along the normal", gap(normal) - expected, slack);
+        assert_within(
+            "the distance",
+            calls::distance(pair.a(), pair.b()) - expected.max(0.0),
+            slack,
+        );
+        let step = wide(contact.point_b) - wide(contact.point_a);
+        assert_within("the step between the points", (step - normal * expected).norm(), slack);
+        for (pose, height, point) in
+            [(pair.pose_a, &height_a, contact.point_a), (pair.pose_b, &height_b, contact.point_b)]
+        {
+            let above =
+                |angle| heading(angle).dot(&wide(point)) - reach(pose, height, heading(angle));
+            assert_within("a witness point", greatest(&above), slack);
+        }
+        tally.add(expected <= 0.0);
+    }
+    tally.assert_mixed();
+}
+
+/// Answers with points drawn from a list.
+struct Liar<T> {
+    answers: Vec<[T; 2]>,
+    radius: T,
+    rng: RefCell<Rng>,
+}
+
+impl<T: Real> SupportMap for Liar<T> {
+    type Scalar = T;
+
+    fn support(&self, _: Vector2<T>) -> Point2<T> {
+        (*self.rng.borrow_mut().choice(&self.answers).unwrap()).into()
+    }
+
+    fn radius(&self) -> T {
+        self.radius
+    }
+
+    fn support_edge(&self, direction: Vector2<T>) -> Option<SupportEdge<T>> {
+        Some(SupportEdge::new(self.support(direction), self.support(direction), u32::MAX))
+    }
+}
+
+fn nonsense_from_a_user_is_marked_and_harmless<T: Scalar>() {
+    let mut rng = random::rng();
+    let wild = [[f64::NAN, 0.0], [1.0, f64::INFINITY], [-1e37, 1e37]].map(narrow::<T>);
+    let ground = Shape::from(HalfPlane::new(narrow([0.0, 1.0])).unwrap());
+    for round in 0..random::effort(3000) {
+        let tame = (0..[0, 3, 40][round as usize % 3]).map(|_| narrow(random::spot(&mut rng, 2.0)));
+        let mut answers: Vec<[T; 2]> = tame.collect();
+        let is_always_wild = answers.is_empty();
+        answers.extend(rng.choice(wild).filter(|_| is_always_wild || rng.bool()));
+        let radius = scalar(rng.choice([0.0, 0.5, -1.0, f64::NAN, f64::INFINITY]).unwrap());
+        let liar = Liar { answers, radius, rng: rng.fork().into() };
+        let other = if round % 7 == 0 { ground.clone() } else { random::any_shape(&mut rng) };
+        let [pose_a, pose_b] = [(); 2].map(|()| random::any_pose(&mut rng, 2.0));
+        let (a, b) = (liar.at(pose_a), calls::at(&other, pose_b));
+        let bounds = a.aabb();
+        assert!(bounds.min() <= bounds.max() && a.bounding_circle().radius.is_finite());
+        let (a, b) = if rng.bool() { (a, b) } else { (b, a) };
+
+        let contact = calls::nearest(a, b);
+        assert!(!(is_always_wild && contact.converged));
+        assert_unit(contact.normal);
+        assert!((wide(contact.point_a) + wide(contact.point_b)).sum().is_finite(), "{contact:?}");
+        assert!(contact.distance.is_finite() && calls::distance(a, b).is_finite());
+        for manifold in &calls::manifolds(a, b, f64::INFINITY) {
+            assert!(!(is_always_wild && manifold.converged()));
+            for point in manifold.points() {
+                assert!(
+                    (wide(point.offset_a) + wide(point.offset_b)).sum().is_finite(),
+                    "{point:?}"
+                );
+            }
+        }
+        let velocity = narrow(random::spot(&mut rng, 2.0));
+        let cast = calls::cast(a, Cast::new(velocity).unwrap(), b, 9.0);
+        let spin = Motion::new(velocity, scalar(2.0)).unwrap();
+        for hit in
+            cast.into_iter().chain(query::time_of_impact(a, spin, b, Motion::STILL, scalar(9.0)))
+        {
+            assert!(
+                (0.0..=9.0).contains(&hit.time.into()) && hit.contact.distance.is_finite(),
+                "{hit:?}"
+            );
+        }
+    }
+}

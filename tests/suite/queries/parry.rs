@@ -1,0 +1,220 @@
+//! The same questions put to parry2d. Where the answers differ the oracle decides, and a test
+//! fails if ours is the wrong one.
+
+/// Counts agreements: without many, the comparison would be of something else.
+#[derive(Debug, Default)]
+struct Score {
+    agreed: u32,
+    differed: u32,
+}
+
+impl Score {
+    fn settle(&mut self, agree: bool, ask_the_oracle: impl FnOnce()) {
+        *if agree { &mut self.agreed } else { &mut self.differed } += 1;
+        if !agree {
+            ask_the_oracle();
+        }
+    }
+
+    #[track_caller]
+    fn assert_mostly_agreed(&self) {
+        assert!(self.agreed > self.differed, "{self:?}");
+    }
+}
+
+macro_rules! against {
+    ($parry:ident, $scalar:ident) => {
+        mod $parry {
+            use ::$parry::math::{Pose as TheirPose, Rotation, Vector};
+            use ::$parry::query::{self as their, PersistentQueryDispatcher};
+            use ::$parry::shape::SharedShape;
+            use narrowphase::prelude::*;
+            use narrowphase::testing::Pair;
+
+            use super::Score;
+            use crate::queries::calls::{self, wide};
+            use crate::queries::casts::{CAST, aim, check_time, step_back};
+            use crate::queries::judge::{FAST, Judge, assert_within};
+            use crate::queries::random::for_pairs;
+
+            type T = $scalar;
+
+            fn vector(point: impl Into<[T; 2]>) -> Vector {
+                Vector::from_array(point.into())
+            }
+
+            fn body(shape: &Shape<T>, pose: Pose<T>) -> Option<(SharedShape, TheirPose)> {
+                let ring = |polygon: &ConvexPolygon<T>| {
+                    polygon.vertices().iter().map(|&v| vector(v)).collect()
+                };
+                let radius = shape.as_support_map()?.radius();
+                let shape = match shape {
+                    Shape::Segment(it) => SharedShape::segment(vector(it.a()), vector(it.b())),
+                    Shape::Capsule(it) => {
+                        SharedShape::capsule(vector(it.a()), vector(it.b()), radius)
+                    }
+                    Shape::Rectangle(it) if radius == 0.0 => {
+                        SharedShape::cuboid(it.half_extents().x, it.half_extents().y)
+                    }
+                    Shape::Rectangle(it) => {
+                        SharedShape::round_cuboid(it.half_extents().x, it.half_extents().y, radius)
+                    }
+                    Shape::ConvexPolygon(it) if radius == 0.0 => {
+                        SharedShape::convex_polyline(ring(it))?
+                    }
+                    Shape::ConvexPolygon(it) => {
+                        SharedShape::round_convex_polyline(ring(it), radius)?
+                    }
+                    _ => SharedShape::ball(radius),
+                };
+                let rotation = Rotation::from_cos_sin_unchecked(pose.cos(), pose.sin());
+                Some((shape, TheirPose::from_parts(vector(pose.translation()), rotation)))
+            }
+
+            /// What parry2d says; `None` if it refuses a shape or panics.
+            fn ask<R>(
+                pair: &Pair<T>,
+                question: impl Fn(&TheirPose, &SharedShape, &TheirPose, &SharedShape) -> Option<R>,
+            ) -> Option<R> {
+                let answer = || {
+                    let ((a, pose_a), (b, pose_b)) =
+                        (body(&pair.shape_a, pair.pose_a)?, body(&pair.shape_b, pair.pose_b)?);
+                    question(&pose_a, &a, &pose_b, &b)
+                };
+                std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer)).ok()?
+            }
+
+            fn is_near(theirs: Option<T>, ours: f64, pair: &Pair<T>) -> bool {
+                theirs.is_some_and(|theirs| {
+                    (f64::from(theirs) - ours).abs() <= FAST * f64::from(pair.unit())
+                })
+            }
+
+            #[test]
+            fn pair_queries() {
+                let mut scores: [Score; 4] = Default::default();
+                for_pairs::<T>(150, &mut |pair, _| {
+                    let (a, b, judge) = (pair.a(), pair.b(), || Judge::new(pair, FAST));
+
+                    let ours = calls::intersects(a, b);
+                    let theirs =
+                        ask(pair, |p, a, q, b| their::intersection_test(p, &**a, q, &**b).ok());
+                    scores[0].settle(theirs.is_some_and(|it| it.intersecting == ours), || {
+                        judge().check_intersects(ours)
+                    });
+
+                    let ours = calls::distance(a, b);
+                    let theirs = ask(pair, |p, a, q, b| {
+                        Some(their::distance(p, &**a, q, &**b).ok()?.distance)
+                    });
+                    scores[1].settle(is_near(theirs, ours, pair), || judge().check_distance(ours));
+
+                    let ours = calls::nearest(a, b);
+                    let theirs =
+                        ask(pair, |p, a, q, b| their::contact(p, &**a, q, &**b, 1e9).ok()?);
+                    let theirs = theirs
+                        .filter(|it| it.normal1.distance(vector(ours.normal)) < 1e-3)
+                        .map(|it| it.dist);
+                    scores[2].settle(is_near(theirs, ours.distance.into(), pair), || {
+                        judge().check_contact(&ours)
+                    });
+
+                    let ours = calls::manifolds(a, b, 1e9);
+                    let theirs = ask(pair, |p, a, q, b| {
+                        let mut manifold = their::ContactManifold::<(), ()>::new();
+                        their::DefaultQueryDispatcher
+                            .contact_manifold_convex_convex(
+                                &p.inv_mul(q),
+                                &**a,
+                                &**b,
+                                None,
+                                None,
+                                1e9,
+                                &mut manifold,
+                            )
+                            .ok()?;
+                        manifold.points.iter().map(|point| point.dist).reduce(T::min)
+                    });
+                    let agree = is_near(theirs, ours[0].separation().into(), pair);
+                    scores[3].settle(agree, || judge().check_manifolds(&ours, 1e9));
+                });
+                scores.iter().for_each(Score::assert_mostly_agreed);
+            }
+
+            #[test]
+            fn points_and_rays() {
+                let mut scores: [Score; 2] = Default::default();
+                for_pairs::<T>(150, &mut |pair, rng| {
+                    let mut pair = step_back(pair, rng);
+                    pair.shape_a = Point::new().into();
+                    let (origin, direction) = (pair.pose_a.translation(), aim(&pair, rng));
+
+                    let ours = f64::from(calls::project(pair.b(), origin.into()).unwrap().distance);
+                    let theirs = ask(&pair, |_, _, q, b| {
+                        Some(b.distance_to_point(q, vector(origin), false))
+                    });
+                    scores[0].settle(is_near(theirs, ours, &pair), || {
+                        let judge = Judge::new(&pair, FAST);
+                        assert_within("the distance", judge.exact.error_of(ours), judge.slack());
+                    });
+
+                    let ours = calls::ray(Ray::new(origin, direction).unwrap(), pair.b(), 2.0)
+                        .map(|hit| hit.time);
+                    let ray = their::Ray::new(vector(origin), vector(direction));
+                    let theirs = ask(&pair, |_, _, q, b| Some(b.cast_ray(q, &ray, 2.0, true)));
+                    settle_time(&mut scores[1], &pair, direction, ours, theirs);
+                });
+                scores.iter().for_each(Score::assert_mostly_agreed);
+            }
+
+            #[test]
+            fn casts() {
+                let mut score = Score::default();
+                for_pairs::<T>(100, &mut |pair, rng| {
+                    let pair = step_back(pair, rng);
+                    let velocity = aim(&pair, rng);
+                    let ours = calls::cast(pair.a(), Cast::new(velocity).unwrap(), pair.b(), 2.0)
+                        .map(|hit| hit.time);
+                    let theirs = ask(&pair, |p, a, q, b| {
+                        let options = their::ShapeCastOptions::with_max_time_of_impact(2.0);
+                        let hit = their::cast_shapes(
+                            p,
+                            vector(velocity),
+                            &**a,
+                            q,
+                            Vector::ZERO,
+                            &**b,
+                            options,
+                        )
+                        .ok()?;
+                        Some(hit.map(|hit| hit.time_of_impact))
+                    });
+                    settle_time(&mut score, &pair, velocity, ours, theirs);
+                });
+                score.assert_mostly_agreed();
+            }
+
+            fn settle_time(
+                score: &mut Score,
+                pair: &Pair<T>,
+                velocity: [T; 2],
+                ours: Option<T>,
+                theirs: Option<Option<T>>,
+            ) {
+                let gap = |theirs: Option<T>| (theirs.unwrap_or(-1.0) - ours.unwrap_or(-1.0)).abs();
+                score.settle(theirs.is_some_and(|theirs| gap(theirs) <= 16.0 * T::EPSILON), || {
+                    check_time(
+                        &Judge::new(pair, CAST),
+                        wide(velocity),
+                        0.0,
+                        2.0,
+                        ours.map(f64::from),
+                    );
+                });
+            }
+        }
+    };
+}
+
+against!(parry2d, f32);
+against!(parry2d_f64, f64);
