@@ -4,6 +4,7 @@
 pub mod calls;
 mod casts;
 mod checks;
+mod loading;
 mod pairs;
 mod raw_bits;
 mod world;
@@ -24,4 +25,4 @@ macro_rules! targets {
     )*};
 }
 
-targets!(casts, pairs, raw_bits, world);
+targets!(casts, loading, pairs, raw_bits, world);

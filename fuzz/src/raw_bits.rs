@@ -21,14 +21,8 @@ pub fn run<T: Scalar>(input: &mut Unstructured) -> Result<()> {
 fn run_on<T: Scalar>(bits: &mut Bits<T>) -> Result<(), Error> {
     let pair = Pair::new(bits.shape(2)?, bits.pose()?, bits.shape(2)?, bits.pose()?);
     checks::show(&pair);
+    check_pair(&pair);
     let (a, b) = (pair.a(), pair.b());
-    let apart = wide(pair.pose_a.translation()) - wide(pair.pose_b.translation());
-    let size = reach(&pair.shape_a) + reach(&pair.shape_b) + apart.norm();
-    checks::pair_queries(
-        &pair,
-        64.0 * (T::EPSILON * size + T::RESOLUTION),
-        &mut PairCache::default(),
-    );
 
     let limit: f64 = bits.number().into();
     checks::show(&limit);
@@ -62,6 +56,14 @@ fn run_on<T: Scalar>(bits: &mut Bits<T>) -> Result<(), Error> {
     checks::show(&motions);
     query::time_of_impact(a, motions[0], b, motions[1], scalar(limit)).inspect(check_hit);
     Ok(())
+}
+
+/// Checks the bounds, the mass and the pair queries of any two shapes.
+pub fn check_pair<T: Scalar>(pair: &Pair<T>) {
+    let apart = wide(pair.pose_a.translation()) - wide(pair.pose_b.translation());
+    let size = reach(&pair.shape_a) + reach(&pair.shape_b) + apart.norm();
+    let slack = 64.0 * (T::EPSILON * size + T::RESOLUTION);
+    checks::pair_queries(pair, slack, &mut PairCache::default());
 }
 
 /// How far a shape reaches from its origin, or more. Its bounds and its mass are checked too.

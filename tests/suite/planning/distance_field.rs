@@ -118,7 +118,8 @@ fn random_cells(rng: &mut Rng, count: usize) -> Vec<bool> {
 /// One unit square for each occupied cell of a grid whose origin is at `pose`.
 fn tiles<T: Real>(occupied: &[bool], columns: usize, pose: Pose<T>) -> Scene<T> {
     let tile = Rectangle::new([real::<T>(0.5); 2]).unwrap();
-    let place = |i: usize| super::blobs::pose((i % columns) as f64 + 0.5, (i / columns) as f64 + 0.5, 0.0);
+    let place =
+        |i: usize| super::blobs::pose((i % columns) as f64 + 0.5, (i / columns) as f64 + 0.5, 0.0);
     let cells = (0..occupied.len()).filter(|&i| occupied[i]);
     Scene::new(cells.map(|i| (tile, pose.compose(place(i)).unwrap()))).unwrap()
 }
