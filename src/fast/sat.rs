@@ -1,5 +1,7 @@
 //! Polygons of up to eight vertices: the separating axis test on all sides at once, then a walk.
 
+use core::hint::select_unpredictable;
+
 use fearless_simd::Simd;
 
 use super::boundary::Boundary;
@@ -59,7 +61,14 @@ pub(crate) fn patch<T: Real>(
         let far = frame.radii() + margin;
         // Once, or twice if the cached side turns out not to lead any more.
         loop {
-            let (side, source) = pick(simd, a, b, frame, far, cache)?;
+            let (side, source) = match cache.side() {
+                Some(side) => (side, Source::Cache),
+                None => {
+                    let b_in_a = frame.b_in_a();
+                    let widest = widest(simd, [a, b], [b_in_a, b_in_a.inverse()], far, cache);
+                    (widest.is_near.then_some(widest.side)?, Source::Sat)
+                }
+            };
             let found = lead(simd, a, b, side, frame, cache).measure(frame);
             match source {
                 Source::Cache if found.gap > far => return None,
@@ -73,32 +82,48 @@ pub(crate) fn patch<T: Real>(
 
 /// Where a leading side came from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Source {
+enum Source {
     /// It led last time, and must prove that it still does.
     Cache,
     /// It has the widest gap.
     Sat,
 }
 
-/// The side to try as the leading one; `None` if SAT finds the cores more than `far` apart.
+/// What SAT finds.
+pub(crate) struct Widest {
+    /// The side with the widest gap.
+    pub(crate) side: Side,
+    /// Whether that gap leaves room for a contact.
+    pub(crate) is_near: bool,
+}
+
+/// SAT, given the pose of `b` in `a`'s frame and the inverse. It has no branch on the outcome.
+///
+/// A side is cached once it has led a shallow contact twice in a row: a failed guess costs more
+/// than a good one saves.
 #[inline(always)]
-pub(crate) fn pick<T: Real, S: Simd>(
+pub(crate) fn widest<T: Real, S: Simd>(
     simd: S,
-    a: &SmallPolygon<T>,
-    b: &SmallPolygon<T>,
-    frame: &Frame<T>,
+    polygons: [&SmallPolygon<T>; 2],
+    [b_in_a, a_in_b]: [Transform<T>; 2],
     far: T,
     cache: &mut PairCache<T>,
-) -> Option<(Side, Source)> {
-    if let Some(side) = cache.side() {
-        return Some((side, Source::Cache));
-    }
-    let gaps = Pair::new(simd, a, b, frame.b_in_a()).gaps();
-    let widest = gaps.of_a.greater(gaps.of_b).peak();
-    let side = gaps.side_with(widest);
+) -> Widest {
+    let (a, b) = (InLanes { polygon: polygons[0], simd }, InLanes { polygon: polygons[1], simd });
+    let gaps = Gaps { of_a: gaps_beyond(a, b, b_in_a), of_b: gaps_beyond(b, a, a_in_b) };
+    let gap = gaps.of_a.greater(gaps.of_b).peak();
+    let (side, is_near) = (gaps.side_with(gap), gap <= far);
+
+    let is_shallow = gap > -T::of(SHALLOW) * a.polygon.reach.lesser(b.polygon.reach);
+    let [last_a, last_b] = cache.vertices.map(|index| index as usize);
+    let is_steady = select_unpredictable(
+        side.owner == Owner::A,
+        last_a == side.start.a,
+        last_b == side.start.b,
+    );
     cache.set_side(side);
-    cache.owner = (widest > -T::of(SHALLOW) * a.reach.lesser(b.reach)).then_some(side.owner);
-    (widest <= far).then_some((side, Source::Sat))
+    cache.owner = select_unpredictable(is_near & is_shallow & is_steady, cache.owner, None);
+    Widest { side, is_near }
 }
 
 /// [`Lead::of`] for small polygons.
@@ -116,7 +141,7 @@ pub(crate) fn lead<T: Real, S: Simd>(
 
 /// For corners, where the side with the widest gap does not hold the closest point.
 #[inline(never)]
-fn patch_by_walk<T: Real>(
+pub(crate) fn patch_by_walk<T: Real>(
     a: &SmallPolygon<T>,
     b: &SmallPolygon<T>,
     widest: Side,

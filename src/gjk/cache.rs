@@ -21,8 +21,12 @@ pub struct PairCache<T: Real> {
 impl<T: Real> PairCache<T> {
     #[inline(always)]
     pub(crate) fn side(&self) -> Option<Side> {
-        let start = Corner { a: self.vertices[0] as usize, b: self.vertices[1] as usize };
-        self.owner.map(|owner| Side { start, owner })
+        self.owner.map(|owner| self.side_of(owner))
+    }
+
+    #[inline(always)]
+    pub(crate) fn side_of(&self, owner: Owner) -> Side {
+        Side { start: Corner { a: self.vertices[0] as usize, b: self.vertices[1] as usize }, owner }
     }
 
     #[inline(always)]

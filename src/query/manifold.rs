@@ -1,6 +1,7 @@
 //! The contact points of one pair of convex parts.
 
 use core::fmt;
+use core::hint::select_unpredictable;
 
 use nalgebra::Vector2;
 
@@ -40,15 +41,16 @@ pub struct ManifoldPoint<T: Real, D = ()> {
 }
 
 /// Names the features that made a contact point. Compare ids only within one pair of parts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ContactId(u32);
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ContactId {
+    /// The bits of the whole number as an `f32`, which is how kernels compute it.
+    bits: u32,
+}
 
 impl ContactId {
-    /// Adding 2²³ leaves a whole number in the low bits of an `f32`, faster than a checked cast.
     #[inline(always)]
     fn of<T: Real>(id: T) -> Self {
-        const SHIFT: f32 = (1 << 23) as f32;
-        Self((id.narrow() + SHIFT).to_bits() - SHIFT.to_bits())
+        Self { bits: id.narrow().to_bits() }
     }
 }
 
@@ -56,7 +58,13 @@ impl From<ContactId> for u32 {
     /// A number below 2²⁴, for engines that store ids in their own form.
     #[inline]
     fn from(id: ContactId) -> u32 {
-        id.0
+        f32::from_bits(id.bits) as u32
+    }
+}
+
+impl fmt::Debug for ContactId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ContactId").field(&u32::from(*self)).finish()
     }
 }
 
@@ -108,7 +116,7 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
     #[inline(always)]
     pub(super) fn empty() -> Self {
         let zero = Vec2::<T>::ZERO.vector();
-        let (id, data) = (ContactId(0), D::default());
+        let (id, data) = (ContactId::default(), D::default());
         let point = ManifoldPoint { offset_a: zero, offset_b: zero, separation: T::ZERO, id, data };
         Self { len: 0, converged: true, normal: Vec2::Y, points: [point; 2], parts: [0; 2] }
     }
@@ -116,42 +124,60 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
     /// The points of the patch that are within `margin`, which is finite, with default data.
     #[inline(always)]
     pub(super) fn new(found: Found<Patch<T>>, margin: T, parts: [u32; 2]) -> Self {
-        let [first, second] = found.value.points;
-        let is_near = |point: PatchPoint<T>| u8::from(point.witness.separation <= margin);
-        Self {
-            len: is_near(first) + is_near(second),
-            converged: found.converged,
-            normal: first.witness.normal,
-            points: [ManifoldPoint::of(first), ManifoldPoint::of(second)],
-            parts,
-        }
+        let mut manifold = Self { parts, ..Self::empty() };
+        manifold.overwrite(found, count_within(&found.value, margin));
+        manifold
     }
 
     /// The manifold of a pair that never has two points. The one keeps its data while it lasts.
     #[inline(always)]
     pub(super) fn set_one(&mut self, witness: Witness<T>, margin: T) {
-        let data = if self.len > 0 { self.points[0].data } else { D::default() };
-        self.points[0] =
-            ManifoldPoint { data, ..ManifoldPoint::of(PatchPoint { witness, id: T::ZERO }) };
+        let point = &mut self.points[0];
+        point.data = select_unpredictable(self.len > 0, point.data, D::default());
+        point.move_to(PatchPoint { witness, id: T::ZERO });
         (self.len, self.converged, self.normal) =
             (u8::from(witness.separation <= margin), true, witness.normal);
     }
 
-    /// Takes the data of last frame's points: by id, or else from a point that hardly moved.
+    /// Moves on to the points of the patch that are within `margin`, and carries their data over.
     #[inline(always)]
-    pub(super) fn inherit(&mut self, old: &Self) {
-        if size_of::<D>() == 0 {
-            return;
+    pub(super) fn set_two(&mut self, found: Found<Patch<T>>, margin: T) {
+        let (len, [first, second]) = (count_within(&found.value, margin), found.value.points);
+        if size_of::<D>() == 0 || self.starts_with(len, [first.id, second.id].map(ContactId::of)) {
+            return self.overwrite(found, len);
         }
-        let same = |index: usize| self.points[index].id == old.points[index].id;
-        if self.len == old.len && same(0) && (self.len < 2 || same(1)) {
+        let old = *self;
+        self.overwrite(found, len);
+        self.inherit_changed(&old);
+    }
+
+    /// Takes the data of last frame's points: by id, or else from a point that hardly moved.
+    pub(super) fn inherit(&mut self, old: &Self) {
+        if old.starts_with(self.len, self.points.map(|point| point.id)) {
             self.points[0].data = old.points[0].data;
             self.points[1].data = old.points[1].data;
-        } else if self.len > 0 && old.len > 0 {
+        } else {
             self.inherit_changed(old);
         }
     }
 
+    /// Whether the first `len` of `ids` are those of the first points.
+    #[inline(always)]
+    fn starts_with(&self, len: u8, ids: [ContactId; 2]) -> bool {
+        let same = |index: usize| u8::from(self.points[index].id == ids[index]);
+        len <= self.len.min(same(0) + (same(0) & same(1)))
+    }
+
+    /// Leaves the data where it is.
+    #[inline(always)]
+    fn overwrite(&mut self, found: Found<Patch<T>>, len: u8) {
+        let [first, second] = found.value.points;
+        (self.len, self.converged, self.normal) = (len, found.converged, first.witness.normal);
+        self.points[0].move_to(first);
+        self.points[1].move_to(second);
+    }
+
+    #[inline(never)]
     fn inherit_changed(&mut self, old: &Self) {
         let (ids, normal) = (self.points.map(|point| point.id), self.normal);
         let ids = &ids[..usize::from(self.len)];
@@ -169,16 +195,16 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
     }
 }
 
-impl<T: Real, D: Default> ManifoldPoint<T, D> {
+#[inline(always)]
+fn count_within<T: Real>(Patch { points: [first, second] }: &Patch<T>, margin: T) -> u8 {
+    u8::from(first.witness.separation <= margin) + u8::from(second.witness.separation <= margin)
+}
+
+impl<T: Real, D> ManifoldPoint<T, D> {
     #[inline(always)]
-    fn of(PatchPoint { witness, id }: PatchPoint<T>) -> Self {
-        Self {
-            offset_a: witness.offset_a.vector(),
-            offset_b: witness.offset_b.vector(),
-            separation: witness.separation,
-            id: ContactId::of(id),
-            data: D::default(),
-        }
+    fn move_to(&mut self, PatchPoint { witness, id }: PatchPoint<T>) {
+        (self.offset_a, self.offset_b) = (witness.offset_a.vector(), witness.offset_b.vector());
+        (self.separation, self.id) = (witness.separation, ContactId::of(id));
     }
 
     /// How far this point is from last frame's `old`, on the shape where that is less; `None` if it

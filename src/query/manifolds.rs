@@ -1,6 +1,7 @@
 //! All the contact points of one pair of shapes, kept from frame to frame.
 
 use alloc::boxed::Box;
+use core::hint::black_box;
 use core::ops::{Deref, DerefMut};
 use core::{fmt, slice};
 
@@ -75,15 +76,17 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
         }
     }
 
+    /// Brings both ends of this value into the cache.
+    #[inline(always)]
+    pub(crate) fn fetch(&self) {
+        black_box([self.single.len, self.cache.simplex_len]);
+    }
+
     #[inline(always)]
     pub(super) fn set(&mut self, points: Points<T>, margin: T) {
         match points {
             Points::One(witness) => self.single.set_one(witness, margin),
-            Points::Two(patch) => {
-                let mut manifold = Manifold::new(patch, margin, [0, 0]);
-                manifold.inherit(&self.single);
-                self.single = manifold;
-            }
+            Points::Two(patch) => self.single.set_two(patch, margin),
         }
         if self.parts.is_some() {
             self.drop_parts();

@@ -111,7 +111,7 @@ impl<'a, T: Real, D> Spot<'a, T, D> {
 
 /// The point that `spot` most likely is in another frame. A namesake wins ties, and matches
 /// however far it moved.
-fn nearest<T: Real, D: Default>(manifolds: &[Manifold<T, D>], spot: Spot<T, D>) -> Option<Slot> {
+fn nearest<T: Real, D>(manifolds: &[Manifold<T, D>], spot: Spot<T, D>) -> Option<Slot> {
     let slots = |(manifold, of): (usize, &Manifold<T, D>)| {
         (0..of.points().len()).map(move |point| Slot { manifold, point })
     };

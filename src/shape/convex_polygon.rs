@@ -2,6 +2,7 @@
 
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::fmt;
+use core::hint::black_box;
 
 use nalgebra::{Point2, Vector2};
 
@@ -58,6 +59,14 @@ impl<T: Real> ConvexPolygon<T> {
     pub fn vertices(&self) -> &[Point2<T>] {
         let repeats = self.core.vertices[0] == self.core.vertices[1];
         &self.core.vertices[usize::from(repeats)..]
+    }
+
+    /// Brings the cache lines that a small polygon's queries read into the cache.
+    #[inline(always)]
+    pub(crate) fn fetch(&self) {
+        let PolygonCore { small, normals, .. } = &*self.core;
+        black_box([small.x[0], small.normal_x[0], small.reach]);
+        black_box(normals.len());
     }
 
     /// Area, centroid and inertia.

@@ -69,7 +69,10 @@ impl<'a, T: Real> Core<'a, T> {
 }
 
 /// Every kind of core that the queries tell apart.
+///
+/// The wide tag starts every payload on a word. Half words would be pieced together in memory.
 #[derive(Clone, Copy)]
+#[repr(u64)]
 pub(crate) enum Kind<'a, T: Real> {
     Point,
     Segment(Rod<T>),

@@ -23,6 +23,7 @@ mod support_map;
 pub use self::core::Core;
 pub(crate) use self::core::Kind;
 pub use adaptors::{Posed, Reflected, Sum, Swept};
+pub(crate) use any::{CLASSES, if_common};
 pub use any::{CustomShape, Shape};
 pub use bounds::BoundingCircle;
 pub use concave::{Chain, Compound, CompoundPart, MAX_PARTS, Polygon, Sides, TileMap};

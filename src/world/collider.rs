@@ -3,7 +3,7 @@
 use super::bounds::Bounds;
 use crate::broadphase::BoxHandle;
 use crate::math::{Aabb, Pose, Real};
-use crate::shape::{Place, Placed, Shape};
+use crate::shape::{Place, Placed, Shape, if_common};
 
 /// Names a collider in a [`CollisionWorld`](super::CollisionWorld) and in that world's clones. It
 /// goes stale when the collider is removed.
@@ -161,6 +161,12 @@ impl<T: Real, U> Collider<T, U> {
 
     #[inline(always)]
     pub(super) fn bounds_at(&self, pose: Pose<T>, margin: T) -> Aabb<T> {
+        if_common!(&self.shape, shape => return Bounds::of(shape.at(pose)).grown(margin * T::HALF));
+        self.uncommon_bounds(pose, margin)
+    }
+
+    #[inline(never)]
+    fn uncommon_bounds(&self, pose: Pose<T>, margin: T) -> Aabb<T> {
         Bounds::of(self.shape.at(pose)).grown(margin * T::HALF)
     }
 }

@@ -18,6 +18,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod agenda;
 mod bounds;
 mod collider;
 mod collision_world;

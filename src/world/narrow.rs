@@ -1,18 +1,21 @@
 //! The narrowphase of an update: new manifolds for the pairs that changed, and whether they touch.
 
 use super::Collider;
+use super::agenda::Agenda;
 use super::bounds::Bounds;
 use super::pairs::{Pairs, State};
 use super::slots::Slots;
 use crate::broadphase::BoxPair;
 use crate::math::Real;
-use crate::query::{self, Batch, Manifolds};
+use crate::query::{self, Manifolds};
 
 /// Pairs are done this many at a time, so that they are still in the cache when they are judged.
-const RUN: usize = 1024;
+pub(super) const RUN: usize = 512;
+/// With fewer colliders, all that a run reads is in the cache already.
+const LEAST_UNCACHED: usize = 4096;
 /// With fewer pairs, waking other threads costs more than it saves.
 #[cfg(feature = "parallel")]
-const LEAST_PARALLEL: usize = 8 * RUN;
+const LEAST_PARALLEL: usize = 16 * RUN;
 
 /// Neighbouring pairs, which one thread does.
 struct Run<'p, T: Real, D> {
@@ -42,14 +45,17 @@ impl<T: Real, D: Copy + Default + Send + Sync> Pairs<T, D> {
 impl<T: Real, D: Copy + Default> Run<'_, T, D> {
     fn collide<U>(self, slots: &Slots<T, U>, margin: T) {
         let Self { keys, states, manifolds } = self;
-        let mut batch = Batch::new(margin);
-        for ((&key, state), manifolds) in keys.iter().zip(&*states).zip(&mut *manifolds) {
+        let mut agenda = Agenda::new();
+        for ((&key, state), manifolds) in keys.iter().zip(&*states).zip(&mut *manifolds).rev() {
             if !state.is_sensor & slots.either_changed(key) {
-                let [a, b] = slots.both(key);
-                batch.push_shapes([&a.shape, &b.shape], [a.pose, b.pose], manifolds);
+                agenda.add(slots.both(key), manifolds);
             }
         }
-        batch.finish();
+        if slots.len() >= LEAST_UNCACHED {
+            agenda.fetch();
+        }
+        agenda.work_off(margin);
+        drop(agenda);
 
         for ((&key, state), manifolds) in keys.iter().zip(states).zip(&*manifolds) {
             let is_settled = !state.is_sensor & (state.is_touching != manifolds.is_empty());

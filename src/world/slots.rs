@@ -22,6 +22,11 @@ impl<T: Real, U> Slots<T, U> {
         Self { colliders: Vec::new(), is_changed: Vec::new(), any_changed: false }
     }
 
+    /// The number of slots, empty ones too.
+    pub(super) fn len(&self) -> usize {
+        self.colliders.len()
+    }
+
     pub(super) fn insert(&mut self, handle: BoxHandle, collider: Collider<T, U>) {
         if self.colliders.len() <= handle.index() {
             self.colliders.resize_with(handle.index() + 1, || None);

@@ -13,7 +13,6 @@ use crate::shape::Rod;
 /// The routes that have a closed form.
 #[derive(Clone, Copy)]
 pub(super) enum Kernel {
-    Points,
     SegmentPoint,
     RectanglePoint,
     Segments,
@@ -62,7 +61,6 @@ impl<'m, T: Real, D: Copy + Default> ClosedForms<'m, T, D> {
         let Self { kernel, queue, cores } = self;
         let (limit, margin) = (queue.margin, T::Wide::repeat(simd, queue.margin));
         match kernel {
-            Kernel::Points => queue.store_one(simd, points::circles(&queue.frames(simd))),
             Kernel::SegmentPoint => {
                 let ([start, end], [normal, _]) =
                     (gather(simd, &cores[0]), gather(simd, &cores[1]));
@@ -82,18 +80,21 @@ impl<'m, T: Real, D: Copy + Default> ClosedForms<'m, T, D> {
                     [gather(simd, &cores[0]), gather(simd, &cores[1]), gather(simd, &cores[2])];
                 let a = Rod { start: ends_a[0], end: ends_a[1], normal: normals[0] };
                 let b = Rod { start: ends_b[0], end: ends_b[1], normal: normals[1] };
-                queue.store_two(segments::patch(a, b, &queue.frames(simd), margin));
+                match segments::patch(a, b, &queue.frames(simd), margin) {
+                    Some(patch) => queue.store_two(patch),
+                    None => queue.store_none(),
+                }
             }
             Kernel::Rectangles => {
                 let ([half_a, half_b], frame) = (gather(simd, &cores[0]), queue.frames(simd));
                 let Some(stretch) = boxes::stretch(half_a, half_b, &frame, margin) else {
-                    return queue.store_two::<T::Wide<S>>(None);
+                    return queue.store_none();
                 };
                 queue.finish_alone((!stretch.is_exact).bits(), |lane, frame, _| {
                     let [half_a, half_b] = vectors(cores[0][lane]);
                     boxes::patch_at_corners(half_a, half_b, frame, limit)
                 });
-                queue.store_two(Some(stretch.patch(&frame, margin)));
+                queue.store_two(stretch.patch(&frame, margin));
             }
         }
     }

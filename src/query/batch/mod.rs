@@ -6,9 +6,9 @@ mod queue;
 
 use super::Manifolds;
 use super::convex::{Ordered, Points, Route};
-use crate::fast::sat;
+use crate::fast::{points, sat};
 use crate::math::{Pose, Real, check};
-use crate::shape::{Body, Place, Placed, Shape};
+use crate::shape::{Body, Place, Placed, Shape, if_common};
 use closed_forms::{ClosedForms, Kernel};
 use polygons::Polygons;
 use queue::row;
@@ -45,7 +45,6 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
 /// One queue for each kind of pair.
 pub(crate) struct Batch<'a, 'm, T: Real, D> {
     margin: T,
-    circles: ClosedForms<'m, T, D>,
     capsule_circles: ClosedForms<'m, T, D>,
     box_circles: ClosedForms<'m, T, D>,
     capsules: ClosedForms<'m, T, D>,
@@ -59,7 +58,6 @@ impl<'a, 'm, T: Real, D: Copy + Default> Batch<'a, 'm, T, D> {
         let margin = check::finite_allowance(margin);
         Self {
             margin,
-            circles: ClosedForms::new(Kernel::Points, margin),
             capsule_circles: ClosedForms::new(Kernel::SegmentPoint, margin),
             box_circles: ClosedForms::new(Kernel::RectanglePoint, margin),
             capsules: ClosedForms::new(Kernel::Segments, margin),
@@ -68,25 +66,23 @@ impl<'a, 'm, T: Real, D: Copy + Default> Batch<'a, 'm, T, D> {
         }
     }
 
-    /// [`Batch::push`] for stored shapes.
-    ///
-    /// The commonest pairs are told apart before they are placed. They then go from the shapes
-    /// straight to their queue, without the trip through memory that shapes of unknown kind take.
+    /// [`Batch::push`] for stored shapes. It is fastest if pairs of one kind come together.
     #[inline(always)]
     pub(crate) fn push_shapes(
         &mut self,
-        shapes: [&'a Shape<T>; 2],
+        [shape_a, shape_b]: [&'a Shape<T>; 2],
         [at_a, at_b]: [Pose<T>; 2],
         out: &'m mut Manifolds<T, D>,
     ) {
-        match shapes {
-            [Shape::Rectangle(a), Shape::Rectangle(b)] => self.push(a.at(at_a), b.at(at_b), out),
-            [Shape::Circle(a), Shape::Circle(b)] => self.push(a.at(at_a), b.at(at_b), out),
-            [Shape::ConvexPolygon(a), Shape::ConvexPolygon(b)] => {
-                self.push(a.at(at_a), b.at(at_b), out)
-            }
-            [a, b] => self.push(a.at(at_a), b.at(at_b), out),
-        }
+        if_common!(shape_a, a => if_common!(shape_b, b => {
+            return self.push(a.at(at_a), b.at(at_b), out);
+        }));
+        self.push_uncommon(shape_a.at(at_a), shape_b.at(at_b), out);
+    }
+
+    #[inline(never)]
+    fn push_uncommon(&mut self, a: Placed<'a, T>, b: Placed<'a, T>, out: &'m mut Manifolds<T, D>) {
+        self.push(a, b, out);
     }
 
     /// The manifolds are up to date once [`Batch::finish`] returns.
@@ -97,7 +93,10 @@ impl<'a, 'm, T: Real, D: Copy + Default> Batch<'a, 'm, T, D> {
         };
         let pair = Ordered::new(convex_a, convex_b);
         match pair.route() {
-            Route::Points => self.circles.push(&pair, [], manifolds),
+            // Two circles take less time than their way into the lanes and back.
+            Route::Points => {
+                manifolds.set(Points::One(points::circles(&pair.frame())), self.margin)
+            }
             Route::SegmentPoint(rod) => {
                 let cores = [row(rod.start, rod.end), row(rod.normal, rod.normal)];
                 self.capsule_circles.push(&pair, cores, manifolds);
@@ -124,8 +123,8 @@ impl<'a, 'm, T: Real, D: Copy + Default> Batch<'a, 'm, T, D> {
 
     /// Runs the queues that are not full.
     pub(crate) fn finish(&mut self) {
-        let Self { circles, capsule_circles, box_circles, capsules, boxes, polygons, .. } = self;
-        for queue in [circles, capsule_circles, box_circles, capsules, boxes] {
+        let Self { capsule_circles, box_circles, capsules, boxes, polygons, .. } = self;
+        for queue in [capsule_circles, box_circles, capsules, boxes] {
             queue.flush();
         }
         polygons.flush();

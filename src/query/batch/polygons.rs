@@ -3,34 +3,77 @@
 
 use fearless_simd::Simd;
 
-use super::queue::{Queue, Row, gather, row};
-use crate::fast::Lead;
-use crate::fast::sat::{self, Source};
+use super::queue::{Queue, Row, each_lane, gather, pose, pose_row, row, vectors};
+use crate::fast::{Lead, sat};
+use crate::gjk::{Frame, Owner, PairCache, Side};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real, Vec2};
 use crate::query::Manifolds;
 use crate::query::convex::Ordered;
-use crate::shape::Kind;
+use crate::shape::{Kind, SmallPolygon};
 
 /// Up to eight pairs of small cores.
 pub(super) struct Polygons<'a, 'm, T: Real, D> {
     queue: Queue<'m, T, D>,
-    cores: [[Kind<'a, T>; 2]; WIDTH],
+    cores: [[Seat<'a, T>; 2]; WIDTH],
     leads: LeadRows<T>,
+}
+
+/// A core in lanes: a polygon's own, or laid out here.
+#[derive(Clone, Copy)]
+struct Seat<'a, T> {
+    borrowed: Option<&'a SmallPolygon<T>>,
+    room: SmallPolygon<T>,
+}
+
+impl<'a, T: Real> Seat<'a, T> {
+    #[inline(always)]
+    fn set(&mut self, kind: &Kind<'a, T>) {
+        match *kind {
+            Kind::Polygon(polygon) => self.borrowed = Some(&polygon.small),
+            _ => *self = Self { borrowed: None, room: *kind.as_small(&mut None) },
+        }
+    }
+
+    #[inline(always)]
+    fn get(&self) -> &SmallPolygon<T> {
+        self.borrowed.unwrap_or(&self.room)
+    }
+}
+
+/// One bit for each lane.
+#[derive(Clone, Copy)]
+struct Picked {
+    /// Those that have a side to try.
+    near: u32,
+    /// Those whose side is from the cache, and must prove itself.
+    cached: u32,
+    /// Those whose side is one of `b`.
+    b_leads: u32,
+}
+
+impl Picked {
+    /// The side of a lane, whose index is in its cache either way.
+    #[inline(always)]
+    fn side<T: Real>(self, lane: usize, cache: &PairCache<T>) -> Side {
+        cache.side_of(if self.b_leads >> lane & 1 == 0 { Owner::A } else { Owner::B })
+    }
 }
 
 impl<'a, 'm, T: Real, D: Copy + Default> Polygons<'a, 'm, T, D> {
     pub(super) fn new(margin: T) -> Self {
         Self {
             queue: Queue::new(margin),
-            cores: [[Kind::Point; 2]; WIDTH],
+            cores: [[Seat { borrowed: None, room: SmallPolygon::of_box(Vec2::ZERO) }; 2]; WIDTH],
             leads: LeadRows([[[T::ONE; 4]; WIDTH]; 4]),
         }
     }
 
     #[inline(always)]
     pub(super) fn push(&mut self, pair: &Ordered<'_, 'a, T>, target: &'m mut Manifolds<T, D>) {
-        self.cores[self.queue.push(pair, target)] = [pair.a.kind, pair.b.kind];
+        let [a, b] = &mut self.cores[self.queue.push(pair, target)];
+        a.set(&pair.a.kind);
+        b.set(&pair.b.kind);
         if self.queue.len == WIDTH {
             self.flush();
         }
@@ -44,58 +87,70 @@ impl<'a, 'm, T: Real, D: Copy + Default> Polygons<'a, 'm, T, D> {
         }
     }
 
-    /// The steps of [`sat::patch`]. A pair that needs more than one try goes through that itself.
+    /// The steps of [`sat::patch`], each for all pairs, so that no branch waits for one of them.
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S) {
-        let from_cache = self.pick_sides(simd);
+        let frame = self.queue.frames(simd);
+        let picked @ Picked { near, cached, .. } = self.pick_sides(simd, &frame);
         let Self { queue, cores, leads } = self;
-        let (frame, limit) = (queue.frames(simd), queue.margin);
-        let (found, margin) = (leads.gather(simd).measure(&frame), T::Wide::repeat(simd, limit));
-
-        let apart = from_cache & found.gap.above(frame.radii() + margin).bits();
-        let unproven = (!found.stretch.is_exact).bits() | (from_cache & (!found.is_widest).bits());
-        queue.finish_alone(apart, |_, _, _| None);
-        queue.finish_alone(unproven & !apart, |lane, frame, manifolds| {
-            let [a, b] = &cores[lane];
-            manifolds.cache.owner = None;
-            sat::patch(
-                a.as_small(&mut None),
-                b.as_small(&mut None),
-                frame,
-                limit,
-                &mut manifolds.cache,
-            )
-        });
-        queue.store_two(Some(found.stretch.patch(&frame, margin)));
-    }
-
-    /// Fills in the leads, and returns a bit for each lane whose side is from its cache.
-    #[inline(always)]
-    fn pick_sides<S: Simd>(&mut self, simd: S) -> u32 {
-        let (mut from_cache, mut rooms) = (0, (None, None));
-        for (lane, [a, b]) in self.cores.iter().enumerate() {
-            let frame = self.queue.frame(lane);
-            let Some(manifolds) = &mut self.queue.targets[lane] else { break };
-            let (a, b) = (a.as_small(&mut rooms.0), b.as_small(&mut rooms.1));
-            match sat::pick(
-                simd,
-                a,
-                b,
-                &frame,
-                frame.radii() + self.queue.margin,
-                &mut manifolds.cache,
-            ) {
-                Some((side, source)) => {
-                    self.leads.set(lane, sat::lead(simd, a, b, side, &frame, &mut manifolds.cache));
-                    from_cache |= u32::from(source == Source::Cache) << lane;
-                }
-                None => {
-                    manifolds.clear();
-                    self.queue.targets[lane] = None;
-                }
+        for lane in each_lane(near) {
+            let (frame, [a, b]) = (queue.frame(lane), &cores[lane]);
+            if let Some(Manifolds { cache, .. }) = &mut queue.targets[lane] {
+                leads.set(
+                    lane,
+                    sat::lead(simd, a.get(), b.get(), picked.side(lane, cache), &frame, cache),
+                );
             }
         }
-        from_cache
+
+        let (limit, margin) = (queue.margin, T::Wide::repeat(simd, queue.margin));
+        let found = leads.gather(simd).measure(&frame);
+        let close = near & !(cached & found.gap.above(frame.radii() + margin).bits());
+        let unproven = (!found.stretch.is_exact).bits() | (cached & (!found.is_widest).bits());
+        queue.finish_alone(!close & ((1 << WIDTH) - 1), |_, _, _| None);
+        queue.finish_alone(unproven, |lane, frame, manifolds| {
+            let [a, b] = cores[lane].each_ref().map(Seat::get);
+            match manifolds.cache.owner.take_if(|_| cached >> lane & 1 == 1) {
+                Some(_) => sat::patch(a, b, frame, limit, &mut manifolds.cache),
+                None => Some(sat::patch_by_walk(
+                    a,
+                    b,
+                    picked.side(lane, &manifolds.cache),
+                    frame,
+                    limit,
+                )),
+            }
+        });
+        queue.store_two(found.stretch.patch(&frame, margin));
+    }
+
+    /// Takes each pair's side from its cache, or else from SAT.
+    #[inline(always)]
+    fn pick_sides<S: Simd>(&mut self, simd: S, frame: &Frame<T::Wide<S>>) -> Picked {
+        let Self { queue, cores, .. } = self;
+        let (mut cached, mut b_leads) = (0, 0);
+        for (lane, target) in queue.targets.iter().enumerate() {
+            if let Some(Manifolds { cache, .. }) = target {
+                b_leads |= u32::from(cache.owner == Some(Owner::B)) << lane;
+                cached |= u32::from(cache.owner.is_some()) << lane;
+            }
+        }
+
+        let b_in_a = frame.b_in_a();
+        let (forth, back) =
+            (T::Wide::rows(pose_row(b_in_a)), T::Wide::rows(pose_row(b_in_a.inverse())));
+        let far = (frame.radii() + Wide::repeat(simd, queue.margin)).unload();
+        let mut near = cached;
+        for lane in each_lane(!cached & ((1 << queue.len) - 1)) {
+            if let Some(Manifolds { cache, .. }) = &mut queue.targets[lane] {
+                let ([a, b], poses) =
+                    (&cores[lane], [pose(vectors(forth[lane])), pose(vectors(back[lane]))]);
+                let widest = sat::widest(simd, [a.get(), b.get()], poses, far[lane], cache);
+                b_leads |= u32::from(widest.side.owner == Owner::B) << lane;
+                near |= u32::from(widest.is_near) << lane;
+            }
+        }
+        Picked { near, cached, b_leads }
     }
 }
 

@@ -29,8 +29,23 @@ pub(super) fn gather<T: Real, S: Simd>(simd: S, rows: &[Row<T>; WIDTH]) -> [Vec2
 }
 
 #[inline(always)]
-fn pose<L: Lanes>([translation, axis]: [Vec2<L>; 2]) -> Transform<L> {
+pub(super) fn pose<L: Lanes>([translation, axis]: [Vec2<L>; 2]) -> Transform<L> {
     Transform { translation, rotation: Rotation::onto(axis) }
+}
+
+#[inline(always)]
+pub(super) fn pose_row<L: Lanes>(pose: Transform<L>) -> Row<L> {
+    row(pose.translation, pose.rotation.x_axis())
+}
+
+/// The lanes whose bits are set.
+#[inline(always)]
+pub(super) fn each_lane(mut bits: u32) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % WIDTH);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
 }
 
 /// The frames of up to eight pairs, and where their results go.
@@ -63,8 +78,8 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
     #[inline(always)]
     pub(super) fn push(&mut self, pair: &Ordered<T>, target: &'m mut Manifolds<T, D>) -> usize {
         let (Ordered { a, b, is_swapped }, lane) = (pair, self.len % WIDTH);
-        self.poses_a[lane] = row(a.pose.translation, a.pose.rotation.x_axis());
-        self.poses_b[lane] = row(b.pose.translation, b.pose.rotation.x_axis());
+        self.poses_a[lane] = pose_row(a.pose);
+        self.poses_b[lane] = pose_row(b.pose);
         self.radii[lane] =
             [a.radius, b.radius, if *is_swapped { T::ONE } else { T::ZERO }, T::ZERO];
         self.targets[lane] = Some(target);
@@ -93,12 +108,10 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
     #[inline(always)]
     pub(super) fn finish_alone(
         &mut self,
-        mut lanes: u32,
+        lanes: u32,
         patch: impl Fn(usize, &Frame<T>, &mut Manifolds<T, D>) -> Option<Patch<T>>,
     ) {
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize % WIDTH;
-            lanes &= lanes - 1;
+        for lane in each_lane(lanes) {
             if let Some(manifolds) = self.targets[lane].take() {
                 match patch(lane, &self.frame(lane), manifolds) {
                     Some(patch) => manifolds.set(Points::Two(Found::exact(patch)), self.margin),
@@ -121,19 +134,22 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
         }
     }
 
-    /// Gives each pair its patch, or none.
+    /// Gives each pair its patch.
     #[inline(always)]
-    pub(super) fn store_two<W: Wide<Scalar = T>>(&mut self, patch: Option<Patch<W>>) {
-        let Some(Patch { points: [first, second] }) = patch else {
-            return self.targets.iter_mut().filter_map(Option::take).for_each(Manifolds::clear);
-        };
-        let (first, second) = (PointRows::of(first), PointRows::of(second));
+    pub(super) fn store_two<W: Wide<Scalar = T>>(&mut self, patch: Patch<W>) {
+        let (first, second) = (PointRows::of(patch.points[0]), PointRows::of(patch.points[1]));
         for (lane, target) in self.targets.iter_mut().enumerate() {
             if let Some(manifolds) = target.take() {
                 let points = [first.lane(lane), second.lane(lane)];
                 manifolds.set(Points::Two(Found::exact(Patch { points })), self.margin);
             }
         }
+    }
+
+    /// Leaves each pair without points.
+    #[inline(always)]
+    pub(super) fn store_none(&mut self) {
+        self.targets.iter_mut().filter_map(Option::take).for_each(Manifolds::clear);
     }
 }
 
