@@ -122,11 +122,11 @@ impl<A: Outline<T>, B: Outline<T>, T: Real> Boundary<A, B, T> {
     pub(super) fn complete(&self, guess: Side) -> Side {
         let (Corner { a, b }, rotation) = (guess.start, self.b_in_a.rotation);
         if guess.owner == Owner::A || !B::HAS_SIDES {
-            let a = if a < self.a.len() { a } else { 0 };
+            let a = self.a.or_first(a);
             let b = self.b.support_index(-rotation.undo(self.a.normal(a)), b);
             Side { start: Corner { a, b }, owner: Owner::A }
         } else {
-            let b = if b < self.b.len() { b } else { 0 };
+            let b = self.b.or_first(b);
             Side {
                 start: Corner { a: self.a.support_index(self.normal_b(b), a), b },
                 owner: Owner::B,

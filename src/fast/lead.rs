@@ -47,18 +47,20 @@ impl<T: Real> Lead<T> {
         let (a_leads, Corner { a: in_a, b: in_b }) = (side.owner == Owner::A, side.start);
         let [leader, other] = in_order(a_leads, a, b);
         let [index, hint] = in_order(a_leads, in_a, in_b);
-        let [own_pose, other_pose] = in_order(a_leads, &frame.pose_a, &frame.pose_b);
+        // A choice between floats would become a branch, and an index does not.
+        let turns = [frame.pose_a.rotation, frame.pose_b.rotation];
+        let (own_turn, other_turn) = (turns[usize::from(!a_leads)], turns[usize::from(a_leads)]);
 
-        let index = if index < leader.len() { index } else { 0 };
+        let index = leader.or_first(index);
         let normal = leader.normal(index);
-        let downward = -other_pose.rotation.undo(own_pose.rotation.apply(normal));
+        let downward = -other_turn.undo(own_turn.apply(normal));
         let deepest = other.support_index(downward, hint);
         let incident = other.side_facing(deepest, downward);
         cache.vertices[usize::from(a_leads)] = deepest as u32;
 
         // A side of `a` that faces `b` runs right to left, and a side of `b` against it.
-        let [own_right, own_left] = in_order(a_leads, index, leader.next(index));
-        let [left, right] = in_order(a_leads, incident, other.next(incident));
+        let [own_right, own_left] = in_order(a_leads, index, leader.end_of(index));
+        let [left, right] = in_order(a_leads, incident, other.end_of(incident));
         let [label_a, label_b] = in_order(a_leads, index, incident);
         Self {
             own: [leader.vertex(own_right), leader.vertex(own_left)],

@@ -1,5 +1,7 @@
 //! What the walk along a Minkowski difference needs to know of a polygon.
 
+use core::hint::select_unpredictable;
+
 use fearless_simd::Simd;
 
 use crate::math::simd::Wide;
@@ -19,19 +21,31 @@ pub(super) trait Outline<T: Real>: Copy {
     /// The vertex whose two sides' normals bracket `direction`. `hint` may be any number.
     fn support_index(self, direction: Vec2<T>, hint: usize) -> usize;
 
+    /// `index` if there is such a vertex, else 0.
+    #[inline(always)]
+    fn or_first(self, index: usize) -> usize {
+        select_unpredictable(index < self.len(), index, 0)
+    }
+
     #[inline(always)]
     fn next(self, index: usize) -> usize {
-        if index + 1 < self.len() { index + 1 } else { 0 }
+        self.or_first(index + 1)
+    }
+
+    /// As [`Outline::next`], for an index that only goes to [`Outline::vertex`].
+    #[inline(always)]
+    fn end_of(self, index: usize) -> usize {
+        self.next(index)
     }
 
     #[inline(always)]
     fn previous(self, index: usize) -> usize {
-        (if index == 0 { self.len() } else { index }) - 1
+        select_unpredictable(index == 0, self.len(), index) - 1
     }
 
     #[inline(always)]
     fn edge(self, index: usize) -> Edge<T> {
-        let (start, end) = (self.vertex(index), self.vertex(self.next(index)));
+        let (start, end) = (self.vertex(index), self.vertex(self.end_of(index)));
         Edge { start, end, normal: self.normal(index), label: Edge::label_of(index) }
     }
 
@@ -40,7 +54,7 @@ pub(super) trait Outline<T: Real>: Copy {
     fn side_facing(self, vertex: usize, direction: Vec2<T>) -> usize {
         let before = self.previous(vertex);
         let prefer_before = (self.normal(before) - self.normal(vertex)).dot(direction) > T::ZERO;
-        core::hint::select_unpredictable(prefer_before, before, vertex)
+        select_unpredictable(prefer_before, before, vertex)
     }
 }
 
@@ -126,16 +140,20 @@ impl<T: Real, S: Simd> Outline<T> for InLanes<'_, T, S> {
         self.polygon.center
     }
 
+    /// The padding goes round again, so there is nothing to wrap.
+    #[inline(always)]
+    fn end_of(self, index: usize) -> usize {
+        index + 1
+    }
+
     /// As [`Ring::support_index`]: counts the sides that rise, along the chain that faces that way.
     #[inline(always)]
     fn support_index(self, direction: Vec2<T>, _hint: usize) -> usize {
         let slopes = self.normals().cross(self.repeat(direction));
         let rising = slopes.above(slopes.constant(0.0)).bits();
         let (lower, all) = ((1_u32 << self.polygon.upper) - 1, (1_u32 << self.polygon.count) - 1);
-        let passed =
-            core::hint::select_unpredictable(direction.y < T::ZERO, rising & lower, rising | lower);
-        let summit = (passed & all).count_ones() as usize;
-        if summit < self.len() { summit } else { 0 }
+        let passed = select_unpredictable(direction.y < T::ZERO, rising & lower, rising | lower);
+        self.or_first((passed & all).count_ones() as usize)
     }
 }
 

@@ -45,13 +45,19 @@ impl<T: Real, D: Copy + Default + Send + Sync> Pairs<T, D> {
 impl<T: Real, D: Copy + Default> Run<'_, T, D> {
     fn collide<U>(self, slots: &Slots<T, U>, margin: T) {
         let Self { keys, states, manifolds } = self;
+        let is_uncached = slots.len() >= LEAST_UNCACHED;
+        if is_uncached {
+            keys.iter()
+                .filter(|&&key| slots.either_changed(key))
+                .for_each(|key| slots.fetch(key.b()));
+        }
         let mut agenda = Agenda::new();
         for ((&key, state), manifolds) in keys.iter().zip(&*states).zip(&mut *manifolds).rev() {
             if !state.is_sensor & slots.either_changed(key) {
                 agenda.add(slots.both(key), manifolds);
             }
         }
-        if slots.len() >= LEAST_UNCACHED {
+        if is_uncached {
             agenda.fetch();
         }
         agenda.work_off(margin);

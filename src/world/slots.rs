@@ -1,6 +1,7 @@
 //! The colliders, by the index of their handles.
 
 use alloc::vec::Vec;
+use core::hint::black_box;
 
 use super::Collider;
 use crate::broadphase::{BoxHandle, BoxPair};
@@ -49,6 +50,13 @@ impl<T: Real, U> Slots<T, U> {
     #[inline(always)]
     pub(super) fn both(&self, pair: BoxPair) -> [&Collider<T, U>; 2] {
         [self.get(pair.a()), self.get(pair.b())]
+    }
+
+    /// Brings a collider's shape and pose into the cache.
+    #[inline(always)]
+    pub(super) fn fetch(&self, handle: BoxHandle) {
+        let collider = self.get(handle);
+        black_box(collider.pose.sin());
     }
 
     pub(super) fn user_mut(&mut self, handle: BoxHandle) -> &mut U {
