@@ -47,13 +47,12 @@ impl<T: Real> Lead<T> {
         let (a_leads, Corner { a: in_a, b: in_b }) = (side.owner == Owner::A, side.start);
         let [leader, other] = in_order(a_leads, a, b);
         let [index, hint] = in_order(a_leads, in_a, in_b);
-        // A choice between floats would become a branch, and an index does not.
-        let turns = [frame.pose_a.rotation, frame.pose_b.rotation];
-        let (own_turn, other_turn) = (turns[usize::from(!a_leads)], turns[usize::from(a_leads)]);
+        let outward = [-T::ONE, T::ONE][usize::from(a_leads)];
+        let Rotation { cos, sin } = frame.b_in_a().rotation;
 
         let index = leader.or_first(index);
         let normal = leader.normal(index);
-        let downward = -other_turn.undo(own_turn.apply(normal));
+        let downward = -Rotation { cos, sin: sin * outward }.undo(normal);
         let deepest = other.support_index(downward, hint);
         let incident = other.side_facing(deepest, downward);
         cache.vertices[usize::from(a_leads)] = deepest as u32;
@@ -67,7 +66,7 @@ impl<T: Real> Lead<T> {
             incident: [other.vertex(right), other.vertex(left)],
             centers: [leader.center(), other.center()],
             normal,
-            outward: [-T::ONE, T::ONE][usize::from(a_leads)],
+            outward,
             first_id: first_id(Edge::label_of(label_a), Edge::label_of(label_b)),
         }
     }

@@ -41,7 +41,10 @@ pub(crate) fn rectangle<T: Real>(half: Vec2<T>, ray: Ray<T>) -> Crossing<T> {
         None => Crossing::Miss,
         Some(times) if times == Vec2::ZERO => Crossing::Unsure,
         Some(Vec2 { x, y }) => {
-            Crossing::Enters { time: x.greater(y), normal: -ray.direction.axis(x > y) }
+            // As a factor, the choice of axis costs no branch.
+            let along_x = T::blend(x > y, T::ONE, T::ZERO);
+            let normal = Vec2::new(along_x, T::ONE - along_x).with_signs_of(-ray.direction);
+            Crossing::Enters { time: x.greater(y), normal }
         }
     }
 }

@@ -29,7 +29,7 @@ const MAX_STEPS: usize = 64;
 /// assert_eq!(rolling, None);
 /// # Ok::<(), Error>(())
 /// ```
-#[inline]
+#[inline(always)]
 pub fn cast_shape<T: Real>(
     a: Placed<T>,
     cast: Cast<T>,
@@ -39,12 +39,12 @@ pub fn cast_shape<T: Real>(
     let max_time = check::finite_allowance(max_time);
     match (&a.0, &b.0) {
         (Body::Convex(a), Body::Convex(b)) => {
-            let hit = first_hit(a, b, cast, max_time, Start::MayLeave)?;
+            let hit = Slide::new(a, b, cast).first_hit(max_time, Start::MayLeave)?;
             Some(
                 hit.at([a.pose.translation + cast.velocity * hit.time, b.pose.translation], [0, 0]),
             )
         }
-        (a, b) => first_part_hit(&Bodies::new(a, b), cast, max_time),
+        (a, b) => first_part_hit(*a, *b, cast, max_time),
     }
 }
 
@@ -57,8 +57,8 @@ pub(super) enum Start {
     MayLeave,
 }
 
-/// Newton's method on the distance, which is convex in time: each step stops at the line that
-/// separates the shapes now, so none is late, and on polygons the last is exact.
+/// When a convex shape, moving by the cast, first meets another.
+#[inline(never)]
 pub(super) fn first_hit<'a, T: Real>(
     a: &Convex<'a, T>,
     b: &Convex<'a, T>,
@@ -66,56 +66,98 @@ pub(super) fn first_hit<'a, T: Real>(
     max_time: T,
     start: Start,
 ) -> Option<PartHit<T>> {
-    let Cast { velocity, skin } = cast;
-    let (offset, speed) = (a.pose.translation - b.pose.translation, velocity.taxicab_length());
-    let b = b.moved_to(Transform { translation: Vec2::ZERO, ..b.pose });
-    let a_at = |time: T| a.moved_to(Transform { translation: offset + velocity * time, ..a.pose });
-    let scale = a.scale() + b.scale() + offset.taxicab_length() + skin;
-    let touching = tolerance::roundings(tolerance::TOUCHING, scale) + tolerance::resolution();
+    Slide::new(a, b, cast).first_hit(max_time, start)
+}
 
-    let (mut time, mut cache) = (T::ZERO, PairCache::default());
-    if a.kind.is_small() && b.kind.is_small() {
-        let clearance = a.radius + b.radius + skin + touching;
-        let (frame, mut rooms) = (Frame::of(&a_at(time), &b), (None, None));
-        let (small_a, small_b) = (a.kind.as_small(&mut rooms.0), b.kind.as_small(&mut rooms.1));
-        time =
-            swept::earliest(small_a, small_b, &frame, -velocity, clearance, max_time, &mut cache)?;
-    }
-    for step in 1.. {
-        if speed * time > check::greatest_reach() {
-            break;
+/// A cast of convex shapes, moved so that `b` is at the origin.
+#[derive(Clone, Copy)]
+struct Slide<'a, T: Real> {
+    a: Convex<'a, T>,
+    b: Convex<'a, T>,
+    cast: Cast<T>,
+    /// The scale of rounding errors.
+    scale: T,
+    /// The gap within which the shapes touch at the start.
+    touching: T,
+}
+
+impl<'a, T: Real> Slide<'a, T> {
+    #[inline(always)]
+    fn new(a: &Convex<'a, T>, b: &Convex<'a, T>, cast: Cast<T>) -> Self {
+        let offset = a.pose.translation - b.pose.translation;
+        let scale = a.scale() + b.scale() + offset.taxicab_length() + cast.skin;
+        Self {
+            a: a.moved_to(Transform { translation: offset, ..a.pose }),
+            b: b.moved_to(Transform { translation: Vec2::ZERO, ..b.pose }),
+            cast,
+            scale,
+            touching: tolerance::roundings(tolerance::TOUCHING, scale) + tolerance::resolution(),
         }
-        let found = convex::nearest(&a_at(time), &b, &mut cache);
-        let (separation, closing) = (found.value.separation, found.value.normal.dot(velocity));
-        let (gap, hit) = (separation - skin, |time, kind| Some(PartHit { time, kind, found }));
-        if time == T::ZERO && gap <= touching {
-            if separation < -touching {
-                return hit(time, HitKind::Overlap);
-            } else if start == Start::Hits {
-                return hit(time, HitKind::Impact);
-            } else if closing <= tolerance::roundings(tolerance::TOUCHING, speed)
-                || passes_by(&a_at(time), &b, velocity, separation.lesser(skin) - touching)
-            {
+    }
+
+    /// Swept SAT settles most misses of small shapes, and skips to about the time of a hit.
+    #[inline(always)]
+    fn first_hit(self, max_time: T, start: Start) -> Option<PartHit<T>> {
+        let Self { a, b, cast, touching, .. } = self;
+        let (mut time, mut cache) = (T::ZERO, PairCache::default());
+        if a.kind.is_small() && b.kind.is_small() {
+            let clearance = a.radius + b.radius + cast.skin + touching;
+            let (frame, mut rooms) = (Frame::of(&a, &b), (None, None));
+            let (a, b) = (a.kind.as_small(&mut rooms.0), b.kind.as_small(&mut rooms.1));
+            time = swept::earliest(a, b, &frame, -cast.velocity, clearance, max_time, &mut cache)?;
+        }
+        self.close_in(time, max_time, start, &mut cache)
+    }
+
+    /// Newton's method on the distance, which is convex in time: each step stops at the line that
+    /// separates the shapes now, so none is late, and on polygons the last is exact.
+    #[inline(never)]
+    fn close_in(
+        self,
+        mut time: T,
+        max_time: T,
+        start: Start,
+        cache: &mut PairCache<T>,
+    ) -> Option<PartHit<T>> {
+        let Self { a, b, cast: Cast { velocity, skin }, scale, touching } = self;
+        let speed = velocity.taxicab_length();
+        let a_at = |time: T| a.moved_to(a.pose.shifted(velocity * time));
+        for step in 1.. {
+            if speed * time > check::greatest_reach() {
                 break;
             }
-        }
+            let found = convex::nearest(&a_at(time), &b, cache);
+            let (separation, closing) = (found.value.separation, found.value.normal.dot(velocity));
+            let (gap, hit) = (separation - skin, |time, kind| Some(PartHit { time, kind, found }));
+            if time == T::ZERO && gap <= touching {
+                if separation < -touching {
+                    return hit(time, HitKind::Overlap);
+                } else if start == Start::Hits {
+                    return hit(time, HitKind::Impact);
+                } else if closing <= tolerance::roundings(tolerance::TOUCHING, speed)
+                    || passes_by(&a_at(time), &b, velocity, separation.lesser(skin) - touching)
+                {
+                    break;
+                }
+            }
 
-        let next = time + gap.greater(T::ZERO) / closing;
-        let reach =
-            touching + tolerance::roundings(tolerance::TOUCHING, scale.greater(speed * time));
-        if gap <= if time == T::ZERO { touching } else { reach } {
-            // The last step is worth taking only head on: at a graze it could go anywhere.
-            let is_head_on = T::of(4.0) * closing > speed;
-            let time = if is_head_on { next.lesser(max_time) } else { time };
-            return hit(time, HitKind::Impact);
-        } else if closing <= T::ZERO || next > max_time {
-            break;
-        } else if step == MAX_STEPS {
-            return hit(time, HitKind::Capped);
+            let next = time + gap.greater(T::ZERO) / closing;
+            let reach =
+                touching + tolerance::roundings(tolerance::TOUCHING, scale.greater(speed * time));
+            if gap <= if time == T::ZERO { touching } else { reach } {
+                // The last step is worth taking only head on: at a graze it could go anywhere.
+                let is_head_on = T::of(4.0) * closing > speed;
+                let time = if is_head_on { next.lesser(max_time) } else { time };
+                return hit(time, HitKind::Impact);
+            } else if closing <= T::ZERO || next > max_time {
+                break;
+            } else if step == MAX_STEPS {
+                return hit(time, HitKind::Capped);
+            }
+            time = next;
         }
-        time = next;
+        None
     }
-    None
 }
 
 /// Whether the shapes are at least `clearance` apart across the motion, so that it cannot matter.
@@ -146,7 +188,13 @@ impl<T: Real> Measure<T> for Arrival<T> {
 }
 
 #[inline(never)]
-fn first_part_hit<T: Real>(bodies: &Bodies<T>, cast: Cast<T>, max_time: T) -> Option<Hit<T>> {
+fn first_part_hit<'a, T: Real>(
+    a: Body<'a, T>,
+    b: Body<'a, T>,
+    cast: Cast<T>,
+    max_time: T,
+) -> Option<Hit<T>> {
+    let bodies = &Bodies::new(&a, &b);
     let mut first: Option<(PartPair<T>, PartHit<T>)> = None;
     bodies.search(max_time, &Arrival(cast), &mut |pair, limit| {
         let Some(hit) = surface_hit(bodies, pair, cast, limit) else { return limit };

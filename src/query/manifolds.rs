@@ -76,10 +76,10 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
         }
     }
 
-    /// Brings both ends of this value into the cache.
+    /// Brings this value into the cache.
     #[inline(always)]
     pub(crate) fn fetch(&self) {
-        black_box([self.single.len, self.cache.simplex_len]);
+        black_box((self.single.len, self.single.parts[0], self.cache.simplex_len));
     }
 
     #[inline(always)]

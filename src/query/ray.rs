@@ -63,7 +63,11 @@ fn enter<T: Real>(shape: &Convex<T>, ray: Ray<T>, max_time: T) -> Option<Entry<T
             Some(Entry { time, normal: shape.pose.rotation.apply(normal), part: 0 })
         }
         Crossing::Enters { .. } | Crossing::Miss => None,
-        Crossing::Unsure => enter_as_point(*shape, ray, T::ZERO, max_time),
+        // Taken apart, so that the closed forms' result need not share its place in memory.
+        Crossing::Unsure => {
+            let Entry { time, normal, .. } = enter_as_point(*shape, ray, T::ZERO, max_time)?;
+            Some(Entry { time, normal: Vec2::new(normal.x, normal.y), part: 0 })
+        }
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) struct Mover<'a, T: Real> {
 }
 
 impl<'a, T: Real> Mover<'a, T> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(start: Convex<'a, T>, motion: Motion<T>) -> Self {
         Self { start, motion, arm: start.kind.reach_from(motion.center) }
     }

@@ -85,7 +85,7 @@ impl<T: Real> Kind<'_, T> {
     }
 
     /// A distance from `point`, in the core's frame, that no point of the core exceeds.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reach_from(&self, point: Vec2<T>) -> T {
         match *self {
             Self::Point => point.length(),
