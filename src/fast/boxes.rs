@@ -2,7 +2,7 @@
 
 use super::clip::first_id;
 use super::face::{Face, Line, Stretch};
-use super::{Patch, sat};
+use super::{Patch, points, sat};
 use crate::gjk::{Frame, PairCache};
 use crate::math::{Lanes, Mask, Real, Rotation, Select, Transform, Vec2};
 use crate::shape::{Edge, SmallPolygon};
@@ -64,8 +64,7 @@ pub(crate) fn distance<T: Real>(
 fn nearest_corner<T: Real>(half: Vec2<T>, other: Vec2<T>, pose: Transform<T>) -> T {
     let (along, across) =
         (pose.rotation.x_axis() * other.x, pose.rotation.x_axis().left() * other.y);
-    let square =
-        |corner: Vec2<T>| (corner.magnitudes() - half).greater(Vec2::ZERO).length_squared();
+    let square = |corner: Vec2<T>| points::beyond_rectangle(half, corner).length_squared();
     let diagonal = |to_corner| {
         square(pose.translation + to_corner).lesser(square(pose.translation - to_corner))
     };

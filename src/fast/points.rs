@@ -37,7 +37,14 @@ pub(crate) fn rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Closest<L> {
     let zero = point.x.constant(0.0);
     let excess = point.magnitudes() - half;
     let nearest_side = point.axis(excess.x.above(excess.y));
-    let outside = excess.greater(Vec2::new(zero, zero)).with_signs_of(point).polar(nearest_side);
+    let outside = beyond_rectangle(half, point).with_signs_of(point).polar(nearest_side);
     let depth = excess.x.greater(excess.y).lesser(zero);
     Closest::ending_at(point, outside.direction, outside.length + depth)
+}
+
+/// How far a point is outside a box along each of its axes.
+#[inline(always)]
+pub(crate) fn beyond_rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Vec2<L> {
+    let zero = point.x.constant(0.0);
+    (point.magnitudes() - half).greater(Vec2::new(zero, zero))
 }

@@ -6,8 +6,9 @@ use crate::gjk::{Frame, PairCache, Witness};
 use crate::math::{Real, Vec2};
 use crate::shape::{Convex, Kind, Rod, SmallPolygon};
 
-/// The path that answers a pair.
+/// The path that answers a pair. It is laid out as [`Kind`] is, so that payloads are copied whole.
 #[derive(Clone, Copy)]
+#[repr(u64)]
 pub(super) enum Route<'a, T: Real> {
     Points,
     SegmentPoint(Rod<T>),
@@ -104,11 +105,14 @@ pub(crate) fn distance<'a, T: Real>(
     let frame = pair.frame();
     let far = frame.radii() + limit;
     let cores = match pair.route() {
-        // To tell only whether circles touch, the sign of the difference of squares will do.
+        // To tell only whether shapes touch, the sign of the difference of squares will do.
         Route::Points if limit == T::ZERO => return frame.offset().length_squared() - far * far,
         Route::Points => frame.offset().length(),
         Route::SegmentPoint(rod) => points::segment(rod, frame.origin_b()).distance,
-        Route::RectanglePoint(half) => points::rectangle(half, frame.origin_b()).distance,
+        Route::RectanglePoint(half) if limit == T::ZERO => {
+            return points::beyond_rectangle(half, frame.origin_b()).length_squared() - far * far;
+        }
+        Route::RectanglePoint(half) => points::beyond_rectangle(half, frame.origin_b()).length(),
         Route::PolygonPoint(polygon) => sat::point(polygon, frame.origin_b()).distance,
         Route::Segments(a, b) => segments::distance(a, b, frame.b_in_a()),
         Route::Rectangles(a, b) => boxes::distance(a, b, frame.b_in_a(), far),

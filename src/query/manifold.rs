@@ -5,7 +5,7 @@ use core::hint::select_unpredictable;
 
 use nalgebra::Vector2;
 
-use super::convex::Found;
+use super::convex::{Found, Points};
 use crate::fast::{Patch, PatchPoint};
 use crate::gjk::Witness;
 use crate::math::{Real, Vec2, tolerance};
@@ -129,9 +129,18 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
         manifold
     }
 
+    /// Moves on to those of the points that are within `margin`, and carries their data over.
+    #[inline(always)]
+    pub(super) fn set(&mut self, points: Points<T>, margin: T) {
+        match points {
+            Points::One(witness) => self.set_one(witness, margin),
+            Points::Two(patch) => self.set_two(patch, margin),
+        }
+    }
+
     /// The manifold of a pair that never has two points. The one keeps its data while it lasts.
     #[inline(always)]
-    pub(super) fn set_one(&mut self, witness: Witness<T>, margin: T) {
+    fn set_one(&mut self, witness: Witness<T>, margin: T) {
         let point = &mut self.points[0];
         point.data = select_unpredictable(self.len > 0, point.data, D::default());
         point.move_to(PatchPoint { witness, id: T::ZERO });
@@ -139,9 +148,9 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
             (u8::from(witness.separation <= margin), true, witness.normal);
     }
 
-    /// Moves on to the points of the patch that are within `margin`, and carries their data over.
+    /// While the ids stay, so does the data.
     #[inline(always)]
-    pub(super) fn set_two(&mut self, found: Found<Patch<T>>, margin: T) {
+    fn set_two(&mut self, found: Found<Patch<T>>, margin: T) {
         let (len, [first, second]) = (count_within(&found.value, margin), found.value.points);
         if size_of::<D>() == 0 || self.starts_with(len, [first.id, second.id].map(ContactId::of)) {
             return self.overwrite(found, len);

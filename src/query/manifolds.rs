@@ -47,6 +47,21 @@ impl<T: Real> Manifolds<T> {
     pub fn new() -> Self {
         Self::default()
     }
+
+    /// [`Manifolds::update`] on a new value. Nothing borrows that, so it is built where it goes.
+    #[inline(always)]
+    pub(super) fn cold(a: Placed<T>, b: Placed<T>, margin: T) -> Self {
+        let (mut manifolds, margin) = (Self::new(), check::finite_allowance(margin));
+        match (&a.0, &b.0) {
+            (Body::Convex(a), Body::Convex(b)) => {
+                if let Some(points) = convex::points(a, b, margin, &mut PairCache::default()) {
+                    manifolds.single.set(points, margin);
+                }
+            }
+            (a, b) => manifolds.parts = Some(PartManifolds::new(*a, *b, margin)),
+        }
+        manifolds
+    }
 }
 
 impl<T: Real, D: Copy + Default> Manifolds<T, D> {
@@ -84,10 +99,7 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
 
     #[inline(always)]
     pub(super) fn set(&mut self, points: Points<T>, margin: T) {
-        match points {
-            Points::One(witness) => self.single.set_one(witness, margin),
-            Points::Two(patch) => self.single.set_two(patch, margin),
-        }
+        self.single.set(points, margin);
         if self.parts.is_some() {
             self.drop_parts();
         }

@@ -34,9 +34,7 @@ pub fn contact<T: Real>(a: Placed<T>, b: Placed<T>, margin: T) -> Option<Contact
 /// Keep a [`Manifolds`] instead to start warm and to carry data from frame to frame.
 #[inline(always)]
 pub fn manifolds<T: Real>(a: Placed<T>, b: Placed<T>, margin: T) -> Manifolds<T> {
-    let mut manifolds = Manifolds::new();
-    manifolds.update(a, b, margin);
-    manifolds
+    Manifolds::cold(a, b, margin)
 }
 
 impl<T: Real> PairCache<T> {

@@ -1,6 +1,6 @@
 //! The manifolds of a concave pair, and how their data follows a contact from part to part.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 
 use super::parts::Bodies;
 use super::{Manifold, ManifoldPoint, concave};
@@ -26,6 +26,13 @@ impl<T: Real, D> Default for PartManifolds<T, D> {
 }
 
 impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
+    #[inline(never)]
+    pub(super) fn new<'a>(a: Body<'a, T>, b: Body<'a, T>, margin: T) -> Box<Self> {
+        let mut manifolds = Box::<Self>::default();
+        manifolds.update(&a, &b, margin);
+        manifolds
+    }
+
     pub(super) fn update(&mut self, a: &Body<T>, b: &Body<T>, margin: T) {
         let Self { current, previous } = self;
         previous.clone_from(current);
