@@ -105,12 +105,36 @@ impl Mesh {
         }
     }
 
-    /// Removes each shared edge whose ends stay convex. The longest go first, for compact pieces.
+    /// For each point, the ones before and after it along the boundary. Where rings touch, any one.
+    fn boundary_neighbours(&self) -> Vec<[u32; 2]> {
+        let mut neighbours = alloc::vec![[0; 2]; self.points.len()];
+        for edge in (0..self.starts.len()).filter(|&edge| self.twins[edge].is_none()) {
+            let (from, to) = (self.starts[edge], self.starts[next(edge)]);
+            (neighbours[to as usize][0], neighbours[from as usize][1]) = (from, to);
+        }
+        neighbours
+    }
+
+    /// Removes each shared edge whose ends stay convex.
+    ///
+    /// Edges that alone cut a reflex corner into two convex ones go last, for few pieces. Otherwise
+    /// the longest go first, for compact ones.
     pub(super) fn into_convex_pieces<T: Real>(self) -> Vec<Vec<Vec2<T>>> {
+        let neighbours = self.boundary_neighbours();
+        let settles_corner = |edge: usize| {
+            let [before, after] =
+                neighbours[self.starts[edge] as usize].map(|point| self.points[point as usize]);
+            let (corner, far) = (self.start(edge), self.start(next(edge)));
+            let is_reflex = turn(before, corner, after) < 0.0;
+            u8::from(
+                is_reflex && is_convex([before, corner, far]) && is_convex([far, corner, after]),
+            )
+        };
         // Sorting by exponent alone keeps neighbours together, and so in the cache.
         let rank = |[edge, twin]: [usize; 2]| {
             let square = (self.start(edge) - self.start(twin)).length_squared();
-            (Reverse(libm::ilogb(square)), [edge as u32, twin as u32])
+            let settled = settles_corner(edge) + settles_corner(twin);
+            ((settled, Reverse(libm::ilogb(square))), [edge as u32, twin as u32])
         };
         let mut shared: Vec<_> = self.shared_edges().map(rank).collect();
         shared.sort_by_key(|&(rank, _)| rank);
