@@ -28,7 +28,7 @@ struct Arguments {
     headings: u16,
     /// Where to write the picture
     #[arg(long, default_value = "plan.svg")]
-    output: PathBuf,
+    svg: PathBuf,
 }
 
 /// A cell of the grid and a slice of the configuration space.
@@ -39,7 +39,7 @@ struct State {
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { length, width, headings, output } = Arguments::parse();
+    let Arguments { length, width, headings, svg: output } = Arguments::parse();
     let body = Rectangle::new([length / 2.0, width / 2.0]).context("bad --length or --width")?;
     let (scene, robot) = (floor_plan()?, Robot::new(body)?);
     let space = ConfigurationSpace::conservative(&scene, &robot, headings.into())?;
