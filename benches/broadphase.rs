@@ -37,7 +37,7 @@ fn frames(criterion: &mut Criterion) {
                 bencher.iter(|| {
                     let frame = &scene.frames[playback.next().unwrap()];
                     for (&index, corners) in scene.movers.iter().zip(frame) {
-                        boxes.set_bounds(handles[index as usize], aabb(corners)).unwrap();
+                        boxes.set_aabb(handles[index as usize], aabb(corners)).unwrap();
                     }
                     boxes.update().unwrap().len()
                 });
@@ -54,7 +54,7 @@ fn queries(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("query of 100000");
     group.bench_function("region", |bencher| {
         bencher.iter(|| {
-            boxes.overlapping(&places.next().unwrap(), |handle| {
+            boxes.in_region(places.next().unwrap(), |handle| {
                 black_box(handle);
                 ControlFlow::<()>::Continue(())
             })
@@ -64,7 +64,7 @@ fn queries(criterion: &mut Criterion) {
         bencher.iter(|| {
             let direction = [rng.f32() - 0.5, rng.f32() - 0.5];
             let ray = Ray::new(places.next().unwrap().center(), direction).unwrap();
-            boxes.cast_ray(&ray, 50.0, |handle| {
+            boxes.cast_ray(ray, 50.0, |handle| {
                 black_box(handle);
                 f32::INFINITY
             });
@@ -73,8 +73,8 @@ fn queries(criterion: &mut Criterion) {
     group.bench_function("nearest", |bencher| {
         bencher.iter(|| {
             let place = places.next().unwrap();
-            boxes.nearest(&place, f32::INFINITY, |handle| {
-                black_box(boxes.bounds(handle).unwrap().distance(&place))
+            boxes.nearest(place, f32::INFINITY, |handle| {
+                black_box(boxes.aabb(handle).unwrap().distance(&place))
             });
         });
     });

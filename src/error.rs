@@ -17,7 +17,7 @@ pub enum Error {
     },
 
     /// A number is finite, but too small or too large.
-    #[error("{argument} must be between {min:?} and {max:?}, but is {value:?}")]
+    #[error("{argument} must be between {:?} and {:?}, but is {:?}", Short(*.min), Short(*.max), Short(*.value))]
     #[non_exhaustive]
     OutOfRange {
         /// Where the number was given.
@@ -62,7 +62,7 @@ pub enum Error {
 
     /// The outline of a convex polygon has a dent.
     #[error(
-        "the polygon is concave at vertex {index}, {vertex:?}; use `Polygon` for concave outlines"
+        "the polygon is concave at vertex {index}, {:?}; use `Polygon` for concave outlines", .vertex.map(Short)
     )]
     #[non_exhaustive]
     Concave {
@@ -73,7 +73,7 @@ pub enum Error {
     },
 
     /// The outline of a convex polygon crosses itself or doubles back.
-    #[error("the polygon crosses itself: vertex {index}, {vertex:?}, is out of order")]
+    #[error("the polygon crosses itself: vertex {index}, {:?}, is out of order", .vertex.map(Short))]
     #[non_exhaustive]
     OutOfOrder {
         /// The position in the list of the first vertex that is out of order.
@@ -83,7 +83,7 @@ pub enum Error {
     },
 
     /// Two edges of an outline or its holes cross.
-    #[error("{first} crosses {second} at {point:?}")]
+    #[error("{first} crosses {second} at {:?}", .point.map(Short))]
     #[non_exhaustive]
     EdgesCross {
         /// The edge that was given first.
@@ -95,7 +95,7 @@ pub enum Error {
     },
 
     /// An outline or a hole has loops that wind opposite ways, or goes round some place twice.
-    #[error("{ring} crosses itself or winds twice, in the loop at {point:?}")]
+    #[error("{ring} crosses itself or winds twice, in the loop at {:?}", .point.map(Short))]
     #[non_exhaustive]
     CrossesItself {
         /// The outline or the hole.
@@ -105,7 +105,7 @@ pub enum Error {
     },
 
     /// A hole is partly or wholly outside its outline.
-    #[error("`holes[{hole}]` is outside the outline at {point:?}")]
+    #[error("`holes[{hole}]` is outside the outline at {:?}", .point.map(Short))]
     #[non_exhaustive]
     StrayHole {
         /// The position of the hole in the list.
@@ -115,7 +115,7 @@ pub enum Error {
     },
 
     /// A hole is partly or wholly inside another.
-    #[error("`holes[{first}]` and `holes[{second}]` overlap at {point:?}")]
+    #[error("`holes[{first}]` and `holes[{second}]` overlap at {:?}", .point.map(Short))]
     #[non_exhaustive]
     HolesOverlap {
         /// The position of one hole in the list.
@@ -163,11 +163,21 @@ pub enum Error {
     },
 }
 
+/// Prints a number that an `f32` can hold as that `f32`, so that 0.1 reads as the user wrote it.
+struct Short(f64);
+
+impl fmt::Debug for Short {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let narrow = self.0 as f32;
+        if f64::from(narrow) == self.0 { narrow.fmt(f) } else { self.0.fmt(f) }
+    }
+}
+
 /// The argument that an [`Error`] is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Argument {
-    /// The argument's name.
+    /// The argument's name, or a few words for what was derived from it. It is meant for people.
     pub name: &'static str,
     /// The position of the offending item, if the argument is a list.
     pub index: Option<usize>,

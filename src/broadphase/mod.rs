@@ -8,7 +8,7 @@
 //! let ball = boxes.insert(Aabb::new([0.0, 3.0], [1.0, 4.0])?);
 //! assert!(boxes.update()?.is_empty());
 //!
-//! boxes.set_bounds(ball, Aabb::new([0.0, 0.0], [1.0, 1.0])?)?;
+//! boxes.set_aabb(ball, Aabb::new([0.0, 0.0], [1.0, 1.0])?)?;
 //! let pair = boxes.update()?[0];
 //! assert_eq!((pair.a(), pair.b()), (floor, ball));
 //! # Ok::<(), narrowphase::Error>(())

@@ -183,7 +183,7 @@ impl<T: Real> Store<T> {
     }
 
     #[inline(always)]
-    pub(super) fn set_bounds(&mut self, handle: BoxHandle, bounds: Aabb<T>) -> Result<(), Error> {
+    pub(super) fn set_aabb(&mut self, handle: BoxHandle, bounds: Aabb<T>) -> Result<(), Error> {
         let Proxy { home, is_hot, .. } = *self.get(handle)?;
         let slot = handle.index();
         let entered = &self.entered[slot];

@@ -68,15 +68,15 @@ impl<T: Real> SweepAndPrune<T> {
     }
 
     /// Adds a box that pairs with every other.
-    pub fn insert(&mut self, bounds: Aabb<T>) -> BoxHandle {
+    pub fn insert(&mut self, aabb: Aabb<T>) -> BoxHandle {
         self.is_current = false;
-        self.store.insert(bounds, false)
+        self.store.insert(aabb, false)
     }
 
     /// Adds a box that never pairs with another fixed box. It can still be moved.
-    pub fn insert_fixed(&mut self, bounds: Aabb<T>) -> BoxHandle {
+    pub fn insert_fixed(&mut self, aabb: Aabb<T>) -> BoxHandle {
         self.is_current = false;
-        self.store.insert(bounds, true)
+        self.store.insert(aabb, true)
     }
 
     /// Moves or resizes a box.
@@ -84,8 +84,8 @@ impl<T: Real> SweepAndPrune<T> {
     /// # Errors
     /// If the handle is stale.
     #[inline]
-    pub fn set_bounds(&mut self, handle: BoxHandle, bounds: Aabb<T>) -> Result<(), Error> {
-        self.store.set_bounds(handle, bounds)?;
+    pub fn set_aabb(&mut self, handle: BoxHandle, aabb: Aabb<T>) -> Result<(), Error> {
+        self.store.set_aabb(handle, aabb)?;
         self.is_current = false;
         Ok(())
     }
@@ -102,7 +102,7 @@ impl<T: Real> SweepAndPrune<T> {
 
     /// A box as it was last set; `None` if the handle is stale.
     #[inline]
-    pub fn bounds(&self, handle: BoxHandle) -> Option<Aabb<T>> {
+    pub fn aabb(&self, handle: BoxHandle) -> Option<Aabb<T>> {
         self.store.get(handle).ok().map(|proxy| proxy.bounds)
     }
 
@@ -139,12 +139,12 @@ impl<T: Real> SweepAndPrune<T> {
 
     /// Visits the boxes that overlap `region`, until `visit` breaks.
     #[inline]
-    pub fn overlapping<B>(
+    pub fn in_region<B>(
         &self,
-        region: &Aabb<T>,
+        region: Aabb<T>,
         visit: impl FnMut(BoxHandle) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        self.store.overlapping(region, visit)
+        self.store.overlapping(&region, visit)
     }
 
     /// Visits the boxes that `ray` touches by `max_time`, roughly from near to far.
@@ -154,8 +154,8 @@ impl<T: Real> SweepAndPrune<T> {
     /// misses by a few roundings may be visited too. `max_time` may be infinite; if it is
     /// negative or NaN it counts as 0.
     #[inline]
-    pub fn cast_ray(&self, ray: &Ray<T>, max_time: T, visit: impl FnMut(BoxHandle) -> T) {
-        self.store.cast(ray, Vec2::ZERO, check::allowance(max_time), visit);
+    pub fn cast_ray(&self, ray: Ray<T>, max_time: T, visit: impl FnMut(BoxHandle) -> T) {
+        self.store.cast(&ray, Vec2::ZERO, check::allowance(max_time), visit);
     }
 
     /// As [`cast_ray`](Self::cast_ray), for a box whose centre moves along `ray`.
@@ -164,13 +164,13 @@ impl<T: Real> SweepAndPrune<T> {
     #[inline]
     pub fn cast_box(
         &self,
-        ray: &Ray<T>,
+        ray: Ray<T>,
         half_extents: impl IntoPoint<T>,
         max_time: T,
         visit: impl FnMut(BoxHandle) -> T,
     ) {
         let half_size = half_extents.into_vec2().greater(Vec2::ZERO);
-        self.store.cast(ray, half_size, check::allowance(max_time), visit);
+        self.store.cast(&ray, half_size, check::allowance(max_time), visit);
     }
 
     /// Visits the boxes within `max_distance` of `region`, roughly from near to far.
@@ -178,8 +178,8 @@ impl<T: Real> SweepAndPrune<T> {
     /// For a point, give a region of no size. `visit` returns a new limit on the distance, and
     /// limits work as they do in [`cast_ray`](Self::cast_ray).
     #[inline]
-    pub fn nearest(&self, region: &Aabb<T>, max_distance: T, visit: impl FnMut(BoxHandle) -> T) {
-        self.store.nearest(region, check::allowance(max_distance), visit);
+    pub fn nearest(&self, region: Aabb<T>, max_distance: T, visit: impl FnMut(BoxHandle) -> T) {
+        self.store.nearest(&region, check::allowance(max_distance), visit);
     }
 }
 

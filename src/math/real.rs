@@ -7,6 +7,9 @@ use super::Lanes;
 use super::simd::{Solo, Wide};
 
 /// The scalar of shapes and queries: `f32` or `f64`. It cannot be implemented for other types.
+///
+/// Generic code gets its arithmetic from nalgebra's `RealField`. The items of the private supertrait
+/// are not part of the API, and may change in any release.
 pub trait Real: RealField + Copy + Default + Float {
     /// The greatest magnitude of a coordinate, length or speed: 10⁹ in `f32`, 10¹⁸ in `f64`.
     ///

@@ -40,7 +40,8 @@ impl<T: Real> Grid<T> {
         Ok(grid)
     }
 
-    /// The least grid that starts at the box's `min` corner and covers it.
+    /// The least grid that starts at the box's `min` corner and covers it, to rounding: a side of
+    /// 10 takes 1,000 cells of 0.01.
     ///
     /// # Errors
     /// As for [`Grid::new`].
@@ -48,7 +49,9 @@ impl<T: Real> Grid<T> {
         let extent = check::point("region", region.max)?.cast::<f64>()
             - check::point("region", region.min)?.cast();
         let cell_size = checked_cell_size(cell_size, region)?;
-        let count = |length: f64| (libm::ceil(length / cell_size.widen()) as usize).max(1);
+        let rounding = tolerance::roundings(tolerance::LEAST_CELL / 2.0, region.scale()).widen();
+        let count =
+            |length: f64| (libm::ceil((length - rounding) / cell_size.widen()) as usize).max(1);
         Self::new(region.min, cell_size, [count(extent.x), count(extent.y)])
     }
 

@@ -88,7 +88,7 @@ impl<T: Real> ConfigurationSpace<T> {
     }
 
     fn new(scene: &Scene<T>, robot: &Robot<T>, count: usize, spread: f64) -> Result<Self, Error> {
-        let count = check::count("slices", count, 1, MAX_SLICES)?;
+        let count = check::count("count", count, 1, MAX_SLICES)?;
         let slicer = Slicer::new(scene, robot, spread, count)?;
         let slices = (0..count).map(|index| slicer.slice(heading(index, count)));
         Ok(Self { slices: slices.collect::<Result<_, _>>()? })

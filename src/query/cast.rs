@@ -18,6 +18,9 @@ const MAX_STEPS: usize = 64;
 /// If both move, give the velocity of `a` less that of `b`. Shapes that begin touching hit only if
 /// `a` moves inward. `max_time` may be infinite; NaN and negative values count as zero.
 ///
+/// Shapes that begin overlapping hit at once, whichever way `a` moves. Moving `a` to a hit rounds
+/// its position, perhaps into `b`, so give the cast a skin if you will cast again from there.
+///
 /// ```
 /// use narrowphase::prelude::*;
 ///
@@ -211,18 +214,18 @@ fn first_part_hit<'a, T: Real>(
         return Some(overlap);
     }
     let (witness, shift) = (&mut hit.found.value, cast.velocity * hit.time);
+    let mut ids = pair.ids();
     if let Some(surface) = Surface::of_body(&bodies.a) {
-        witness.normal = surface.normal_at(&pair.a, spot_of(&pair, witness), -cast.velocity);
+        let struck = surface.struck_at(&pair.a, spot_of(&pair, witness), -cast.velocity);
+        (ids[0], witness.normal) = (struck.part, struck.normal);
     }
     if let Some(surface) = Surface::of_body(&bodies.b) {
-        witness.normal = -surface.normal_at(
-            &pair.b,
-            spot_of(&pair.swapped(), &witness.swapped_if(true)),
-            cast.velocity,
-        );
+        let spot = spot_of(&pair.swapped(), &witness.swapped_if(true));
+        let struck = surface.struck_at(&pair.b, spot, cast.velocity);
+        (ids[1], witness.normal) = (struck.part, -struck.normal);
     }
     *witness = bodies.rebase(&pair, *witness);
-    Some(hit.at([bodies.origins[0] + shift, bodies.origins[1]], pair.ids()))
+    Some(hit.at([bodies.origins[0] + shift, bodies.origins[1]], ids))
 }
 
 /// The hit of two parts, unless one is met from behind, or at a seam that is only skimmed.

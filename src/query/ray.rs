@@ -4,7 +4,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::Cast;
 use super::cast::{Start, first_hit, passes_by};
-use super::seams::{Spot, Surface};
+use super::seams::{Spot, Struck, Surface};
 use crate::fast::rays::{self, Crossing};
 use crate::math::{Ray, Real, Vec2, check};
 use crate::shape::{Body, Concave, Convex, Kind, Part, Placed};
@@ -111,10 +111,10 @@ fn enter_parts<T: Real>(shape: Concave<T>, ray: Ray<T>, max_time: T) -> Option<E
 
     let (part, entry) = first?;
     let spot = Spot { point: ray.point_at(entry.time).into(), normal: entry.normal };
-    let normal = if entry.time > T::ZERO {
-        surface.normal_at(&part, spot, ray.direction)
+    let Struck { part, normal } = if entry.time > T::ZERO {
+        surface.struck_at(&part, spot, ray.direction)
     } else {
-        entry.normal
+        Struck { part: part.id, normal: entry.normal }
     };
-    Some(Entry { time: entry.time, normal: shape.pose.rotation.apply(normal), part: part.id })
+    Some(Entry { time: entry.time, normal: shape.pose.rotation.apply(normal), part })
 }

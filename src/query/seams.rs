@@ -24,6 +24,13 @@ pub(super) struct Spot<T> {
     pub(super) normal: Vec2<T>,
 }
 
+/// Where a ray or a cast met the surface.
+#[derive(Clone, Copy)]
+pub(super) struct Struck<T> {
+    pub(super) part: u32,
+    pub(super) normal: Vec2<T>,
+}
+
 impl<'a, T: Real> Surface<'a, T> {
     /// In the shape's own frame.
     pub(super) fn of(shape: &Concave<'a, T>) -> Self {
@@ -106,8 +113,9 @@ impl<'a, T: Real> Surface<'a, T> {
         convex.kind.sides().filter_map(on_side).chain(self.shows(part, own).then_some(own))
     }
 
-    /// The normal of the surface where something moving along `approach` hit `part` at `spot`.
-    pub(super) fn normal_at(&self, part: &Part<T>, spot: Spot<T>, approach: Vec2<T>) -> Vec2<T> {
+    /// The surface where something moving along `approach` hit `part` at `spot`. At a seam it may
+    /// be that of another part.
+    pub(super) fn struck_at(&self, part: &Part<T>, spot: Spot<T>, approach: Vec2<T>) -> Struck<T> {
         let reach = T::of(2.0) * self.slack(&part.convex);
         let is_hit = |exit: &Spot<T>| {
             exit.normal.dot(approach) < T::ZERO && (exit.point - spot.point).length() <= reach
@@ -115,11 +123,14 @@ impl<'a, T: Real> Surface<'a, T> {
         let found = core::cell::Cell::new(None);
         if !self.shows(part, spot) {
             self.any_part_at(spot.point, reach, &|near| {
-                found.set(found.get().or_else(|| self.exits(near, spot.point).find(is_hit)));
+                let exit = || self.exits(near, spot.point).find(is_hit);
+                found.set(
+                    found.get().or_else(|| Some(Struck { part: near.id, normal: exit()?.normal })),
+                );
                 found.get().is_some()
             });
         }
-        found.get().unwrap_or(spot).normal
+        found.get().unwrap_or(Struck { part: part.id, normal: spot.normal })
     }
 
     /// Whether `other`, moving along `velocity`, stays clear of the part's inside because it stays

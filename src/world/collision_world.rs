@@ -76,7 +76,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
             self.margin = margin;
             let handles: Vec<_> = self.boxes.iter().map(|(handle, _)| handle).collect();
             for handle in handles {
-                self.boxes.set_bounds(handle, self.slots.change(handle).bounds(margin))?;
+                self.boxes.set_aabb(handle, self.slots.change(handle).bounds(margin))?;
             }
         }
         Ok(())
@@ -173,7 +173,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
         }
         let collider = self.slots.change(handle);
         collider.pose = pose;
-        self.boxes.set_bounds(handle, collider.bounds(self.margin))
+        self.boxes.set_aabb(handle, collider.bounds(self.margin))
     }
 
     /// Gives a collider another shape. Its touches go on for as long as the new shape touches.
@@ -187,7 +187,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     ) -> Result<(), Error> {
         let collider = self.slots.change(self.live(handle)?);
         collider.shape = shape.into();
-        self.boxes.set_bounds(handle.0, collider.bounds(self.margin))
+        self.boxes.set_aabb(handle.0, collider.bounds(self.margin))
     }
 
     /// Sets which colliders a collider meets.

@@ -36,7 +36,7 @@ impl<T: Real, U: Send + Sync, D> CollisionWorld<T, U, D> {
         {
             if self.slots.get(handle).pose != pose {
                 self.slots.change(handle).pose = pose;
-                self.boxes.set_bounds(handle, bounds)?;
+                self.boxes.set_aabb(handle, bounds)?;
             }
         }
         Ok(())

@@ -42,7 +42,7 @@ pub struct WorldQuery<'w, T: Real, U = ()> {
     boxes: &'w SweepAndPrune<T>,
     slots: &'w Slots<T, U>,
     groups: Option<Groups>,
-    excluded: Option<ColliderHandle>,
+    excluded: SmallVec<[ColliderHandle; 2]>,
     sees_sensors: bool,
     predicate: Option<&'w Predicate<'w, T, U>>,
 }
@@ -65,14 +65,14 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
             boxes: &self.boxes,
             slots: &self.slots,
             groups: None,
-            excluded: None,
+            excluded: SmallVec::new(),
             sees_sensors: false,
             predicate: None,
         }
     }
 }
 
-/// Filters. A collider must pass them all, and setting one again replaces it.
+/// Filters. A collider must pass them all.
 impl<'w, T: Real, U> WorldQuery<'w, T, U> {
     /// Sees only what a collider with these groups would meet.
     pub fn with_groups(self, groups: Groups) -> Self {
@@ -84,12 +84,13 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
         Self { sees_sensors: true, ..self }
     }
 
-    /// Leaves out one collider, such as that of whoever asks.
-    pub fn excluding(self, collider: ColliderHandle) -> Self {
-        Self { excluded: Some(collider), ..self }
+    /// Leaves out a collider, such as that of whoever asks, as well as any left out before.
+    pub fn excluding(mut self, collider: ColliderHandle) -> Self {
+        self.excluded.push(collider);
+        self
     }
 
-    /// Sees only the colliders for which `predicate` is true.
+    /// Sees only the colliders for which `predicate` is true. It replaces an earlier predicate.
     pub fn matching(self, predicate: &'w impl Fn(ColliderHandle, &Collider<T, U>) -> bool) -> Self {
         Self { predicate: Some(predicate), ..self }
     }
@@ -99,7 +100,7 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
     fn visible(&self, handle: BoxHandle) -> Option<Placed<'w, T>> {
         let (collider, handle) = (self.slots.get(handle), ColliderHandle(handle));
         let passes = (self.sees_sensors || !collider.is_sensor)
-            && self.excluded != Some(handle)
+            && !self.excluded.contains(&handle)
             && self.groups.is_none_or(|groups| groups.allows(collider.groups))
             && self.predicate.is_none_or(|predicate| predicate(handle, collider));
         passes.then(|| collider.placed())
@@ -111,22 +112,25 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
     ///
     /// # Errors
     /// If a coordinate is not finite or is beyond [`Real::RANGE`].
-    pub fn containing(
-        self,
-        point: impl IntoPoint<T>,
-    ) -> Result<impl ExactSizeIterator<Item = ColliderHandle>, Error> {
+    pub fn containing<P: IntoPoint<T>>(
+        &self,
+        point: P,
+    ) -> Result<impl ExactSizeIterator<Item = ColliderHandle> + use<T, U, P>, Error> {
         let point = Placed(Body::Convex(Convex::point(check::point("point", point)?)));
         Ok(self.overlapping(point))
     }
 
     /// The colliders whose [boxes](Placed::aabb) overlap or touch a region, in order of index.
-    pub fn in_region(self, region: Aabb<T>) -> impl ExactSizeIterator<Item = ColliderHandle> {
+    pub fn in_region(
+        &self,
+        region: Aabb<T>,
+    ) -> impl ExactSizeIterator<Item = ColliderHandle> + use<T, U> {
         self.select(&region, |other| other.aabb().intersects(&region)).into_iter()
     }
 
     /// The colliders that overlap or touch a shape, in order of index.
     pub fn overlapping(
-        self,
+        &self,
         shape: Placed<T>,
     ) -> impl ExactSizeIterator<Item = ColliderHandle> + use<T, U> {
         let region = Bounds::of(shape).grown(T::ZERO);
@@ -136,9 +140,9 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
     /// The collider nearest to a shape, or deepest in it; `None` if none is within `max_distance`.
     ///
     /// For the collider nearest to a point, give a [`Point`](crate::Point).
-    pub fn nearest(self, shape: Placed<T>, max_distance: T) -> Option<ColliderHit<Contact<T>>> {
+    pub fn nearest(&self, shape: Placed<T>, max_distance: T) -> Option<ColliderHit<Contact<T>>> {
         let mut best = Best::new(|contact: &Contact<T>| contact.distance);
-        self.boxes.nearest(&Bounds::of(shape).grown(T::ZERO), max_distance, |handle| {
+        self.boxes.nearest(Bounds::of(shape).grown(T::ZERO), max_distance, |handle| {
             let contact = |other| query::contact(shape, other, max_distance);
             best.offer(handle, self.visible(handle).and_then(contact))
         });
@@ -147,9 +151,9 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
 
     /// The first collider that a ray touches; `None` if there is none by `max_time`.
     #[inline]
-    pub fn cast_ray(self, ray: Ray<T>, max_time: T) -> Option<ColliderHit<RayHit<T>>> {
+    pub fn cast_ray(&self, ray: Ray<T>, max_time: T) -> Option<ColliderHit<RayHit<T>>> {
         let mut best = Best::new(|hit: &RayHit<T>| hit.time);
-        self.boxes.cast_ray(&ray, max_time, |handle| {
+        self.boxes.cast_ray(ray, max_time, |handle| {
             best.offer(handle, self.ray_hit(handle, ray, max_time))
         });
         best.found
@@ -157,12 +161,12 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
 
     /// Where a ray first touches each collider by `max_time`, in order of time.
     pub fn cast_ray_all(
-        self,
+        &self,
         ray: Ray<T>,
         max_time: T,
-    ) -> impl ExactSizeIterator<Item = ColliderHit<RayHit<T>>> {
+    ) -> impl ExactSizeIterator<Item = ColliderHit<RayHit<T>>> + use<T, U> {
         let mut hits = Few::new();
-        self.boxes.cast_ray(&ray, max_time, |handle| {
+        self.boxes.cast_ray(ray, max_time, |handle| {
             let hit = self.ray_hit(handle, ray, max_time);
             hits.extend(hit.map(|hit| ColliderHit { collider: ColliderHandle(handle), hit }));
             T::INFINITY
@@ -174,7 +178,7 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
     /// The first collider that a moving shape meets, as [`query::cast_shape`] defines it; `None` if
     /// there is none by `max_time`. If it starts in some, this is the one that it is deepest in.
     pub fn cast_shape(
-        self,
+        &self,
         shape: Placed<T>,
         cast: Cast<T>,
         max_time: T,
@@ -195,7 +199,7 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
         });
         let bounds = Bounds::of(shape).grown(cast.skin);
         let path = Ray { origin: bounds.middle(), direction: cast.velocity };
-        self.boxes.cast_box(&path, bounds.half_size(), max_time, |handle| {
+        self.boxes.cast_box(path, bounds.half_size(), max_time, |handle| {
             let hit = |other| {
                 query::cast_shape(shape, cast, other, max_time).filter(|hit| counts(hit, other))
             };
@@ -210,7 +214,7 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
         region: &Aabb<T>,
         mut visit: impl FnMut(ColliderHandle, Placed<'w, T>),
     ) {
-        let _ = self.boxes.overlapping(region, |handle| {
+        let _ = self.boxes.in_region(*region, |handle| {
             if let Some(other) = self.visible(handle) {
                 visit(ColliderHandle(handle), other);
             }
@@ -267,11 +271,9 @@ fn compare<T: Real, H>(a: &ColliderHit<H>, b: &ColliderHit<H>, rank: impl Fn(&H)
 
 impl<T: Real, U> Clone for WorldQuery<'_, T, U> {
     fn clone(&self) -> Self {
-        *self
+        Self { excluded: self.excluded.clone(), ..*self }
     }
 }
-
-impl<T: Real, U> Copy for WorldQuery<'_, T, U> {}
 
 impl<T: Real, U> fmt::Debug for WorldQuery<'_, T, U> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

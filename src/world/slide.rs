@@ -88,7 +88,7 @@ impl<T: Real, U> WorldQuery<'_, T, U> {
     /// If the duration is negative, not finite or beyond [`Real::RANGE`], or the shape would end
     /// beyond that range.
     pub fn move_and_slide(
-        self,
+        &self,
         shape: Placed<T>,
         cast: Cast<T>,
         duration: T,
@@ -144,7 +144,7 @@ impl<T: Real> Obstacle<'_, T> {
 }
 
 struct Mover<'w, 's, T: Real, U> {
-    world: WorldQuery<'w, T, U>,
+    world: &'w WorldQuery<'w, T, U>,
     shape: Placed<'s, T>,
     /// The velocity that was asked for.
     wanted: Vec2<T>,
@@ -158,7 +158,7 @@ struct Mover<'w, 's, T: Real, U> {
 }
 
 impl<'w, 's, T: Real, U> Mover<'w, 's, T, U> {
-    fn new(world: WorldQuery<'w, T, U>, shape: Placed<'s, T>, cast: Cast<T>) -> Self {
+    fn new(world: &'w WorldQuery<'w, T, U>, shape: Placed<'s, T>, cast: Cast<T>) -> Self {
         let Cast { velocity, skin } = cast;
         let (wanted, hits) = (velocity, Few::new());
         Self { world, shape, wanted, velocity, least_skin: skin, skin, clearance: skin, hits }

@@ -23,7 +23,8 @@ use crate::{Argument, Error};
 /// Cuts an outline with holes into convex pieces: [`triangulate`], then [`merge_triangles`].
 ///
 /// The pieces are strictly convex, counter-clockwise and made of the given vertices. They cover
-/// the solid exactly, without overlap.
+/// the solid exactly, without overlap. All rings have one type, so give slices or `Vec`s if their
+/// lengths differ.
 ///
 /// ```
 /// use narrowphase::geometry::decompose;

@@ -89,7 +89,7 @@ fn flatten<T: Real>(
             nested.parts().iter().try_for_each(|part| add(part.shape.clone(), part.pose))
         }
         Shape::Polygon(polygon) => {
-            polygon.pieces().iter().try_for_each(|piece| add(piece.clone().into(), Pose::IDENTITY))
+            polygon.parts().iter().try_for_each(|piece| add(piece.clone().into(), Pose::IDENTITY))
         }
         Shape::TileMap(map) => map.tiles().try_for_each(|tile| add(tile.shape, tile.pose)),
         shape => {

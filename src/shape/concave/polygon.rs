@@ -14,7 +14,7 @@ use crate::shape::{Convex, ConvexPolygon, MassProperties, Place, Placed};
 
 /// A solid polygon, cut exactly into convex pieces. Clones share their pieces.
 ///
-/// The cuts give no contacts. A part's id is its index in [`pieces`](Self::pieces).
+/// The cuts give no contacts. A part's id is its index in [`parts`](Self::parts).
 #[derive(Clone)]
 pub struct Polygon<T: Real>(Arc<Inner<T>>);
 
@@ -69,14 +69,14 @@ impl<T: Real> Polygon<T> {
     }
 
     /// The convex pieces, in the polygon's frame.
-    pub fn pieces(&self) -> &[ConvexPolygon<T>] {
+    pub fn parts(&self) -> &[ConvexPolygon<T>] {
         &self.0.pieces
     }
 
     /// Area, centroid and inertia.
     pub fn mass_properties(&self) -> MassProperties<T> {
         MassProperties::of_parts(
-            self.pieces().iter().map(|piece| (Transform::IDENTITY, piece.mass_properties())),
+            self.parts().iter().map(|piece| (Transform::IDENTITY, piece.mass_properties())),
         )
     }
 }

@@ -69,6 +69,11 @@ impl<T: Real> TileMap<T> {
         self.0.grid.columns
     }
 
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.cells().len() / self.columns()
+    }
+
     /// The width and height of a cell.
     pub fn cell_size(&self) -> Vector2<T> {
         self.0.grid.cell_size.vector()

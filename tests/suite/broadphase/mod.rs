@@ -66,9 +66,9 @@ fn a_removed_box_has_a_stale_handle_and_gives_up_its_slot() {
     boxes.remove(old).unwrap();
     let new = boxes.insert(unit);
     assert_eq!([kept, old, new].map(BoxHandle::index), [0, 1, 1]);
-    assert_eq!(boxes.set_bounds(old, unit), Err(Error::StaleHandle));
+    assert_eq!(boxes.set_aabb(old, unit), Err(Error::StaleHandle));
     assert_eq!(boxes.remove(old), Err(Error::StaleHandle));
-    assert_eq!(boxes.bounds(old), None);
+    assert_eq!(boxes.aabb(old), None);
     assert!(boxes.iter().eq([(kept, unit), (new, unit)]));
     assert!(boxes.update().unwrap()[0].cmp(&before).is_ne());
 }
@@ -82,7 +82,7 @@ fn a_slot_taken_over_from_a_fixed_box_leaves_nothing_behind() {
     boxes.remove(fixed[0]).unwrap();
     let heir = boxes.insert(at(0));
     for _ in 0..30 {
-        boxes.set_bounds(heir, at(0)).unwrap();
+        boxes.set_aabb(heir, at(0)).unwrap();
         assert_eq!(boxes.update(), Ok(&[][..]));
     }
 }
@@ -133,7 +133,7 @@ fn fat_boxes_that_pass_the_pair_limit_are_no_error() {
     let row = (0..300).map(|step| rect([1.01 * f64::from(step), 0.0, 1.0, 1.0]));
     let row: Vec<_> = row.map(|bounds| (boxes.insert(bounds), bounds)).collect();
     for _ in 0..30 {
-        row.iter().for_each(|&(handle, bounds)| boxes.set_bounds(handle, bounds).unwrap());
+        row.iter().for_each(|&(handle, bounds)| boxes.set_aabb(handle, bounds).unwrap());
         assert_eq!(boxes.update(), Ok(&[][..]));
     }
 }
@@ -150,13 +150,11 @@ fn steady_frames_and_queries_do_not_allocate() {
         let boxes = &mut model.subject;
         let mut play = || {
             for place in places.iter().cycle().take(40) {
-                place
-                    .iter()
-                    .for_each(|&(handle, bounds)| boxes.set_bounds(handle, bounds).unwrap());
+                place.iter().for_each(|&(handle, bounds)| boxes.set_aabb(handle, bounds).unwrap());
                 assert!(!boxes.update().unwrap().is_empty());
-                assert!(boxes.overlapping(&place[0].1, std::ops::ControlFlow::Break).is_break());
-                boxes.cast_ray(&ray, 50.0, |_| 50.0);
-                boxes.nearest(&place[0].1, 5.0, |_| 5.0);
+                assert!(boxes.in_region(place[0].1, std::ops::ControlFlow::Break).is_break());
+                boxes.cast_ray(ray, 50.0, |_| 50.0);
+                boxes.nearest(place[0].1, 5.0, |_| 5.0);
             }
         };
         assert!(allocation_counter::measure(&mut play).count_total > 0);

@@ -117,7 +117,7 @@ impl<T: Real> Model<T> {
 
     fn set(&mut self, index: usize, bounds: Aabb<T>) {
         self.known[index].bounds = bounds;
-        self.subject.set_bounds(self.known[index].handle, bounds).unwrap();
+        self.subject.set_aabb(self.known[index].handle, bounds).unwrap();
     }
 
     /// Moves a box by up to `step` times its size.

@@ -12,13 +12,13 @@ impl<T: Real> Model<T> {
         let region = self.draw().union(&self.draw());
         let region = if self.rng.bool() { region } else { self.draw() };
         let mut found = Vec::new();
-        let _: ControlFlow<()> = self.subject.overlapping(&region, |handle| {
+        let _: ControlFlow<()> = self.subject.in_region(region, |handle| {
             found.push(handle);
             ControlFlow::Continue(())
         });
         let inside = self.known.iter().filter(|known| known.bounds.intersects(&region));
         let mut expected: Vec<_> = inside.map(|known| known.handle).collect();
-        let first = self.subject.overlapping(&region, ControlFlow::Break).break_value();
+        let first = self.subject.in_region(region, ControlFlow::Break).break_value();
         assert_eq!(first, found.first().copied());
         found.sort();
         expected.sort();
@@ -58,7 +58,7 @@ impl<T: Real> Model<T> {
 
         let mut best = f64::INFINITY;
         search(&mut |handle| {
-            let value = within(&self.subject.bounds(handle).unwrap(), 0.0);
+            let value = within(&self.subject.aabb(handle).unwrap(), 0.0);
             best = best.min(value.unwrap_or(f64::INFINITY));
             real(best)
         });
@@ -105,7 +105,7 @@ impl<T: Real> Model<T> {
             (enter <= leave).then_some(enter)
         };
         self.check_search(max_time, enters, |visit| {
-            self.subject.cast_box(&ray, half.map(real::<T>), real(max_time), visit);
+            self.subject.cast_box(ray, half.map(real::<T>), real(max_time), visit);
         })
     }
 
@@ -119,9 +119,7 @@ impl<T: Real> Model<T> {
             let [x, y] = [0, 1].map(|i| (min[i] - high[i]).max(low[i] - max[i]).max(0.0));
             Some(x.hypot(y))
         };
-        self.check_search(limit, distance, |visit| {
-            self.subject.nearest(&region, real(limit), visit)
-        })
+        self.check_search(limit, distance, |visit| self.subject.nearest(region, real(limit), visit))
     }
 }
 

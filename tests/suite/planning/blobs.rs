@@ -140,7 +140,7 @@ pub fn random_shape<T: Real>(rng: &mut Rng) -> (Shape<T>, Vec<Blob>) {
             };
             let star = Polygon::new((0..6).map(spoke)).unwrap();
             let blobs =
-                star.pieces().iter().map(|piece| Blob::new(piece.vertices(), T::zero())).collect();
+                star.parts().iter().map(|piece| Blob::new(piece.vertices(), T::zero())).collect();
             (star.into(), blobs)
         }
         2 => {

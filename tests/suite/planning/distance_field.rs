@@ -248,3 +248,14 @@ fn bad_grids_are_refused() {
         Err(Error::TooMany { .. })
     ));
 }
+
+#[test]
+fn a_covering_grid_has_no_cell_for_rounding_alone() -> Result<(), Error> {
+    for (side, cell, count) in [(10.0, 0.01, 1000), (0.3, 0.1, 3), (1.1, 0.1, 11), (1.101, 0.1, 12)]
+    {
+        let narrow = Grid::covering(Aabb::new([0.0; 2], [side as f32; 2])?, cell as f32)?;
+        let wide = Grid::<f64>::covering(Aabb::new([0.0; 2], [side; 2])?, cell)?;
+        assert_eq!([narrow.size(), wide.size()], [[count; 2]; 2]);
+    }
+    Ok(())
+}

@@ -271,8 +271,8 @@ fn bad_input_is_refused() {
         (scene.slice(&robot, f32::INFINITY).map(drop), "`heading` must be finite"),
         (scene.conservative_slice(&robot, 0.0, -0.1).map(drop), "`spread` must be between"),
         (scene.contains_point([f32::NAN, 0.0]).map(drop), "`point` must be finite"),
-        (space(0), "`slices` needs at least 1"),
-        (space(usize::MAX), "`slices` is past the limit"),
+        (space(0), "`count` needs at least 1"),
+        (space(usize::MAX), "`count` is past the limit"),
         (space(MAX_SLICES), "`parts of the sum` is past the limit"),
     ];
     for (result, start) in messages {

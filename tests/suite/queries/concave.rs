@@ -57,7 +57,7 @@ impl<T: Scalar> Level<T> {
             1 => {
                 let polygon = Polygon::new(star::<T>(rng)).unwrap();
                 let pieces =
-                    polygon.pieces().iter().map(|piece| home(piece.clone().into())).collect();
+                    polygon.parts().iter().map(|piece| home(piece.clone().into())).collect();
                 (polygon.into(), pieces)
             }
             2 => {
@@ -307,4 +307,22 @@ fn a_mirrored_chain_keeps_its_solid_side<T: Scalar>() {
         };
         assert!(hits_from(y) && !hits_from(-y));
     }
+}
+
+#[test]
+fn a_hit_in_an_inner_corner_names_a_tile_that_shows() -> Result<(), Error> {
+    let is_wall = |cell: u32| !(1..4).contains(&(cell % 5)) || !(1..4).contains(&(cell / 5));
+    let room = TileMap::<f64>::new((0..25).map(is_wall), 5, [1.0, 1.0])?;
+    let (room, middle) = (room.at(Pose::IDENTITY), [2.5, 2.5]);
+    for direction in [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]] {
+        let ray = query::cast_ray(Ray::new(middle, direction)?, room, 9.0).unwrap();
+        let dot = Point::new();
+        let start = dot.at(Pose::from_translation(middle)?);
+        let cast = query::cast_shape(start, Cast::new(direction)?, room, 9.0).unwrap().contact;
+        for (part, normal) in [(ray.part, ray.normal), (cast.part_b, -cast.normal)] {
+            let in_front = f64::from(part) + normal.x + 5.0 * normal.y;
+            assert!(!is_wall(in_front as u32), "tile {part} has no open side at {normal:?}");
+        }
+    }
+    Ok(())
 }

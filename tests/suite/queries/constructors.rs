@@ -156,3 +156,11 @@ fn poses_are_accurate_and_normalised<T: Scalar>() {
         }
     }
 }
+
+#[test]
+fn an_error_prints_a_number_as_it_was_written() {
+    let messages = [Circle::new(-0.1_f32).unwrap_err(), Circle::new(-0.1_f64).unwrap_err()];
+    for message in messages.map(|error| error.to_string()) {
+        assert!(message.ends_with("but is -0.1"), "{message}");
+    }
+}

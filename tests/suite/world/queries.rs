@@ -117,3 +117,16 @@ fn a_query_sees_every_group_unless_it_is_given_some() -> Outcome {
     assert!(world.query().containing([f32::NAN, 0.0]).is_err());
     Ok(())
 }
+
+#[test]
+fn every_excluded_collider_is_left_out_and_lists_do_not_borrow_the_world() -> Outcome {
+    let mut world = CollisionWorld::<f32>::new();
+    let handles = [(); 4].map(|()| world.insert(Collider::new(Point::new(), Pose::IDENTITY)));
+    let [first, second, third, kept] = handles;
+    let others = world.query().excluding(first).excluding(second).excluding(third);
+    for handle in others.containing([0.0, 0.0])? {
+        world.remove(handle)?;
+    }
+    assert_eq!(handles.map(|handle| world.contains(handle)), handles.map(|handle| handle != kept));
+    Ok(())
+}

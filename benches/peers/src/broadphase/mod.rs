@@ -95,7 +95,7 @@ impl Ours {
 impl Broadphase for Ours {
     fn step(&mut self, frame: usize) {
         for (&handle, &bounds) in self.movers.iter().zip(&self.frames[frame]) {
-            self.boxes.set_bounds(handle, bounds).expect("no box is removed");
+            self.boxes.set_aabb(handle, bounds).expect("no box is removed");
         }
         self.boxes.update().expect("the scenes are within the pair limit");
     }
