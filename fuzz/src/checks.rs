@@ -91,7 +91,11 @@ impl Sweep<'_> {
 
 pub fn linear_cast<T: Scalar>(pair: &Pair<T>, cast: Cast<T>, max_time: f64, slack: f64) {
     let hit = calls::cast(pair.a(), cast, pair.b(), max_time);
-    hit.inspect(|hit| assert_sane(&hit.contact));
+    if let Some(hit) = &hit {
+        assert_sane(&hit.contact);
+        let closing = wide(hit.contact.normal).dot(&wide(cast.velocity()));
+        assert!(hit.kind != HitKind::Impact || closing >= -slack, "struck from behind: {hit:?}");
+    }
     // With `b` at the origin, moving `a` loses no digits.
     let offset = wide(pair.pose_a.translation()) - wide(pair.pose_b.translation());
     let moved = |shape, pose: Pose<T>, to: V| {

@@ -6,7 +6,7 @@ use super::parts::{Bodies, Measure, PartPair, Role, bounds_in};
 use super::seams::{Surface, spot_of};
 use super::{Cast, Hit, HitKind, concave};
 use crate::fast::swept;
-use crate::gjk::{Frame, PairCache};
+use crate::gjk::{Frame, PairCache, Witness};
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, check, tolerance};
 use crate::shape::{Body, Convex, Placed};
 
@@ -125,12 +125,14 @@ impl<'a, T: Real> Slide<'a, T> {
         let Self { a, b, cast: Cast { velocity, skin }, scale, touching } = self;
         let speed = velocity.taxicab_length();
         let a_at = |time: T| a.moved_to(a.pose.shifted(velocity * time));
+        let mut last_normal = None;
         for step in 1.. {
             if speed * time > check::greatest_reach() {
                 break;
             }
             let found = convex::nearest(&a_at(time), &b, cache);
-            let (separation, closing) = (found.value.separation, found.value.normal.dot(velocity));
+            let Witness { separation, normal, .. } = found.value;
+            let closing = normal.dot(velocity);
             let (gap, hit) = (separation - skin, |time, kind| Some(PartHit { time, kind, found }));
             if time == T::ZERO && gap <= touching {
                 if separation < -touching {
@@ -151,13 +153,16 @@ impl<'a, T: Real> Slide<'a, T> {
                 // The last step is worth taking only head on: at a graze it could go anywhere.
                 let is_head_on = T::of(4.0) * closing > speed;
                 let time = if is_head_on { next.lesser(max_time) } else { time };
-                return hit(time, HitKind::Impact);
+                // Flat shapes that touch have a normal either way. The last line shows the way they came.
+                let normal = last_normal.filter(|_| closing <= T::ZERO).unwrap_or(normal);
+                let found = found.map(|witness| Witness { normal, ..witness });
+                return Some(PartHit { time, kind: HitKind::Impact, found });
             } else if closing <= T::ZERO || next > max_time {
                 break;
             } else if step == MAX_STEPS {
                 return hit(time, HitKind::Capped);
             }
-            time = next;
+            (time, last_normal) = (next, Some(normal));
         }
         None
     }

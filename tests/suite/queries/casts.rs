@@ -14,6 +14,7 @@ in_both_precisions!(
     casts_agree_with_the_oracle,
     a_cast_from_rest_hits_only_inward,
     a_short_drop_onto_a_wide_floor_always_hits,
+    a_flat_wall_is_hit_on_its_near_side,
     the_time_of_impact_is_never_late_and_never_misses,
 );
 
@@ -160,6 +161,27 @@ fn a_cast_from_rest_hits_only_inward<T: Scalar>() {
                     expected,
                     "{pair:?}, {cast:?}"
                 );
+            }
+        }
+    }
+}
+
+fn a_flat_wall_is_hit_on_its_near_side<T: Scalar>() {
+    let mut rng = random::rng();
+    let rod = |half: f64| Segment::new(narrow([0.0, -half]), narrow([0.0, half])).unwrap();
+    let walls: [Shape<T>; 2] = [rod(4.0).into(), Ellipse::new(narrow([0.0, 4.0])).unwrap().into()];
+    for wall in walls.into_iter().cycle().take(200) {
+        let (angle, side) = (within(&mut rng, 4.0), rng.choice([-1.0, 1.0]).unwrap());
+        let (inward, along) = (heading(angle) * side, heading(angle + std::f64::consts::FRAC_PI_2));
+        let start = along * within(&mut rng, 6.0) - inward * (0.5 + rng.f64());
+        let cast = Cast::new(narrow(along * within(&mut rng, 2.0) - start)).unwrap();
+        let pair = Pair::new(rod(1.0), pose(start, angle), wall, pose([0.0; 2], angle));
+        for pair in [&pair, &calls::general(&pair)] {
+            let ray = Ray::new(narrow(start), cast.velocity()).unwrap();
+            let of_ray = -calls::ray(ray, pair.b(), 2.0).map(|hit| wide(hit.normal)).unwrap();
+            let of_rod = wide(calls::cast(pair.a(), cast, pair.b(), 2.0).unwrap().contact.normal);
+            for normal in [of_ray, of_rod] {
+                assert_within("the normal's error", (normal - inward).norm(), 16.0 * T::EPSILON);
             }
         }
     }
