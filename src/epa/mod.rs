@@ -131,8 +131,7 @@ impl<T: Real> Epa<T> {
 
             let vertex = difference.support(nearest.normal);
             let separation = nearest.normal.dot(vertex.gap);
-            if !difference.is_valid || separation > upper + difference.roundings(tolerance::CERTAIN)
-            {
+            if difference.are_crossed(separation, upper) || !difference.is_valid {
                 return stopped(Status::InvalidSupport, best, lower);
             }
             iterations += 1;

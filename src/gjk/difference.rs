@@ -61,6 +61,25 @@ impl<'a, T: Real> Difference<'a, T> {
         Vertex { gap, on_a, on_b, direction: normal }
     }
 
+    /// Whether a lower bound is above an upper one by more than rounding can explain.
+    #[inline]
+    pub(crate) fn are_crossed(&mut self, lower: T, upper: T) -> bool {
+        let seem_crossed = |seen: &Self| lower > upper + seen.roundings(tolerance::CERTAIN);
+        if seem_crossed(self) {
+            self.measure();
+        }
+        seem_crossed(self)
+    }
+
+    /// Brings the scale up to the whole size of the cores. A support point near the origin of a
+    /// large shape is small, but may err as much as any other.
+    #[cold]
+    fn measure(&mut self) {
+        for direction in [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y] {
+            self.support(direction);
+        }
+    }
+
     /// The length of `count` roundings in this difference.
     #[inline]
     pub(crate) fn roundings(&self, count: f64) -> T {

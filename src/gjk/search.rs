@@ -74,9 +74,7 @@ impl<T: Real> Gjk<T> {
                 break Status::Converged;
             }
         };
-        if !difference.is_valid
-            || search.lower > search.upper + difference.roundings(tolerance::CERTAIN)
-        {
+        if difference.are_crossed(search.lower, search.upper) || !difference.is_valid {
             search.status = Status::InvalidSupport;
             search.lower = search.lower.lesser(T::ZERO);
         }

@@ -20,6 +20,7 @@ in_both_precisions!(
     a_loose_tolerance_is_kept,
     a_warm_start_saves_iterations,
     smooth_shapes_agree_with_their_support_functions,
+    a_large_shape_may_err_by_its_size_near_its_origin,
     nonsense_from_a_user_is_marked_and_harmless,
 );
 
@@ -210,6 +211,35 @@ fn smooth_shapes_agree_with_their_support_functions<T: Scalar>() {
             let above =
                 |angle| heading(angle).dot(&wide(point)) - reach(pose, height, heading(angle));
             assert_within("a witness point", greatest(&above), slack);
+        }
+        tally.add(expected <= 0.0);
+    }
+    tally.assert_mixed();
+}
+
+/// The top of this dome is its origin, so its support points there are small but not precise.
+fn a_large_shape_may_err_by_its_size_near_its_origin<T: Scalar>() {
+    let (mut rng, mut tally) = (random::rng(), Tally::default());
+    for _ in 0..random::effort(2000) {
+        let radius = 2f64.powi(rng.i32(4..=14));
+        let center = narrow::<T>([0.0, -radius]);
+        let dome = Shape::from(Capsule::new(center, center, scalar(radius)).unwrap());
+        let stretch = rng.choice([1.0 / 64.0, 0.5, 2.0]).unwrap();
+        let dome = dome.scaled(narrow([stretch, 1.0])).unwrap();
+        let (sin, cos) = (random::within(&mut rng, 8.0) / radius).sin_cos();
+        let foot = V::new(stretch * sin, cos - 1.0) * radius;
+        let (height, ball) = (rng.f64() * 2.0, Circle::new(scalar(1.0)).unwrap());
+        let place = random::pose(foot + V::new(sin, stretch * cos).normalize() * height, 1.0);
+        let pair = Pair::new(ball, place, dome, Pose::IDENTITY);
+        let (expected, slack) = (height - 1.0, GENERAL * pair.unit().into());
+
+        let cache = &mut PairCache::default();
+        for _ in 0..2 {
+            let contact = calls::warm_contact(cache, pair.a(), pair.b(), f64::INFINITY).unwrap();
+            assert!(contact.converged, "{pair:?}");
+            assert_within("the signed distance", contact.distance.into() - expected, slack);
+            let distance = calls::warm_distance(cache, pair.a(), pair.b());
+            assert_within("the distance", distance - expected.max(0.0), slack);
         }
         tally.add(expected <= 0.0);
     }
