@@ -25,6 +25,12 @@ fn run_on<T: Scalar>(grid: &mut Grid) -> Result<(), Error> {
     let slack = SIZE * (2e-5 + 16.0 * T::EPSILON);
     checks::pair_queries(&pair, 64.0 * SIZE * T::EPSILON, &mut PairCache::default());
     checks::linear_cast(&pair, cast, 2.0, slack);
+    let manifolds = calls::manifolds(pair.a(), pair.b(), 1.0);
+    assert!(
+        calls::signed_distance(pair.a(), pair.b()) >= -slack
+            || manifolds.iter().any(|manifold| manifold.separation().into() <= slack),
+        "an overlap is missing from {manifolds:?}"
+    );
 
     let sweep = |shape: &Shape<T>, motion: Motion<T>, hit| {
         let gap_at = |time: f64| {

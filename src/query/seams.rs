@@ -263,9 +263,11 @@ pub(super) fn judge<T: Real>(
         if !is_behind && surface.shows(&pair.a, spot) {
             continue;
         }
-        let is_fair = |patch: &Patch<T>| {
-            own.separation < T::ZERO
-                || patch.deepest().normal.dot(own.normal) >= T::of(tolerance::SEAM_ALIGNMENT)
+        // An overlap may turn any way, but not into a gap.
+        let is_fair = |patch: &Patch<T>| match patch.deepest() {
+            turned if own.separation < -slack(bodies, &pair) => turned.separation <= T::ZERO,
+            _ if own.separation < T::ZERO => true,
+            turned => turned.normal.dot(own.normal) >= T::of(tolerance::SEAM_ALIGNMENT),
         };
         let turned =
             surface.best_side_contact(&pair, margin).map(|patch| patch.swapped_if(is_swapped));

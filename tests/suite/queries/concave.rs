@@ -326,3 +326,19 @@ fn a_hit_in_an_inner_corner_names_a_tile_that_shows() -> Result<(), Error> {
     }
     Ok(())
 }
+
+/// Each rod crosses the polygon, and also passes clear over an outer side of a part that it is in.
+#[test]
+fn an_overlap_at_a_seam_is_not_turned_into_a_gap() -> Result<(), Error> {
+    let outlines = [
+        [[3.0, -4.0], [1.0, -3.0], [2.0, 0.0], [3.0, 4.0], [-4.0, -2.0]],
+        [[1.0, 3.0], [4.0, 4.0], [1.0, -4.0], [-2.0, 1.0], [-1.0, 1.0]],
+    ];
+    let rods = [Segment::new([4.0f32, 0.0], [-2.0, -1.0])?, Segment::new([0.0, -1.0], [1.0, 4.0])?];
+    for (outline, rod) in outlines.into_iter().zip(rods) {
+        let polygon = Polygon::new(outline)?;
+        let manifolds = query::manifolds(polygon.at(Pose::IDENTITY), rod.at(Pose::IDENTITY), 1.0);
+        assert!(manifolds.iter().any(|manifold| manifold.separation() < 0.0), "{manifolds:?}");
+    }
+    Ok(())
+}
