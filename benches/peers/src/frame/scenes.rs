@@ -58,7 +58,7 @@ impl Scene {
     pub fn drums(bodies: usize) -> Self {
         let (drum, mut random) = (Self::recorded("drum"), fastrand::Rng::with_seed(1));
         let (size, starts) = (drum.bodies.len(), drum.frames.len() - DRUM_FRAMES);
-        let columns = (bodies / size).isqrt();
+        let columns = (bodies / size).isqrt().max(1);
         let mut order: Vec<_> = (0..bodies).map(|index| (index / size, index % size)).collect();
         random.shuffle(&mut order);
         let placement = |frame: usize, (copy, body): (usize, usize)| {
