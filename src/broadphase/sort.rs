@@ -6,6 +6,8 @@ use core::ops::Range;
 
 use fearless_simd::Simd;
 
+use super::handle::unpack;
+use super::threads;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Real};
 
@@ -73,7 +75,21 @@ impl Cells {
     }
 }
 
-/// Sorts packed pairs of slots.
+/// Sorts packed pairs whose first slots are in a range, with a sorter for each thread.
+pub(super) fn sort_pairs(pairs: &mut [u64], slots: Range<usize>, sorters: &mut [PairSorter]) {
+    if !threads::should_split(sorters.len(), pairs.len()) {
+        return sorters[0].sort(pairs, slots);
+    }
+    let middle = pairs.len() / 2;
+    let [slot, _] = unpack(*pairs.select_nth_unstable(middle).1);
+    let (pairs, sorters) = (pairs.split_at_mut(middle), sorters.split_at_mut(sorters.len() / 2));
+    threads::join(
+        || sort_pairs(pairs.0, slots.start..slot + 1, sorters.0),
+        || sort_pairs(pairs.1, slot..slots.end, sorters.1),
+    );
+}
+
+/// The buffers for sorting pairs on one thread.
 #[derive(Debug, Default)]
 pub(super) struct PairSorter {
     cells: Cells,
@@ -81,15 +97,14 @@ pub(super) struct PairSorter {
 }
 
 impl PairSorter {
-    /// Every slot is below `slots`.
-    pub(super) fn sort(&mut self, pairs: &mut [u64], slots: usize) {
+    fn sort(&mut self, pairs: &mut [u64], slots: Range<usize>) {
         if pairs.len() <= CROWD as usize {
             return pairs.sort_unstable();
         }
-        let shift = (slots / pairs.len()).max(1).ilog2();
+        let shift = (slots.len() / pairs.len()).max(1).ilog2();
         let spare = room(&mut self.spare, pairs.len(), 0);
-        let items = pairs.iter().map(|&pair| ((pair >> 32 >> shift) as usize, pair));
-        self.cells.spread(items, (slots >> shift) + 1, spare, 0, 0);
+        let items = pairs.iter().map(|&pair| ((unpack(pair)[0] - slots.start) >> shift, pair));
+        self.cells.spread(items, (slots.len() >> shift) + 1, spare, 0, 0);
         while let Some((range, depth)) = self.cells.crowds.pop() {
             if depth == MAX_DEPTH || range.len() < 4 * CROWD as usize {
                 spare[range].sort_unstable();

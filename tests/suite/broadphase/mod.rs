@@ -40,7 +40,7 @@ fn check_a_large_world() {
     for frame in (0..16).chain(30..31) {
         model.stir(frame);
         if frame % 5 == 0 {
-            assert!(model.check_pairs() > 5_000);
+            assert!(model.check_pairs() > 20_000);
         }
         model.subject.update().unwrap();
     }

@@ -54,7 +54,7 @@ impl Layout {
         let [x, y, w, h] = [(); 4].map(|()| rng.f64());
         match self {
             Self::Uniform => [x * 50.0 - 25.0, y * 50.0 - 25.0, 0.5 + w, 0.5 + h],
-            Self::Vast => [x * 4000.0, y * 40.0, 0.5 + w, 0.5 + h],
+            Self::Vast => [x * 4000.0, y * 12.0, 0.5 + w, 0.5 + h],
             Self::Lattice => [x * 40.0 - 20.0, y * 60.0 - 30.0, w * 3.0, h * 3.0].map(f64::floor),
             Self::ColumnAndRow if rng.bool() => [0.0, y * 400.0, 1.0, 1.0],
             Self::ColumnAndRow => [x * 400.0, 0.0, 1.0, 1.0],
