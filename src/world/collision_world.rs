@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 use core::ops::Index;
 use core::{fmt, mem};
 
-use super::pairs::{Pairs, Settings};
+use super::page::Settings;
+use super::pairs::Pairs;
 use super::slots::Slots;
 use super::{Collider, ColliderHandle, ContactPair, ContactPairMut, Event, Groups, Touch};
 use crate::Error;
@@ -230,8 +231,7 @@ impl<T: Real, U: Send + Sync, D: Copy + Default + Send + Sync> CollisionWorld<T,
         self.events.clear();
         if self.slots.any_changed() {
             let settings = mem::replace(&mut self.settings, Settings::Unchanged);
-            self.pairs.relist(candidates, &self.slots, settings, &mut self.events);
-            self.pairs.collide(&self.slots, self.margin);
+            self.pairs.update(candidates, &self.slots, settings, self.margin);
             self.pairs.announce(&mut self.events);
             self.slots.forget_changes();
             self.has_removals = false;
@@ -279,7 +279,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
 
     /// The number of pairs that the world keeps: those whose boxes overlap and whose groups meet.
     pub fn pair_count(&self) -> usize {
-        self.pairs.keys.len()
+        self.pairs.len()
     }
 }
 

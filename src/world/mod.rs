@@ -24,6 +24,7 @@ mod collider;
 mod collision_world;
 mod contact;
 mod narrow;
+mod page;
 mod pairs;
 mod poses;
 mod queries;

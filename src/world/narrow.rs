@@ -3,7 +3,7 @@
 use super::Collider;
 use super::agenda::Agenda;
 use super::bounds::Bounds;
-use super::pairs::{Pairs, State};
+use super::page::{Page, State};
 use super::slots::Slots;
 use crate::broadphase::BoxPair;
 use crate::math::Real;
@@ -15,7 +15,7 @@ pub(super) const RUN: usize = 512;
 const LEAST_UNCACHED: usize = 4096;
 /// With fewer pairs, waking other threads costs more than it saves.
 #[cfg(feature = "parallel")]
-const LEAST_PARALLEL: usize = 16 * RUN;
+pub(super) const LEAST_PARALLEL: usize = 16 * RUN;
 
 /// Neighbouring pairs, which one thread does.
 struct Run<'p, T: Real, D> {
@@ -24,11 +24,12 @@ struct Run<'p, T: Real, D> {
     manifolds: &'p mut [Manifolds<T, D>],
 }
 
-impl<T: Real, D: Copy + Default + Send + Sync> Pairs<T, D> {
+impl<T: Real, D: Copy + Default + Send + Sync> Page<T, D> {
     pub(super) fn collide<U: Send + Sync>(&mut self, slots: &Slots<T, U>, margin: T) {
         let Self { keys, states, manifolds, .. } = self;
         let collide =
             |((keys, states), manifolds)| Run { keys, states, manifolds }.collide(slots, margin);
+        // One page is this long when a collider meets very many others.
         #[cfg(feature = "parallel")]
         if keys.len() >= LEAST_PARALLEL {
             use rayon::prelude::*;

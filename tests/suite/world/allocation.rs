@@ -6,7 +6,7 @@ use fastrand::Rng;
 use narrowphase::prelude::*;
 
 use super::random::Field;
-use super::{Outcome, at};
+use super::{Outcome, at, ball};
 
 fn allocations(job: impl FnOnce() -> Outcome) -> u64 {
     allocation_counter::measure(|| job().unwrap()).count_total
@@ -48,6 +48,28 @@ fn a_steady_frame_allocates_nothing() -> Outcome {
     assert!(allocations(|| (0..4).try_for_each(|_| lap())) > 0);
     assert_eq!(allocations(|| (0..4).try_for_each(|_| lap())), 0);
     assert!(events > 1000, "{events}");
+    Ok(())
+}
+
+#[test]
+fn a_crowd_that_wanders_leaves_no_trail_of_memory() -> Outcome {
+    let home = |index: usize| at(3.0 * index as f32, 0.0);
+    let mut world = CollisionWorld::new();
+    let handles: Vec<_> =
+        (0..10_240u16).map(|x| world.insert(ball(3.0 * f32::from(x), 0.0))).collect();
+    let mut gather = |district: &[ColliderHandle]| {
+        let crowd = &district[..120];
+        crowd.iter().try_for_each(|&handle| world.set_pose(handle, at(0.0, 9.0)))?;
+        world.update()?;
+        assert_eq!(world.contacts().count(), 120 * 119 / 2);
+        crowd.iter().try_for_each(|&handle| world.set_pose(handle, home(handle.index())))
+    };
+    let mut growth = |handles: &[ColliderHandle]| {
+        let job = || handles.chunks(1024).try_for_each(&mut gather).unwrap();
+        allocation_counter::measure(job).bytes_current
+    };
+    let [first, all_others] = [growth(&handles[..1024]), growth(&handles[1024..])];
+    assert!(all_others < first, "{first} bytes, then {all_others} more");
     Ok(())
 }
 

@@ -76,9 +76,20 @@ fn check<T: Real>(world: &CollisionWorld<T>, touching: &mut BTreeSet<Pair>, roun
     count
 }
 
+/// Makes the next colliders lie far apart in the world's lists, as those of a large world do.
+fn scatter_the_free_slots<T: Real>(world: &mut CollisionWorld<T>, field: &mut Field) -> Outcome {
+    let placeholder = Collider::new(field.shape(), field.pose());
+    let mut handles: Vec<_> = (0..2000).map(|_| world.insert(placeholder.clone())).collect();
+    field.random.shuffle(&mut handles);
+    handles.into_iter().try_for_each(|handle| world.remove(handle).map(drop))
+}
+
 fn agrees_with_brute_force<T: Real>(seed: u64, center: f64, rounding: f64) -> Outcome {
     let mut field = Field { random: Rng::with_seed(seed), center, width: 9.0 };
     let mut world = CollisionWorld::<T>::new();
+    if seed % 2 == 1 {
+        scatter_the_free_slots(&mut world, &mut field)?;
+    }
     let (mut touching, mut contacts, mut events) = (BTreeSet::new(), 0, 0);
     for frame in 0..150 {
         if frame % 40 == 10 {
