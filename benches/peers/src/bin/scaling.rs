@@ -5,6 +5,7 @@
 #[path = "../frame/scenes.rs"]
 mod scenes;
 
+use std::cmp;
 use std::time::Instant;
 
 use clap::{Parser, value_parser};
@@ -14,6 +15,8 @@ use scenes::{Placement, Scene, World, pose};
 
 /// The frames before the timed ones, in which buffers reach their sizes.
 const WARM_UP: usize = 6;
+/// The ways of running a world take turns so often, and the best turn of each counts.
+const ROUNDS: usize = 5;
 
 /// Times whole frames of moving, mixed bodies, and counts the bytes that the world holds.
 #[derive(Parser)]
@@ -28,6 +31,7 @@ struct Arguments {
 }
 
 /// Milliseconds a frame.
+#[derive(Clone, Copy)]
 struct Times {
     mean: f64,
     slowest: f64,
@@ -42,23 +46,37 @@ fn main() {
     );
     for count in bodies {
         let scene = Scene::drums(count as usize);
-        let steady = on_one_thread(|| time(&scene, frames, 0));
-        let churning = on_one_thread(|| time(&scene, frames, scene.bodies.len() / 100)).mean;
+        let [steady, churning, parallel] = best_turns([
+            &|| on_one_thread(|| time(&scene, frames, 0)),
+            &|| on_one_thread(|| time(&scene, frames, scene.bodies.len() / 100)),
+            &|| time(&scene, frames, 0),
+        ]);
         let parallel = match cfg!(feature = "parallel") {
-            true => format!("{:.2}", time(&scene, frames, 0).mean),
+            true => format!("{:.2}", parallel.mean),
             false => "off".into(),
         };
         let (bytes, pairs) = on_one_thread(|| memory(&scene));
         let (bytes_apart, _) = on_one_thread(|| memory(&spread_out(scene)));
         println!(
-            "| {count} | {pairs} | {:.2} | {:.2} | {churning:.2} | {parallel} | {:.1} | {:.0} | {:.0} |",
+            "| {count} | {pairs} | {:.2} | {:.2} | {:.2} | {parallel} | {:.1} | {:.0} | {:.0} |",
             steady.mean,
             steady.slowest,
+            churning.mean,
             bytes / 1e6,
             bytes_apart / f64::from(count),
             (bytes - bytes_apart) / pairs as f64,
         );
     }
+}
+
+fn best_turns<const N: usize>(ways: [&dyn Fn() -> Times; N]) -> [Times; N] {
+    let mut best = [Times { mean: f64::INFINITY, slowest: f64::INFINITY }; N];
+    for _ in 0..ROUNDS {
+        for (best, way) in best.iter_mut().zip(ways) {
+            *best = cmp::min_by(*best, way(), |a, b| a.mean.total_cmp(&b.mean));
+        }
+    }
+    best
 }
 
 fn on_one_thread<R: Send>(job: impl FnOnce() -> R + Send) -> R {
