@@ -38,7 +38,7 @@ pub(super) fn room<I: Clone>(buffer: &mut Vec<I>, len: usize, filler: I) -> &mut
 }
 
 /// One pass of a counting sort.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Cells {
     starts: Vec<u32>,
     /// The places of cells that held too many items, each with the depth of its pass.
@@ -90,7 +90,7 @@ pub(super) fn sort_pairs(pairs: &mut [u64], slots: Range<usize>, sorters: &mut [
 }
 
 /// The buffers for sorting pairs on one thread.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct PairSorter {
     cells: Cells,
     spare: Vec<u64>,
@@ -133,7 +133,7 @@ impl PairSorter {
 }
 
 /// Sorts by a coordinate.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Sorter<T> {
     cells: Cells,
     order: Vec<u32>,

@@ -88,11 +88,10 @@ impl<T: Real> Strips<T> {
 
     pub(super) fn build(&mut self, entries: &[Entry<T>], shop: &mut Workshop<T>) {
         let threads = threads::count(entries.len());
-        if shop.sorters.len() < threads {
-            shop.sorters.resize_with(threads, Sorter::default);
-        }
+        room(&mut shop.sorters, threads, Sorter::default());
         self.cuts.choose(entries, &mut shop.survey, &mut shop.sorters[0]);
-        self.locate(entries, room(&mut shop.homes, entries.len(), 0), threads);
+        let homes = room(&mut shop.homes, entries.len(), 0);
+        threads::map(entries, homes, threads, &|entries, homes| self.locate(entries, homes));
         self.bin(entries, shop);
         let part = Part {
             strips: &mut self.strips,
@@ -107,16 +106,7 @@ impl<T: Real> Strips<T> {
     }
 
     /// Finds the strip in which each entry starts.
-    fn locate(&self, entries: &[Entry<T>], homes: &mut [u32], threads: usize) {
-        if threads::should_split(threads, entries.len()) {
-            let middle = entries.len() / 2;
-            let (entries, homes) = (entries.split_at(middle), homes.split_at_mut(middle));
-            threads::join(
-                || self.locate(entries.0, homes.0, threads / 2),
-                || self.locate(entries.1, homes.1, threads - threads / 2),
-            );
-            return;
-        }
+    fn locate(&self, entries: &[Entry<T>], homes: &mut [u32]) {
         let (entries, homes) = (entries.as_chunks::<4>(), homes.as_chunks_mut::<4>());
         with_simd!(simd => {
             for (homes, entries) in homes.0.iter_mut().zip(entries.0) {

@@ -18,6 +18,24 @@ pub(super) fn should_split(threads: usize, work: usize) -> bool {
     cfg!(feature = "parallel") && threads > 1 && work >= GRAIN
 }
 
+/// Has `job` write one output for each item, in as many pieces as pay.
+pub(super) fn map<I: Sync, O: Send>(
+    items: &[I],
+    outs: &mut [O],
+    threads: usize,
+    job: &(impl Fn(&[I], &mut [O]) + Sync),
+) {
+    if !should_split(threads, items.len()) {
+        return job(items, outs);
+    }
+    let middle = items.len() / 2;
+    let (items, outs) = (items.split_at(middle), outs.split_at_mut(middle));
+    join(
+        || map(items.0, outs.0, threads / 2, job),
+        || map(items.1, outs.1, threads - threads / 2, job),
+    );
+}
+
 /// Does two jobs, at the same time if possible.
 pub(super) fn join<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,

@@ -55,8 +55,8 @@ impl Buffers {
             return Err(Overflow);
         }
         let threads = threads::count(self.found.len());
-        self.sorters.resize_with(threads.max(self.sorters.len()), PairSorter::default);
-        sort_pairs(&mut self.found, 0..store.proxies.len(), &mut self.sorters[..threads]);
+        let sorters = room(&mut self.sorters, threads, PairSorter::default());
+        sort_pairs(&mut self.found, 0..store.proxies.len(), sorters);
         Ok(())
     }
 }
@@ -146,19 +146,6 @@ fn named<T: Real>(proxies: &[Proxy<T>], pair: u64) -> BoxPair {
     BoxPair { a: proxies[a].handle, b: proxies[b].handle }
 }
 
-fn name_all<T: Real>(proxies: &[Proxy<T>], pairs: &[u64], out: &mut [BoxPair], threads: usize) {
-    if threads::should_split(threads, pairs.len()) {
-        let middle = pairs.len() / 2;
-        let (pairs, outs) = (pairs.split_at(middle), out.split_at_mut(middle));
-        threads::join(
-            || name_all(proxies, pairs.0, outs.0, threads / 2),
-            || name_all(proxies, pairs.1, outs.1, threads - threads / 2),
-        );
-        return;
-    }
-    out.iter_mut().zip(pairs).for_each(|(out, &pair)| *out = named(proxies, pair));
-}
-
 /// Copies the pairs whose true boxes overlap to `out`, which has room for all, and counts them.
 fn keep_touching<T: Real>(
     proxies: &[Proxy<T>],
@@ -192,7 +179,9 @@ fn keep_touching<T: Real>(
 fn merge<T: Real>(proxies: &[Proxy<T>], hot: &[u64], pairs: &mut [BoxPair]) {
     let mut cold = pairs.len() - hot.len();
     if cold == 0 {
-        return name_all(proxies, hot, pairs, threads::count(hot.len()));
+        return threads::map(hot, pairs, threads::count(hot.len()), &|hot, pairs| {
+            pairs.iter_mut().zip(hot).for_each(|(out, &pair)| *out = named(proxies, pair));
+        });
     }
     for (before, &pair) in hot.iter().enumerate().rev() {
         while cold > 0 && pairs[cold - 1].packed() > pair {
