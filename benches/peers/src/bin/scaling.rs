@@ -46,14 +46,14 @@ fn main() {
     );
     for count in bodies {
         let scene = Scene::drums(count as usize);
-        let [steady, churning, parallel] = best_turns([
-            &|| on_one_thread(|| time(&scene, frames, 0)),
-            &|| on_one_thread(|| time(&scene, frames, scene.bodies.len() / 100)),
-            &|| time(&scene, frames, 0),
-        ]);
-        let parallel = match cfg!(feature = "parallel") {
-            true => format!("{:.2}", parallel.mean),
-            false => "off".into(),
+        let steady = || on_one_thread(|| time(&scene, frames, 0));
+        let churning = || on_one_thread(|| time(&scene, frames, scene.bodies.len() / 100));
+        let ([steady, churning], parallel) = if cfg!(feature = "parallel") {
+            let parallel = || time(&scene, frames, 0);
+            let [steady, churning, parallel] = best_turns([&steady, &churning, &parallel]);
+            ([steady, churning], format!("{:.2}", parallel.mean))
+        } else {
+            (best_turns([&steady, &churning]), "off".into())
         };
         let (bytes, pairs) = on_one_thread(|| memory(&scene));
         let (bytes_apart, _) = on_one_thread(|| memory(&spread_out(scene)));
