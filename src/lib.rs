@@ -26,6 +26,8 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod bvh;
+mod compiled;
 mod error;
 mod fast;
 #[cfg(doctest)]

@@ -106,7 +106,7 @@ pub(super) fn transpose<T: Real, S: Simd>(simd: S, rows: &[[T; 4]; WIDTH]) -> Bo
 /// `vector` in every lane.
 #[inline(always)]
 pub(super) fn repeat<T: Real, S: Simd>(simd: S, vector: Vec2<T>) -> Vec2<T::Wide<S>> {
-    Vec2::new(Wide::repeat(simd, vector.x), Wide::repeat(simd, vector.y))
+    Vec2::new(Wide::splat(simd, vector.x), Wide::splat(simd, vector.y))
 }
 
 /// `bounds` in every lane.
@@ -119,7 +119,7 @@ pub(super) fn repeat_box<T: Real, S: Simd>(simd: S, bounds: &Aabb<T>) -> Boxes<T
 #[inline(always)]
 pub(super) fn widened<T: Real>(bounds: &Aabb<T>, margin: Vec2<T>) -> Aabb<T> {
     let edge = Vec2::new(T::GREATEST, T::GREATEST);
-    Aabb { min: (bounds.min - margin).greater(-edge), max: (bounds.max + margin).lesser(edge) }
+    Aabb { min: (bounds.min - margin).vmax(-edge), max: (bounds.max + margin).vmin(edge) }
 }
 
 /// The positions of the set bits, lowest first.

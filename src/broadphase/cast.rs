@@ -36,7 +36,7 @@ impl<L: Lanes> Passage<L> {
     /// rules out nothing.
     #[inline(always)]
     fn during(self, enter: L, leave: L) -> Self {
-        Self { enter: enter.greater(self.enter), leave: leave.lesser(self.leave) }
+        Self { enter: enter.vmax(self.enter), leave: leave.vmin(self.leave) }
     }
 
     #[inline(always)]
@@ -57,8 +57,8 @@ impl<T: Real> Mover<T> {
     #[inline(always)]
     fn new(ray: &Ray<T>, half_size: Vec2<T>) -> Self {
         let velocity = ray.direction + Vec2::ZERO;
-        let half = half_size + (ray.origin.magnitudes() + half_size) * roundings(CULLING, T::ONE);
-        let lead = Vec2::new(half.x.with_sign_of(velocity.x), half.y.with_sign_of(velocity.y));
+        let half = half_size + (ray.origin.vabs() + half_size) * roundings(CULLING, T::ONE);
+        let lead = Vec2::new(half.x.vcopysign(velocity.x), half.y.vcopysign(velocity.y));
         let (leftward, downward) = (velocity.x < T::ZERO, velocity.y < T::ZERO);
         Self { front: ray.origin + lead, back: ray.origin - lead, velocity, leftward, downward }
     }
@@ -108,25 +108,22 @@ impl<T: Real> Store<T> {
         mut visit: impl FnMut(BoxHandle) -> T,
     ) {
         let mover = Mover::new(ray, half_size);
-        let mut max_time = max_time.lesser(horizon());
+        let mut max_time = max_time.vmin(horizon());
         let mut offer = |slot: u32, home: Home, max_time: T| match self.resident(slot, home) {
             Some(proxy) if mover.through(&(&proxy.bounds).into(), max_time).happens() => {
                 let time = visit(proxy.handle.with_known_slot(slot));
-                if time < T::ZERO { -T::INFINITY } else { time.lesser(max_time) }
+                if time < T::ZERO { -T::INFINITY } else { time.vmin(max_time) }
             }
             _ => max_time,
         };
         for (home, layer) in self.layers() {
             let half_size = half_size + layer.slack();
             let mover = Mover::new(ray, half_size);
-            let margin = (mover.front - mover.back).magnitudes() * T::HALF;
+            let margin = (mover.front - mover.back).vabs() * T::HALF;
             let mut search = Search {
                 ray,
                 mover,
-                scout: Mover::new(
-                    ray,
-                    margin + ray.origin.magnitudes() * roundings(CULLING, T::ONE),
-                ),
+                scout: Mover::new(ray, margin + ray.origin.vabs() * roundings(CULLING, T::ONE)),
                 max_time,
                 offer: |slot, max_time| offer(slot, home, max_time),
             };
@@ -169,13 +166,13 @@ impl<T: Real, F: FnMut(u32, T) -> T> Search<'_, T, F> {
         while let Some(strip) = level.strips.get(index) {
             let (near, limit) = (
                 if scout.downward { strip.ceiling } else { strip.floor },
-                later(inside.leave.lesser(self.max_time), 4.0),
+                later(inside.leave.vmin(self.max_time), 4.0),
             );
             if (near - scout.front.y) / scout.velocity.y > limit || limit < T::ZERO {
                 return;
             }
             let (low, high) =
-                (strip.floor.greater(strip.bounds.min.y), strip.ceiling.lesser(strip.bounds.max.y));
+                (strip.floor.vmax(strip.bounds.min.y), strip.ceiling.vmin(strip.bounds.max.y));
             let times = scout.through_heights(low, high, Passage { leave: limit, ..inside });
             let times = Passage { enter: earlier(times.enter), leave: later(times.leave, 4.0) };
             if times.enter <= times.leave {
@@ -192,7 +189,7 @@ impl<T: Real, F: FnMut(u32, T) -> T> Search<'_, T, F> {
         let blocks = &level.blocks[strip.blocks.clone()];
         let spans = &level.spans[strip.blocks.clone()];
         let from = back.x + velocity.x * times.enter;
-        let to = |max_time: T| front.x + velocity.x * times.leave.lesser(later(max_time, 4.0));
+        let to = |max_time: T| front.x + velocity.x * times.leave.vmin(later(max_time, 4.0));
         if leftward {
             for index in (0..spans.partition_point(|span| span.start <= from)).rev() {
                 if spans[index].reach < to(self.max_time) {
@@ -214,7 +211,7 @@ impl<T: Real, F: FnMut(u32, T) -> T> Search<'_, T, F> {
     #[inline(always)]
     fn block<S: Simd>(&mut self, simd: S, block: &Block<T>, strip: &Strip<T>) {
         let boxes = block.load(simd);
-        let passage = self.mover.repeat(simd).through(&boxes, Wide::repeat(simd, self.max_time));
+        let passage = self.mover.repeat(simd).through(&boxes, Wide::splat(simd, self.max_time));
         let mut hits = passage.happens().bits();
         if hits == 0 {
             return;
@@ -226,7 +223,7 @@ impl<T: Real, F: FnMut(u32, T) -> T> Search<'_, T, F> {
                 return;
             }
             let height = self.ray.origin.y + self.ray.direction.y * times[lane];
-            if strip.holds(height.within(block.min_y[lane], block.max_y[lane])) {
+            if strip.holds(height.vclamp(block.min_y[lane], block.max_y[lane])) {
                 self.max_time = (self.offer)(block.slots[lane], self.max_time);
             }
         }

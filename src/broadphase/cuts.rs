@@ -47,7 +47,7 @@ impl<T: Real> Cuts<T> {
     /// The index of the strip that holds a height, or the last strip for infinity.
     #[inline(always)]
     pub(super) fn strip_at<S: Simd>(&self, simd: S, y: T) -> usize {
-        self.strips_at(simd, [y.lesser(T::GREATEST)])[0]
+        self.strips_at(simd, [y.vmin(T::GREATEST)])[0]
     }
 
     /// The strips of several finite heights. Descending in step hides the wait for each step.
@@ -61,7 +61,7 @@ impl<T: Real> Cuts<T> {
         while nodes[0] < tree.len() {
             for (node, &y) in nodes.iter_mut().zip(&heights) {
                 let cuts: T::Wide<S> = Wide::load(simd, &tree[*node]);
-                let passed = cuts.at_most(Wide::repeat(simd, y)).bits().count_ones();
+                let passed = cuts.at_most(Wide::splat(simd, y)).bits().count_ones();
                 *node = BRANCHES * *node + 1 + passed as usize;
             }
         }

@@ -55,13 +55,13 @@ impl<T: Real> Layer<T> {
     /// Lets queries find at `bounds` a box that was entered at `entered`, unless that is too far.
     #[inline(always)]
     pub(super) fn stretch(&mut self, entered: &Aabb<T>, bounds: &Aabb<T>) -> bool {
-        let excess = (entered.min - bounds.min).greater(bounds.max - entered.max);
+        let excess = (entered.min - bounds.min).vmax(bounds.max - entered.max);
         if (excess.x <= self.slack.x) & (excess.y <= self.slack.y) {
             return true;
         }
         let is_near = (excess.x <= self.max_slack.x) & (excess.y <= self.max_slack.y);
         if is_near {
-            self.slack = self.slack.greater(excess);
+            self.slack = self.slack.vmax(excess);
         }
         is_near
     }
@@ -78,7 +78,7 @@ impl<T: Real> Layer<T> {
             let sizes = Sizes::of(entries, &mut shop.sizes);
             if self.depth == 0 {
                 let farthest = Vec2::new(T::RANGE, T::RANGE);
-                self.max_slack = (sizes.usual * T::of(2.0 * LEEWAY)).lesser(farthest);
+                self.max_slack = (sizes.usual * T::of(2.0 * LEEWAY)).vmin(farthest);
             }
             let takes_all = entries.len() <= FEW || self.depth + 1 == MAX_LEVELS;
             let count = if takes_all { entries.len() } else { partition(entries, sizes.limit) };

@@ -25,7 +25,7 @@ struct Radius<L> {
 impl<T: Real> Radius<T> {
     #[inline(always)]
     fn new(distance: T) -> Self {
-        let scale = T::ONE / distance.within(T::of(T::LEAST_SQUARE), T::GREATEST * T::of(0.125));
+        let scale = T::ONE / distance.vclamp(T::of(T::LEAST_SQUARE), T::GREATEST * T::of(0.125));
         let scaled = distance * scale * (T::ONE + roundings(CULLING, T::ONE));
         let square = if distance < T::ZERO { -T::ONE } else { scaled * scaled };
         Self { scale, square: square + T::of(T::LEAST_SQUARE) }
@@ -37,13 +37,13 @@ impl<L: Lanes> Radius<L> {
     #[inline(always)]
     fn covers(&self, gap: Vec2<L>) -> L::Mask {
         let zero = self.scale.constant(0.0);
-        (gap.greater(Vec2::new(zero, zero)) * self.scale).length_squared().at_most(self.square)
+        (gap.vmax(Vec2::new(zero, zero)) * self.scale).length_squared().at_most(self.square)
     }
 }
 
 #[inline(always)]
 fn gap<L: Lanes>(a: &Boxes<L>, b: &Boxes<L>) -> Vec2<L> {
-    (a.min - b.max).greater(b.min - a.max)
+    (a.min - b.max).vmax(b.min - a.max)
 }
 
 impl<T: Real> Store<T> {
@@ -59,7 +59,7 @@ impl<T: Real> Store<T> {
             if let Some(proxy) = self.resident(slot, home)
                 && radius.covers(gap(&region.into(), &(&proxy.bounds).into()))
             {
-                max_distance = visit(proxy.handle.with_known_slot(slot)).lesser(max_distance);
+                max_distance = visit(proxy.handle.with_known_slot(slot)).vmin(max_distance);
                 *radius = Radius::new(max_distance);
             }
         };
@@ -71,19 +71,19 @@ impl<T: Real> Store<T> {
         // Seen from afar a level's boxes are all about as near, so the nearest level goes first.
         let remoteness = |level: &Strips<T>| {
             let Vec2 { x, y } = gap(&region.into(), &(&level.bounds).into());
-            x.greater(y)
+            x.vmax(y)
         };
         let first = levels().min_by(|a, b| compare(&remoteness(a.2), &remoteness(b.2)));
         let others = levels().filter(|other| first.is_some_and(|first| !ptr::eq(first.2, other.2)));
         for (home, slack, level) in first.into_iter().chain(others) {
             let mut region = *region;
             if slack != Vec2::ZERO {
-                let scale = region.min.magnitudes().greater(region.max.magnitudes());
+                let scale = region.min.vabs().vmax(region.max.vabs());
                 region = widened(&region, slack + scale * roundings(CULLING, T::ONE));
             }
             let mut search = Search {
                 region,
-                middle: region.middle().greater(region.min).lesser(region.max),
+                middle: region.middle().vmax(region.min).vmin(region.max),
                 radius: &mut radius,
                 offer: |slot, radius: &mut Radius<T>| offer(slot, home, radius),
             };
@@ -147,10 +147,10 @@ impl<T: Real, F: FnMut(u32, &mut Radius<T>)> Search<'_, T, F> {
         let mut strips = Outward { before: start, after: start, count: level.strips.len() };
         while let Some((index, gap)) =
             strips.next(|i| min.y - level.strips[i].ceiling, |i| level.strips[i].floor - max.y)
-            && self.radius.covers(Vec2::new(least.x, gap.greater(least.y)))
+            && self.radius.covers(Vec2::new(least.x, gap.vmax(least.y)))
         {
             let strip = &level.strips[index];
-            let gap_y = gap.greater(strip.bounds.min.y - max.y).greater(min.y - strip.bounds.max.y);
+            let gap_y = gap.vmax(strip.bounds.min.y - max.y).vmax(min.y - strip.bounds.max.y);
             let spans = &level.spans[strip.blocks.clone()];
             let start = spans.partition_point(|span| span.start <= self.middle.x);
             let mut blocks = Outward { before: start, after: start, count: spans.len() };
@@ -169,17 +169,17 @@ impl<T: Real, F: FnMut(u32, &mut Radius<T>)> Search<'_, T, F> {
         let boxes = block.load(simd);
         let gaps = gap(&boxes, &repeat_box(simd, &self.region));
         let radius: Radius<T::Wide<S>> = Radius {
-            scale: Wide::repeat(simd, self.radius.scale),
-            square: Wide::repeat(simd, self.radius.square),
+            scale: Wide::splat(simd, self.radius.scale),
+            square: Wide::splat(simd, self.radius.square),
         };
         let is_box = boxes.min.x.at_most(boxes.max.x);
         let mut near = (radius.covers(gaps) & is_box).bits();
         let (x, y) = (gaps.x.unload(), gaps.y.unload());
-        let ranks = gaps.x.greater(gaps.y).unload();
+        let ranks = gaps.x.vmax(gaps.y).unload();
         while let Some(lane) = ones(near).reduce(|a, b| if ranks[b] < ranks[a] { b } else { a }) {
             near &= !(1 << lane);
             if self.radius.covers(Vec2::new(x[lane], y[lane]))
-                && strip.holds(self.middle.y.within(block.min_y[lane], block.max_y[lane]))
+                && strip.holds(self.middle.y.vclamp(block.min_y[lane], block.max_y[lane]))
             {
                 (self.offer)(block.slots[lane], self.radius);
             }

@@ -56,7 +56,7 @@ impl<T: Real> Strips<T> {
                 }
                 let block = &self.blocks[index];
                 let boxes = block.load(simd);
-                let unseen = boxes.min.y.at_least(Wide::repeat(simd, floor)).bits();
+                let unseen = boxes.min.y.at_least(Wide::splat(simd, floor)).bits();
                 for lane in ones(boxes.overlaps(&wide_region) & unseen) {
                     visit(block.slots[lane])?;
                 }

@@ -208,17 +208,17 @@ fn place<T: Real, S: Simd>(
     let mut greatest = least;
     for keys in keys {
         let keys = Wide::load(simd, keys);
-        (least, greatest) = (least.lesser(keys), greatest.greater(keys));
+        (least, greatest) = (least.vmin(keys), greatest.vmax(keys));
     }
-    let (least, greatest) = (-(-least).peak(), greatest.peak());
+    let (least, greatest) = (-(-least).reduce_max(), greatest.reduce_max());
     // Halving first avoids overflow.
     let (start, last) = (least * T::HALF, T::of((count - 1) as f64));
     let scale = last / (greatest * T::HALF - start);
     for (places, keys) in places.iter_mut().zip(keys) {
         let keys: T::Wide<S> = Wide::load(simd, keys);
-        let along = keys * keys.constant(0.5) - Wide::repeat(simd, start);
-        let cells = (along * Wide::repeat(simd, scale))
-            .within(keys.constant(0.0), Wide::repeat(simd, last));
+        let along = keys * keys.constant(0.5) - Wide::splat(simd, start);
+        let cells =
+            (along * Wide::splat(simd, scale)).vclamp(keys.constant(0.0), Wide::splat(simd, last));
         for (place, cell) in places.iter_mut().zip(cells.unload()) {
             *place = whole(cell.narrow());
         }

@@ -255,16 +255,16 @@ fn lay_out<T: Real, S: Simd>(
             *entry = entries.get(index as usize).unwrap_or(&padding);
         }
         let boxes = block.store(simd, chosen);
-        (all.min, all.max) = (all.min.lesser(boxes.min), all.max.greater(boxes.max));
-        *span = Span { start: -(-boxes.min.x).peak(), reach: all.max.x.peak() };
+        (all.min, all.max) = (all.min.vmin(boxes.min), all.max.vmax(boxes.max));
+        *span = Span { start: -(-boxes.min.x).reduce_max(), reach: all.max.x.reduce_max() };
     }
     let mut start = T::INFINITY;
     for span in spans.iter_mut().rev() {
-        start = start.lesser(span.start);
+        start = start.vmin(span.start);
         span.start = start;
     }
     Aabb {
-        min: Vec2::new(start, -(-all.min.y).peak()),
-        max: Vec2::new(all.max.x.peak(), all.max.y.peak()),
+        min: Vec2::new(start, -(-all.min.y).reduce_max()),
+        max: Vec2::new(all.max.x.reduce_max(), all.max.y.reduce_max()),
     }
 }

@@ -97,10 +97,10 @@ impl Collector<'_> {
     ) -> Result<(), Overflow> {
         let blocks = &level.blocks[strip.blocks.clone()];
         let spans = &level.spans[strip.blocks.clone()];
-        let floor: T::Wide<S> = Wide::repeat(simd, strip.floor);
+        let floor: T::Wide<S> = Wide::splat(simd, strip.floor);
         for (index, rows) in blocks.iter().enumerate() {
             let boxes = rows.load(simd);
-            let end = boxes.max.x.peak();
+            let end = boxes.max.x.reduce_max();
             let native_rows = whole_rows(boxes.min.y.at_least(floor).bits());
             let mut untested = ABOVE_DIAGONAL;
             for (columns, span) in blocks[index..].iter().zip(&spans[index..]) {
@@ -153,7 +153,7 @@ impl Collector<'_> {
     ) -> Result<(), Overflow> {
         for block in &probes.blocks[strip.blocks.clone()] {
             let boxes = block.load(simd);
-            let natives = boxes.min.y.at_least(Wide::repeat(simd, strip.floor)).bits();
+            let natives = boxes.min.y.at_least(Wide::splat(simd, strip.floor)).bits();
             for lane in ones(natives & boxes.overlaps(&repeat_box(simd, &target.bounds))) {
                 let slot = block.slots[lane];
                 let _: ControlFlow<()> = target.overlapping(

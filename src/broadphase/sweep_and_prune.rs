@@ -169,7 +169,7 @@ impl<T: Real> SweepAndPrune<T> {
         max_time: T,
         visit: impl FnMut(BoxHandle) -> T,
     ) {
-        let half_size = half_extents.into_vec2().greater(Vec2::ZERO);
+        let half_size = half_extents.into_vec2().vmax(Vec2::ZERO);
         self.store.cast(&ray, half_size, check::allowance(max_time), visit);
     }
 

@@ -18,7 +18,7 @@ mod polytope;
 
 use nalgebra::{Point2, Vector2};
 
-use crate::gjk::{Closest, Difference, Frame, Gjk, Goal, PairCache, Search, Status, Vertex};
+use crate::gjk::{Closest, Difference, Gjk, Goal, PairCache, PairPose, Search, Status, Vertex};
 use crate::math::{Pose, Real, check, tolerance};
 use crate::shape::{Convex, SupportMap};
 use polytope::Polytope;
@@ -67,7 +67,7 @@ impl<T: Real> Epa<T> {
         cache: &mut PairCache<T>,
     ) -> Penetration<T> {
         let (a, b) = (Convex::of(a, &a, pose_a.0), Convex::of(b, &b, pose_b.0));
-        let frame = Frame::of(&a, &b);
+        let frame = PairPose::of(&a, &b);
         let found = self.estimate(&a, &b, T::INFINITY, cache);
         let witness = frame.witness(found.closest);
         Penetration {
@@ -120,7 +120,7 @@ impl<T: Real> Epa<T> {
             let nearest = polytope.closest(side);
             let upper = nearest.distance;
             let stopped = |status, best: Vertex<T>, lower: T| Estimate {
-                closest: Closest::starting_at(best.on_a, best.direction, lower.lesser(upper)),
+                closest: Closest::starting_at(best.on_a, best.direction, lower.vmin(upper)),
                 upper,
                 status,
                 iterations,
@@ -135,10 +135,9 @@ impl<T: Real> Epa<T> {
                 return stopped(Status::InvalidSupport, best, lower);
             }
             iterations += 1;
-            if upper - separation
-                <= self.tolerance.greater(difference.roundings(tolerance::CONVERGED))
+            if upper - separation <= self.tolerance.vmax(difference.roundings(tolerance::CONVERGED))
             {
-                let closest = Closest { distance: separation.lesser(upper), ..nearest };
+                let closest = Closest { distance: separation.vmin(upper), ..nearest };
                 return Estimate { closest, upper, status: Status::Converged, iterations };
             } else if separation > lower {
                 (best, lower) = (vertex, separation);

@@ -10,7 +10,7 @@ use fearless_simd::Simd;
 
 use super::outline::InLanes;
 use super::sat::Pair;
-use crate::gjk::{Frame, Owner, PairCache};
+use crate::gjk::{Owner, PairCache, PairPose};
 use crate::math::simd::Wide;
 use crate::math::{Lanes, Real, Vec2};
 use crate::shape::SmallPolygon;
@@ -35,7 +35,7 @@ impl<L: Lanes> Parabola<L> {
     pub(crate) fn urgency(&self) -> L {
         let twice = self.height + self.height;
         let square = self.slope * self.slope + self.bend * twice + twice.constant(L::LEAST_SQUARE);
-        (square.root() * twice.constant(1.0 + 4.0 * L::PRECISION) - self.slope) / twice
+        (square.vsqrt() * twice.constant(1.0 + 4.0 * L::PRECISION) - self.slope) / twice
     }
 }
 
@@ -77,15 +77,15 @@ impl<T: Real> Approach<T> {
         let (rate, velocity) = (carrier.rate, other.velocity - carrier.velocity);
         let (twist, climb) =
             (rate - other.rate, normal.dot(velocity) + rate * normal.cross(offset));
-        let straight_on = (room + room) / (-climb - twist.magnitude() * other.arm).greater(T::ZERO);
-        let horizon = time_left.lesser(straight_on).lesser(T::ONE / rate.magnitude());
+        let straight_on = (room + room) / (-climb - twist.vabs() * other.arm).vmax(T::ZERO);
+        let horizon = time_left.vmin(straight_on).vmin(T::ONE / rate.vabs());
 
         // The centre's height bends by its second derivative now, and a third of what that can gain.
         let bend_now = rate * (rate * normal.dot(offset) - T::of(2.0) * normal.cross(velocity));
         let jerk = rate
             * rate
-            * (rate.magnitude() * offset.taxicab_length() + T::of(4.0) * velocity.taxicab_length());
-        let bend = (bend_now + jerk * horizon * T::of(1.0 / 3.0)).greater(T::ZERO)
+            * (rate.vabs() * offset.taxicab_length() + T::of(4.0) * velocity.taxicab_length());
+        let bend = (bend_now + jerk * horizon * T::of(1.0 / 3.0)).vmax(T::ZERO)
             + twist * twist * other.arm;
         Self { climb, twist, bend, horizon }
     }
@@ -98,14 +98,14 @@ pub(crate) fn stride<T: Real, S: Simd>(
     simd: S,
     polygons: [&SmallPolygon<T>; 2],
     spins: &[Spin<T>; 2],
-    frame: &Frame<T>,
+    frame: &PairPose<T>,
     slack: T,
     time_left: T,
     cache: &mut PairCache<T>,
 ) -> Option<T> {
     let pair = Pair::new(simd, polygons[0], polygons[1], frame.b_in_a());
     let gaps = pair.gaps();
-    let widest = gaps.of_a.greater(gaps.of_b).peak();
+    let widest = gaps.of_a.vmax(gaps.of_b).reduce_max();
     let (side, room) = (gaps.side_with(widest), widest - frame.radii() - slack);
     cache.set_side(side);
     if room <= slack {
@@ -122,13 +122,14 @@ pub(crate) fn stride<T: Real, S: Simd>(
     let lanes = InLanes { polygon: polygons[other], simd };
     let (points, normal) = (
         lanes.vertices() - lanes.repeat(spins[other].center),
-        lanes.repeat(poses[other].rotation.undo(normal)),
+        lanes.repeat(poses[other].rotation.inv_apply(normal)),
     );
     let depths = -normal.dot(points);
     let parabolas = Parabola {
-        height: depths.like(depths.peak()) - depths + depths.like(room),
-        slope: depths.like(approach.climb) + depths.like(approach.twist) * normal.cross(points),
-        bend: depths.like(approach.bend),
+        height: depths.splat_like(depths.reduce_max()) - depths + depths.splat_like(room),
+        slope: depths.splat_like(approach.climb)
+            + depths.splat_like(approach.twist) * normal.cross(points),
+        bend: depths.splat_like(approach.bend),
     };
-    Some((T::ONE / parabolas.urgency().peak()).lesser(approach.horizon))
+    Some((T::ONE / parabolas.urgency().reduce_max()).vmin(approach.horizon))
 }

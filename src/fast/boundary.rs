@@ -112,7 +112,7 @@ impl<A: Outline<T>, B: Outline<T>, T: Real> Boundary<A, B, T> {
     #[inline(always)]
     pub(super) fn side_toward(&self, direction: Vec2<T>) -> Side {
         let a = self.a.support_index(direction, 0);
-        let b = self.b.support_index(-self.b_in_a.rotation.undo(direction), 0);
+        let b = self.b.support_index(-self.b_in_a.rotation.inv_apply(direction), 0);
         self.side_from(Corner { a, b }, direction, Heading::CounterClockwise)
     }
 
@@ -123,7 +123,7 @@ impl<A: Outline<T>, B: Outline<T>, T: Real> Boundary<A, B, T> {
         let (Corner { a, b }, rotation) = (guess.start, self.b_in_a.rotation);
         if guess.owner == Owner::A || !B::HAS_SIDES {
             let a = self.a.or_first(a);
-            let b = self.b.support_index(-rotation.undo(self.a.normal(a)), b);
+            let b = self.b.support_index(-rotation.inv_apply(self.a.normal(a)), b);
             Side { start: Corner { a, b }, owner: Owner::A }
         } else {
             let b = self.b.or_first(b);
@@ -205,7 +205,8 @@ impl<A: Outline<T>, B: Outline<T>, T: Real> Boundary<A, B, T> {
             Stop::OnSide | Stop::OutOfSteps => (side.start, Some(side.owner)),
         };
         let facing_a = self.a.side_facing(corner.a, closest.normal);
-        let facing_b = self.b.side_facing(corner.b, -self.b_in_a.rotation.undo(closest.normal));
+        let facing_b =
+            self.b.side_facing(corner.b, -self.b_in_a.rotation.inv_apply(closest.normal));
         let a = self.a.edge(if owner == Some(Owner::A) { corner.a } else { facing_a });
         let b = self.b.edge(if owner == Some(Owner::B) { corner.b } else { facing_b });
         Facing { closest, a, b: b.transformed(self.b_in_a) }

@@ -3,7 +3,7 @@
 use super::clip::first_id;
 use super::face::{Face, Line, Stretch};
 use super::{Patch, points, sat};
-use crate::gjk::{Frame, PairCache};
+use crate::gjk::{PairCache, PairPose};
 use crate::math::{Lanes, Mask, Real, Rotation, Select, Transform, Vec2};
 use crate::shape::{Edge, SmallPolygon};
 
@@ -20,22 +20,22 @@ impl<L: Lanes> Axes<L> {
     #[inline(always)]
     fn new(half_a: Vec2<L>, half_b: Vec2<L>, b_in_a: Transform<L>) -> Self {
         let (offset_in_a, offset_in_b) =
-            (b_in_a.translation, b_in_a.rotation.undo(b_in_a.translation));
-        let gaps_a = offset_in_a.magnitudes() - half_a - b_in_a.rotation.half_size_of(half_b);
-        let gaps_b = offset_in_b.magnitudes() - half_b - b_in_a.rotation.half_size_of(half_a);
+            (b_in_a.translation, b_in_a.rotation.inv_apply(b_in_a.translation));
+        let gaps_a = offset_in_a.vabs() - half_a - b_in_a.rotation.half_size_of(half_b);
+        let gaps_b = offset_in_b.vabs() - half_b - b_in_a.rotation.half_size_of(half_a);
         Self { offset_in_a, offset_in_b, gaps_a, gaps_b }
     }
 
     /// The widest gap: the signed distance if it is negative, and otherwise a lower bound.
     #[inline(always)]
     fn gap(&self) -> L {
-        widest(self.gaps_a).greater(widest(self.gaps_b))
+        widest(self.gaps_a).vmax(widest(self.gaps_b))
     }
 }
 
 #[inline(always)]
 fn widest<L: Lanes>(gaps: Vec2<L>) -> L {
-    gaps.x.greater(gaps.y)
+    gaps.x.vmax(gaps.y)
 }
 
 /// The distance between the boxes if it is positive and at most `far`. Otherwise a number on the
@@ -51,12 +51,12 @@ pub(crate) fn distance<T: Real>(
     if far == T::ZERO {
         return gap;
     }
-    let square = nearest_corner(half_a, half_b, b_in_a).lesser(nearest_corner(
+    let square = nearest_corner(half_a, half_b, b_in_a).vmin(nearest_corner(
         half_b,
         half_a,
         b_in_a.inverse(),
     ));
-    T::blend(gap > T::ZERO, square.root(), T::ZERO)
+    T::blend(gap > T::ZERO, square.vsqrt(), T::ZERO)
 }
 
 /// The squared distance from a box to the nearest corner of another.
@@ -65,10 +65,9 @@ fn nearest_corner<T: Real>(half: Vec2<T>, other: Vec2<T>, pose: Transform<T>) ->
     let (along, across) =
         (pose.rotation.x_axis() * other.x, pose.rotation.x_axis().left() * other.y);
     let square = |corner: Vec2<T>| points::beyond_rectangle(half, corner).length_squared();
-    let diagonal = |to_corner| {
-        square(pose.translation + to_corner).lesser(square(pose.translation - to_corner))
-    };
-    diagonal(along + across).lesser(diagonal(along - across))
+    let diagonal =
+        |to_corner| square(pose.translation + to_corner).vmin(square(pose.translation - to_corner));
+    diagonal(along + across).vmin(diagonal(along - across))
 }
 
 /// Where the boxes face each other; `None` if those of no lane can be within `margin`.
@@ -78,7 +77,7 @@ fn nearest_corner<T: Real>(half: Vec2<T>, other: Vec2<T>, pose: Transform<T>) ->
 pub(crate) fn stretch<L: Lanes>(
     half_a: Vec2<L>,
     half_b: Vec2<L>,
-    frame: &Frame<L>,
+    frame: &PairPose<L>,
     margin: L,
 ) -> Option<Stretch<L>> {
     let axes = Axes::new(half_a, half_b, frame.b_in_a());
@@ -94,7 +93,12 @@ pub(crate) fn stretch<L: Lanes>(
 }
 
 #[inline(always)]
-fn face<L: Lanes>(half_a: Vec2<L>, half_b: Vec2<L>, axes: &Axes<L>, frame: &Frame<L>) -> Face<L> {
+fn face<L: Lanes>(
+    half_a: Vec2<L>,
+    half_b: Vec2<L>,
+    axes: &Axes<L>,
+    frame: &PairPose<L>,
+) -> Face<L> {
     let b_leads = widest(axes.gaps_b).above(widest(axes.gaps_a));
     let (axis_a, axis_b) = (frame.pose_a.rotation.x_axis(), frame.pose_b.rotation.x_axis());
     let (own_half, other_half) =
@@ -109,10 +113,10 @@ fn face<L: Lanes>(half_a: Vec2<L>, half_b: Vec2<L>, axes: &Axes<L>, frame: &Fram
 
     // The normal, from `a` toward `b`, in the leader's frame, the world and the other's frame.
     let in_own = offset.axis(gaps.x.above(gaps.y));
-    let normal = Rotation::onto(own_axis).apply(in_own);
-    let in_other = Rotation::onto(other_axis).undo(normal);
-    let nearest_axis = in_other.axis(in_other.x.magnitude().above(in_other.y.magnitude()));
-    let own_size = Rotation::onto(in_own).half_size_of(own_half);
+    let normal = Rotation::from_x_axis(own_axis).apply(in_own);
+    let in_other = Rotation::from_x_axis(other_axis).inv_apply(normal);
+    let nearest_axis = in_other.axis(in_other.x.vabs().above(in_other.y.vabs()));
+    let own_size = Rotation::from_x_axis(in_own).half_size_of(own_half);
     let (height, half_width) = (own_size.x, own_size.y);
 
     let (to_side, to_end) = (nearest_axis.times(other_half), nearest_axis.left().times(other_half));
@@ -135,7 +139,7 @@ fn face<L: Lanes>(half_a: Vec2<L>, half_b: Vec2<L>, axes: &Axes<L>, frame: &Fram
 pub(crate) fn patch_at_corners<T: Real>(
     half_a: Vec2<T>,
     half_b: Vec2<T>,
-    frame: &Frame<T>,
+    frame: &PairPose<T>,
     margin: T,
 ) -> Option<Patch<T>> {
     sat::patch(

@@ -1,6 +1,6 @@
 //! From the closest points and the two sides that hold them, to a manifold's two points.
 
-use crate::gjk::{Closest, Frame, Witness};
+use crate::gjk::{Closest, PairPose, Witness};
 use crate::math::{Lanes, Select, Vec2, tolerance};
 use crate::shape::{Edge, LABELS};
 
@@ -32,7 +32,7 @@ impl<L: Lanes> Facing<L> {
     /// exactly, however steep a side is. An id names the two sides and the end, and not which
     /// side gave the normal or was cut, so it holds while a stack rests and needs no bias.
     #[inline(always)]
-    pub(crate) fn clip(&self, frame: &Frame<L>, margin: L) -> Patch<L> {
+    pub(crate) fn clip(&self, frame: &PairPose<L>, margin: L) -> Patch<L> {
         let Self { closest, a, b } = *self;
         let (one, missing) = (margin.constant(1.0), margin.constant(f64::INFINITY));
         let first = self.slide(closest.normal.right(), a.start, b.end);
@@ -60,10 +60,10 @@ impl<L: Lanes> Facing<L> {
         let Closest { normal, distance, on_a, on_b } = self.closest;
         let (zero, least) = (distance.constant(0.0), distance.constant(L::LEAST_SQUARE));
         let (to_a, to_b) = (end_a - on_a, end_b - on_b);
-        let (room_a, room_b) = (tangent.dot(to_a).greater(least), tangent.dot(to_b).greater(least));
-        let travel = room_a.lesser(room_b) - least;
+        let (room_a, room_b) = (tangent.dot(to_a).vmax(least), tangent.dot(to_b).vmax(least));
+        let travel = room_a.vmin(room_b) - least;
         let (step_a, step_b) = (to_a * (travel / room_a), to_b * (travel / room_b));
-        let distance = distance + normal.dot(step_b - step_a).greater(zero);
+        let distance = distance + normal.dot(step_b - step_a).vmax(zero);
         Slide {
             closest: Closest { normal, distance, on_a: on_a + step_a, on_b: on_b + step_b },
             travel,

@@ -4,7 +4,7 @@
 //! hold at corners, and says so, for the walk along the Minkowski difference to take over.
 
 use super::{Patch, PatchPoint};
-use crate::gjk::{Frame, Witness};
+use crate::gjk::{PairPose, Witness};
 use crate::math::{Lanes, Select, Vec2, tolerance};
 
 /// The line of the leading side.
@@ -48,7 +48,7 @@ impl<L: Lanes> Face<L> {
     /// The gap beyond the leading side.
     #[inline(always)]
     pub(super) fn gap(&self) -> L {
-        self.incident[0].y.lesser(self.incident[1].y)
+        self.incident[0].y.vmin(self.incident[1].y)
     }
 
     /// The height up to which a place is as low as the gap, to rounding.
@@ -62,13 +62,13 @@ impl<L: Lanes> Face<L> {
     #[inline(always)]
     pub(super) fn clip(&self) -> Stretch<L> {
         let Self { line, span, incident: [right, left] } = *self;
-        let (from, to) = (right.x.greater(span[0]), left.x.lesser(span[1]));
+        let (from, to) = (right.x.vmax(span[0]), left.x.vmin(span[1]));
         let (width, rise) =
-            ((left.x - right.x).greater(from.constant(L::LEAST_SQUARE)), left.y - right.y);
+            ((left.x - right.x).vmax(from.constant(L::LEAST_SQUARE)), left.y - right.y);
         let first = Vec2::new(from, right.y + rise * ((from - right.x) / width));
         let second = Vec2::new(to, left.y - rise * ((left.x - to) / width));
 
-        let is_exact = from.at_most(to) & first.y.lesser(second.y).at_most(self.lowest_band());
+        let is_exact = from.at_most(to) & first.y.vmin(second.y).at_most(self.lowest_band());
         Stretch { line, ends: [first, second], is_exact }
     }
 }
@@ -76,7 +76,7 @@ impl<L: Lanes> Face<L> {
 impl<L: Lanes> Stretch<L> {
     /// The ends that are within `margin`, as [`Facing::clip`](super::Facing::clip) gives them.
     #[inline(always)]
-    pub(crate) fn patch(&self, frame: &Frame<L>, margin: L) -> Patch<L> {
+    pub(crate) fn patch(&self, frame: &PairPose<L>, margin: L) -> Patch<L> {
         let Self { line, ends: [first, second], .. } = *self;
         let (one, missing) = (margin.constant(1.0), margin.constant(f64::INFINITY));
         let same_point = line.scale * margin.constant(tolerance::SAME_POINT * L::PRECISION);
@@ -100,7 +100,7 @@ impl<L: Lanes> Stretch<L> {
 impl<L: Lanes> Line<L> {
     /// The contact at a place of the incident side.
     #[inline(always)]
-    fn witness(&self, place: Vec2<L>, frame: &Frame<L>) -> Witness<L> {
+    fn witness(&self, place: Vec2<L>, frame: &PairPose<L>) -> Witness<L> {
         let Self { normal, outward, height, .. } = *self;
         let half = height.constant(0.5);
         let b_leads = half - outward * half;

@@ -10,7 +10,7 @@ pub(crate) fn closest<T: Real>(
     b: &Kind<T>,
     b_in_a: Transform<T>,
 ) -> Option<Closest<T>> {
-    let downward = -b_in_a.rotation.undo(normal);
+    let downward = -b_in_a.rotation.inv_apply(normal);
     if let Kind::HalfPlane(other) = *b
         && (other - downward).taxicab_length() > tolerance::roundings(tolerance::CONVERGED, T::ONE)
     {

@@ -5,7 +5,7 @@ use nalgebra::Point2;
 use super::boundary::{Boundary, Heading, Nearest};
 use super::{Lead, Overlap, Patch};
 use crate::epa::Epa;
-use crate::gjk::{Closest, Frame, PairCache, Side, Status};
+use crate::gjk::{Closest, PairCache, PairPose, Side, Status};
 use crate::math::simd::WIDTH;
 use crate::math::{Real, Vec2, tolerance};
 use crate::shape::{Convex, Discs, Kind, Ring};
@@ -51,7 +51,7 @@ pub(crate) fn patch<T: Real>(
     margin: T,
     cache: &mut PairCache<T>,
 ) -> Option<Patch<T>> {
-    let frame = Frame::of(a, b);
+    let frame = PairPose::of(a, b);
     let far = frame.radii() + margin;
     with_pair(a, b, |pair| {
         if let Some(side) = cache.side() {
@@ -73,7 +73,7 @@ type Pair<'a, T> = Boundary<&'a Ring<'a, T>, &'a Ring<'a, T>, T>;
 fn with_pair<T: Real, R>(a: &Convex<T>, b: &Convex<T>, query: impl FnOnce(&Pair<T>) -> R) -> R {
     let (mut room_a, mut room_b) = (None, None);
     let (ring_a, ring_b) = (as_ring(&a.kind, &mut room_a), as_ring(&b.kind, &mut room_b));
-    query(&Boundary { a: &ring_a, b: &ring_b, b_in_a: a.pose.locate(b.pose) })
+    query(&Boundary { a: &ring_a, b: &ring_b, b_in_a: a.pose.inv_mul(b.pose) })
 }
 
 /// The vertices and normals of a shape that does not keep them as lists.

@@ -5,7 +5,7 @@ use core::hint::select_unpredictable;
 use super::clip::first_id;
 use super::face::{Face, Line, Stretch};
 use super::outline::Outline;
-use crate::gjk::{Corner, Frame, Owner, PairCache, Side};
+use crate::gjk::{Corner, Owner, PairCache, PairPose, Side};
 use crate::math::{Lanes, Real, Rotation, Select, Vec2};
 use crate::shape::Edge;
 
@@ -41,7 +41,7 @@ impl<T: Real> Lead<T> {
         a: O,
         b: O,
         side: Side,
-        frame: &Frame<T>,
+        frame: &PairPose<T>,
         cache: &mut PairCache<T>,
     ) -> Self {
         let (a_leads, Corner { a: in_a, b: in_b }) = (side.owner == Owner::A, side.start);
@@ -52,7 +52,7 @@ impl<T: Real> Lead<T> {
 
         let index = leader.or_first(index);
         let normal = leader.normal(index);
-        let downward = -Rotation { cos, sin: sin * outward }.undo(normal);
+        let downward = -Rotation { cos, sin: sin * outward }.inv_apply(normal);
         let deepest = other.support_index(downward, hint);
         let incident = other.side_facing(deepest, downward);
         cache.vertices[usize::from(a_leads)] = deepest as u32;
@@ -80,18 +80,19 @@ fn in_order<V: Copy>(as_given: bool, first: V, second: V) -> [V; 2] {
 
 impl<L: Lanes> Lead<L> {
     #[inline(always)]
-    pub(crate) fn measure(&self, frame: &Frame<L>) -> Measured<L> {
+    pub(crate) fn measure(&self, frame: &PairPose<L>) -> Measured<L> {
         let Self { own, incident, centers, normal, outward, first_id } = *self;
         let a_leads = outward.above(outward.constant(0.0));
         let (axis_a, axis_b) = (frame.pose_a.rotation.x_axis(), frame.pose_b.rotation.x_axis());
-        let in_world = Rotation::onto(Vec2::select(a_leads, axis_a, axis_b)).apply(normal);
-        let in_other = Rotation::onto(Vec2::select(a_leads, axis_b, axis_a)).undo(in_world);
+        let in_world = Rotation::from_x_axis(Vec2::select(a_leads, axis_a, axis_b)).apply(normal);
+        let in_other =
+            Rotation::from_x_axis(Vec2::select(a_leads, axis_b, axis_a)).inv_apply(in_world);
 
         let (own_right, own_left) =
             (place(normal, outward, own[0]), place(normal, outward, own[1]));
         let (height, between) = (own_right.y, place(in_world, outward, frame.offset() * outward));
         let origin = Vec2::new(between.x, between.y - height);
-        let scale = frame.offset().taxicab_length() + height.magnitude();
+        let scale = frame.offset().taxicab_length() + height.vabs();
         let face = Face {
             line: Line { normal: in_world * outward, outward, height, scale, first_id },
             span: [own_right.x, own_left.x],

@@ -115,7 +115,7 @@ impl<T: Real, S: Simd> InLanes<'_, T, S> {
     /// `vector` in every lane.
     #[inline(always)]
     pub(super) fn repeat(self, vector: Vec2<T>) -> Vec2<T::Wide<S>> {
-        Vec2::new(Wide::repeat(self.simd, vector.x), Wide::repeat(self.simd, vector.y))
+        Vec2::new(Wide::splat(self.simd, vector.x), Wide::splat(self.simd, vector.y))
     }
 }
 

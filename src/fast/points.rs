@@ -1,12 +1,12 @@
 //! Closed forms for a point or a circle against a circle, a capsule or a box.
 
-use crate::gjk::{Closest, Frame, Witness};
+use crate::gjk::{Closest, PairPose, Witness};
 use crate::math::{Lanes, Select, Vec2};
 use crate::shape::Rod;
 
 /// Two circles, without leaving the world's orientation. Concentric ones part upward.
 #[inline(always)]
-pub(crate) fn circles<L: Lanes>(frame: &Frame<L>) -> Witness<L> {
+pub(crate) fn circles<L: Lanes>(frame: &PairPose<L>) -> Witness<L> {
     let up = Vec2::new(frame.radius_a.constant(0.0), frame.radius_a.constant(1.0));
     let gap = frame.offset().polar(up);
     Witness {
@@ -25,8 +25,8 @@ pub(crate) fn segment<L: Lanes>(rod: Rod<L>, point: Vec2<L>) -> Closest<L> {
     let is_after = rod.normal.cross(point - rod.end).above(zero);
 
     let height = rod.normal.dot(point - rod.start);
-    let outward = rod.normal * point.x.constant(1.0).with_sign_of(height);
-    let beside = Closest::ending_at(point, outward, height.magnitude());
+    let outward = rod.normal * point.x.constant(1.0).vcopysign(height);
+    let beside = Closest::ending_at(point, outward, height.vabs());
     let beyond = Closest::between(Vec2::select(is_before, rod.start, rod.end), point, outward);
     Closest::select(is_before | is_after, beyond, beside)
 }
@@ -35,10 +35,10 @@ pub(crate) fn segment<L: Lanes>(rod: Rod<L>, point: Vec2<L>) -> Closest<L> {
 #[inline(always)]
 pub(crate) fn rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Closest<L> {
     let zero = point.x.constant(0.0);
-    let excess = point.magnitudes() - half;
+    let excess = point.vabs() - half;
     let nearest_side = point.axis(excess.x.above(excess.y));
-    let outside = beyond_rectangle(half, point).with_signs_of(point).polar(nearest_side);
-    let depth = excess.x.greater(excess.y).lesser(zero);
+    let outside = beyond_rectangle(half, point).vcopysign(point).polar(nearest_side);
+    let depth = excess.x.vmax(excess.y).vmin(zero);
     Closest::ending_at(point, outside.direction, outside.length + depth)
 }
 
@@ -46,5 +46,5 @@ pub(crate) fn rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Closest<L> {
 #[inline(always)]
 pub(crate) fn beyond_rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Vec2<L> {
     let zero = point.x.constant(0.0);
-    (point.magnitudes() - half).greater(Vec2::new(zero, zero))
+    (point.vabs() - half).vmax(Vec2::new(zero, zero))
 }

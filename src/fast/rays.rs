@@ -25,12 +25,12 @@ pub(crate) fn circle<T: Real>(radius: T, ray: Ray<T>) -> Crossing<T> {
         return Crossing::Unsure;
     }
     let (to_nearest, aside) = (-ahead.direction.dot(ray.origin), ahead.direction.cross(ray.origin));
-    if (to_nearest < T::ZERO) | (aside.magnitude() > radius) {
+    if (to_nearest < T::ZERO) | (aside.vabs() > radius) {
         return Crossing::Miss;
     }
-    let half_chord = ((radius - aside) * (radius + aside)).root();
+    let half_chord = ((radius - aside) * (radius + aside)).vsqrt();
     let point = ahead.direction.left() * aside - ahead.direction * half_chord;
-    let time = (to_nearest - half_chord).greater(T::ZERO) / ahead.length;
+    let time = (to_nearest - half_chord).vmax(T::ZERO) / ahead.length;
     Crossing::Enters { time, normal: point.polar(-ahead.direction).direction }
 }
 
@@ -43,8 +43,8 @@ pub(crate) fn rectangle<T: Real>(half: Vec2<T>, ray: Ray<T>) -> Crossing<T> {
         Some(Vec2 { x, y }) => {
             // As a factor, the choice of axis costs no branch.
             let along_x = T::blend(x > y, T::ONE, T::ZERO);
-            let normal = Vec2::new(along_x, T::ONE - along_x).with_signs_of(-ray.direction);
-            Crossing::Enters { time: x.greater(y), normal }
+            let normal = Vec2::new(along_x, T::ONE - along_x).vcopysign(-ray.direction);
+            Crossing::Enters { time: x.vmax(y), normal }
         }
     }
 }
@@ -59,11 +59,11 @@ pub(crate) fn polygon<T: Real>(polygon: &SmallPolygon<T>, ray: Ray<T>) -> Crossi
         let (next_aside, zero) = (aside.next_lanes(), aside.constant(0.0));
         let starts_outside = lanes.normals().dot(offsets).below(zero).any();
         let speed_squared = ray.direction.length_squared();
-        if !starts_outside || !aside.magnitude().above(zero).any() || speed_squared < T::of(T::LEAST_SQUARE).root() {
+        if !starts_outside || !aside.vabs().above(zero).any() || speed_squared < T::of(T::LEAST_SQUARE).vsqrt() {
             return Crossing::Unsure;
         }
 
-        let is_side = lanes.sides() & (aside - next_aside).magnitude().above(zero);
+        let is_side = lanes.sides() & (aside - next_aside).vabs().above(zero);
         let enters = is_side & aside.at_least(zero) & next_aside.at_most(zero);
         let leaves = is_side & aside.at_most(zero) & next_aside.at_least(zero);
         let crossings = ahead + (ahead.next_lanes() - ahead) * (aside / (aside - next_aside));
@@ -71,8 +71,8 @@ pub(crate) fn polygon<T: Real>(polygon: &SmallPolygon<T>, ray: Ray<T>) -> Crossi
             return Crossing::Miss;
         }
         let earliness = Lanes::blend(enters, -crossings, zero.constant(f64::NEG_INFINITY));
-        let first = earliness.peak();
-        let time = (-first).greater(T::ZERO) / speed_squared;
+        let first = earliness.reduce_max();
+        let time = (-first).vmax(T::ZERO) / speed_squared;
         Crossing::Enters { time, normal: polygon.normal(first_lane(earliness, first)) }
     })
 }

@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 use super::boundary::Boundary;
 use super::outline::{InLanes, Origin, Outline};
 use super::{Lead, Overlap, Patch, solo};
-use crate::gjk::{Closest, Corner, Frame, Owner, PairCache, Side};
+use crate::gjk::{Closest, Corner, Owner, PairCache, PairPose, Side};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real, Rotation, Transform, Vec2, tolerance};
 use crate::shape::SmallPolygon;
@@ -38,7 +38,7 @@ pub(crate) fn distance<T: Real>(
             }
         }
         let gaps = pair.gaps();
-        let widest = gaps.of_a.greater(gaps.of_b).peak();
+        let widest = gaps.of_a.vmax(gaps.of_b).reduce_max();
         if (widest > far) | (widest < -tolerance::roundings(tolerance::CERTAIN, pair.scale())) {
             cache.owner = None;
             return widest;
@@ -53,7 +53,7 @@ pub(crate) fn distance<T: Real>(
 pub(crate) fn patch<T: Real>(
     a: &SmallPolygon<T>,
     b: &SmallPolygon<T>,
-    frame: &Frame<T>,
+    frame: &PairPose<T>,
     margin: T,
     cache: &mut PairCache<T>,
 ) -> Option<Patch<T>> {
@@ -111,10 +111,10 @@ pub(crate) fn widest<T: Real, S: Simd>(
 ) -> Widest {
     let (a, b) = (InLanes { polygon: polygons[0], simd }, InLanes { polygon: polygons[1], simd });
     let gaps = Gaps { of_a: gaps_beyond(a, b, b_in_a), of_b: gaps_beyond(b, a, a_in_b) };
-    let gap = gaps.of_a.greater(gaps.of_b).peak();
+    let gap = gaps.of_a.vmax(gaps.of_b).reduce_max();
     let (side, is_near) = (gaps.side_with(gap), gap <= far);
 
-    let is_shallow = gap > -T::of(SHALLOW) * a.polygon.reach.lesser(b.polygon.reach);
+    let is_shallow = gap > -T::of(SHALLOW) * a.polygon.reach.vmin(b.polygon.reach);
     let [last_a, last_b] = cache.vertices.map(|index| index as usize);
     let is_steady = select_unpredictable(
         side.owner == Owner::A,
@@ -133,7 +133,7 @@ pub(crate) fn lead<T: Real, S: Simd>(
     a: &SmallPolygon<T>,
     b: &SmallPolygon<T>,
     side: Side,
-    frame: &Frame<T>,
+    frame: &PairPose<T>,
     cache: &mut PairCache<T>,
 ) -> Lead<T> {
     Lead::of(InLanes { polygon: a, simd }, InLanes { polygon: b, simd }, side, frame, cache)
@@ -145,7 +145,7 @@ pub(crate) fn patch_by_walk<T: Real>(
     a: &SmallPolygon<T>,
     b: &SmallPolygon<T>,
     widest: Side,
-    frame: &Frame<T>,
+    frame: &PairPose<T>,
     margin: T,
 ) -> Patch<T> {
     with_simd!(simd => {
@@ -159,7 +159,7 @@ pub(crate) fn point<T: Real>(polygon: &SmallPolygon<T>, point: Vec2<T>) -> Close
     with_simd!(simd => {
         let a = InLanes { polygon, simd };
         let gaps = a.normals().dot(a.repeat(point) - a.vertices());
-        let side = Side { start: Corner { a: first_lane(gaps, gaps.peak()) % WIDTH, b: 0 }, owner: Owner::A };
+        let side = Side { start: Corner { a: first_lane(gaps, gaps.reduce_max()) % WIDTH, b: 0 }, owner: Owner::A };
         let boundary = Boundary { a, b: Origin, b_in_a: Transform::at(point) };
         boundary.walk(side, WIDTH).closest
     })
@@ -216,10 +216,11 @@ fn gaps_beyond<T: Real, S: Simd>(
     other: InLanes<T, S>,
     pose: Transform<T>,
 ) -> T::Wide<S> {
-    let normals = Rotation::onto(polygon.repeat(pose.rotation.x_axis())).undo(polygon.normals());
+    let normals =
+        Rotation::from_x_axis(polygon.repeat(pose.rotation.x_axis())).inv_apply(polygon.normals());
     let mut lowest = lowest_of_four(normals, other, 0);
     if other.len() > 4 {
-        lowest = lowest.lesser(lowest_of_four(normals, other, 4));
+        lowest = lowest.vmin(lowest_of_four(normals, other, 4));
     }
     lowest + polygon.normals().dot(polygon.repeat(pose.translation) - polygon.vertices())
 }
@@ -234,11 +235,11 @@ fn lowest_of_four<T: Real, S: Simd>(
     let b = normals.dot(polygon.repeat(polygon.vertex(first + 1)));
     let c = normals.dot(polygon.repeat(polygon.vertex(first + 2)));
     let d = normals.dot(polygon.repeat(polygon.vertex(first + 3)));
-    a.lesser(b).lesser(c.lesser(d))
+    a.vmin(b).vmin(c.vmin(d))
 }
 
 /// The first lane that reaches `peak`; [`WIDTH`] or more if none does.
 #[inline(always)]
 pub(super) fn first_lane<W: Wide>(lanes: W, peak: W::Scalar) -> usize {
-    lanes.at_least(lanes.like(peak)).bits().trailing_zeros() as usize
+    lanes.at_least(lanes.splat_like(peak)).bits().trailing_zeros() as usize
 }

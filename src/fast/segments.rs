@@ -1,7 +1,7 @@
 //! Two segments or capsules, without a loop: SAT picks a side of each, and those two decide.
 
 use super::{Facing, Patch};
-use crate::gjk::{Closest, Frame};
+use crate::gjk::{Closest, PairPose};
 use crate::math::{Lanes, Mask, Real, Select, Transform, Vec2};
 use crate::shape::{Edge, Rod};
 
@@ -17,14 +17,14 @@ pub(crate) fn distance<T: Real>(a: Rod<T>, b: Rod<T>, b_in_a: Transform<T>) -> T
     };
     let (start, end) = (place(a, b.start), place(a, b.end));
     let crossing = start.y / (start.y - end.y);
-    let fraction = crossing.within(T::ZERO, T::ONE);
+    let fraction = crossing.vclamp(T::ZERO, T::ONE);
     let along = start.x + (end.x - start.x) * fraction;
-    let along_a = along.within(T::ZERO, place(a, a.end).x);
+    let along_a = along.vclamp(T::ZERO, place(a, a.end).x);
 
     let from_b = place(b, a.start + a.normal.left() * along_a);
-    let gap = Vec2::new(from_b.x - from_b.x.within(T::ZERO, place(b, b.end).x), from_b.y);
+    let gap = Vec2::new(from_b.x - from_b.x.vclamp(T::ZERO, place(b, b.end).x), from_b.y);
     // Segments that cross are at exactly zero, whatever the rounding of the crossing point.
-    let clamped = (crossing - fraction).magnitude() + (along - along_a).magnitude();
+    let clamped = (crossing - fraction).vabs() + (along - along_a).vabs();
     T::blend(clamped == T::ZERO, T::ZERO, gap.length())
 }
 
@@ -33,7 +33,7 @@ pub(crate) fn distance<T: Real>(a: Rod<T>, b: Rod<T>, b_in_a: Transform<T>) -> T
 pub(crate) fn patch<L: Lanes>(
     a: Rod<L>,
     b: Rod<L>,
-    frame: &Frame<L>,
+    frame: &PairPose<L>,
     margin: L,
 ) -> Option<Patch<L>> {
     let facing = facing(a, b, frame.b_in_a());
@@ -65,9 +65,9 @@ impl<L: Lanes> Axis<L> {
     fn across(rod: Rod<L>, other: Rod<L>) -> Self {
         let start = rod.normal.dot(other.start - rod.start);
         let end = rod.normal.dot(other.end - rod.start);
-        let (right, left) = (start.lesser(end), -start.greater(end));
+        let (right, left) = (start.vmin(end), -start.vmax(end));
         let normal = Vec2::select(right.at_least(left), rod.normal, -rod.normal);
-        Self { normal, gap: right.greater(left) }
+        Self { normal, gap: right.vmax(left) }
     }
 }
 

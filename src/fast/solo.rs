@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 
 use super::face::{Line, Stretch};
 use super::{Patch, PatchPoint, boxes, segments};
-use crate::gjk::{Frame, Witness};
+use crate::gjk::{PairPose, Witness};
 use crate::math::simd::{Solo, with_simd};
 use crate::math::{Lanes, Mask, Real, Rotation, Transform, Vec2};
 use crate::shape::Rod;
@@ -13,7 +13,7 @@ use crate::shape::Rod;
 pub(crate) fn boxes_patch<T: Real>(
     half_a: Vec2<T>,
     half_b: Vec2<T>,
-    frame: &Frame<T>,
+    frame: &PairPose<T>,
     margin: T,
 ) -> Option<Patch<T>> {
     with_simd!(simd => {
@@ -31,7 +31,7 @@ pub(crate) fn boxes_patch<T: Real>(
 pub(crate) fn segments_patch<T: Real>(
     a: &Rod<T>,
     b: &Rod<T>,
-    frame: &Frame<T>,
+    frame: &PairPose<T>,
     margin: T,
 ) -> Option<Patch<T>> {
     with_simd!(simd => {
@@ -41,7 +41,7 @@ pub(crate) fn segments_patch<T: Real>(
 }
 
 /// The closest points of two capsules.
-pub(crate) fn segments_witness<T: Real>(a: &Rod<T>, b: &Rod<T>, frame: &Frame<T>) -> Witness<T> {
+pub(crate) fn segments_witness<T: Real>(a: &Rod<T>, b: &Rod<T>, frame: &PairPose<T>) -> Witness<T> {
     with_simd!(simd => {
         let enter = Enter::<T::Solo<_>>(simd);
         let frame = enter.frame(frame);
@@ -54,7 +54,7 @@ pub(crate) fn segments_witness<T: Real>(a: &Rod<T>, b: &Rod<T>, frame: &Frame<T>
 pub(super) fn patch_of_stretch<T: Real, S: Simd>(
     simd: S,
     stretch: &Stretch<T>,
-    frame: &Frame<T>,
+    frame: &PairPose<T>,
     margin: T,
 ) -> Patch<T> {
     let (enter, Stretch { line, ends, .. }) = (Enter::<T::Solo<S>>(simd), *stretch);
@@ -95,13 +95,13 @@ impl<L: Solo<Scalar: Real>> Enter<L> {
     fn pose(self, pose: Transform<L::Scalar>) -> Transform<L> {
         Transform {
             translation: self.vec2(pose.translation),
-            rotation: Rotation::onto(self.vec2(pose.rotation.x_axis())),
+            rotation: Rotation::from_x_axis(self.vec2(pose.rotation.x_axis())),
         }
     }
 
     #[inline(always)]
-    fn frame(self, frame: &Frame<L::Scalar>) -> Frame<L> {
-        Frame {
+    fn frame(self, frame: &PairPose<L::Scalar>) -> PairPose<L> {
+        PairPose {
             pose_a: self.pose(frame.pose_a),
             pose_b: self.pose(frame.pose_b),
             radius_a: self.scalar(frame.radius_a),

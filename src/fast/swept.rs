@@ -1,7 +1,7 @@
 //! SAT over time, for two small polygons that move in a straight line.
 
 use super::sat::{Gaps, Pair};
-use crate::gjk::{Frame, PairCache};
+use crate::gjk::{PairCache, PairPose};
 use crate::math::simd::{Wide, with_simd};
 use crate::math::{Lanes, Mask, Real, Vec2};
 use crate::shape::SmallPolygon;
@@ -13,7 +13,7 @@ use crate::shape::SmallPolygon;
 pub(crate) fn earliest<T: Real>(
     a: &SmallPolygon<T>,
     b: &SmallPolygon<T>,
-    frame: &Frame<T>,
+    frame: &PairPose<T>,
     velocity: Vec2<T>,
     clearance: T,
     max_time: T,
@@ -21,14 +21,14 @@ pub(crate) fn earliest<T: Real>(
 ) -> Option<T> {
     with_simd!(simd => {
         let pair = Pair::new(simd, a, b, frame.b_in_a());
-        let (gaps, clearance) = (pair.gaps(), T::Wide::repeat(simd, clearance));
-        let closing_a = pair.a.normals().dot(pair.a.repeat(-frame.pose_a.rotation.undo(velocity)));
-        let closing_b = pair.b.normals().dot(pair.b.repeat(frame.pose_b.rotation.undo(velocity)));
+        let (gaps, clearance) = (pair.gaps(), T::Wide::splat(simd, clearance));
+        let closing_a = pair.a.normals().dot(pair.a.repeat(-frame.pose_a.rotation.inv_apply(velocity)));
+        let closing_b = pair.b.normals().dot(pair.b.repeat(frame.pose_b.rotation.inv_apply(velocity)));
         let of_a = Window::new(gaps.of_a - clearance, closing_a);
         let of_b = Window::new(gaps.of_b - clearance, closing_b);
 
-        let opens = of_a.opens.greater(of_b.opens).peak().greater(T::ZERO);
-        if opens > max_time || of_a.closes.lesser(of_b.closes).below(clearance.like(opens)).any() {
+        let opens = of_a.opens.vmax(of_b.opens).reduce_max().vmax(T::ZERO);
+        if opens > max_time || of_a.closes.vmin(of_b.closes).below(clearance.splat_like(opens)).any() {
             return None;
         }
         if opens > T::ZERO {

@@ -95,7 +95,7 @@ impl Boundary {
 
     fn is_near(&self, point: Vec2<f64>, [start, end]: [Vec2<f64>; 2]) -> bool {
         let (along, offset) = (end - start, point - start);
-        let fraction = (offset.dot(along) / along.length_squared()).within(0.0, 1.0);
+        let fraction = (offset.dot(along) / along.length_squared()).vclamp(0.0, 1.0);
         (offset - along * fraction).length() <= self.slack
     }
 

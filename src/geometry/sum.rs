@@ -28,7 +28,7 @@ fn lower_half_of_sum<T: Real>(a: &[Vec2<T>], b: &[Vec2<T>]) -> Vec<Vec2<T>> {
     loop {
         let corner = a[i] + b[j];
         match corners.last_mut() {
-            Some(last) if last.x == corner.x => *last = last.lesser(corner),
+            Some(last) if last.x == corner.x => *last = last.vmin(corner),
             _ => corners.push(corner),
         }
         let lead_of_a = match (edge(&a, i), edge(&b, j)) {

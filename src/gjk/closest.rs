@@ -80,30 +80,30 @@ impl<L: Lanes> Witness<L> {
 
 /// The poses and radii of a pair: all but the cores.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Frame<L> {
+pub(crate) struct PairPose<L> {
     pub(crate) pose_a: Transform<L>,
     pub(crate) pose_b: Transform<L>,
     pub(crate) radius_a: L,
     pub(crate) radius_b: L,
 }
 
-impl<T: Real> Frame<T> {
+impl<T: Real> PairPose<T> {
     #[inline(always)]
     pub(crate) fn of(a: &Convex<T>, b: &Convex<T>) -> Self {
         Self { pose_a: a.pose, pose_b: b.pose, radius_a: a.radius, radius_b: b.radius }
     }
 }
 
-impl<L: Lanes> Frame<L> {
+impl<L: Lanes> PairPose<L> {
     #[inline(always)]
     pub(crate) fn b_in_a(&self) -> Transform<L> {
-        self.pose_a.locate(self.pose_b)
+        self.pose_a.inv_mul(self.pose_b)
     }
 
     /// The origin of `b`, in `a`'s frame.
     #[inline(always)]
     pub(crate) fn origin_b(&self) -> Vec2<L> {
-        self.pose_a.undo(self.pose_b.translation)
+        self.pose_a.inv_apply(self.pose_b.translation)
     }
 
     /// From the origin of `a` to that of `b`, in the world.
@@ -130,7 +130,7 @@ impl<L: Lanes> Frame<L> {
         }
     }
 
-    /// [`Frame::witness`] when `b`'s core is its origin, which makes `b`'s offset exact.
+    /// [`PairPose::witness`] when `b`'s core is its origin, which makes `b`'s offset exact.
     #[inline(always)]
     pub(crate) fn witness_of_point(&self, closest: Closest<L>) -> Witness<L> {
         let witness = self.witness(closest);

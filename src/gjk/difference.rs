@@ -32,7 +32,7 @@ pub(crate) struct Vertex<T> {
 impl<'a, T: Real> Difference<'a, T> {
     #[inline]
     pub(crate) fn new(a: &Convex<'a, T>, b: &Convex<'a, T>, cache: &PairCache<T>) -> Self {
-        let b_in_a = a.pose.locate(b.pose);
+        let b_in_a = a.pose.inv_mul(b.pose);
         Self { a: a.kind, b: b.kind, b_in_a, hints: cache.vertices, scale: T::ZERO, is_valid: true }
     }
 
@@ -47,12 +47,12 @@ impl<'a, T: Real> Difference<'a, T> {
     pub(crate) fn support(&mut self, normal: Vec2<T>) -> Vertex<T> {
         let [hint_a, hint_b] = &mut self.hints;
         let mut on_a = self.a.support_from(normal, hint_a);
-        let mut in_b = self.b.support_from(-self.b_in_a.rotation.undo(normal), hint_b);
+        let mut in_b = self.b.support_from(-self.b_in_a.rotation.inv_apply(normal), hint_b);
         if !(check::is_plausible(on_a) && check::is_plausible(in_b)) {
             (on_a, in_b, self.is_valid) = (Vec2::ZERO, Vec2::ZERO, false);
         }
         let origins = self.b_in_a.translation.taxicab_length();
-        self.scale = self.scale.greater(on_a.taxicab_length() + in_b.taxicab_length() + origins);
+        self.scale = self.scale.vmax(on_a.taxicab_length() + in_b.taxicab_length() + origins);
 
         let on_b = self.b_in_a.apply(in_b);
         let gap = on_b - on_a;

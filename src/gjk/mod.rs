@@ -26,7 +26,7 @@ use nalgebra::{Point2, Vector2};
 
 pub use cache::PairCache;
 pub(crate) use cache::{Corner, Owner, Side};
-pub(crate) use closest::{Closest, Frame, Witness};
+pub(crate) use closest::{Closest, PairPose, Witness};
 pub(crate) use difference::{Difference, Vertex};
 pub(crate) use search::{Goal, Search};
 
@@ -104,9 +104,9 @@ impl<T: Real> Gjk<T> {
         goal: Goal<T>,
         cache: &mut PairCache<T>,
     ) -> Proximity<T> {
-        let frame = Frame::of(a, b);
+        let frame = PairPose::of(a, b);
         let search = self.search(&mut Difference::new(a, b, cache), goal, cache);
-        let gap = |distance: T| (distance - frame.radii()).greater(T::ZERO);
+        let gap = |distance: T| (distance - frame.radii()).vmax(T::ZERO);
         let closest = (gap(search.upper) > T::ZERO).then(|| {
             let witness = frame.witness(search.simplex.closest());
             ClosestPoints {

@@ -69,16 +69,16 @@ impl<T: Real> Gjk<T> {
             }
             search.iterations += 1;
             let vertex = difference.support(search.simplex.normal);
-            let slack = self.tolerance.greater(difference.roundings(tolerance::CONVERGED));
+            let slack = self.tolerance.vmax(difference.roundings(tolerance::CONVERGED));
             if !search.advance(vertex, slack) {
                 break Status::Converged;
             }
         };
         if difference.are_crossed(search.lower, search.upper) || !difference.is_valid {
             search.status = Status::InvalidSupport;
-            search.lower = search.lower.lesser(T::ZERO);
+            search.lower = search.lower.vmin(T::ZERO);
         }
-        search.lower = search.lower.lesser(search.upper);
+        search.lower = search.lower.vmin(search.upper);
 
         cache.vertices = difference.hints;
         cache.simplex_len = search.simplex.vertices().len() as u8;

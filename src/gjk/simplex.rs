@@ -87,7 +87,7 @@ impl<T: Real> Vertex<T> {
     /// The points of the cores that give the point nearest the origin between two vertices.
     pub(crate) fn closest_toward(&self, other: &Self, normal: Vec2<T>, distance: T) -> Closest<T> {
         let along = other.gap - self.gap;
-        let fraction = (-self.gap.dot(along) / along.length_squared()).within(T::ZERO, T::ONE);
+        let fraction = (-self.gap.dot(along) / along.length_squared()).vclamp(T::ZERO, T::ONE);
         let on_a = self.on_a + (other.on_a - self.on_a) * fraction;
         let on_b = self.on_b + (other.on_b - self.on_b) * fraction;
         Closest { normal, distance, on_a, on_b }

@@ -77,7 +77,7 @@ impl<T: Real> Aabb<T> {
     /// The gap between the boxes; zero if they overlap or touch.
     #[inline]
     pub fn distance(&self, other: &Self) -> T {
-        let gap = (self.min - other.max).greater(other.min - self.max).greater(Vec2::ZERO);
+        let gap = (self.min - other.max).vmax(other.min - self.max).vmax(Vec2::ZERO);
         T::of(libm::hypot(gap.x.widen(), gap.y.widen()))
     }
 
@@ -85,7 +85,7 @@ impl<T: Real> Aabb<T> {
     #[inline(always)]
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
-        Self { min: self.min.lesser(other.min), max: self.max.greater(other.max) }
+        Self { min: self.min.vmin(other.min), max: self.max.vmax(other.max) }
     }
 
     #[inline(always)]
@@ -117,21 +117,21 @@ impl<T: Real> Aabb<T> {
     /// A lower bound on the signed distance of any two shapes in these boxes.
     #[inline(always)]
     pub(crate) fn separation(&self, other: &Self) -> T {
-        let gaps = (self.min - other.max).greater(other.min - self.max);
-        gaps.greater(Vec2::ZERO).length() + gaps.x.greater(gaps.y).lesser(T::ZERO)
+        let gaps = (self.min - other.max).vmax(other.min - self.max);
+        gaps.vmax(Vec2::ZERO).length() + gaps.x.vmax(gaps.y).vmin(T::ZERO)
     }
 
     /// The distance from `point` to the farthest corner.
     #[inline(always)]
     pub(crate) fn reach_from(&self, point: Vec2<T>) -> T {
-        (self.max - point).greater(point - self.min).length()
+        (self.max - point).vmax(point - self.min).length()
     }
 
     /// The greatest magnitude of a coordinate: the scale of this box's rounding errors.
     #[inline(always)]
     pub(crate) fn scale(&self) -> T {
-        let largest = self.max.greater(-self.min);
-        largest.x.greater(largest.y)
+        let largest = self.max.vmax(-self.min);
+        largest.x.vmax(largest.y)
     }
 
     #[inline(always)]

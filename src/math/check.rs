@@ -44,7 +44,7 @@ pub(crate) fn coordinate<T: Real>(argument: impl Into<Argument>, value: T) -> Re
 /// A length: zero or more, within the range.
 #[inline(always)]
 pub(crate) fn length<T: Real>(argument: impl Into<Argument>, value: T) -> Result<T, Error> {
-    between(argument, value, T::ZERO, T::RANGE).map(T::magnitude)
+    between(argument, value, T::ZERO, T::RANGE).map(T::vabs)
 }
 
 /// A point or vector within the range.
@@ -99,7 +99,7 @@ pub(crate) fn points<T: Real>(
 /// A margin, skin or time limit of a query. NaN and negative values count as zero.
 #[inline(always)]
 pub(crate) fn allowance<T: Real>(value: T) -> T {
-    value.greater(T::ZERO)
+    value.vmax(T::ZERO)
 }
 
 /// The length of a list, from `min` to `limit`.
@@ -156,5 +156,5 @@ pub(crate) fn factors<T: Real>(
 /// An [`allowance`] short of infinity, which is kept to mean "never".
 #[inline(always)]
 pub(crate) fn finite_allowance<T: Real>(value: T) -> T {
-    allowance(value).lesser(T::GREATEST)
+    allowance(value).vmin(T::GREATEST)
 }

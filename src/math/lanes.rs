@@ -31,40 +31,40 @@ pub trait Lanes:
     /// `yes` where `mask` holds and `no` elsewhere.
     fn blend(mask: Self::Mask, yes: Self, no: Self) -> Self;
     /// The absolute value.
-    fn magnitude(self) -> Self;
+    fn vabs(self) -> Self;
     /// The square root.
-    fn root(self) -> Self;
+    fn vsqrt(self) -> Self;
     /// The magnitude of `self` with the sign bit of `sign`.
-    fn with_sign_of(self, sign: Self) -> Self;
+    fn vcopysign(self, sign: Self) -> Self;
 
     /// `self > other`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg_attr(optimized, inline(always))]
     fn above(self, other: Self) -> Self::Mask {
         other.below(self)
     }
 
     /// `self >= other`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg_attr(optimized, inline(always))]
     fn at_least(self, other: Self) -> Self::Mask {
         other.at_most(self)
     }
 
     /// The lesser of the two; `other` on a tie or a NaN.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn lesser(self, other: Self) -> Self {
+    #[cfg_attr(optimized, inline(always))]
+    fn vmin(self, other: Self) -> Self {
         Self::blend(self.below(other), self, other)
     }
 
     /// The greater of the two; `other` on a tie or a NaN.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn greater(self, other: Self) -> Self {
+    #[cfg_attr(optimized, inline(always))]
+    fn vmax(self, other: Self) -> Self {
         Self::blend(self.above(other), self, other)
     }
 
     /// `self` brought into `low..=high`; `low` for a NaN.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn within(self, low: Self, high: Self) -> Self {
-        self.greater(low).lesser(high)
+    #[cfg_attr(optimized, inline(always))]
+    fn vclamp(self, low: Self, high: Self) -> Self {
+        self.vmax(low).vmin(high)
     }
 }
 
@@ -74,14 +74,14 @@ pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
     fn bits(self) -> u32;
 
     /// Whether some lane holds. Kernels use it to skip steps that no lane needs.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg_attr(optimized, inline(always))]
     fn any(self) -> bool {
         self.bits() != 0
     }
 }
 
 impl Mask for bool {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg_attr(optimized, inline(always))]
     fn bits(self) -> u32 {
         self as u32
     }

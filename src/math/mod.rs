@@ -7,6 +7,7 @@ mod lanes;
 mod pose;
 mod ray;
 mod real;
+pub(crate) mod rows;
 pub(crate) mod simd;
 pub(crate) mod tolerance;
 mod transform;

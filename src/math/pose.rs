@@ -44,7 +44,7 @@ impl<T: Real> Pose<T> {
     pub fn from_cos_sin(translation: impl IntoPoint<T>, cos: T, sin: T) -> Result<Self, Error> {
         let translation = check::point("translation", translation)?;
         let axis = check::direction("rotation", [cos, sin])?;
-        Ok(Self(Transform { translation, rotation: Rotation::onto(axis) }))
+        Ok(Self(Transform { translation, rotation: Rotation::from_x_axis(axis) }))
     }
 
     /// The same rotation, somewhere else.
@@ -62,7 +62,7 @@ impl<T: Real> Pose<T> {
     /// If the result is beyond [`Real::RANGE`].
     #[inline]
     pub fn compose(self, local: Self) -> Result<Self, Error> {
-        let Transform { translation, rotation } = self.0.place(local.0);
+        let Transform { translation, rotation } = self.0.mul(local.0);
         Self::from_cos_sin(translation, rotation.cos, rotation.sin)
     }
 
@@ -98,7 +98,7 @@ impl<T: Real> Pose<T> {
     /// Takes a point from the world to the shape's frame.
     #[inline]
     pub fn inverse_transform_point(self, point: impl IntoPoint<T>) -> Point2<T> {
-        self.0.undo(point.into_vec2()).point()
+        self.0.inv_apply(point.into_vec2()).point()
     }
 
     /// Turns a vector from the shape's frame to the world.
@@ -110,7 +110,7 @@ impl<T: Real> Pose<T> {
     /// Turns a vector from the world to the shape's frame.
     #[inline]
     pub fn inverse_transform_vector(self, vector: impl IntoPoint<T>) -> Vector2<T> {
-        self.0.rotation.undo(vector.into_vec2()).vector()
+        self.0.rotation.inv_apply(vector.into_vec2()).vector()
     }
 }
 

@@ -46,7 +46,10 @@ impl<T: Real> Ray<T> {
     /// The same ray in another frame.
     #[inline(always)]
     pub(crate) fn seen_from(self, frame: Transform<T>) -> Self {
-        Self { origin: frame.undo(self.origin), direction: frame.rotation.undo(self.direction) }
+        Self {
+            origin: frame.inv_apply(self.origin),
+            direction: frame.rotation.inv_apply(self.direction),
+        }
     }
 
     /// A time before which a box of `half_size` around the ray's point is clear of `bounds`,
@@ -57,18 +60,18 @@ impl<T: Real> Ray<T> {
         let doubt = tolerance::roundings(tolerance::CERTAIN, scale);
         let half_size = bounds.half_size() + half_size + Vec2::new(doubt, doubt);
         let local = Self { origin: self.origin - bounds.middle(), ..*self };
-        local.slab_entry(half_size).map_or(T::INFINITY, |times| times.x.greater(times.y))
+        local.slab_entry(half_size).map_or(T::INFINITY, |times| times.x.vmax(times.y))
     }
 
     /// If the ray meets the box around the origin, when it is first within it on each axis.
     #[inline(always)]
     pub(crate) fn slab_entry(&self, half_size: Vec2<T>) -> Option<Vec2<T>> {
-        let speed = self.direction.magnitudes();
-        let origin = self.origin.times(Vec2::new(T::ONE, T::ONE).with_signs_of(self.direction));
+        let speed = self.direction.vabs();
+        let origin = self.origin.times(Vec2::new(T::ONE, T::ONE).vcopysign(self.direction));
         let (to_near, to_far) = (-half_size - origin, half_size - origin);
-        // A ray along a side gives 0 / 0, which `greater` and `lesser` pass over.
-        let enter = Vec2::new(to_near.x / speed.x, to_near.y / speed.y).greater(Vec2::ZERO);
-        let leave = (to_far.y / speed.y).lesser((to_far.x / speed.x).lesser(T::GREATEST));
-        (enter.x.greater(enter.y) <= leave).then_some(enter)
+        // A ray along a side gives 0 / 0, which `vmax` and `vmin` pass over.
+        let enter = Vec2::new(to_near.x / speed.x, to_near.y / speed.y).vmax(Vec2::ZERO);
+        let leave = (to_far.y / speed.y).vmin((to_far.x / speed.x).vmin(T::GREATEST));
+        (enter.x.vmax(enter.y) <= leave).then_some(enter)
     }
 }

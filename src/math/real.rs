@@ -102,12 +102,12 @@ macro_rules! real {
             }
 
             #[inline(always)]
-            fn magnitude(self) -> Self {
+            fn vabs(self) -> Self {
                 $scalar::abs(self)
             }
 
             #[inline(always)]
-            fn root(self) -> Self {
+            fn vsqrt(self) -> Self {
                 #[cfg(feature = "std")]
                 return $scalar::sqrt(self);
                 #[cfg(not(feature = "std"))]
@@ -115,7 +115,7 @@ macro_rules! real {
             }
 
             #[inline(always)]
-            fn with_sign_of(self, sign: Self) -> Self {
+            fn vcopysign(self, sign: Self) -> Self {
                 $scalar::copysign(self, sign)
             }
         }

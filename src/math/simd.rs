@@ -15,7 +15,8 @@ pub const WIDTH: usize = 8;
 /// AVX2 and SSE2: further levels would add compile time and little speed.
 ///
 /// An unoptimised build gives each inlined operation its own stack, and a kernel would take
-/// megabytes. So the small operations of this folder force inlining only in release builds.
+/// megabytes. So the small operations of this folder force inlining only if the build is
+/// `optimized`, which `build.rs` finds out.
 macro_rules! with_simd {
     ($simd:ident => $body:expr) => {{
         #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
@@ -94,9 +95,9 @@ pub trait Wide: Lanes {
     type Simd: Simd;
 
     /// `value` in every lane.
-    fn repeat(simd: Self::Simd, value: Self::Scalar) -> Self;
+    fn splat(simd: Self::Simd, value: Self::Scalar) -> Self;
     /// `value` in every lane, on the same instructions as `self`.
-    fn like(self, value: Self::Scalar) -> Self;
+    fn splat_like(self, value: Self::Scalar) -> Self;
     /// One value in each lane.
     fn load(simd: Self::Simd, values: &[Self::Scalar; WIDTH]) -> Self;
     /// The value of each lane.
@@ -108,7 +109,7 @@ pub trait Wide: Lanes {
     /// In each lane the value of the next, and in the last that of the first.
     fn next_lanes(self) -> Self;
     /// The greatest lane. If that is zero, its sign varies between targets: only compare it.
-    fn peak(self) -> Self::Scalar;
+    fn reduce_max(self) -> Self::Scalar;
 }
 
 macro_rules! lanes {
@@ -128,7 +129,7 @@ macro_rules! lanes {
 
             #[inline(always)]
             fn constant(self, value: f64) -> Self {
-                Self::splat(self.simd, value as _)
+                SimdBase::splat(self.simd, value as _)
             }
 
             #[inline(always)]
@@ -147,30 +148,30 @@ macro_rules! lanes {
             }
 
             #[inline(always)]
-            fn magnitude(self) -> Self {
+            fn vabs(self) -> Self {
                 self.abs()
             }
 
             #[inline(always)]
-            fn root(self) -> Self {
+            fn vsqrt(self) -> Self {
                 self.sqrt()
             }
 
             #[inline(always)]
-            fn with_sign_of(self, sign: Self) -> Self {
+            fn vcopysign(self, sign: Self) -> Self {
                 self.copysign(sign)
             }
 
             // On x86 the instructions break ties as `Lanes` asks; a test holds them to it.
             #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
             #[inline(always)]
-            fn lesser(self, other: Self) -> Self {
+            fn vmin(self, other: Self) -> Self {
                 SimdBase::min(self, other)
             }
 
             #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
             #[inline(always)]
-            fn greater(self, other: Self) -> Self {
+            fn vmax(self, other: Self) -> Self {
                 SimdBase::max(self, other)
             }
         }
@@ -187,7 +188,7 @@ macro_rules! solo {
 
             #[inline(always)]
             fn enter(simd: S, value: $scalar) -> Self {
-                Self::splat(simd, value)
+                SimdBase::splat(simd, value)
             }
 
             #[inline(always)]
@@ -209,34 +210,34 @@ macro_rules! wide {
             type Scalar = $scalar;
             type Simd = S;
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn repeat(simd: S, value: $scalar) -> Self {
-                Self::splat(simd, value)
+            #[cfg_attr(optimized, inline(always))]
+            fn splat(simd: S, value: $scalar) -> Self {
+                SimdBase::splat(simd, value)
             }
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn like(self, value: $scalar) -> Self {
-                Self::splat(self.simd, value)
+            #[cfg_attr(optimized, inline(always))]
+            fn splat_like(self, value: $scalar) -> Self {
+                SimdBase::splat(self.simd, value)
             }
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[cfg_attr(optimized, inline(always))]
             fn load(simd: S, values: &[$scalar; WIDTH]) -> Self {
                 Self::load_array_ref(simd, values)
             }
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[cfg_attr(optimized, inline(always))]
             fn unload(self) -> [$scalar; WIDTH] {
                 self.to_array()
             }
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[cfg_attr(optimized, inline(always))]
             fn next_lanes(self) -> Self {
                 self.slide::<1>(self)
             }
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn peak(self) -> $scalar {
-                self.reduce_max()
+            #[cfg_attr(optimized, inline(always))]
+            fn reduce_max(self) -> $scalar {
+                SimdBase::reduce_max(self)
             }
 
             $($transposes)*
@@ -245,7 +246,7 @@ macro_rules! wide {
 }
 
 wide!(f32x8, mask32x8, f32, {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg_attr(optimized, inline(always))]
     fn columns(simd: S, rows: &[[f32; 4]; WIDTH]) -> [Self; 4] {
         let (low, high) = rows.as_flattened().split_at(16);
         let [a, b, c, d] = f32x4::load_four_interleaved(simd, low);
@@ -253,7 +254,7 @@ wide!(f32x8, mask32x8, f32, {
         [a.combine(e), b.combine(f), c.combine(g), d.combine(h)]
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg_attr(optimized, inline(always))]
     fn rows([a, b, c, d]: [Self; 4]) -> [[f32; 4]; WIDTH] {
         let mut rows = [[0.0; 4]; WIDTH];
         let (low, high) = rows.as_flattened_mut().split_at_mut(16);
@@ -265,14 +266,14 @@ wide!(f32x8, mask32x8, f32, {
 });
 
 wide!(f64x8, mask64x8, f64, {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg_attr(optimized, inline(always))]
     fn columns(simd: S, rows: &[[f64; 4]; WIDTH]) -> [Self; 4] {
         let column = |k: usize| core::array::from_fn(|lane| rows[lane][k]);
         let [a, b, c, d] = [column(0), column(1), column(2), column(3)];
         [Self::load(simd, &a), Self::load(simd, &b), Self::load(simd, &c), Self::load(simd, &d)]
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg_attr(optimized, inline(always))]
     fn rows([a, b, c, d]: [Self; 4]) -> [[f64; 4]; WIDTH] {
         core::array::from_fn(|lane| [a[lane], b[lane], c[lane], d[lane]])
     }
@@ -289,11 +290,11 @@ mod tests {
         let bits = |values: [T; WIDTH]| values.map(|value| value.widen().to_bits());
         for other in values {
             let [lesser, greater] = with_simd!(simd => {
-                let (lanes, other) = (T::Wide::load(simd, &values), T::Wide::repeat(simd, other));
-                [lanes.lesser(other).unload(), lanes.greater(other).unload()]
+                let (lanes, other) = (T::Wide::load(simd, &values), Wide::splat(simd, other));
+                [lanes.vmin(other).unload(), lanes.vmax(other).unload()]
             });
-            assert_eq!(bits(lesser), bits(values.map(|value| value.lesser(other))));
-            assert_eq!(bits(greater), bits(values.map(|value| value.greater(other))));
+            assert_eq!(bits(lesser), bits(values.map(|value| value.vmin(other))));
+            assert_eq!(bits(greater), bits(values.map(|value| value.vmax(other))));
         }
     }
 

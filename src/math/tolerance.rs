@@ -56,7 +56,7 @@ pub(crate) const BOUNDS_POSITION: f64 = 3.0;
 /// about 10⁻¹⁵ in `f32` and 10⁻¹⁴⁵ in `f64`.
 #[inline(always)]
 pub(crate) fn resolution<T: Real>() -> T {
-    T::of(16.0 * T::LEAST_SQUARE).root()
+    T::of(16.0 * T::LEAST_SQUARE).vsqrt()
 }
 
 /// Roundings by which the broadphase widens a search, so that it never culls a true hit.

@@ -18,7 +18,7 @@ pub(crate) fn enclosing_polygon<T: Real>(convex: &Convex<T>, excess: f64) -> Vec
     if convex.radius > T::ZERO {
         corners = convex_sum(&corners, &around_disc(convex.radius.widen(), 0.5 * excess));
     }
-    let rotation = Rotation::onto(convex.pose.rotation.x_axis().cast());
+    let rotation = Rotation::from_x_axis(convex.pose.rotation.x_axis().cast());
     corners.into_iter().map(|corner| rotation.apply(corner)).collect()
 }
 
@@ -28,7 +28,7 @@ pub(crate) fn enclosing_core<T: Real>(kind: &Kind<T>, excess: f64) -> Vec<Vec2<f
         return hull_of(&corners.into_iter().map(Vec2::cast).collect::<Vec<_>>());
     }
     let size = kind.reach_from(Vec2::ZERO).widen();
-    let excess = excess.greater(0.5 * tolerance::FINEST_CURVE * size);
+    let excess = excess.vmax(0.5 * tolerance::FINEST_CURVE * size);
     let mut tracer = Tracer { kind, excess, corners: Vec::new() };
     let axes = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|normal| tracer.tangent(normal));
     for quadrant in 0..4 {
@@ -39,7 +39,7 @@ pub(crate) fn enclosing_core<T: Real>(kind: &Kind<T>, excess: f64) -> Vec<Vec2<f
 
 /// A regular polygon around a disc. It has sides along both axes, so it keeps a box's sides exact.
 fn around_disc(radius: f64, excess: f64) -> Vec<Vec2<f64>> {
-    let ratio = (excess / radius).greater(0.5 * tolerance::FINEST_CURVE);
+    let ratio = (excess / radius).vmax(0.5 * tolerance::FINEST_CURVE);
     let widest_step = 2.0 * libm::acos((1.0 + ratio).recip());
     let count = 4 * libm::ceil(FRAC_PI_2 / widest_step) as usize;
     let half_step = PI / count as f64;
@@ -71,7 +71,7 @@ impl<T: Real> Tracer<'_, T> {
     fn enclose(&mut self, from: Tangent, to: Tangent, depth: usize) {
         let chord = to.point - from.point;
         let across = chord.right().polar(from.normal);
-        let run = (to.normal.dot(chord) / from.normal.cross(to.normal)).within(0.0, across.length);
+        let run = (to.normal.dot(chord) / from.normal.cross(to.normal)).vclamp(0.0, across.length);
         let to_apex = from.normal.left() * run;
         if depth == MAX_DEPTH || to_apex.dot(across.direction) <= self.excess {
             self.corners.push(from.point + to_apex);

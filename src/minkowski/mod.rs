@@ -18,7 +18,7 @@ pub use union::{Region, union};
 
 use crate::Error;
 use crate::math::Real;
-use crate::shape::{Body, Compound, Convex, ConvexPolygon, Placed};
+use crate::shape::{Compound, Convex, ConvexPolygon, Placed, ShapeRef};
 pub use crate::shape::{Posed, Reflected, Sum, Swept};
 
 /// The sum of two convex shapes, in the world, in O(n + m). Their radii add up.
@@ -80,8 +80,8 @@ fn sum_of_pairs<T: Real>(a: &[Term<T>], b: &[Term<T>]) -> Result<Compound<T>, Er
 
 fn single_term<T: Real>(name: &'static str, shape: Placed<T>) -> Result<Term<T>, Error> {
     match shape.0 {
-        Body::Convex(convex) => term(name, &convex),
-        Body::Concave(_) => {
+        ShapeRef::Convex(convex) => term(name, &convex),
+        ShapeRef::Concave(_) => {
             let reason = "is made of parts; use `compound_sum` or `compound_difference`";
             Err(Error::UnsuitableShape { argument: name.into(), reason })
         }

@@ -69,7 +69,7 @@ struct Lattice {
 
 impl Lattice {
     fn spanning<T: Real>(bounds: Aabb<f64>) -> Self {
-        let scale = bounds.scale().greater(tolerance::resolution::<T>().widen());
+        let scale = bounds.scale().vmax(tolerance::resolution::<T>().widen());
         Self { step: libm::scalbn(T::PRECISION, libm::ilogb(scale) + 1) }
     }
 

@@ -7,7 +7,7 @@ use super::{Robot, Scene};
 use crate::gjk::PairCache;
 use crate::math::{Pose, Real, Vec2, tolerance};
 use crate::query::{Motion, convex, time_of_impact};
-use crate::shape::{Body, Convex, Placed};
+use crate::shape::{Convex, Placed, ShapeRef};
 
 /// The most legs that a long motion is cut into, so that each leg's box holds few obstacles.
 const MAX_LEGS: usize = 32;
@@ -90,10 +90,11 @@ impl<T: Real> Scene<T> {
             return Some(collision);
         }
         let velocity = to.0.translation - from.0.translation;
-        let angular_velocity = Pose(from.0.locate(to.0)).angle();
+        let angular_velocity = Pose(from.0.inv_mul(to.0)).angle();
         let mut first = None;
         for part in &robot.parts {
-            let motion = Motion { velocity, angular_velocity, center: part.pose.undo(Vec2::ZERO) };
+            let motion =
+                Motion { velocity, angular_velocity, center: part.pose.inv_apply(Vec2::ZERO) };
             self.find_earlier(&part.at(from.0), motion, &mut first);
         }
         first.or_else(|| at(to, T::ONE))
@@ -114,7 +115,8 @@ impl<T: Real> Scene<T> {
             let time = T::of(leg as f64 / legs as f64);
             let after = part.moved_to(motion.advance(part.pose, time)).aabb();
             self.tree.for_each_overlap(padded(before.union(&after).grown(bulge)), |index| {
-                let [a, b] = [*part, self.parts[index].convex()].map(|c| Placed(Body::Convex(c)));
+                let [a, b] =
+                    [*part, self.parts[index].convex()].map(|c| Placed(ShapeRef::Convex(c)));
                 let limit = first.map_or(T::ONE, |first| first.fraction);
                 if let Some(hit) = time_of_impact(a, motion, b, Motion::STILL, limit) {
                     *first =

@@ -46,7 +46,7 @@ impl<T: Real> DistanceField<T> {
             let center = grid.exact_center(cell);
             let gap = scene.distance_to(center.cast());
             let value = if gap > seam { gap } else { T::of(0.0 - shore.distance_to(center)) };
-            value.within(-T::RANGE, T::RANGE)
+            value.vclamp(-T::RANGE, T::RANGE)
         };
         let values = grid.cells().map(sample).collect();
         Self { grid, values, error_bound: tolerance::roundings(tolerance::FIELD, scale) }
@@ -61,7 +61,7 @@ impl<T: Real> DistanceField<T> {
         let mut values = vec![T::RANGE; occupied.len()];
         for_each_squared_distance(occupied, grid.size()[0], |index, square| {
             if let Some(square) = square {
-                let distance = T::of((square as f64).root() * half_cell);
+                let distance = T::of((square as f64).vsqrt() * half_cell);
                 values[index] = if occupied[index] { -distance } else { distance };
             }
         });
@@ -118,7 +118,7 @@ impl<T: Real> DistanceField<T> {
         // Distance changes no faster than position does.
         for cell in rows.into_iter().flat_map(|row| columns.map(|column| [column, row])) {
             let offset = point.cast() - self.grid.exact_center(cell);
-            bound = (self.sample(cell) - offset.length()).greater(bound);
+            bound = (self.sample(cell) - offset.length()).vmax(bound);
         }
         check::allowance(T::of(bound) - self.error_bound)
     }

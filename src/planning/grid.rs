@@ -111,7 +111,7 @@ impl<T: Real> Grid<T> {
 
 fn checked_cell_size<T: Real>(cell_size: T, region: Aabb<T>) -> Result<T, Error> {
     let least = tolerance::roundings(tolerance::LEAST_CELL, region.scale());
-    check::between("cell_size", cell_size, least.greater(tolerance::resolution()), T::RANGE)
+    check::between("cell_size", cell_size, least.vmax(tolerance::resolution()), T::RANGE)
 }
 
 /// A grid whose cells are each free or occupied.

@@ -12,7 +12,6 @@ mod shore;
 mod sieve;
 mod space;
 mod transform;
-mod tree;
 
 pub use checks::{Clearance, Collision};
 pub use field::DistanceField;

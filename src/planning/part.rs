@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use crate::Error;
 use crate::math::{Pose, Real, Transform};
-use crate::shape::{Body, Compound, CompoundPart, Convex, Place, Segment, Shape};
+use crate::shape::{Compound, CompoundPart, Convex, Place, Segment, Shape, ShapeRef};
 
 /// A convex shape or a half-plane, with its pose.
 #[derive(Clone, Debug)]
@@ -25,14 +25,14 @@ impl<T: Real> Part<T> {
                 return ends.take(count).map(part).collect();
             }
             Shape::Compound(compound) => compound,
-            _ if matches!(shape.at(Pose(pose)).0, Body::Convex(_)) => {
+            _ if matches!(shape.at(Pose(pose)).0, ShapeRef::Convex(_)) => {
                 return Ok(vec![Self { shape, pose }]);
             }
             _ => Compound::new([(shape, Pose::IDENTITY)])?,
         };
         let part = |part: &CompoundPart<T>| Self {
             shape: part.shape.clone(),
-            pose: pose.place(part.pose.0),
+            pose: pose.mul(part.pose.0),
         };
         Ok(compound.parts().iter().map(part).collect())
     }
@@ -40,15 +40,15 @@ impl<T: Real> Part<T> {
     #[inline(always)]
     pub(super) fn convex(&self) -> Convex<'_, T> {
         match self.shape.at(Pose(self.pose)).0 {
-            Body::Convex(convex) => convex,
-            Body::Concave(_) => unreachable!("concave shapes are flattened"),
+            ShapeRef::Convex(convex) => convex,
+            ShapeRef::Concave(_) => unreachable!("concave shapes are flattened"),
         }
     }
 
     /// The part when the frame that it is in has this pose.
     #[inline(always)]
     pub(super) fn at(&self, frame: Transform<T>) -> Convex<'_, T> {
-        self.convex().moved_to(frame.place(self.pose))
+        self.convex().moved_to(frame.mul(self.pose))
     }
 
     /// The scale of the rounding errors in the part's position.

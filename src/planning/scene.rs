@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::part::Part;
 use super::sieve::Boxes;
-use super::tree::Tree;
 use crate::Error;
+use crate::bvh::Bvh;
 use crate::gjk::PairCache;
 use crate::math::{Aabb, IntoPoint, Pose, Real, Vec2, check, tolerance};
 use crate::query::convex;
@@ -20,7 +20,7 @@ pub struct Scene<T: Real> {
     /// For each part, the number of its obstacle.
     pub(super) obstacles: Vec<usize>,
     pub(super) boxes: Vec<Boxes<T>>,
-    pub(super) tree: Tree<T>,
+    pub(super) tree: Bvh<T>,
     /// The median half diagonal of the parts' boxes.
     pub(super) usual_size: T,
 }
@@ -50,7 +50,7 @@ impl<T: Real> Scene<T> {
             bounds.iter().map(|aabb| aabb.half_size().length().widen()).collect();
         sizes.sort_by(f64::total_cmp);
         let usual_size = T::of(sizes.get(sizes.len() / 2).copied().unwrap_or(0.0));
-        let (tree, boxes) = (Tree::new(bounds.into_iter()), parts.iter().map(Boxes::of).collect());
+        let (tree, boxes) = (Bvh::new(bounds.into_iter()), parts.iter().map(Boxes::of).collect());
         Self { parts, obstacles, boxes, tree, usual_size }
     }
 
@@ -93,7 +93,7 @@ impl<T: Real> Scene<T> {
 
     /// The scale of the rounding errors in the obstacles' positions.
     pub(super) fn scale(&self) -> T {
-        self.parts.iter().map(Part::scale).fold(T::ZERO, T::greater)
+        self.parts.iter().map(Part::scale).fold(T::ZERO, T::vmax)
     }
 }
 

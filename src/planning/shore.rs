@@ -7,29 +7,29 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::part::Part;
-use super::tree::Tree;
 use super::{Grid, Scene};
+use crate::bvh::Bvh;
 use crate::math::{Aabb, Lanes, Real, Vec2, tolerance};
 use crate::minkowski::enclosing_polygon;
 use crate::shape::{Convex, Kind};
 
 pub(super) struct Shore {
     stretches: Vec<Stretch>,
-    tree: Tree<f64>,
+    tree: Bvh<f64>,
 }
 
 impl Shore {
     pub(super) fn new<T: Real>(scene: &Scene<T>, grid: &Grid<T>) -> Self {
         let excess = tolerance::FIELD_CURVE * grid.cell_size().widen();
         let sides: Vec<_> = scene.parts.iter().flat_map(|part| sides_of(part, excess)).collect();
-        let tree = Tree::new(sides.iter().map(Stretch::aabb));
+        let tree = Bvh::new(sides.iter().map(Stretch::aabb));
         let grid_size = grid.aabb().half_size().length().widen();
 
         let (mut stretches, mut cuts) = (Vec::new(), Vec::new());
         for side in &sides {
             let mut slack = side.slack;
             tree.for_each_overlap(side.aabb(), |other| {
-                slack = slack.greater(sides[other].slack);
+                slack = slack.vmax(sides[other].slack);
                 cuts.extend(side.cuts_by(&sides[other]));
             });
             cuts.sort_by(f64::total_cmp);
@@ -41,7 +41,7 @@ impl Shore {
             stretches.extend(pieces.filter(|piece| !scene.touches(&piece.probe(grid_size))));
             cuts.clear();
         }
-        Self { tree: Tree::new(stretches.iter().map(Stretch::aabb)), stretches }
+        Self { tree: Bvh::new(stretches.iter().map(Stretch::aabb)), stretches }
     }
 
     /// Infinite if there is no free space.
@@ -96,7 +96,7 @@ impl Stretch {
 
     fn distance_to(&self, point: Vec2<f64>) -> f64 {
         let along = self.direction.dot(point - self.origin);
-        (point - self.at(along.within(self.from, self.to))).length()
+        (point - self.at(along.vclamp(self.from, self.to))).length()
     }
 
     /// The distances along this stretch at which the other crosses it or ends on it.
@@ -107,7 +107,7 @@ impl Stretch {
             .then(|| offset.cross(other.direction) / sine);
         let [first, last] = [other.from, other.to].map(|end| {
             let end = offset + other.direction * end;
-            let is_near = self.direction.cross(end).abs() <= 4.0 * self.slack.greater(other.slack);
+            let is_near = self.direction.cross(end).abs() <= 4.0 * self.slack.vmax(other.slack);
             is_near.then(|| self.direction.dot(end))
         });
         [crossing, first, last]
@@ -121,10 +121,10 @@ impl Stretch {
     /// It is at the middle, unless that is over `near` from both an end and the origin: the middle
     /// of a half-plane's side is too far away to be precise.
     fn probe<'a, T: Real>(&self, near: f64) -> Convex<'a, T> {
-        let inset = (0.5 * (self.to - self.from)).lesser(near);
-        let foot = self.at(0.0.within(self.from + inset, self.to - inset));
+        let inset = (0.5 * (self.to - self.from)).vmin(near);
+        let foot = self.at(0.0.vclamp(self.from + inset, self.to - inset));
         let rounding = tolerance::roundings(tolerance::FIELD_SEAM, T::of(foot.taxicab_length()));
-        let slack = self.slack.greater(rounding.greater(tolerance::resolution()).widen());
+        let slack = self.slack.vmax(rounding.vmax(tolerance::resolution()).widen());
         let center = foot + self.direction.right() * (3.0 * slack);
         Convex { radius: T::of(slack), ..Convex::point(center.cast()) }
     }

@@ -8,8 +8,8 @@ use core::f64::consts::FRAC_1_SQRT_2;
 use fearless_simd::Simd;
 
 use super::part::Part;
-use super::tree::Overlap;
 use super::{Robot, Scene};
+use crate::bvh::Overlap;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Pose, Real, Rotation, Transform, Vec2, tolerance};
 use crate::minkowski::Term;
@@ -37,8 +37,8 @@ impl<T: Real> Boxes<T> {
             }
             Kind::Segment(rod) => {
                 let (middle, axis) = ((rod.start + rod.end) * T::HALF, rod.normal.left());
-                let half = Vec2::new(axis.dot(rod.end - middle).magnitude(), T::ZERO);
-                let pose = Transform { translation: middle, rotation: Rotation::onto(axis) };
+                let half = Vec2::new(axis.dot(rod.end - middle).vabs(), T::ZERO);
+                let pose = Transform { translation: middle, rotation: Rotation::from_x_axis(axis) };
                 Self { pose, outer: half, inner: half }
             }
             _ => {
@@ -51,7 +51,7 @@ impl<T: Real> Boxes<T> {
         let slack =
             tolerance::roundings(tolerance::CONSERVATIVE, part.scale()) + tolerance::resolution();
         Self {
-            pose: part.pose.place(core.pose),
+            pose: part.pose.mul(core.pose),
             outer: core.outer + both(convex.radius + slack),
             inner: core.inner + both(convex.radius * T::of(FRAC_1_SQRT_2) - slack),
         }
@@ -63,20 +63,20 @@ fn inscribed<T: Real>(corners: &[Vec2<T>], bounds: &Aabb<T>) -> Vec2<T> {
     let (middle, half) = (bounds.middle(), bounds.half_size());
     let room = |(&start, &end): (&Vec2<T>, &Vec2<T>)| {
         let normal = (end - start).right();
-        (normal.dot(start - middle) / normal.magnitudes().dot(half)).greater(T::ZERO)
+        (normal.dot(start - middle) / normal.vabs().dot(half)).vmax(T::ZERO)
     };
-    half * corners.iter().zip(corners.iter().cycle().skip(1)).map(room).fold(T::ONE, T::lesser)
+    half * corners.iter().zip(corners.iter().cycle().skip(1)).map(room).fold(T::ONE, T::vmin)
 }
 
 /// The widest gap between two boxes along their four axes: positive exactly if they are apart.
 #[inline(always)]
 fn box_gap<L: Lanes>(a: Vec2<L>, b: Vec2<L>, b_in_a: Transform<L>) -> L {
-    let along = b_in_a.rotation.x_axis().magnitudes();
+    let along = b_in_a.rotation.x_axis().vabs();
     let across = Vec2::new(along.y, along.x);
-    let of_a = b_in_a.translation.magnitudes() - a - Vec2::new(along.dot(b), across.dot(b));
-    let offset = b_in_a.rotation.undo(b_in_a.translation).magnitudes();
-    let widest = of_a.greater(offset - b - Vec2::new(along.dot(a), across.dot(a)));
-    widest.x.greater(widest.y)
+    let of_a = b_in_a.translation.vabs() - a - Vec2::new(along.dot(b), across.dot(b));
+    let offset = b_in_a.rotation.inv_apply(b_in_a.translation).vabs();
+    let widest = of_a.vmax(offset - b - Vec2::new(along.dot(a), across.dot(a)));
+    widest.x.vmax(widest.y)
 }
 
 /// The checks of one part of the robot at a batch of poses. Each pose is a region to the tree.
@@ -97,7 +97,7 @@ impl<T: Real> Scene<T> {
         let (mut pairs, mut doubtful) = (Vec::new(), Vec::new());
         for probe in &robot.parts {
             let (boxes, convex) = (Boxes::of(probe), probe.convex());
-            let reach = convex.kind.reach_from(probe.pose.undo(boxes.pose.translation))
+            let reach = convex.kind.reach_from(probe.pose.inv_apply(boxes.pose.translation))
                 + convex.radius
                 + tolerance::roundings(tolerance::CONSERVATIVE, probe.scale());
             for (poses, verdicts) in poses.chunks(BATCH).zip(verdicts.chunks_mut(BATCH)) {
@@ -121,17 +121,17 @@ impl<T: Real> Sieve<'_, T> {
         let Boxes { pose, outer, inner } = self.boxes;
         let offset = transform::<T::Wide<S>>(simd, &[pose_row(pose); WIDTH]);
         let [outer, _] = vectors::<T::Wide<S>>(simd, &[row(outer, inner); WIDTH]);
-        let (reach, mut rows) = (T::Wide::repeat(simd, self.reach), [[T::ZERO; 4]; WIDTH]);
+        let (reach, mut rows) = (T::Wide::splat(simd, self.reach), [[T::ZERO; 4]; WIDTH]);
         regions.clear();
         for poses in self.poses.chunks(WIDTH) {
             for (row, pose) in rows.iter_mut().zip(poses) {
                 *row = pose_row(pose.0);
             }
-            let Transform { translation: middle, rotation } = transform(simd, &rows).place(offset);
-            let along = rotation.x_axis().magnitudes();
+            let Transform { translation: middle, rotation } = transform(simd, &rows).mul(offset);
+            let along = rotation.x_axis().vabs();
             let turned = Vec2::new(along.dot(outer), Vec2::new(along.y, along.x).dot(outer));
             let slack = middle.taxicab_length() * reach.constant(tolerance::CERTAIN * T::PRECISION);
-            let half = turned.lesser(Vec2::new(reach, reach)) + Vec2::new(slack, slack);
+            let half = turned.vmin(Vec2::new(reach, reach)) + Vec2::new(slack, slack);
             let corners = T::Wide::rows(row(middle - half, middle + half));
             let aabb = |&[a, b, c, d]: &[T; 4]| Aabb { min: Vec2::new(a, b), max: Vec2::new(c, d) };
             regions.extend(corners[..poses.len()].iter().map(aabb));
@@ -163,7 +163,7 @@ impl<T: Real> Sieve<'_, T> {
             let (robot, part) = (transform(simd, &robots), transform(simd, &parts));
             let [part_outer, part_inner] = vectors(simd, &extents);
 
-            let (relative, zero) = (offset.locate(robot.locate(part)), outer.x.constant(0.0));
+            let (relative, zero) = (offset.inv_mul(robot.inv_mul(part)), outer.x.constant(0.0));
             let hits = box_gap(inner, part_inner, relative).below(zero).bits();
             let near = box_gap(outer, part_outer, relative).at_most(zero).bits() & !hits;
             for (lane, &pair) in pairs.iter().enumerate() {
@@ -205,5 +205,5 @@ fn vectors<W: Wide>(simd: W::Simd, rows: &[[W::Scalar; 4]; WIDTH]) -> [Vec2<W>; 
 #[inline(always)]
 fn transform<W: Wide>(simd: W::Simd, rows: &[[W::Scalar; 4]; WIDTH]) -> Transform<W> {
     let [translation, axis] = vectors(simd, rows);
-    Transform { translation, rotation: Rotation::onto(axis) }
+    Transform { translation, rotation: Rotation::from_x_axis(axis) }
 }

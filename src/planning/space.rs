@@ -46,7 +46,7 @@ impl<T: Real> Scene<T> {
         spread: T,
     ) -> Result<Self, Error> {
         let spread = check::between("spread", spread, T::ZERO, T::GREATEST)?.widen();
-        let spread = spread.lesser(PI) + tolerance::CERTAIN * T::PRECISION;
+        let spread = spread.vmin(PI) + tolerance::CERTAIN * T::PRECISION;
         Slicer::new(self, robot, spread, 1)?.slice(check::finite("heading", heading)?)
     }
 }
@@ -166,9 +166,9 @@ impl<'a, T: Real> Slicer<'a, T> {
 
     fn slice(&self, heading: T) -> Result<Scene<T>, Error> {
         // To reflect a shape through the origin is to turn it half a circle.
-        let rotation = Rotation::onto(-Rotation::by(heading).x_axis());
+        let rotation = Rotation::from_x_axis(-Rotation::by(heading).x_axis());
         let turn = Transform { translation: Vec2::ZERO, rotation };
-        let reflect = |part: &Part<T>| Part { pose: turn.place(part.pose), ..part.clone() };
+        let reflect = |part: &Part<T>| Part { pose: turn.mul(part.pose), ..part.clone() };
         let reflected: Vec<_> = self.footprint.iter().map(reflect).map(Operand::new).collect();
 
         let (mut parts, mut numbers) = (Vec::new(), Vec::new());
@@ -212,7 +212,7 @@ impl<'a, T: Real> Slicer<'a, T> {
 fn swept<T: Real>(part: &Part<T>, spread: f64) -> Result<Part<T>, Error> {
     let convex = part.convex();
     let excess = tolerance::ROBOT_CURVE * convex.kind.reach_from(convex.kind.center()).widen();
-    let rotation = Rotation::onto(part.pose.rotation.x_axis().cast());
+    let rotation = Rotation::from_x_axis(part.pose.rotation.x_axis().cast());
     let pose = Transform { translation: part.pose.translation.cast(), rotation };
     let core: Vec<_> =
         enclosing_core(&convex.kind, excess).iter().map(|&p| pose.apply(p)).collect();
@@ -222,7 +222,7 @@ fn swept<T: Real>(part: &Part<T>, spread: f64) -> Result<Part<T>, Error> {
     let half_arc = spread / arcs;
     let apexes = (0..arcs as usize).map(|arc| {
         let direction = Rotation::by((2 * arc + 1) as f64 * half_arc - spread).x_axis();
-        Rotation::onto(direction * libm::cos(half_arc).recip())
+        Rotation::from_x_axis(direction * libm::cos(half_arc).recip())
     });
     let turns = apexes.chain([-spread, spread].map(Rotation::by));
     let points: Vec<_> =
@@ -243,7 +243,7 @@ impl<T: Real> SupportMap for CurvedSum<T> {
     fn support(&self, direction: Vector2<T>) -> Point2<T> {
         let [a, b] = self.parts.each_ref().map(|part| {
             let rotation = part.pose.rotation;
-            rotation.apply(part.convex().kind.support(rotation.undo(direction.into())))
+            rotation.apply(part.convex().kind.support(rotation.inv_apply(direction.into())))
         });
         (a + b).point()
     }

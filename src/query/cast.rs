@@ -6,9 +6,9 @@ use super::parts::{Bodies, Measure, PartPair, Role, bounds_in};
 use super::seams::{Surface, spot_of};
 use super::{Cast, Hit, HitKind, concave};
 use crate::fast::swept;
-use crate::gjk::{Frame, PairCache, Witness};
+use crate::gjk::{PairCache, PairPose, Witness};
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, check, tolerance};
-use crate::shape::{Body, Convex, Placed};
+use crate::shape::{Convex, Placed, ShapeRef};
 
 /// Newton's steps halve the gap at worst, when they graze a round shape.
 const MAX_STEPS: usize = 64;
@@ -41,7 +41,7 @@ pub fn cast_shape<T: Real>(
 ) -> Option<Hit<T>> {
     let max_time = check::finite_allowance(max_time);
     match (&a.0, &b.0) {
-        (Body::Convex(a), Body::Convex(b)) => {
+        (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
             let hit = Slide::new(a, b, cast).first_hit(max_time, Start::MayLeave)?;
             Some(
                 hit.at([a.pose.translation + cast.velocity * hit.time, b.pose.translation], [0, 0]),
@@ -105,7 +105,7 @@ impl<'a, T: Real> Slide<'a, T> {
         let (mut time, mut cache) = (T::ZERO, PairCache::default());
         if a.kind.is_small() && b.kind.is_small() {
             let clearance = a.radius + b.radius + cast.skin + touching;
-            let (frame, mut rooms) = (Frame::of(&a, &b), (None, None));
+            let (frame, mut rooms) = (PairPose::of(&a, &b), (None, None));
             let (a, b) = (a.kind.as_small(&mut rooms.0), b.kind.as_small(&mut rooms.1));
             time = swept::earliest(a, b, &frame, -cast.velocity, clearance, max_time, &mut cache)?;
         }
@@ -140,19 +140,19 @@ impl<'a, T: Real> Slide<'a, T> {
                 } else if start == Start::Hits {
                     return hit(time, HitKind::Impact);
                 } else if closing <= tolerance::roundings(tolerance::TOUCHING, speed)
-                    || passes_by(&a_at(time), &b, velocity, separation.lesser(skin) - touching)
+                    || passes_by(&a_at(time), &b, velocity, separation.vmin(skin) - touching)
                 {
                     break;
                 }
             }
 
-            let next = time + gap.greater(T::ZERO) / closing;
+            let next = time + gap.vmax(T::ZERO) / closing;
             let reach =
-                touching + tolerance::roundings(tolerance::TOUCHING, scale.greater(speed * time));
+                touching + tolerance::roundings(tolerance::TOUCHING, scale.vmax(speed * time));
             if gap <= if time == T::ZERO { touching } else { reach } {
                 // The last step is worth taking only head on: at a graze it could go anywhere.
                 let is_head_on = T::of(4.0) * closing > speed;
-                let time = if is_head_on { next.lesser(max_time) } else { time };
+                let time = if is_head_on { next.vmin(max_time) } else { time };
                 // Flat shapes that touch have a normal either way. The last line shows the way they came.
                 let normal = last_normal.filter(|_| closing <= T::ZERO).unwrap_or(normal);
                 let found = found.map(|witness| Witness { normal, ..witness });
@@ -187,18 +187,24 @@ pub(super) fn passes_by<T: Real>(
 struct Arrival<T: Real>(Cast<T>);
 
 impl<T: Real> Measure<T> for Arrival<T> {
-    fn key(&self, role: Role, shape: &Body<T>, other: &Body<T>) -> impl Fn(&Aabb<T>) -> T + use<T> {
+    fn key(
+        &self,
+        role: Role,
+        shape: &ShapeRef<T>,
+        other: &ShapeRef<T>,
+    ) -> impl Fn(&Aabb<T>) -> T + use<T> {
         let velocity = if role == Role::A { -self.0.velocity } else { self.0.velocity };
         let other = bounds_in(shape.pose(), other).grown(self.0.skin);
-        let path = Ray { origin: other.middle(), direction: shape.pose().rotation.undo(velocity) };
+        let path =
+            Ray { origin: other.middle(), direction: shape.pose().rotation.inv_apply(velocity) };
         move |bounds| path.arrival(bounds, other.half_size())
     }
 }
 
 #[inline(never)]
 fn first_part_hit<'a, T: Real>(
-    a: Body<'a, T>,
-    b: Body<'a, T>,
+    a: ShapeRef<'a, T>,
+    b: ShapeRef<'a, T>,
     cast: Cast<T>,
     max_time: T,
 ) -> Option<Hit<T>> {
@@ -209,7 +215,7 @@ fn first_part_hit<'a, T: Real>(
         if first.is_none_or(|(_, first)| hit.precedes(&first)) {
             first = Some((*pair, hit));
         }
-        if hit.kind == HitKind::Overlap { concave::stop() } else { hit.time.lesser(limit) }
+        if hit.kind == HitKind::Overlap { concave::stop() } else { hit.time.vmin(limit) }
     });
 
     let (pair, mut hit) = first?;

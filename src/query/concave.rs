@@ -7,7 +7,7 @@ use super::seams::{self, Verdict};
 use crate::fast::Patch;
 use crate::gjk::PairCache;
 use crate::math::Real;
-use crate::shape::{Body, Placed};
+use crate::shape::{Placed, ShapeRef};
 
 /// A limit that ends a search.
 pub(super) fn stop<T: Real>() -> T {
@@ -15,26 +15,26 @@ pub(super) fn stop<T: Real>() -> T {
 }
 
 #[inline(never)]
-pub(super) fn intersects<T: Real>(a: Body<T>, b: Body<T>) -> bool {
+pub(super) fn intersects<T: Real>(a: ShapeRef<T>, b: ShapeRef<T>) -> bool {
     least_distance(&a, &b, T::ZERO) < T::ZERO
 }
 
 #[inline(never)]
-pub(super) fn distance<T: Real>(a: Body<T>, b: Body<T>) -> T {
-    least_distance(&a, &b, T::GREATEST).greater(T::ZERO)
+pub(super) fn distance<T: Real>(a: ShapeRef<T>, b: ShapeRef<T>) -> T {
+    least_distance(&a, &b, T::GREATEST).vmax(T::ZERO)
 }
 
 /// The least of `limit` and the distance; negative if the shapes overlap or touch.
-fn least_distance<T: Real>(a: &Body<T>, b: &Body<T>, limit: T) -> T {
+fn least_distance<T: Real>(a: &ShapeRef<T>, b: &ShapeRef<T>, limit: T) -> T {
     Bodies::new(a, b).search(limit, &Nearness, &mut |pair, limit| {
         let distance =
             convex::distance(&pair.a.convex, &pair.b.convex, limit, &mut PairCache::default());
-        if distance <= T::ZERO { stop() } else { distance.lesser(limit) }
+        if distance <= T::ZERO { stop() } else { distance.vmin(limit) }
     })
 }
 
 #[inline(never)]
-pub(super) fn contact<T: Real>(a: Body<T>, b: Body<T>, margin: T) -> Option<Contact<T>> {
+pub(super) fn contact<T: Real>(a: ShapeRef<T>, b: ShapeRef<T>, margin: T) -> Option<Contact<T>> {
     let (bodies, mut nearest) = (Bodies::new(&a, &b), None);
     bodies.search(margin, &Nearness, &mut |pair, limit| {
         let found = convex::nearest(&pair.a.convex, &pair.b.convex, &mut PairCache::default());
@@ -46,7 +46,7 @@ pub(super) fn contact<T: Real>(a: Body<T>, b: Body<T>, margin: T) -> Option<Cont
                 pair.ids(),
             ));
         }
-        separation.lesser(limit)
+        separation.vmin(limit)
     });
     nearest
 }

@@ -2,7 +2,7 @@
 
 use super::general;
 use crate::fast::{Patch, boxes, large, points, sat, segments, solo};
-use crate::gjk::{Frame, PairCache, Witness};
+use crate::gjk::{PairCache, PairPose, Witness};
 use crate::math::{Real, Vec2};
 use crate::shape::{Convex, Kind, Rod, SmallPolygon};
 
@@ -87,8 +87,8 @@ impl<'p, 'a, T: Real> Ordered<'p, 'a, T> {
     }
 
     #[inline(always)]
-    pub(super) fn frame(&self) -> Frame<T> {
-        Frame::of(self.a, self.b)
+    pub(super) fn frame(&self) -> PairPose<T> {
+        PairPose::of(self.a, self.b)
     }
 }
 
@@ -142,7 +142,7 @@ pub(crate) fn witness<'a, T: Real>(
         Route::General => {
             general::closest(*pair.a, *pair.b, margin, cache).map(|closest| frame.witness(closest))
         }
-        _ => Found::exact(match pair.points(margin.lesser(T::GREATEST), cache)? {
+        _ => Found::exact(match pair.points(margin.vmin(T::GREATEST), cache)? {
             Points::One(witness) => witness,
             Points::Two(patch) => patch.value.deepest(),
         }),
@@ -215,7 +215,7 @@ fn small_distance<T: Real>(a: Convex<T>, b: Convex<T>, far: T, cache: &mut PairC
     sat::distance(
         a.kind.as_small(&mut None),
         b.kind.as_small(&mut None),
-        a.pose.locate(b.pose),
+        a.pose.inv_mul(b.pose),
         far,
         cache,
     )
@@ -231,7 +231,7 @@ fn small_patch<T: Real>(
     sat::patch(
         a.kind.as_small(&mut None),
         b.kind.as_small(&mut None),
-        &Frame::of(&a, &b),
+        &PairPose::of(&a, &b),
         margin,
         cache,
     )

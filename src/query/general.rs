@@ -3,12 +3,12 @@
 use super::convex::Found;
 use crate::epa::Epa;
 use crate::fast::{self, Facing, Patch};
-use crate::gjk::{Closest, Difference, Frame, Gjk, Goal, PairCache, Status};
+use crate::gjk::{Closest, Difference, Gjk, Goal, PairCache, PairPose, Status};
 use crate::math::{Real, Vec2, check, tolerance};
 use crate::shape::{Convex, Edge, Kind, Rod};
 
 fn half_plane<T: Real>(normal: Vec2<T>, a: &Convex<T>, b: &Convex<T>) -> Found<Closest<T>> {
-    let closest = fast::half_plane::closest(normal, &b.kind, a.pose.locate(b.pose));
+    let closest = fast::half_plane::closest(normal, &b.kind, a.pose.inv_mul(b.pose));
     let touching = Closest::starting_at(Vec2::ZERO, normal, T::ZERO);
     Found { value: closest.unwrap_or(touching), converged: closest.is_some() }
 }
@@ -48,7 +48,7 @@ pub(super) fn patch<T: Real>(
     margin: T,
     cache: &mut PairCache<T>,
 ) -> Option<Found<Patch<T>>> {
-    let (found, frame) = (closest(a, b, margin, cache), Frame::of(&a, &b));
+    let (found, frame) = (closest(a, b, margin, cache), PairPose::of(&a, &b));
     if found.value.distance - frame.radii() > margin {
         return None;
     }
@@ -56,8 +56,8 @@ pub(super) fn patch<T: Real>(
     let scale = closest.on_a.taxicab_length() + b_in_a.translation.taxicab_length();
     let in_b = side_holding(
         &b.kind,
-        b_in_a.undo(closest.on_b),
-        -b_in_a.rotation.undo(closest.normal),
+        b_in_a.inv_apply(closest.on_b),
+        -b_in_a.rotation.inv_apply(closest.normal),
         scale,
     );
     let b = in_b.map_or(Edge::at(closest.on_b, -closest.normal), |edge| edge.transformed(b_in_a));
@@ -89,6 +89,6 @@ pub(super) fn side_holding<T: Real>(
     );
     let label = Edge::label_of(side.id as usize);
     // Heights are compared: beside a curve, the point itself may be well past the side's end.
-    let shortfall = normal.dot(point - start).lesser(normal.dot(point - end));
-    (shortfall.magnitude() <= slack).then(|| Edge { label, ..rod.edge_facing(normal) })
+    let shortfall = normal.dot(point - start).vmin(normal.dot(point - end));
+    (shortfall.vabs() <= slack).then(|| Edge { label, ..rod.edge_facing(normal) })
 }

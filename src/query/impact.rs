@@ -5,7 +5,7 @@ use super::parts::{Bodies, Measure, PartPair, Role, bounds_in};
 use super::turning::{Mover, first_hit, place};
 use super::{Cast, Hit, HitKind, Motion, cast_shape, concave};
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, check};
-use crate::shape::{Body, Convex, Placed};
+use crate::shape::{Convex, Placed, ShapeRef};
 
 /// When two moving, turning shapes first touch; `None` if they do not by `max_time`.
 ///
@@ -32,7 +32,7 @@ pub fn time_of_impact<T: Real>(
     let (bodies, max_time) = (Bodies::new(&a.0, &b.0), check::finite_allowance(max_time));
     let sweeps = Sweeps { motions, poses: [bodies.a.pose(), bodies.b.pose()], max_time };
     let hit = match (&bodies.a, &bodies.b) {
-        (Body::Convex(a), Body::Convex(b)) => {
+        (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
             let movers = [Mover::new(*a, motions[0]), Mover::new(*b, motions[1])];
             first_hit(&movers, max_time).map(|hit| place(&movers, hit, [0, 0]))
         }
@@ -72,7 +72,7 @@ impl<T: Real> Sweeps<T> {
     fn mover<'a>(&self, index: usize, part: Convex<'a, T>) -> Mover<'a, T> {
         Mover::new(
             part,
-            Motion { center: part.pose.undo(self.center(index)), ..self.motions[index] },
+            Motion { center: part.pose.inv_apply(self.center(index)), ..self.motions[index] },
         )
     }
 
@@ -82,7 +82,7 @@ impl<T: Real> Sweeps<T> {
 
     /// The most that turning can move a point of shape `index`, over its distance from the centre.
     fn swing(&self, index: usize) -> T {
-        (self.motions[index].angular_velocity.magnitude() * self.max_time).lesser(T::of(2.0))
+        (self.motions[index].angular_velocity.vabs() * self.max_time).vmin(T::of(2.0))
     }
 }
 
@@ -99,17 +99,23 @@ fn comes_from_behind<T: Real>(
 
 /// Measures the time at which two boxes meet, each grown by as much as turning can move it.
 impl<T: Real> Measure<T> for Sweeps<T> {
-    fn key(&self, role: Role, shape: &Body<T>, other: &Body<T>) -> impl Fn(&Aabb<T>) -> T + use<T> {
+    fn key(
+        &self,
+        role: Role,
+        shape: &ShapeRef<T>,
+        other: &ShapeRef<T>,
+    ) -> impl Fn(&Aabb<T>) -> T + use<T> {
         let [own, theirs] = if role == Role::A { [0, 1] } else { [1, 0] };
         let frame = shape.pose();
-        let (bounds, their_center) = (bounds_in(frame, other), frame.undo(self.center(theirs)));
+        let (bounds, their_center) =
+            (bounds_in(frame, other), frame.inv_apply(self.center(theirs)));
         let arm = bounds.reach_from(their_center);
         let disc = Aabb::around(their_center).grown(arm);
         let swept = bounds.grown(self.swing(theirs) * arm);
-        let swept = Aabb { min: swept.min.greater(disc.min), max: swept.max.lesser(disc.max) };
+        let swept = Aabb { min: swept.min.vmax(disc.min), max: swept.max.vmin(disc.max) };
 
         let velocity =
-            frame.rotation.undo(self.motions[theirs].velocity - self.motions[own].velocity);
+            frame.rotation.inv_apply(self.motions[theirs].velocity - self.motions[own].velocity);
         let (path, center, swing) = (
             Ray { origin: swept.middle(), direction: velocity },
             self.motions[own].center,

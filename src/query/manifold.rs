@@ -90,7 +90,7 @@ impl<T: Real, D> Manifold<T, D> {
     /// The least separation of the points.
     #[inline]
     pub fn separation(&self) -> T {
-        self.points().iter().fold(T::INFINITY, |least, point| point.separation.lesser(least))
+        self.points().iter().fold(T::INFINITY, |least, point| point.separation.vmin(least))
     }
 
     /// Which part of `a` this is about; 0 if `a` is convex.
@@ -221,8 +221,8 @@ impl<T: Real, D> ManifoldPoint<T, D> {
     pub(super) fn drift_from(&self, normal: Vec2<T>, old: &Self, old_normal: Vec2<T>) -> Option<T> {
         let [on_a, on_b, old_a, old_b] =
             [self.offset_a, self.offset_b, old.offset_a, old.offset_b].map(Vec2::from);
-        let drift = (on_a - old_a).length().lesser((on_b - old_b).length());
-        let limit = T::of(tolerance::CARRY_DISTANCE) * on_a.length().lesser(on_b.length());
+        let drift = (on_a - old_a).length().vmin((on_b - old_b).length());
+        let limit = T::of(tolerance::CARRY_DISTANCE) * on_a.length().vmin(on_b.length());
         (drift <= limit && normal.dot(old_normal) >= T::of(tolerance::CARRY_ALIGNMENT))
             .then_some(drift)
     }

@@ -10,7 +10,7 @@ use super::convex::{self, Points};
 use super::part_manifolds::PartManifolds;
 use crate::gjk::PairCache;
 use crate::math::{Real, check};
-use crate::shape::{Body, Placed};
+use crate::shape::{Placed, ShapeRef};
 
 /// The [`Manifold`]s of a pair of shapes: one for each pair of convex parts within the margin.
 ///
@@ -53,7 +53,7 @@ impl<T: Real> Manifolds<T> {
     pub(super) fn cold(a: Placed<T>, b: Placed<T>, margin: T) -> Self {
         let (mut manifolds, margin) = (Self::new(), check::finite_allowance(margin));
         match (&a.0, &b.0) {
-            (Body::Convex(a), Body::Convex(b)) => {
+            (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
                 if let Some(points) = convex::points(a, b, margin, &mut PairCache::default()) {
                     manifolds.single.set(points, margin);
                 }
@@ -72,7 +72,7 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
     pub fn update(&mut self, a: Placed<T>, b: Placed<T>, margin: T) {
         let margin = check::finite_allowance(margin);
         match (&a.0, &b.0) {
-            (Body::Convex(a), Body::Convex(b)) => {
+            (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
                 match convex::points(a, b, margin, &mut self.cache) {
                     Some(points) => self.set(points, margin),
                     None => self.clear(),
@@ -106,7 +106,7 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
     }
 
     #[inline(never)]
-    fn update_parts(&mut self, a: Body<T>, b: Body<T>, margin: T) {
+    fn update_parts(&mut self, a: ShapeRef<T>, b: ShapeRef<T>, margin: T) {
         self.single.len = 0;
         self.parts.get_or_insert_default().update(&a, &b, margin);
     }

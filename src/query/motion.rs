@@ -123,7 +123,7 @@ impl<T: Real> Motion<T> {
         if angle == T::ZERO {
             return start.shifted(self.velocity * time);
         }
-        let rotation = Rotation::onto(Rotation::by(angle).apply(start.rotation.x_axis()));
+        let rotation = Rotation::from_x_axis(Rotation::by(angle).apply(start.rotation.x_axis()));
         let swing = start.rotation.apply(self.center) - rotation.apply(self.center);
         Transform { translation: start.translation + (self.velocity * time + swing), rotation }
     }

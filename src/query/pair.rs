@@ -6,7 +6,7 @@ use super::convex::{self, Found};
 use super::{Manifolds, concave};
 use crate::gjk::{PairCache, Witness};
 use crate::math::{Real, Vec2, check};
-use crate::shape::{Body, Placed};
+use crate::shape::{Placed, ShapeRef};
 
 /// Whether two shapes overlap or touch. A one-sided chain counts from both sides.
 #[inline(always)]
@@ -42,7 +42,9 @@ impl<T: Real> PairCache<T> {
     #[inline(always)]
     pub fn intersects(&mut self, a: Placed<T>, b: Placed<T>) -> bool {
         match (&a.0, &b.0) {
-            (Body::Convex(a), Body::Convex(b)) => convex::distance(a, b, T::ZERO, self) <= T::ZERO,
+            (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
+                convex::distance(a, b, T::ZERO, self) <= T::ZERO
+            }
             (a, b) => concave::intersects(*a, *b),
         }
     }
@@ -51,8 +53,8 @@ impl<T: Real> PairCache<T> {
     #[inline(always)]
     pub fn distance(&mut self, a: Placed<T>, b: Placed<T>) -> T {
         match (&a.0, &b.0) {
-            (Body::Convex(a), Body::Convex(b)) => {
-                convex::distance(a, b, T::INFINITY, self).greater(T::ZERO)
+            (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
+                convex::distance(a, b, T::INFINITY, self).vmax(T::ZERO)
             }
             (a, b) => concave::distance(*a, *b),
         }
@@ -63,7 +65,7 @@ impl<T: Real> PairCache<T> {
     pub fn contact(&mut self, a: Placed<T>, b: Placed<T>, margin: T) -> Option<Contact<T>> {
         let margin = check::allowance(margin);
         match (&a.0, &b.0) {
-            (Body::Convex(convex_a), Body::Convex(convex_b)) => {
+            (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) => {
                 let found = convex::witness(convex_a, convex_b, margin, self)?;
                 Some(Contact::new(
                     found,

@@ -5,7 +5,7 @@ use alloc::{boxed::Box, vec::Vec};
 use super::parts::Bodies;
 use super::{Manifold, ManifoldPoint, concave};
 use crate::math::{Real, Vec2};
-use crate::shape::Body;
+use crate::shape::ShapeRef;
 
 /// Up to this many manifolds, every point is compared with every point of the last frame.
 /// With more, data stays within each pair of parts, so that the time stays linear.
@@ -27,13 +27,13 @@ impl<T: Real, D> Default for PartManifolds<T, D> {
 
 impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
     #[inline(never)]
-    pub(super) fn new<'a>(a: Body<'a, T>, b: Body<'a, T>, margin: T) -> Box<Self> {
+    pub(super) fn new<'a>(a: ShapeRef<'a, T>, b: ShapeRef<'a, T>, margin: T) -> Box<Self> {
         let mut manifolds = Box::<Self>::default();
         manifolds.update(&a, &b, margin);
         manifolds
     }
 
-    pub(super) fn update(&mut self, a: &Body<T>, b: &Body<T>, margin: T) {
+    pub(super) fn update(&mut self, a: &ShapeRef<T>, b: &ShapeRef<T>, margin: T) {
         let Self { current, previous } = self;
         previous.clone_from(current);
         current.clear();

@@ -2,15 +2,15 @@
 
 use crate::gjk::Witness;
 use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
-use crate::shape::{Body, Part};
+use crate::shape::{Part, ShapeRef};
 
 /// Two shapes, moved so that the first has its origin at (0, 0).
 ///
 /// Parts get their own poses, which far from the world's origin would lose their digits.
 #[derive(Clone, Copy)]
 pub(super) struct Bodies<'a, T: Real> {
-    pub(super) a: Body<'a, T>,
-    pub(super) b: Body<'a, T>,
+    pub(super) a: ShapeRef<'a, T>,
+    pub(super) b: ShapeRef<'a, T>,
     /// Where the shapes' origins are in the real world.
     pub(super) origins: [Vec2<T>; 2],
 }
@@ -38,8 +38,8 @@ pub(super) trait Measure<T: Real> {
     fn key(
         &self,
         role: Role,
-        shape: &Body<T>,
-        other: &Body<T>,
+        shape: &ShapeRef<T>,
+        other: &ShapeRef<T>,
     ) -> impl Fn(&Aabb<T>) -> T + use<Self, T>;
 }
 
@@ -54,15 +54,20 @@ pub(super) enum Role {
 pub(super) struct Nearness;
 
 impl<T: Real> Measure<T> for Nearness {
-    fn key(&self, _: Role, shape: &Body<T>, other: &Body<T>) -> impl Fn(&Aabb<T>) -> T + use<T> {
+    fn key(
+        &self,
+        _: Role,
+        shape: &ShapeRef<T>,
+        other: &ShapeRef<T>,
+    ) -> impl Fn(&Aabb<T>) -> T + use<T> {
         let other = bounds_in(shape.pose(), other);
         move |bounds| bounds.separation(&other)
     }
 }
 
 /// A box that holds `shape`, in `frame`, whatever the rounding.
-pub(super) fn bounds_in<T: Real>(frame: Transform<T>, shape: &Body<T>) -> Aabb<T> {
-    let pose = frame.locate(shape.pose());
+pub(super) fn bounds_in<T: Real>(frame: Transform<T>, shape: &ShapeRef<T>) -> Aabb<T> {
+    let pose = frame.inv_mul(shape.pose());
     let bounds = shape.moved_to(pose).aabb();
     let scale =
         bounds.scale() + pose.translation.taxicab_length() + frame.translation.taxicab_length();
@@ -70,9 +75,9 @@ pub(super) fn bounds_in<T: Real>(frame: Transform<T>, shape: &Body<T>) -> Aabb<T
 }
 
 impl<'a, T: Real> Bodies<'a, T> {
-    pub(super) fn new(a: &Body<'a, T>, b: &Body<'a, T>) -> Self {
+    pub(super) fn new(a: &ShapeRef<'a, T>, b: &ShapeRef<'a, T>) -> Self {
         let origins = [a.pose().translation, b.pose().translation];
-        let centered = |body: &Body<'a, T>| body.moved_to(body.pose().shifted(-origins[0]));
+        let centered = |body: &ShapeRef<'a, T>| body.moved_to(body.pose().shifted(-origins[0]));
         Self { a: centered(a), b: centered(b), origins }
     }
 
@@ -91,7 +96,7 @@ impl<'a, T: Real> Bodies<'a, T> {
             false => ([&self.b, &self.a], [Role::B, Role::A]),
         };
         outer.search(limit, &measure.key(outer_role, outer, inner), &mut |first, limit| {
-            let key = measure.key(inner_role, inner, &Body::Convex(first.convex));
+            let key = measure.key(inner_role, inner, &ShapeRef::Convex(first.convex));
             inner.search(limit, &key, &mut |second, limit| {
                 let pair = PartPair { a: first, b: second };
                 visit(&if a_is_outer { pair } else { pair.swapped() }, limit)

@@ -6,7 +6,7 @@ use super::seams::Surface;
 use super::{Contact, contact, intersects};
 use crate::Error;
 use crate::math::{Aabb, IntoPoint, Real, Vec2, check};
-use crate::shape::{Body, Concave, Convex, Placed};
+use crate::shape::{Concave, Convex, Placed, ShapeRef};
 
 /// Whether a point of the world is in the shape or on its surface.
 ///
@@ -14,7 +14,7 @@ use crate::shape::{Body, Concave, Convex, Placed};
 /// If a coordinate is not finite or is beyond [`Real::RANGE`].
 #[inline]
 pub fn contains_point<T: Real>(shape: Placed<T>, point: impl IntoPoint<T>) -> Result<bool, Error> {
-    Ok(intersects(shape, Placed(Body::Convex(Convex::point(check::point("point", point)?)))))
+    Ok(intersects(shape, Placed(ShapeRef::Convex(Convex::point(check::point("point", point)?)))))
 }
 
 /// The point of the shape's surface that is nearest to a point of the world, inside or outside.
@@ -29,20 +29,22 @@ pub fn project_point<T: Real>(
     point: impl IntoPoint<T>,
 ) -> Result<Projection<T>, Error> {
     let point = check::point("point", point)?;
-    let probe = Placed(Body::Convex(Convex::point(point)));
+    let probe = Placed(ShapeRef::Convex(Convex::point(point)));
     let contact =
         contact(shape, probe, T::INFINITY).expect("no distance exceeds an infinite margin");
     let Contact { point_a, normal, distance, part_a, .. } = contact;
     let on_part = Projection { point: point_a, normal, distance, part: part_a };
     Ok(match &shape.0 {
-        Body::Concave(concave) if distance <= T::ZERO => way_out(concave, point).unwrap_or(on_part),
+        ShapeRef::Concave(concave) if distance <= T::ZERO => {
+            way_out(concave, point).unwrap_or(on_part)
+        }
         _ => on_part,
     })
 }
 
 /// The nearest point of a concave shape's surface to a point inside. Seams are not surface.
 fn way_out<T: Real>(shape: &Concave<T>, point: Vec2<T>) -> Option<Projection<T>> {
-    let (surface, local) = (Surface::of(shape), shape.pose.undo(point));
+    let (surface, local) = (Surface::of(shape), shape.pose.inv_apply(point));
     let mut nearest = None;
     let key = |bounds: &Aabb<T>| bounds.separation(&Aabb::around(local));
     surface.shape().search(T::GREATEST, &key, &mut |part, mut limit| {
@@ -51,7 +53,7 @@ fn way_out<T: Real>(shape: &Concave<T>, point: Vec2<T>) -> Option<Projection<T>>
             if depth < limit {
                 // At an inner corner, the way out is along neither side's normal.
                 let way = exit.point - local;
-                let is_corner = exit.normal.cross(way).magnitude() > surface.rounding(&part.convex);
+                let is_corner = exit.normal.cross(way).vabs() > surface.rounding(&part.convex);
                 let normal = if is_corner { way.polar(exit.normal).direction } else { exit.normal };
                 let (point, normal) =
                     (shape.pose.apply(exit.point), shape.pose.rotation.apply(normal));

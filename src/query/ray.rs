@@ -7,7 +7,7 @@ use super::cast::{Start, first_hit, passes_by};
 use super::seams::{Spot, Struck, Surface};
 use crate::fast::rays::{self, Crossing};
 use crate::math::{Ray, Real, Vec2, check};
-use crate::shape::{Body, Concave, Convex, Kind, Part, Placed};
+use crate::shape::{Concave, Convex, Kind, Part, Placed, ShapeRef};
 
 /// Where a ray first meets a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,8 +30,8 @@ pub struct RayHit<T: Real> {
 pub fn cast_ray<T: Real>(ray: Ray<T>, shape: Placed<T>, max_time: T) -> Option<RayHit<T>> {
     let max_time = check::finite_allowance(max_time);
     let entry = match &shape.0 {
-        Body::Convex(convex) => enter(convex, ray, max_time)?,
-        Body::Concave(concave) => enter_parts(*concave, ray, max_time)?,
+        ShapeRef::Convex(convex) => enter(convex, ray, max_time)?,
+        ShapeRef::Concave(concave) => enter_parts(*concave, ray, max_time)?,
     };
     Some(RayHit {
         time: entry.time,

@@ -9,9 +9,9 @@ use super::convex;
 use super::general::side_holding;
 use super::parts::{Bodies, PartPair};
 use crate::fast::{Facing, Patch, points};
-use crate::gjk::{Closest, Frame, PairCache, Witness};
+use crate::gjk::{Closest, PairCache, PairPose, Witness};
 use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
-use crate::shape::{Body, Concave, Convex, Edge, Part, Rod};
+use crate::shape::{Concave, Convex, Edge, Part, Rod, ShapeRef};
 
 /// The boundary of the union of a concave shape's parts. Points are in the frame it is placed in.
 #[derive(Clone, Copy)]
@@ -38,10 +38,10 @@ impl<'a, T: Real> Surface<'a, T> {
     }
 
     /// `None` for a convex shape, which has no seams.
-    pub(super) fn of_body(body: &Body<'a, T>) -> Option<Self> {
+    pub(super) fn of_body(body: &ShapeRef<'a, T>) -> Option<Self> {
         match body {
-            Body::Convex(_) => None,
-            Body::Concave(concave) => Some(Self(*concave)),
+            ShapeRef::Convex(_) => None,
+            ShapeRef::Concave(concave) => Some(Self(*concave)),
         }
     }
 
@@ -64,7 +64,7 @@ impl<'a, T: Real> Surface<'a, T> {
 
     /// Whether `is_wanted` holds for a part within `reach` of `point`.
     fn any_part_at(&self, point: Vec2<T>, reach: T, is_wanted: &dyn Fn(&Part<T>) -> bool) -> bool {
-        let (probe, local) = (Convex::point(point), Aabb::around(self.0.pose.undo(point)));
+        let (probe, local) = (Convex::point(point), Aabb::around(self.0.pose.inv_apply(point)));
         let touches = |part: &Convex<T>| {
             convex::nearest(part, &probe, &mut PairCache::default()).value.separation <= reach
         };
@@ -80,7 +80,7 @@ impl<'a, T: Real> Surface<'a, T> {
         let covers = |other: &Part<T>| {
             let beyond = other.convex.extent(spot.normal)
                 - spot.normal.dot(spot.point - other.convex.pose.translation);
-            other.id != part.id && beyond > slack.greater(self.slack(&other.convex))
+            other.id != part.id && beyond > slack.vmax(self.slack(&other.convex))
         };
         !self.any_part_at(spot.point, slack, &covers)
     }
@@ -89,9 +89,9 @@ impl<'a, T: Real> Surface<'a, T> {
     fn shows_side(&self, part: &Part<T>, side: &Edge<T>, near: Vec2<T>) -> bool {
         let along = side.end - side.start;
         let end_zone = (T::of(8.0) * self.slack(&part.convex) / along.length())
-            .within(T::of(tolerance::SIDE_END), T::HALF);
+            .vclamp(T::of(tolerance::SIDE_END), T::HALF);
         let fraction = (along.dot(near - side.start) / along.length_squared())
-            .within(end_zone, T::ONE - end_zone);
+            .vclamp(end_zone, T::ONE - end_zone);
         part.front.is_none_or(|front| front.dot(side.normal) > T::ZERO)
             && self.shows(part, spot_on(&part.convex, side.start + along * fraction, side.normal))
     }
@@ -99,7 +99,7 @@ impl<'a, T: Real> Surface<'a, T> {
     /// For each side of `part`, its point nearest to `point`, and for its rounded corners theirs;
     /// only those on the surface.
     pub(super) fn exits(&self, part: &Part<T>, point: Vec2<T>) -> impl Iterator<Item = Spot<T>> {
-        let (convex, local) = (&part.convex, part.convex.pose.undo(point));
+        let (convex, local) = (&part.convex, part.convex.pose.inv_apply(point));
         let on_side = move |side: Edge<T>| {
             let near = points::segment(
                 Rod { start: side.start, end: side.end, normal: side.normal },
@@ -154,10 +154,11 @@ impl<'a, T: Real> Surface<'a, T> {
     /// surface.
     fn best_side_contact(&self, pair: &PartPair<T>, margin: T) -> Option<Patch<T>> {
         let PartPair { a, b } = pair;
-        let (frame, center) = (Frame::of(&a.convex, &b.convex), b.convex.center());
+        let (frame, center) = (PairPose::of(&a.convex, &b.convex), b.convex.center());
         // Without this, a shape resting on a thin floor could be pulled out through its bottom.
-        let is_in_front =
-            |side: &Edge<T>| side.normal.dot(a.convex.pose.undo(center) - side.start) >= T::ZERO;
+        let is_in_front = |side: &Edge<T>| {
+            side.normal.dot(a.convex.pose.inv_apply(center) - side.start) >= T::ZERO
+        };
         let is_sunk = self.any_part_at(center, T::ZERO, &|part| part.front.is_none());
 
         let mut best: Option<Facing<T>> = None;
@@ -190,7 +191,7 @@ fn facing_side<T: Real>(
     other_in_part: Transform<T>,
     slack: T,
 ) -> Option<Facing<T>> {
-    let downward = -other_in_part.rotation.undo(side.normal);
+    let downward = -other_in_part.rotation.inv_apply(side.normal);
     let lowest = other.kind.support(downward);
     let incident =
         side_holding(&other.kind, lowest, downward, slack).unwrap_or(Edge::at(lowest, downward));
@@ -198,13 +199,13 @@ fn facing_side<T: Real>(
 
     let place = |point: Vec2<T>| side.normal.cross(point - side.start);
     let (from, to, length) = (place(incident.end), place(incident.start), place(side.end));
-    if from.greater(to) < -slack || from.lesser(to) > length + slack {
+    if from.vmax(to) < -slack || from.vmin(to) > length + slack {
         return None;
     }
     let is_rising = side.normal.dot(incident.start - incident.end) >= T::ZERO;
-    let wanted = (if is_rising { from } else { to }).within(T::ZERO, length);
+    let wanted = (if is_rising { from } else { to }).vclamp(T::ZERO, length);
     let fraction = match (wanted - from) / (to - from) {
-        fraction if to > from => fraction.within(T::ZERO, T::ONE),
+        fraction if to > from => fraction.vclamp(T::ZERO, T::ONE),
         _ if is_rising => T::ZERO,
         _ => T::ONE,
     };
@@ -217,7 +218,7 @@ fn facing_side<T: Real>(
 fn middle_of_overlap<T: Real>(facing: &Facing<T>) -> Vec2<T> {
     let Facing { a, b, .. } = facing;
     let place = |point: Vec2<T>| {
-        a.normal.cross(point - a.start).within(T::ZERO, a.normal.cross(a.end - a.start))
+        a.normal.cross(point - a.start).vclamp(T::ZERO, a.normal.cross(a.end - a.start))
     };
     a.start + a.normal.left() * ((place(b.start) + place(b.end)) * T::HALF)
 }

@@ -3,7 +3,7 @@
 use super::hit::PartHit;
 use super::{Hit, HitKind, Motion, convex};
 use crate::fast::advance::{self, Approach, Parabola, Spin};
-use crate::gjk::{Frame, PairCache};
+use crate::gjk::{PairCache, PairPose};
 use crate::math::simd::with_simd;
 use crate::math::{Lanes, Real, Transform, Vec2, check, tolerance};
 use crate::shape::{Convex, Kind};
@@ -65,7 +65,7 @@ impl<T: Real> Band<T> {
         let size = |mover: &Mover<T>| mover.start.scale() + mover.motion.center.taxicab_length();
         let speed = |mover: &Mover<T>| {
             mover.motion.velocity.taxicab_length()
-                + mover.motion.angular_velocity.magnitude() * size(mover)
+                + mover.motion.angular_velocity.vabs() * size(mover)
         };
         let origins = (b.start.pose.translation - a.start.pose.translation).taxicab_length();
         Self { scale: size(a) + size(b) + origins, growth: speed(a) + speed(b) }
@@ -89,12 +89,11 @@ pub(super) fn first_hit<T: Real>(movers: &[Mover<T>; 2], max_time: T) -> Option<
     let band = Band::new(movers);
     let Window { opens: mut time, closes } = window(movers, &band, max_time)?;
     let (mut cache, [a, b]) = (PairCache::default(), movers);
-    let mut frame = Frame::of(&a.start, &b.start);
+    let mut frame = PairPose::of(&a.start, &b.start);
     (frame.pose_a, frame.pose_b) = (a.pose_at(time), b.pose_at(time));
 
     let spins = [a.spin::<T>(), b.spin()];
-    let magnitude =
-        band.scale + band.growth + spins[0].rate.magnitude() + spins[1].rate.magnitude();
+    let magnitude = band.scale + band.growth + spins[0].rate.vabs() + spins[1].rate.vabs();
     if a.start.kind.is_small() && b.start.kind.is_small() && magnitude < T::of(MAX_SAT_MAGNITUDE) {
         let mut rooms = (None, None);
         let polygons = [a.start.kind.as_small(&mut rooms.0), b.start.kind.as_small(&mut rooms.1)];
@@ -127,9 +126,9 @@ fn window<T: Real>([a, b]: &[Mover<T>; 2], band: &Band<T>, max_time: T) -> Optio
     if velocity.direction == Vec2::ZERO {
         return (offset.length() <= reach).then_some(Window { opens: T::ZERO, closes: max_time });
     }
-    let half_chord = ((reach - aside) * (reach + aside)).greater(0.0).root();
-    let opens = T::of((to_nearest - half_chord) / velocity.length).greater(T::ZERO);
-    let closes = T::of((to_nearest + half_chord) / velocity.length).lesser(max_time);
+    let half_chord = ((reach - aside) * (reach + aside)).vmax(0.0).vsqrt();
+    let opens = T::of((to_nearest - half_chord) / velocity.length).vmax(T::ZERO);
+    let closes = T::of((to_nearest + half_chord) / velocity.length).vmin(max_time);
     (aside.abs() <= reach && opens <= closes).then_some(Window { opens, closes })
 }
 
@@ -199,8 +198,7 @@ fn safe_stride<T: Real>(
     for (carrier, other, shape, sign) in [(&a, &b, &now[1], 1.0), (&b, &a, &now[0], -1.0)] {
         if stride < left && !matches!(shape.kind, Kind::HalfPlane(_)) {
             let approach = Approach::new(carrier, other, normal * sign, offset * sign, room, left);
-            stride =
-                stride.greater(first_root(&approach, shape, other.center, normal * sign, room));
+            stride = stride.vmax(first_root(&approach, shape, other.center, normal * sign, room));
         }
     }
     stride
@@ -217,23 +215,23 @@ fn first_root<T: Real>(
     room: f64,
 ) -> f64 {
     let Approach { climb, twist, bend, horizon } = *approach;
-    let normal = shape.pose.rotation.undo(normal.cast()).cast::<f64>();
+    let normal = shape.pose.rotation.inv_apply(normal.cast()).cast::<f64>();
     let lowest_at = |time: f64| {
         let direction = (normal + normal.left() * (twist * time)).polar(normal).direction;
         shape.kind.support(-direction.cast()).cast::<f64>() - center
     };
     let lowest = lowest_at(0.0);
     let parabola = |point: Vec2<f64>| Parabola {
-        height: room + normal.dot(point - lowest).greater(0.0),
+        height: room + normal.dot(point - lowest).vmax(0.0),
         slope: climb + twist * normal.cross(point),
         bend,
     };
 
-    let stride = parabola(lowest).urgency().recip().lesser(horizon);
+    let stride = parabola(lowest).urgency().recip().vmin(horizon);
     let overtaken = parabola(lowest_at(stride)).urgency().recip();
     if overtaken >= stride {
         return stride;
     }
     // Another point gets there first. Should a third beat it too, a chord is safe.
-    overtaken * room / (room - parabola(lowest_at(overtaken)).at(overtaken).lesser(0.0))
+    overtaken * room / (room - parabola(lowest_at(overtaken)).at(overtaken).vmin(0.0))
 }

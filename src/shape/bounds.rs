@@ -24,7 +24,7 @@ impl<T: Real> Convex<'_, T> {
             Kind::Point => Aabb::around(Vec2::ZERO).grown(self.radius),
             Kind::Segment(rod) => {
                 let [start, end] = [rotation.apply(rod.start), rotation.apply(rod.end)];
-                Aabb { min: start.lesser(end), max: start.greater(end) }.grown(self.radius)
+                Aabb { min: start.vmin(end), max: start.vmax(end) }.grown(self.radius)
             }
             Kind::Rectangle(half) => {
                 let turned = rotation.half_size_of(half);
@@ -44,7 +44,7 @@ impl<T: Real> Convex<'_, T> {
         let ahead = Vec2::new(self.extent(Vec2::X), self.extent(Vec2::Y));
         let behind = -Vec2::new(self.extent(-Vec2::X), self.extent(-Vec2::Y));
         // A user's shape that answers nonsense must still get a valid box.
-        Aabb { min: behind.lesser(ahead), max: behind.greater(ahead) }
+        Aabb { min: behind.vmin(ahead), max: behind.vmax(ahead) }
     }
 
     pub(crate) fn bounding_circle(&self) -> BoundingCircle<T> {
@@ -65,7 +65,7 @@ impl<T: Real> Convex<'_, T> {
         self.radius
             + match self.kind {
                 Kind::Point | Kind::HalfPlane(_) => T::ZERO,
-                Kind::Segment(rod) => rod.start.taxicab_length().greater(rod.end.taxicab_length()),
+                Kind::Segment(rod) => rod.start.taxicab_length().vmax(rod.end.taxicab_length()),
                 Kind::Rectangle(half) => half.x + half.y,
                 Kind::Polygon(polygon) if polygon.is_small() => polygon.small.reach,
                 kind => kind.reach_from(Vec2::ZERO),
@@ -89,8 +89,8 @@ impl<T: Real> Kind<'_, T> {
     pub(crate) fn reach_from(&self, point: Vec2<T>) -> T {
         match *self {
             Self::Point => point.length(),
-            Self::Segment(rod) => (rod.start - point).length().greater((rod.end - point).length()),
-            Self::Rectangle(half) => (point.magnitudes() + half).length(),
+            Self::Segment(rod) => (rod.start - point).length().vmax((rod.end - point).length()),
+            Self::Rectangle(half) => (point.vabs() + half).length(),
             Self::Polygon(polygon) => {
                 let discs = polygon.ring().discs;
                 (discs.center - point).length() + discs.outer

@@ -23,7 +23,7 @@ impl<'a, T: Real> Convex<'a, T> {
             Some(core) => core.0,
             None => Kind::General(erased),
         };
-        Self { kind, radius: shape.radius().within(T::ZERO, check::greatest_reach()), pose }
+        Self { kind, radius: shape.radius().vclamp(T::ZERO, check::greatest_reach()), pose }
     }
 
     #[inline(always)]
@@ -39,7 +39,7 @@ impl<'a, T: Real> Convex<'a, T> {
     /// How far the shape reaches from its origin along a unit direction of the world.
     #[inline]
     pub(crate) fn extent(&self, direction: Vec2<T>) -> T {
-        let local = self.pose.rotation.undo(direction);
+        let local = self.pose.rotation.inv_apply(direction);
         match self.kind {
             Kind::HalfPlane(normal)
                 if normal.dot(local) > T::ZERO && normal.cross(local) == T::ZERO =>

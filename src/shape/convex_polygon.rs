@@ -192,8 +192,7 @@ fn discs<T: Real>(sides: &[Rod<T>]) -> Discs<T> {
     }
     let center = if perimeter > 0.0 { (moment * perimeter.recip()).cast() } else { sides[0].start };
     let inner =
-        sides.iter().map(|side| side.normal.dot(side.start - center)).fold(T::INFINITY, T::lesser);
-    let outer =
-        sides.iter().map(|side| (side.start - center).length()).fold(T::ZERO, Lanes::greater);
+        sides.iter().map(|side| side.normal.dot(side.start - center)).fold(T::INFINITY, T::vmin);
+    let outer = sides.iter().map(|side| (side.start - center).length()).fold(T::ZERO, Lanes::vmax);
     Discs { center, inner, outer }
 }

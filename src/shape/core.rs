@@ -93,7 +93,7 @@ impl<T: Real> Kind<'_, T> {
         match *self {
             Self::Point | Self::HalfPlane(_) => Vec2::ZERO,
             Self::Segment(rod) => rod.support(direction),
-            Self::Rectangle(half) => half.with_signs_of(direction),
+            Self::Rectangle(half) => half.vcopysign(direction),
             Self::Polygon(polygon) => {
                 let ring = polygon.ring();
                 let index = ring.support_index(direction, *hint as usize);

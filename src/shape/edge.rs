@@ -20,7 +20,7 @@ impl<L: Lanes> Edge<L> {
     /// The side of a box that faces `direction` best.
     #[inline(always)]
     pub(crate) fn of_box(half: Vec2<L>, direction: Vec2<L>) -> Self {
-        let along_x = direction.x.magnitude().above(direction.y.magnitude());
+        let along_x = direction.x.vabs().above(direction.y.vabs());
         let normal = direction.axis(along_x);
         let (middle, half_side) = (normal.times(half), normal.left().times(half));
         Self {
@@ -34,7 +34,7 @@ impl<L: Lanes> Edge<L> {
     /// The label of a box's side, from its normal. They count from the bottom one.
     #[inline(always)]
     pub(crate) fn box_label(normal: Vec2<L>) -> L {
-        (normal.y + normal.y.constant(1.0)) + (normal.x.magnitude() - normal.x)
+        (normal.y + normal.y.constant(1.0)) + (normal.x.vabs() - normal.x)
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use nalgebra::Vector2;
 
-use super::{Body, Convex, Kind, Place, Placed};
+use super::{Convex, Kind, Place, Placed, ShapeRef};
 use crate::Error;
 use crate::math::{IntoPoint, Pose, Real, Vec2, check};
 
@@ -33,7 +33,7 @@ impl<T: Real> HalfPlane<T> {
 impl<T: Real> Place<T> for HalfPlane<T> {
     #[inline(always)]
     fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
-        Placed(Body::Convex(Convex {
+        Placed(ShapeRef::Convex(Convex {
             kind: Kind::HalfPlane(self.normal),
             radius: T::ZERO,
             pose: pose.0,

@@ -22,7 +22,7 @@ pub struct MassProperties<T: Real> {
 
 impl<T: Real> MassProperties<T> {
     pub(crate) fn new(area: f64, centroid: Vec2<f64>, inertia: f64) -> Self {
-        let inertia = T::of(inertia).within(T::ZERO, T::GREATEST);
+        let inertia = T::of(inertia).vclamp(T::ZERO, T::GREATEST);
         Self { area: T::of(area), centroid: centroid.cast().point(), inertia }
     }
 

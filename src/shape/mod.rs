@@ -35,7 +35,7 @@ pub(crate) use edge::{Edge, LABELS};
 pub use ellipse::Ellipse;
 pub use half_plane::HalfPlane;
 pub use mass::MassProperties;
-pub(crate) use placed::Body;
+pub(crate) use placed::ShapeRef;
 pub use placed::{Place, Placed};
 pub use primitives::{Capsule, Circle, Point, Rectangle, Segment};
 pub(crate) use ring::{Discs, Ring};

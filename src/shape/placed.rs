@@ -5,15 +5,15 @@ use crate::math::{Aabb, Pose, Real, Transform};
 
 /// A borrowed shape and its pose, as [`Place::at`] makes it.
 #[derive(Clone, Copy, Debug)]
-pub struct Placed<'a, T: Real>(pub(crate) Body<'a, T>);
+pub struct Placed<'a, T: Real>(pub(crate) ShapeRef<'a, T>);
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Body<'a, T: Real> {
+pub(crate) enum ShapeRef<'a, T: Real> {
     Convex(Convex<'a, T>),
     Concave(Concave<'a, T>),
 }
 
-impl<'a, T: Real> Body<'a, T> {
+impl<'a, T: Real> ShapeRef<'a, T> {
     #[inline(always)]
     pub(crate) fn pose(&self) -> Transform<T> {
         match self {
@@ -85,8 +85,8 @@ impl<T: Real> Placed<'_, T> {
     /// A circle around the shape, in the world.
     pub fn bounding_circle(&self) -> BoundingCircle<T> {
         match &self.0 {
-            Body::Convex(convex) => convex.bounding_circle(),
-            Body::Concave(concave) => concave.bounding_circle(),
+            ShapeRef::Convex(convex) => convex.bounding_circle(),
+            ShapeRef::Concave(concave) => concave.bounding_circle(),
         }
     }
 }
@@ -100,7 +100,7 @@ pub trait Place<T: Real> {
 impl<S: SupportMap> Place<S::Scalar> for S {
     #[inline(always)]
     fn at(&self, pose: Pose<S::Scalar>) -> Placed<'_, S::Scalar> {
-        Placed(Body::Convex(Convex::of(self, self, pose.0)))
+        Placed(ShapeRef::Convex(Convex::of(self, self, pose.0)))
     }
 }
 
@@ -109,7 +109,7 @@ macro_rules! place_trait_object {
         impl<T: Real> Place<T> for dyn SupportMap<Scalar = T> $(+ $bound)* + '_ {
             #[inline]
             fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
-                Placed(Body::Convex(Convex::of(self, self, pose.0)))
+                Placed(ShapeRef::Convex(Convex::of(self, self, pose.0)))
             }
         }
     };

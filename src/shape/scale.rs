@@ -23,7 +23,7 @@ impl<T: Real> Shape<T> {
     /// make the edges of a [`Polygon`] cross if they almost did.
     pub fn scaled(&self, scale: impl IntoPoint<T>) -> Result<Self, Error> {
         let scale = check::factors("scale", scale)?;
-        let (size, is_mirror) = (scale.magnitudes(), (scale.x < T::ZERO) != (scale.y < T::ZERO));
+        let (size, is_mirror) = (scale.vabs(), (scale.x < T::ZERO) != (scale.y < T::ZERO));
         let at = |point: &Point2<T>| Vec2::from(*point).times(scale);
         let radius = self.as_support_map().map_or(T::ZERO, |shape| shape.radius());
         let keeps_kind = size.x == size.y || radius == T::ZERO;
@@ -47,7 +47,7 @@ impl<T: Real> Shape<T> {
             }
             Self::HalfPlane(plane) => {
                 let normal = Vec2::from(plane.normal()).cast::<f64>();
-                let normal = normal.times(Vec2::new(size.y, size.x).with_signs_of(scale).cast());
+                let normal = normal.times(Vec2::new(size.y, size.x).vcopysign(scale).cast());
                 HalfPlane::new(normal.unit().unwrap_or(Vec2::ZERO).cast())?.into()
             }
             Self::Compound(compound) => {
@@ -117,7 +117,7 @@ impl<T: Real> CompoundPart<T> {
     fn scaled(&self, scale: Vec2<T>) -> Result<Self, Error> {
         let (position, axis) =
             (self.pose.0.translation.times(scale), self.pose.0.rotation.x_axis());
-        let is_even = scale.x.magnitude() == scale.y.magnitude();
+        let is_even = scale.x.vabs() == scale.y.vabs();
         if is_even || axis.y == T::ZERO || matches!(self.shape, Shape::Circle(_)) {
             let sin = if (scale.x < T::ZERO) == (scale.y < T::ZERO) { axis.y } else { -axis.y };
             let pose = match self.shape {

@@ -46,7 +46,7 @@ impl<T: Real> SmallPolygon<T> {
             upper: upper as u8,
             reach: sides
                 .iter()
-                .fold(T::ZERO, |reach, side| reach.greater(side.start.taxicab_length())),
+                .fold(T::ZERO, |reach, side| reach.vmax(side.start.taxicab_length())),
             center: sides.iter().fold(Vec2::ZERO, |sum, side| sum + side.start) * T::of(0.125),
         }
     }
@@ -78,7 +78,7 @@ impl<T: Real> SmallPolygon<T> {
             normal_y: alternate(lower.normal.y, -lower.normal.y),
             count: 2,
             upper: 1,
-            reach: rod.start.taxicab_length().greater(rod.end.taxicab_length()),
+            reach: rod.start.taxicab_length().vmax(rod.end.taxicab_length()),
             center: (rod.start + rod.end) * T::HALF,
         }
     }

@@ -66,7 +66,7 @@ pub fn check_contact<T: Real>(
     let (length, apart, radii) = (normal.length(), b.origin - a.origin, a.radius + b.radius);
     let size = a.reach() + b.reach() + apart.length();
     let drift = tolerance::CERTAIN * T::PRECISION;
-    if (length - 1.0).abs() > (slack / size).within(drift, 0.5) {
+    if (length - 1.0).abs() > (slack / size).vclamp(drift, 0.5) {
         return Err(Fault::NormalNotUnit { length });
     }
     let normal = normal * length.recip();
@@ -83,7 +83,7 @@ pub fn check_contact<T: Real>(
     }
 
     let Some([on_a, on_b]) = points else { return Ok(()) };
-    let slack = slack + 2.0 * T::PRECISION * a.origin.length().greater(b.origin.length());
+    let slack = slack + 2.0 * T::PRECISION * a.origin.length().vmax(b.origin.length());
     check_on_surface("point_a", &a, on_a - a.origin, normal, slack)?;
     check_on_surface("point_b", &b, on_b - b.origin, -normal, slack)?;
     match (on_b - on_a - normal * claimed).length() {

@@ -3,7 +3,7 @@
 use alloc::collections::VecDeque;
 
 use crate::math::{Lanes, Real, Rotation, Vec2};
-use crate::shape::{Body, Convex, Kind, Placed};
+use crate::shape::{Convex, Kind, Placed, ShapeRef};
 
 /// The support points that one search may ask for. A polygon needs at most two for each vertex.
 const BUDGET: usize = 1 << 12;
@@ -21,23 +21,24 @@ impl<'a, T: Real> Probe<'a, T> {
     /// `None` unless the shape is convex and bounded.
     pub(super) fn of(placed: Placed<'a, T>) -> Option<Self> {
         let convex = match placed.0 {
-            Body::Convex(convex) if !matches!(convex.kind, Kind::HalfPlane(_)) => convex,
+            ShapeRef::Convex(convex) if !matches!(convex.kind, Kind::HalfPlane(_)) => convex,
             _ => return None,
         };
-        let rotation = Rotation::onto(convex.pose.rotation.x_axis().cast().unit()?);
+        let rotation = Rotation::from_x_axis(convex.pose.rotation.x_axis().cast().unit()?);
         let (origin, radius) = (convex.pose.translation.cast(), convex.radius.widen());
         Some(Self { convex, rotation, origin, radius })
     }
 
     /// The core's farthest point along a direction of the world, as an offset from the origin.
     pub(super) fn support(&self, direction: Vec2<f64>) -> Vec2<f64> {
-        self.rotation.apply(self.convex.kind.support(self.rotation.undo(direction).cast()).cast())
+        self.rotation
+            .apply(self.convex.kind.support(self.rotation.inv_apply(direction).cast()).cast())
     }
 
     /// How far the shape reaches from its origin, to a part in a thousand.
     pub(super) fn reach(&self) -> f64 {
         let lengths = super::dice::compass(80).map(|direction| self.support(direction).length());
-        lengths.fold(0.0, Lanes::greater) + self.radius
+        lengths.fold(0.0, Lanes::vmax) + self.radius
     }
 }
 
@@ -70,7 +71,7 @@ pub(super) fn widest_gap(least: impl Fn(Vec2<f64>) -> Vec2<f64>, floor: f64) -> 
             best = Some(from);
         }
         let ceiling =
-            |direction: &Vec2<f64>| direction.dot(from.point).lesser(direction.dot(to.point));
+            |direction: &Vec2<f64>| direction.dot(from.point).vmin(direction.dot(to.point));
         let peak = [from.point, to.point, (to.point - from.point).left()]
             .into_iter()
             .filter_map(Vec2::unit)

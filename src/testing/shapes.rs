@@ -73,7 +73,7 @@ impl Sketch {
                 vec![-end, end * dice.between(1.0, 0.5)]
             }
             Form::Rectangle | Form::RoundedRectangle => {
-                box_corners(dice.pick(&[half, half.left().magnitudes()]))
+                box_corners(dice.pick(&[half, half.left().vabs()]))
             }
             Form::Polygon | Form::RoundedPolygon => {
                 let count = 3 + dice.below(8);

@@ -23,7 +23,7 @@ pub fn check_support_map<T: Real>(
         .map_err(|_| Fault::InvalidRadius { radius: shape.radius().widen() })?;
     let answers = directions().map(|direction| Answer::of(shape, direction));
     let answers = answers.collect::<Result<Vec<_>, _>>()?;
-    let reach = answers.iter().map(|answer| answer.point.length()).fold(0.0, Lanes::greater);
+    let reach = answers.iter().map(|answer| answer.point.length()).fold(0.0, Lanes::vmax);
     let slack = tolerance::CERTAIN * T::PRECISION * reach;
 
     for answer in &answers {

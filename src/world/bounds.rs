@@ -2,7 +2,7 @@
 
 use crate::math::tolerance::{BOUNDS_POSITION, BOUNDS_REACH, roundings};
 use crate::math::{Aabb, Real};
-use crate::shape::{Body, Convex, Kind, Placed};
+use crate::shape::{Convex, Kind, Placed, ShapeRef};
 
 /// The box around a placed shape, and how far it and the shape's queries may err.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ impl<T: Real> Bounds<T> {
         let (tight, origin) = (shape.aabb(), shape.pose().0.translation);
         let reach = match shape.0 {
             // The one side that its box may have passes exactly through its origin.
-            Body::Convex(Convex { kind: Kind::HalfPlane(_), .. }) => T::ZERO,
+            ShapeRef::Convex(Convex { kind: Kind::HalfPlane(_), .. }) => T::ZERO,
             _ => Aabb { min: tight.min - origin, max: tight.max - origin }.scale(),
         };
         let position = Aabb::around(origin).scale();

@@ -13,7 +13,7 @@ use crate::Error;
 use crate::broadphase::{BoxHandle, SweepAndPrune};
 use crate::math::{Aabb, IntoPoint, Ray, Real, check};
 use crate::query::{self, Cast, Contact, Hit, HitKind, RayHit};
-use crate::shape::{Body, Convex, Placed};
+use crate::shape::{Convex, Placed, ShapeRef};
 
 /// A query allocates only if it finds more than this holds in place.
 pub(super) type Few<I> = SmallVec<[I; 16]>;
@@ -116,7 +116,7 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
         &self,
         point: P,
     ) -> Result<impl ExactSizeIterator<Item = ColliderHandle> + use<T, U, P>, Error> {
-        let point = Placed(Body::Convex(Convex::point(check::point("point", point)?)));
+        let point = Placed(ShapeRef::Convex(Convex::point(check::point("point", point)?)));
         Ok(self.overlapping(point))
     }
 
@@ -194,7 +194,7 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
         counts: impl Fn(&Hit<T>, Placed<T>) -> bool,
     ) -> Option<ColliderHit<Hit<T>>> {
         let mut best = Best::new(|hit: &Hit<T>| match hit.kind {
-            HitKind::Overlap => hit.contact.distance.lesser(T::ZERO),
+            HitKind::Overlap => hit.contact.distance.vmin(T::ZERO),
             _ => hit.time,
         });
         let bounds = Bounds::of(shape).grown(cast.skin);
@@ -254,7 +254,7 @@ impl<T: Real, H, R: Fn(&H) -> T> Best<H, R> {
     #[inline(always)]
     fn offer(&mut self, handle: BoxHandle, hit: Option<H>) -> T {
         let Some(hit) = hit else { return T::INFINITY };
-        let limit = (self.rank)(&hit).greater(T::ZERO);
+        let limit = (self.rank)(&hit).vmax(T::ZERO);
         let new = ColliderHit { collider: ColliderHandle(handle), hit };
         if self.found.as_ref().is_none_or(|old| compare(&new, old, &self.rank).is_lt()) {
             self.found = Some(new);

@@ -13,7 +13,7 @@ use crate::Error;
 use crate::math::tolerance::{SKIN_FLOOR, SKIN_SLACK, WEDGE};
 use crate::math::{Pose, Real, Transform, Vec2, check};
 use crate::query::{self, Cast, Contact, Hit, HitKind};
-use crate::shape::{Body, Part, Placed};
+use crate::shape::{Part, Placed, ShapeRef};
 
 /// The most surfaces that one move slides onto. The rest of a longer move is dropped.
 const MAX_CASTS: usize = 16;
@@ -98,7 +98,7 @@ impl<T: Real, U> WorldQuery<'_, T, U> {
         mover.make_room(None)?;
         for _ in 0..MAX_CASTS {
             let cast =
-                Cast { velocity: mover.velocity, skin: mover.clearance.greater(T::ZERO) * T::HALF };
+                Cast { velocity: mover.velocity, skin: mover.clearance.vmax(T::ZERO) * T::HALF };
             let is_in_the_way =
                 |hit: &Hit<T>, other: Placed<T>| !can_leave(hit, other, cast.velocity);
             let first = self.first_hit(mover.shape, cast, remaining, is_in_the_way);
@@ -124,7 +124,7 @@ impl<T: Real, U> WorldQuery<'_, T, U> {
 /// telling, as the overlap hides what lies ahead.
 fn can_leave<T: Real>(hit: &Hit<T>, other: Placed<T>, velocity: Vec2<T>) -> bool {
     hit.kind == HitKind::Overlap
-        && matches!(other.0, Body::Convex(_))
+        && matches!(other.0, ShapeRef::Convex(_))
         && Vec2::from(hit.contact.normal).dot(velocity) <= T::ZERO
 }
 
@@ -178,7 +178,7 @@ impl<'w, 's, T: Real, U> Mover<'w, 's, T, U> {
     /// Pushes the shape out to its skin, from the deepest obstacle first, and slides along each.
     /// `struck` is what the last cast ended on.
     fn make_room(&mut self, struck: Option<SlideHit<T>>) -> Result<(), Error> {
-        self.skin = self.least_skin.greater(Bounds::of(self.shape).padding * T::of(SKIN_FLOOR));
+        self.skin = self.least_skin.vmax(Bounds::of(self.shape).padding * T::of(SKIN_FLOOR));
         let before = self.velocity;
         let mut last_normal: Option<Vec2<T>> = None;
         let mut is_squeezed = false;
@@ -193,7 +193,7 @@ impl<'w, 's, T: Real, U> Mover<'w, 's, T, U> {
             let push = match opposite {
                 None => normal * depth,
                 // Back out of a wedge along its other side, which then stays a skin away.
-                Some(other) if other.cross(normal).magnitude() >= T::of(WEDGE) => {
+                Some(other) if other.cross(normal).vabs() >= T::of(WEDGE) => {
                     other.left() * (depth / other.cross(normal))
                 }
                 Some(_) => {
@@ -233,7 +233,7 @@ impl<'w, 's, T: Real, U> Mover<'w, 's, T, U> {
     /// The face wins, since the corner's neighbour stands out from the plane at the corner.
     fn deepest(&self) -> Option<(SlideHit<T>, T)> {
         let mut obstacles = self.obstacles();
-        let least = obstacles.iter().fold(self.skin, |least, other| least.lesser(other.gap));
+        let least = obstacles.iter().fold(self.skin, |least, other| least.vmin(other.gap));
         if least >= self.skin - self.slack() {
             return None;
         }
@@ -241,7 +241,7 @@ impl<'w, 's, T: Real, U> Mover<'w, 's, T, U> {
         obstacles.sort_unstable_by_key(|obstacle| (obstacle.hit.collider, obstacle.hit.part));
         obstacles.truncate(obstacles.inline_size());
         let cover = |plane: &SlideHit<T>| {
-            obstacles.iter().fold(T::ZERO, |most, other| most.greater(other.height_over(plane)))
+            obstacles.iter().fold(T::ZERO, |most, other| most.vmax(other.height_over(plane)))
         };
         let ranked = obstacles.iter().map(|obstacle| (cover(&obstacle.hit), obstacle));
         let (_, best) = ranked.reduce(|best, next| if next.0 < best.0 { next } else { best })?;

@@ -2,8 +2,9 @@
 
 use fearless_simd::Simd;
 
-use super::queue::{Queue, Row, gather, vectors};
+use super::queue::Queue;
 use crate::fast::{boxes, points, segments};
+use crate::math::rows::{Row, gather, vectors};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Mask, Real};
 use crate::query::Manifolds;
@@ -59,7 +60,7 @@ impl<'m, T: Real, D: Copy + Default> ClosedForms<'m, T, D> {
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S) {
         let Self { kernel, queue, cores } = self;
-        let (limit, margin) = (queue.margin, T::Wide::repeat(simd, queue.margin));
+        let (limit, margin) = (queue.margin, T::Wide::splat(simd, queue.margin));
         match kernel {
             Kernel::SegmentPoint => {
                 let ([start, end], [normal, _]) =

@@ -7,11 +7,11 @@ mod queue;
 use super::Manifolds;
 use super::convex::{Ordered, Points, Route};
 use crate::fast::{points, sat};
+use crate::math::rows::row;
 use crate::math::{Pose, Real, check};
-use crate::shape::{Body, Place, Placed, Shape, if_common};
+use crate::shape::{Place, Placed, Shape, ShapeRef, if_common};
 use closed_forms::{ClosedForms, Kernel};
 use polygons::Polygons;
-use queue::row;
 
 /// Calls [`Manifolds::update`] for each pair, with the same bits but several times as fast.
 ///
@@ -88,7 +88,7 @@ impl<'a, 'm, T: Real, D: Copy + Default> Batch<'a, 'm, T, D> {
     /// The manifolds are up to date once [`Batch::finish`] returns.
     #[inline(always)]
     fn push(&mut self, a: Placed<'a, T>, b: Placed<'a, T>, manifolds: &'m mut Manifolds<T, D>) {
-        let (Body::Convex(convex_a), Body::Convex(convex_b)) = (&a.0, &b.0) else {
+        let (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) = (&a.0, &b.0) else {
             return update_alone(manifolds, a, b, self.margin);
         };
         let pair = Ordered::new(convex_a, convex_b);

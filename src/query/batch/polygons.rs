@@ -3,9 +3,11 @@
 
 use fearless_simd::Simd;
 
-use super::queue::{Queue, Row, each_lane, gather, pose, pose_row, row, vectors};
+use super::queue::Queue;
 use crate::fast::{Lead, sat};
-use crate::gjk::{Frame, Owner, PairCache, Side};
+use crate::gjk::{Owner, PairCache, PairPose, Side};
+use crate::math::Transform;
+use crate::math::rows::{Row, each_lane, gather, row};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real, Vec2};
 use crate::query::Manifolds;
@@ -103,7 +105,7 @@ impl<'a, 'm, T: Real, D: Copy + Default> Polygons<'a, 'm, T, D> {
             }
         }
 
-        let (limit, margin) = (queue.margin, T::Wide::repeat(simd, queue.margin));
+        let (limit, margin) = (queue.margin, T::Wide::splat(simd, queue.margin));
         let found = leads.gather(simd).measure(&frame);
         let close = near & !(cached & found.gap.above(frame.radii() + margin).bits());
         let unproven = (!found.stretch.is_exact).bits() | (cached & (!found.is_widest).bits());
@@ -126,7 +128,7 @@ impl<'a, 'm, T: Real, D: Copy + Default> Polygons<'a, 'm, T, D> {
 
     /// Takes each pair's side from its cache, or else from SAT.
     #[inline(always)]
-    fn pick_sides<S: Simd>(&mut self, simd: S, frame: &Frame<T::Wide<S>>) -> Picked {
+    fn pick_sides<S: Simd>(&mut self, simd: S, frame: &PairPose<T::Wide<S>>) -> Picked {
         let Self { queue, cores, .. } = self;
         let (mut cached, mut b_leads) = (0, 0);
         for (lane, target) in queue.targets.iter().enumerate() {
@@ -138,13 +140,15 @@ impl<'a, 'm, T: Real, D: Copy + Default> Polygons<'a, 'm, T, D> {
 
         let b_in_a = frame.b_in_a();
         let (forth, back) =
-            (T::Wide::rows(pose_row(b_in_a)), T::Wide::rows(pose_row(b_in_a.inverse())));
-        let far = (frame.radii() + Wide::repeat(simd, queue.margin)).unload();
+            (T::Wide::rows(b_in_a.to_row()), T::Wide::rows(b_in_a.inverse().to_row()));
+        let far = (frame.radii() + Wide::splat(simd, queue.margin)).unload();
         let mut near = cached;
         for lane in each_lane(!cached & ((1 << queue.len) - 1)) {
             if let Some(Manifolds { cache, .. }) = &mut queue.targets[lane] {
-                let ([a, b], poses) =
-                    (&cores[lane], [pose(vectors(forth[lane])), pose(vectors(back[lane]))]);
+                let ([a, b], poses) = (
+                    &cores[lane],
+                    [Transform::from_row(forth[lane]), Transform::from_row(back[lane])],
+                );
                 let widest = sat::widest(simd, [a.get(), b.get()], poses, far[lane], cache);
                 b_leads |= u32::from(widest.side.owner == Owner::B) << lane;
                 near |= u32::from(widest.is_near) << lane;

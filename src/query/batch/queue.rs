@@ -3,50 +3,12 @@
 use fearless_simd::Simd;
 
 use crate::fast::{Patch, PatchPoint};
-use crate::gjk::{Frame, Witness};
+use crate::gjk::{PairPose, Witness};
+use crate::math::rows::{Row, each_lane, gather, row, vectors};
 use crate::math::simd::{WIDTH, Wide};
-use crate::math::{Lanes, Real, Rotation, Transform, Vec2};
+use crate::math::{Lanes, Real, Transform, Vec2};
 use crate::query::Manifolds;
 use crate::query::convex::{Found, Ordered, Points};
-
-/// Four numbers of one pair. Eight rows turn into four [`Wide`]s with a few shuffles.
-pub(super) type Row<T> = [T; 4];
-
-#[inline(always)]
-pub(super) fn row<T: Copy>(first: Vec2<T>, second: Vec2<T>) -> Row<T> {
-    [first.x, first.y, second.x, second.y]
-}
-
-#[inline(always)]
-pub(super) fn vectors<L: Lanes>([a, b, c, d]: Row<L>) -> [Vec2<L>; 2] {
-    [Vec2::new(a, b), Vec2::new(c, d)]
-}
-
-/// The two vectors of eight rows, in lanes.
-#[inline(always)]
-pub(super) fn gather<T: Real, S: Simd>(simd: S, rows: &[Row<T>; WIDTH]) -> [Vec2<T::Wide<S>>; 2] {
-    vectors(T::Wide::columns(simd, rows))
-}
-
-#[inline(always)]
-pub(super) fn pose<L: Lanes>([translation, axis]: [Vec2<L>; 2]) -> Transform<L> {
-    Transform { translation, rotation: Rotation::onto(axis) }
-}
-
-#[inline(always)]
-pub(super) fn pose_row<L: Lanes>(pose: Transform<L>) -> Row<L> {
-    row(pose.translation, pose.rotation.x_axis())
-}
-
-/// The lanes whose bits are set.
-#[inline(always)]
-pub(super) fn each_lane(mut bits: u32) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % WIDTH);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
-}
 
 /// The frames of up to eight pairs, and where their results go.
 ///
@@ -78,8 +40,8 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
     #[inline(always)]
     pub(super) fn push(&mut self, pair: &Ordered<T>, target: &'m mut Manifolds<T, D>) -> usize {
         let (Ordered { a, b, is_swapped }, lane) = (pair, self.len % WIDTH);
-        self.poses_a[lane] = pose_row(a.pose);
-        self.poses_b[lane] = pose_row(b.pose);
+        self.poses_a[lane] = a.pose.to_row();
+        self.poses_b[lane] = b.pose.to_row();
         self.radii[lane] =
             [a.radius, b.radius, if *is_swapped { T::ONE } else { T::ZERO }, T::ZERO];
         self.targets[lane] = Some(target);
@@ -89,19 +51,21 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
 
     /// The frame of one lane.
     #[inline(always)]
-    pub(super) fn frame(&self, lane: usize) -> Frame<T> {
+    pub(super) fn frame(&self, lane: usize) -> PairPose<T> {
         let (pose_a, pose_b) =
-            (pose(vectors(self.poses_a[lane])), pose(vectors(self.poses_b[lane])));
-        Frame { pose_a, pose_b, radius_a: self.radii[lane][0], radius_b: self.radii[lane][1] }
+            (Transform::from_row(self.poses_a[lane]), Transform::from_row(self.poses_b[lane]));
+        PairPose { pose_a, pose_b, radius_a: self.radii[lane][0], radius_b: self.radii[lane][1] }
     }
 
     /// The frames of all lanes.
     #[inline(always)]
-    pub(super) fn frames<S: Simd>(&self, simd: S) -> Frame<T::Wide<S>> {
-        let (pose_a, pose_b) =
-            (pose(gather(simd, &self.poses_a)), pose(gather(simd, &self.poses_b)));
-        let [radii, _] = gather(simd, &self.radii);
-        Frame { pose_a, pose_b, radius_a: radii.x, radius_b: radii.y }
+    pub(super) fn frames<S: Simd>(&self, simd: S) -> PairPose<T::Wide<S>> {
+        let (pose_a, pose_b) = (
+            Transform::from_row(Wide::columns(simd, &self.poses_a)),
+            Transform::from_row(Wide::columns(simd, &self.poses_b)),
+        );
+        let [radii, _] = gather::<T::Wide<S>>(simd, &self.radii);
+        PairPose { pose_a, pose_b, radius_a: radii.x, radius_b: radii.y }
     }
 
     /// Answers the pairs in the lanes whose bits are set one by one.
@@ -109,7 +73,7 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
     pub(super) fn finish_alone(
         &mut self,
         lanes: u32,
-        patch: impl Fn(usize, &Frame<T>, &mut Manifolds<T, D>) -> Option<Patch<T>>,
+        patch: impl Fn(usize, &PairPose<T>, &mut Manifolds<T, D>) -> Option<Patch<T>>,
     ) {
         for lane in each_lane(lanes) {
             if let Some(manifolds) = self.targets[lane].take() {
@@ -124,7 +88,7 @@ impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
     /// Gives each pair its one point, in the caller's order of shapes.
     #[inline(always)]
     pub(super) fn store_one<S: Simd>(&mut self, simd: S, witness: Witness<T::Wide<S>>) {
-        let [_, Vec2 { x: swap, y: zero }] = gather(simd, &self.radii);
+        let [_, Vec2 { x: swap, y: zero }] = gather::<T::Wide<S>>(simd, &self.radii);
         let points =
             PointRows::of(PatchPoint { witness: witness.swapped_if(swap.above(zero)), id: zero });
         for (lane, target) in self.targets.iter_mut().enumerate() {

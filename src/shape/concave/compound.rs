@@ -7,7 +7,7 @@ use super::parts::{Part, Parts, place};
 use super::tree::PartTree;
 use super::{MAX_PARTS, Sides};
 use crate::math::{Pose, Real, check};
-use crate::shape::{Body, MassProperties, Place, Placed, Shape};
+use crate::shape::{MassProperties, Place, Placed, Shape, ShapeRef};
 use crate::{Argument, Error};
 
 /// Convex shapes, each with a pose in the compound's frame. Clones share their parts.
@@ -102,8 +102,8 @@ fn flatten<T: Real>(
 impl<T: Real> CompoundPart<T> {
     fn with_id(&self, id: u32) -> Part<'_, T> {
         match self.shape.at(self.pose).0 {
-            Body::Convex(convex) => Part { id, convex, front: None },
-            Body::Concave(_) => unreachable!("concave parts are flattened"),
+            ShapeRef::Convex(convex) => Part { id, convex, front: None },
+            ShapeRef::Concave(_) => unreachable!("concave parts are flattened"),
         }
     }
 }

@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::tree::{Leaf, PartTree};
 use crate::math::{Aabb, Pose, Real, Transform, Vec2, tolerance};
-use crate::shape::{Body, BoundingCircle, Convex, Placed};
+use crate::shape::{BoundingCircle, Convex, Placed, ShapeRef};
 
 /// What each concave shape gives the queries.
 pub(super) trait Parts<T: Real> {
@@ -33,7 +33,8 @@ impl<T: Real> Part<'_, T> {
     /// Whether the part is one-sided and `other` has its centre behind it.
     pub(crate) fn lets_through(&self, other: &Convex<T>) -> bool {
         let behind = |front: Vec2<T>| {
-            front.dot(self.convex.pose.undo(other.center()) - self.convex.kind.center()) < T::ZERO
+            front.dot(self.convex.pose.inv_apply(other.center()) - self.convex.kind.center())
+                < T::ZERO
         };
         self.front.is_some_and(behind)
     }
@@ -53,7 +54,7 @@ pub(crate) struct Concave<'a, T: Real> {
 }
 
 pub(super) fn place<T: Real>(parts: &dyn Parts<T>, pose: Pose<T>) -> Placed<'_, T> {
-    Placed(Body::Concave(Concave { parts, pose: pose.0 }))
+    Placed(ShapeRef::Concave(Concave { parts, pose: pose.0 }))
 }
 
 impl<'a, T: Real> Concave<'a, T> {
@@ -100,7 +101,7 @@ impl<'a, T: Real> Concave<'a, T> {
     #[inline]
     pub(crate) fn part(&self, id: u32) -> Part<'a, T> {
         let mut part = self.parts.part(id);
-        part.convex.pose = self.pose.place(part.convex.pose);
+        part.convex.pose = self.pose.mul(part.convex.pose);
         part
     }
 }

@@ -98,7 +98,7 @@ fn solid_ids(cells: &[bool]) -> impl Iterator<Item = u32> {
 
 impl<T: Real> Grid<T> {
     fn tile(&self) -> Rectangle<T> {
-        Rectangle { half: self.cell_size.magnitudes() * T::HALF, radius: T::ZERO }
+        Rectangle { half: self.cell_size.vabs() * T::HALF, radius: T::ZERO }
     }
 
     fn pose(&self, id: u32) -> Transform<T> {

@@ -5,6 +5,7 @@ use core::cmp::Ordering;
 
 use fearless_simd::Simd;
 
+use crate::math::rows::each_lane;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Real, Vec2};
 
@@ -16,7 +17,7 @@ const STACK: usize = 80;
 
 /// Items are numbered in the order of their boxes. The root is node 0.
 #[derive(Clone, Debug)]
-pub(super) struct Tree<T> {
+pub(crate) struct Bvh<T> {
     nodes: Vec<Node<T>>,
 }
 
@@ -32,9 +33,9 @@ struct Node<T> {
 
 /// One of several regions, and an item or node whose box it touches.
 #[derive(Clone, Copy)]
-pub(super) struct Overlap {
-    pub(super) region: u32,
-    pub(super) item: u32,
+pub(crate) struct Overlap {
+    pub(crate) region: u32,
+    pub(crate) item: u32,
 }
 
 struct Item<T: Real> {
@@ -42,8 +43,8 @@ struct Item<T: Real> {
     number: u32,
 }
 
-impl<T: Real> Tree<T> {
-    pub(super) fn new(boxes: impl Iterator<Item = Aabb<T>>) -> Self {
+impl<T: Real> Bvh<T> {
+    pub(crate) fn new(boxes: impl Iterator<Item = Aabb<T>>) -> Self {
         let mut items: Vec<_> =
             boxes.zip(0..).map(|(aabb, number)| Item { aabb, number }).collect();
         let mut tree = Self { nodes: Vec::new() };
@@ -75,7 +76,7 @@ impl<T: Real> Tree<T> {
 
     /// Visits each item whose box touches `region`.
     #[inline]
-    pub(super) fn for_each_overlap(&self, region: Aabb<T>, mut visit: impl FnMut(usize)) {
+    pub(crate) fn for_each_overlap(&self, region: Aabb<T>, mut visit: impl FnMut(usize)) {
         self.find_overlap(region, |item| {
             visit(item);
             false
@@ -83,7 +84,7 @@ impl<T: Real> Tree<T> {
     }
 
     /// Some item whose box touches `region` and that passes `test`.
-    pub(super) fn find_overlap(
+    pub(crate) fn find_overlap(
         &self,
         region: Aabb<T>,
         mut test: impl FnMut(usize) -> bool,
@@ -95,7 +96,7 @@ impl<T: Real> Tree<T> {
                 let child = stack[height];
                 if child & ITEM == 0 {
                     let node = &self.nodes[child as usize];
-                    for lane in set_bits(node.overlaps(simd, &region)) {
+                    for lane in each_lane(node.overlaps(simd, &region)) {
                         stack[height] = node.children[lane];
                         height += 1;
                     }
@@ -111,7 +112,7 @@ impl<T: Real> Tree<T> {
     ///
     /// Going level by level, no step waits on the one before it or on a branch that is hard to guess.
     #[inline(always)]
-    pub(super) fn list_overlaps<S: Simd>(
+    pub(crate) fn list_overlaps<S: Simd>(
         &self,
         simd: S,
         regions: &[Aabb<T>],
@@ -134,7 +135,7 @@ impl<T: Real> Tree<T> {
     ///
     /// `measure` gets an item and the least so far, or 0 if that is negative. Items whose boxes
     /// are farther than that are skipped.
-    pub(super) fn least_distance(
+    pub(crate) fn least_distance(
         &self,
         region: Aabb<T>,
         limit: T,
@@ -144,18 +145,18 @@ impl<T: Real> Tree<T> {
             let (mut stack, mut height, mut least) = ([(T::ZERO, 0); STACK], 1, limit);
             while height > 0 {
                 height -= 1;
-                let ((gap, child), reach) = (stack[height], least.greater(T::ZERO));
+                let ((gap, child), reach) = (stack[height], least.vmax(T::ZERO));
                 if gap > reach {
                     continue;
                 } else if child & ITEM != 0 {
-                    least = measure((child & !ITEM) as usize, reach).lesser(least);
+                    least = measure((child & !ITEM) as usize, reach).vmin(least);
                     continue;
                 }
                 let (node, base) = (&self.nodes[child as usize], height);
                 let gaps = node.gaps(simd, &region);
-                let near = gaps.at_most(T::Wide::repeat(simd, reach)).bits() & node.lanes;
+                let near = gaps.at_most(T::Wide::splat(simd, reach)).bits() & node.lanes;
                 let gaps = gaps.unload();
-                for lane in set_bits(near) {
+                for lane in each_lane(near) {
                     stack[height] = (gaps[lane], node.children[lane]);
                     height += 1;
                 }
@@ -188,39 +189,20 @@ impl<T: Real> Node<T> {
     /// For each axis and child, the gap between its box and `region`: negative if they overlap.
     #[inline(always)]
     fn axis_gaps<S: Simd>(&self, simd: S, region: &Aabb<T>) -> Vec2<T::Wide<S>> {
-        let beyond = load(simd, &self.min) - repeat(simd, region.max);
-        beyond.greater(repeat(simd, region.min) - load(simd, &self.max))
+        let beyond: Vec2<T::Wide<S>> = Vec2::load(simd, &self.min) - Vec2::splat(simd, region.max);
+        beyond.vmax(Vec2::splat(simd, region.min) - Vec2::load(simd, &self.max))
     }
 
     #[inline(always)]
     fn overlaps<S: Simd>(&self, simd: S, region: &Aabb<T>) -> u32 {
         let Vec2 { x, y } = self.axis_gaps(simd, region);
-        x.greater(y).at_most(x.constant(0.0)).bits() & self.lanes
+        x.vmax(y).at_most(x.constant(0.0)).bits() & self.lanes
     }
 
     #[inline(always)]
     fn gaps<S: Simd>(&self, simd: S, region: &Aabb<T>) -> T::Wide<S> {
-        self.axis_gaps(simd, region).greater(repeat(simd, Vec2::ZERO)).length()
+        self.axis_gaps(simd, region).vmax(Vec2::splat(simd, Vec2::ZERO)).length()
     }
-}
-
-#[inline(always)]
-fn load<W: Wide>(simd: W::Simd, lanes: &Vec2<[W::Scalar; WIDTH]>) -> Vec2<W> {
-    Vec2::new(W::load(simd, &lanes.x), W::load(simd, &lanes.y))
-}
-
-#[inline(always)]
-fn repeat<W: Wide>(simd: W::Simd, point: Vec2<W::Scalar>) -> Vec2<W> {
-    Vec2::new(W::repeat(simd, point.x), W::repeat(simd, point.y))
-}
-
-#[inline(always)]
-fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % WIDTH);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
 }
 
 fn ascending<T: Real>(a: T, b: T) -> Ordering {
