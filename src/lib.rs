@@ -63,7 +63,9 @@ pub use world::{Collider, ColliderHandle, CollisionWorld};
 pub mod prelude {
     pub use nalgebra::{Point2, Vector2};
 
-    pub use crate::query::{self, Cast, Contact, Hit, HitKind, Manifold, Manifolds, Motion};
+    pub use crate::query::{
+        self, Cast, Contact, Hit, HitKind, Manifold, ManifoldPoint, Manifolds, Motion, RayHit,
+    };
     pub use crate::world::{Collider, ColliderHandle, CollisionWorld, Event, Groups};
     pub use crate::{
         Aabb, Capsule, Chain, Circle, Compound, ConvexPolygon, Ellipse, Error, HalfPlane,

@@ -55,7 +55,7 @@ impl PoseRecord {
 }
 
 pub fn scalar<T: Real>(value: f64) -> T {
-    narrowphase::nalgebra::convert(value)
+    T::from_double(value)
 }
 
 pub fn pair<T: Real>(values: &[f64; 2]) -> [T; 2] {

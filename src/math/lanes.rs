@@ -6,6 +6,7 @@ use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 ///
 /// Every operation is correctly rounded in each lane, so a kernel gives the same bits at any
 /// width. The names avoid those of `RealField`, whose `min` and `max` do not promise that.
+#[doc(hidden)]
 pub trait Lanes:
     Copy
     + Add<Output = Self>

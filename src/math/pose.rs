@@ -66,6 +66,27 @@ impl<T: Real> Pose<T> {
         Self::from_cos_sin(translation, rotation.cos, rotation.sin)
     }
 
+    /// The pose that undoes this one: the world as seen from the shape's frame.
+    ///
+    /// # Errors
+    /// If the result is beyond [`Real::RANGE`].
+    #[inline]
+    pub fn inverse(self) -> Result<Self, Error> {
+        Self::IDENTITY.relative_to(self)
+    }
+
+    /// This pose as seen from `frame`, so that `frame.compose` of the result gives it back.
+    ///
+    /// Far from the world's origin, this is more precise than composing with an inverse.
+    ///
+    /// # Errors
+    /// If the result is beyond [`Real::RANGE`].
+    #[inline]
+    pub fn relative_to(self, frame: Self) -> Result<Self, Error> {
+        let Transform { translation, rotation } = frame.0.inv_mul(self.0);
+        Self::from_cos_sin(translation, rotation.cos, rotation.sin)
+    }
+
     /// Where the shape's origin is in the world.
     #[inline]
     pub fn translation(self) -> Vector2<T> {

@@ -15,9 +15,22 @@ pub trait Real: RealField + Copy + Default + Float {
     ///
     /// Constructors refuse more, and within it no query overflows.
     const RANGE: Self;
+
+    /// The value of this type that is nearest to `value`.
+    #[inline]
+    fn from_double(value: f64) -> Self {
+        Self::of(value)
+    }
+
+    /// The same value, as an `f64`.
+    #[inline]
+    fn to_double(self) -> f64 {
+        self.widen()
+    }
 }
 
 /// What the crate needs of a scalar. Users cannot name it, which seals [`Real`].
+#[doc(hidden)]
 pub trait Float: Lanes<Mask = bool> {
     /// Eight of this scalar, for the instruction set `S`.
     type Wide<S: Simd>: Wide<Scalar = Self, Simd = S>;

@@ -10,7 +10,7 @@ use super::list::List;
 use crate::Error;
 use crate::geometry::{MAX_VERTICES, convex_outline};
 use crate::math::{Real, check};
-use crate::shape::{Linear, MAX_PARTS, Shape, SupportMap};
+use crate::shape::{Linear, MAX_PARTS, Shape};
 
 type Points<T> = List<[T; 2], MAX_VERTICES>;
 

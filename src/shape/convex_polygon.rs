@@ -55,6 +55,12 @@ impl<T: Real> ConvexPolygon<T> {
         Ok(Self { radius: check::length("radius", radius)?, ..self })
     }
 
+    /// The radius that rounds the corners; zero if they are sharp.
+    #[inline]
+    pub fn radius(&self) -> T {
+        self.radius
+    }
+
     /// The corners: strictly convex, counter-clockwise from the leftmost. There is at least one.
     pub fn vertices(&self) -> &[Point2<T>] {
         let repeats = self.core.vertices[0] == self.core.vertices[1];

@@ -41,6 +41,12 @@ impl<T: Real> Circle<T> {
         Ok(Self { radius: check::length("radius", radius)? })
     }
 
+    /// The radius.
+    #[inline]
+    pub fn radius(&self) -> T {
+        self.radius
+    }
+
     /// Area, centroid and inertia.
     pub fn mass_properties(&self) -> MassProperties<T> {
         MassProperties::of_rounded([Vec2::ZERO], self.radius)
@@ -110,6 +116,12 @@ impl<T: Real> Capsule<T> {
         self.rod.end.point()
     }
 
+    /// The radius of the caps.
+    #[inline]
+    pub fn radius(&self) -> T {
+        self.radius
+    }
+
     /// Area, centroid and inertia.
     pub fn mass_properties(&self) -> MassProperties<T> {
         MassProperties::of_rounded([self.rod.start, self.rod.end], self.radius)
@@ -133,6 +145,24 @@ impl<T: Real> Rectangle<T> {
         Ok(Self { half: check::extents("half_extents", half_extents)?, radius: T::ZERO })
     }
 
+    /// The same as [`Rectangle::new`], under a name that says what it takes.
+    ///
+    /// # Errors
+    /// If a half extent is negative, not finite or beyond [`Real::RANGE`].
+    #[inline]
+    pub fn from_half_extents(half_extents: impl IntoPoint<T>) -> Result<Self, Error> {
+        Self::new(half_extents)
+    }
+
+    /// A box of this full width and height. Either may be zero.
+    ///
+    /// # Errors
+    /// If the width or the height is negative, not finite or beyond [`Real::RANGE`].
+    #[inline]
+    pub fn from_size(size: impl IntoPoint<T>) -> Result<Self, Error> {
+        Ok(Self { half: check::extents("size", size)? * T::HALF, radius: T::ZERO })
+    }
+
     /// The same box with this radius around it: the shape grows.
     ///
     /// # Errors
@@ -146,6 +176,12 @@ impl<T: Real> Rectangle<T> {
     #[inline]
     pub fn half_extents(&self) -> Vector2<T> {
         self.half.vector()
+    }
+
+    /// The radius that rounds the corners; zero if they are sharp.
+    #[inline]
+    pub fn radius(&self) -> T {
+        self.radius
     }
 
     /// The corners without the radius, counter-clockwise from the lower left.

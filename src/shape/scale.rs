@@ -7,7 +7,7 @@ use nalgebra::Point2;
 use super::stretched::Linear;
 use super::{
     Capsule, Chain, Circle, Compound, CompoundPart, ConvexPolygon, Ellipse, HalfPlane, Polygon,
-    Rectangle, Segment, Shape, Sides, Stretched, SupportMap, TileMap,
+    Rectangle, Segment, Shape, Sides, Stretched, TileMap,
 };
 use crate::Error;
 use crate::math::{IntoPoint, Pose, Real, Vec2, check};
