@@ -7,10 +7,12 @@
 mod bodies;
 mod box2d;
 mod figure;
+pub mod general;
 mod ours;
 mod parry;
 mod scene;
 pub mod study;
+mod user_shapes;
 mod world_rays;
 
 use std::time::Duration;
@@ -120,7 +122,7 @@ impl Query {
             Self::Cast | Self::Impact => 2e-2,
         };
         match (ours, theirs) {
-            (Some(ours), Some(theirs)) if ours < DEEP => theirs < 0.0,
+            (Some(ours), Some(theirs)) if ours < DEEP && self != Self::Distance => theirs < 0.0,
             (Some(ours), Some(theirs)) => (ours - theirs).abs() <= tolerance,
             _ => ours == theirs,
         }

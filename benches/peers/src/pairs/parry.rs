@@ -1,6 +1,10 @@
 //! parry2d, by its specialised functions on concrete types.
 
+use std::cell::RefCell;
+
 use parry2d::math::{Pose, Vector};
+use parry2d::query::epa::EPA;
+use parry2d::query::gjk::{self, CsoPoint, GJKResult, VoronoiSimplex};
 use parry2d::query::sweep_toi::proxy_distance;
 use parry2d::query::{
     Contact, ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, Ray, RayCast,
@@ -74,15 +78,7 @@ fn intersections(scene: &Scene) -> Entrants {
 }
 
 fn distances(scene: &Scene) -> Entrants {
-    let proxies = || {
-        if !scene.regime.is_warm() {
-            return bodies(scene).plain(PROXIES, cold_proxy_gap);
-        }
-        let query = |a: Body<_, _>, b: Body<_, _>, (cache, out): &mut (SimplexCache, f32)| {
-            *out = proxy_gap(a, b, cache);
-        };
-        bodies(scene).each(PROXIES, query, |&(_, distance)| Some(distance))
-    };
+    let proxies = || proxy_distances(scene);
     match scene.kind {
         Kind::Circles => vec![bodies(scene).plain(NAME, |a, b| {
             details::distance_ball_ball(a.shape, b.pose.translation - a.pose.translation, b.shape)
@@ -97,6 +93,17 @@ fn distances(scene: &Scene) -> Entrants {
         ],
         _ => vec![gjk_distances::<ConvexPolygon>(scene), proxies()],
     }
+}
+
+/// parry's port of Box2D's GJK, which takes only lists of points.
+pub fn proxy_distances(scene: &Scene) -> Entrant<'static> {
+    if !scene.regime.is_warm() {
+        return bodies(scene).plain(PROXIES, cold_proxy_gap);
+    }
+    let query = |a: Body<_, _>, b: Body<_, _>, (cache, out): &mut (SimplexCache, f32)| {
+        *out = proxy_gap(a, b, cache);
+    };
+    bodies(scene).each(PROXIES, query, |&(_, distance)| Some(distance))
 }
 
 #[inline(always)]
@@ -130,6 +137,38 @@ pub fn gjk_intersections<S: Built + SupportMap>(scene: &Scene) -> Entrant<'stati
 pub fn gjk_distances<S: Built + SupportMap>(scene: &Scene) -> Entrant<'static> {
     bodies::<S, S>(scene).plain(GJK, |a, b| {
         details::distance_support_map_support_map(&relative(&a, &b), a.shape, b.shape)
+    })
+}
+
+/// GJK, starting along the normal that it found for the pair in the last frame.
+pub fn gjk_distances_from_last_normal<S: Built + SupportMap>(scene: &Scene) -> Entrant<'static> {
+    let query = |a: Body<S, _>, b: Body<S, _>, (normal, out): &mut (Option<Vector>, f32)| {
+        let (pose, simplex) = (relative(&a, &b), &mut VoronoiSimplex::new());
+        let start = normal.unwrap_or_else(|| pose.translation.normalize_or(Vector::X));
+        simplex.reset(CsoPoint::from_shapes(&pose, a.shape, b.shape, start));
+        (*normal, *out) =
+            match gjk::closest_points(&pose, a.shape, b.shape, f32::MAX, true, simplex) {
+                GJKResult::ClosestPoints(on_a, on_b, normal) => (Some(normal), on_a.distance(on_b)),
+                _ => (None, 0.0),
+            };
+    };
+    bodies(scene).each("parry, GJK from the last normal", query, |&(_, distance)| Some(distance))
+}
+
+/// The steps of [`gjk_contacts`] on one `EPA` for all the pairs, so that nothing is allocated.
+pub fn reused_epa_contacts<S: Built + SupportMap>(scene: &Scene) -> Entrant<'static> {
+    let epa = RefCell::new(EPA::new());
+    contacts_by(scene, "parry, EPA reused", move |pose, a: &S, b: &S, margin| {
+        let simplex = &mut VoronoiSimplex::new();
+        simplex.reset(CsoPoint::from_shapes(pose, a, b, pose.translation.normalize_or(Vector::X)));
+        let (on_a, on_b, normal) = match gjk::closest_points(pose, a, b, margin, true, simplex) {
+            GJKResult::ClosestPoints(on_a, on_b, normal) => (on_a, on_b, normal),
+            GJKResult::Intersection => epa.borrow_mut().closest_points(pose, a, b, simplex)?,
+            _ => return None,
+        };
+        let (local_b, normal_b) =
+            (pose.inverse_transform_point(on_b), pose.rotation.inverse() * -normal);
+        Some(Contact::new(on_a, local_b, normal, normal_b, (on_b - on_a).dot(normal)))
     })
 }
 

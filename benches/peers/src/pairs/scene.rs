@@ -18,6 +18,8 @@ pub const PALETTE: usize = 250;
 pub enum Regime {
     /// Their boxes overlap and half of them touch. The frames are unrelated, so no cache can help.
     Near,
+    /// Near, and all of them overlap, to any depth.
+    Overlapping,
     /// Near, and moving 0.01 in each frame.
     Drift,
     /// In shallow contact and moving 0.0001 in each frame, three in four of them side to side.
@@ -132,8 +134,9 @@ impl Couple<'_> {
             [a, Placement { velocity: direction(rng) * step, spin: spread(step, rng), ..b }]
         };
         match regime {
-            Regime::Near => self.near(rng),
-            Regime::Drift => pushed(self.near(rng), 0.01, rng),
+            Regime::Near => self.near(rng.bool(), rng),
+            Regime::Overlapping => self.near(true, rng),
+            Regime::Drift => pushed(self.near(rng.bool(), rng), 0.01, rng),
             Regime::Resting => pushed(self.resting(rng), 0.0001, rng),
             Regime::Shot | Regime::Sliding | Regime::Tumbling => self.approaching(regime, rng),
         }
@@ -143,8 +146,7 @@ impl Couple<'_> {
         [0, 1].map(|side| self.shapes[side].at(Pose::from(&placements[side])))
     }
 
-    fn near(&self, rng: &mut Rng) -> [Placement; 2] {
-        let touching = rng.bool();
+    fn near(&self, touching: bool, rng: &mut Rng) -> [Placement; 2] {
         loop {
             let first = Placement::random(Vector::ZERO, 50.0, rng);
             let placements = [first, Placement::random(first.position, 2.2, rng)];
