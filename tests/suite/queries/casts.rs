@@ -108,7 +108,7 @@ fn casts_agree_with_the_oracle<T: Scalar>() {
                 Some(hit.is_none_or(|hit| hit.kind != HitKind::Overlap))
             );
             tally.add(hit.is_some());
-            let Some(Hit { time, kind, contact, .. }) = hit else { return };
+            let Some(Hit { time, kind, contact, .. }) = hit else { continue };
             if kind == HitKind::Overlap {
                 judge.check_contact(&contact);
                 continue;
@@ -223,8 +223,10 @@ pub fn check_sweep<T: Scalar>(pair: &Pair<T>, [of_a, of_b]: [Motion<T>; 2]) -> O
         assert!(end == 0.0 && gap_at(0.0) <= slack, "{hit:?}");
         return kind;
     }
+    let mut widest = f64::MIN;
     for time in (0..=400).map(|step| end * f64::from(step) / 400.0) {
         let gap = gap_at(time);
+        widest = widest.max(gap);
         assert!(
             gap >= -slack,
             "{gap:e} at {time}, but the hit is {hit:?}: {pair:?}, {of_a:?}, {of_b:?}"
@@ -232,6 +234,12 @@ pub fn check_sweep<T: Scalar>(pair: &Pair<T>, [of_a, of_b]: [Motion<T>; 2]) -> O
     }
     if kind == Some(HitKind::Impact) {
         assert_within("the gap at the hit", gap_at(end), slack);
+        // Shapes that only slide along each other, as over a seam, have had no impact.
+        let has_approached = widest > gap_at(end) + 16.0 * T::EPSILON;
+        assert!(
+            end == 0.0 || has_approached,
+            "no gap closed before {hit:?}: {pair:?}, {of_a:?}, {of_b:?}"
+        );
     }
     kind
 }

@@ -16,6 +16,8 @@ in_both_precisions!(
     untidy_polygons_equal_tidy_ones,
     flat_polygons_are_segments_or_points,
     poses_are_accurate_and_normalised,
+    poses_invert_and_relate,
+    rectangles_take_half_extents_or_a_size,
 );
 
 #[track_caller]
@@ -163,4 +165,27 @@ fn an_error_prints_a_number_as_it_was_written() {
     for message in messages.map(|error| error.to_string()) {
         assert!(message.ends_with("but is -0.1"), "{message}");
     }
+}
+
+fn poses_invert_and_relate<T: Scalar>() {
+    let mut rng = random::rng();
+    for _ in 0..100 {
+        let [frame, pose] = [(); 2].map(|()| random::any_pose::<T>(&mut rng, 10.0));
+        let point = narrow::<T>(random::spot(&mut rng, 10.0));
+        let in_world = pose.transform_point(point);
+        let back = pose.inverse().unwrap().transform_point(in_world);
+        assert_within("the point", (wide(back) - wide(point)).norm(), 256.0 * T::EPSILON);
+        let by_frame =
+            frame.transform_point(pose.relative_to(frame).unwrap().transform_point(point));
+        assert_within("the point", (wide(by_frame) - wide(in_world)).norm(), 256.0 * T::EPSILON);
+    }
+    let corner = Pose::new([T::RANGE; 2], T::from_double(0.7)).unwrap();
+    assert_refused(corner.inverse(), &["`translation`", "between"]);
+}
+
+fn rectangles_take_half_extents_or_a_size<T: Scalar>() {
+    let rectangle = Rectangle::from_size(narrow::<T>([3.0, 1.0])).unwrap();
+    assert_eq!(rectangle.half_extents().map(T::to_double), V::new(1.5, 0.5));
+    assert_eq!(Rectangle::from_half_extents(narrow([1.5, 0.5])), Ok(rectangle));
+    assert_refused(Rectangle::from_size(narrow::<T>([1.0, -1.0])), &["`size[1]`", "but is -1"]);
 }

@@ -1,5 +1,7 @@
 //! Holds the crate's answers against the oracle's.
 
+use std::fmt::Debug;
+
 use narrowphase::prelude::*;
 use narrowphase::testing::Pair;
 
@@ -120,7 +122,7 @@ impl Judge {
         assert_within("the step between the points", step.norm(), self.world_slack());
     }
 
-    pub fn check_manifolds<T: Scalar>(&self, manifolds: &[Manifold<T, u32>], margin: f64) {
+    pub fn check_manifolds<T: Scalar, D: Debug>(&self, manifolds: &[Manifold<T, D>], margin: f64) {
         assert_ne!(self.is_within(margin), Some(manifolds.is_empty()), "{manifolds:?}");
         assert!(manifolds.len() <= 1);
         let Some(manifold) = manifolds.first() else { return };
@@ -173,5 +175,6 @@ impl Judge {
         self.check_queries(a, b, PairCache::default());
         let margin = f64::from((self.size / 16.0) as f32);
         self.check_manifolds(&calls::manifolds(a, b, margin), margin);
+        self.check_manifolds(&query::manifolds(a, b, calls::scalar(margin)), margin);
     }
 }

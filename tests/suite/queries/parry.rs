@@ -1,5 +1,5 @@
-//! The same questions put to parry2d. Where the answers differ the oracle decides, and a test
-//! fails if ours is the wrong one.
+//! The same questions put to parry2d. On ordinary shapes the answers must agree. On degenerate
+//! pairs parry2d is often wrong, so where the answers differ the oracle decides.
 
 /// Counts agreements: without many, the comparison would be of something else.
 #[derive(Debug, Default)]
@@ -32,10 +32,10 @@ macro_rules! against {
             use narrowphase::testing::Pair;
 
             use super::Score;
-            use crate::queries::calls::{self, wide};
+            use crate::queries::calls::{self, narrow, wide};
             use crate::queries::casts::{CAST, aim, check_time, step_back};
             use crate::queries::judge::{FAST, Judge, assert_within};
-            use crate::queries::random::for_pairs;
+            use crate::queries::random::{self, Tally, for_pairs};
 
             type T = $scalar;
 
@@ -192,6 +192,65 @@ macro_rules! against {
                     settle_time(&mut score, &pair, velocity, ours, theirs);
                 });
                 score.assert_mostly_agreed();
+            }
+
+            /// Boxes and balls of ordinary sizes, on which parry2d is reliable, so it must agree.
+            fn cluster(rng: &mut fastrand::Rng) -> (Compound<T>, SharedShape) {
+                let parts: Vec<(Shape<T>, _)> = (0..5)
+                    .map(|_| {
+                        let half = narrow::<T>([0.2 + rng.f64(), 0.2 + rng.f64()]);
+                        let shape = match rng.bool() {
+                            true => Rectangle::new(half).unwrap().into(),
+                            false => Circle::new(half[0]).unwrap().into(),
+                        };
+                        (shape, random::any_pose(rng, 2.0))
+                    })
+                    .collect();
+                let theirs = parts.iter().map(|(shape, pose)| body(shape, *pose).unwrap());
+                let theirs =
+                    SharedShape::compound(theirs.map(|(shape, pose)| (pose, shape)).collect());
+                (Compound::new(parts).unwrap(), theirs)
+            }
+
+            #[test]
+            fn compounds_and_turning_impacts() {
+                let (mut rng, mut tally) = (random::rng(), Tally::default());
+                let plank = Shape::from(Rectangle::new([1.0, 0.2]).unwrap());
+                for _ in 0..300 {
+                    let (ours, theirs) = cluster(&mut rng);
+                    let (a, still) = (ours.at(Pose::IDENTITY), TheirPose::IDENTITY);
+                    let away = random::heading(random::within(&mut rng, 4.0)) * 7.0;
+                    let pose = random::pose::<T>(away, rng.f64());
+                    let (b, (other, start)) = (plank.at(pose), body(&plank, pose).unwrap());
+
+                    let gap = their::distance(&still, &*theirs, &start, &*other).unwrap().distance;
+                    assert_within("the distance", calls::distance(a, b) - f64::from(gap), 1e-2);
+
+                    let velocity = narrow::<T>(random::spot(&mut rng, 6.0) - away);
+                    let motion = Motion::new(velocity, 1.5).unwrap();
+                    let hit = query::time_of_impact(a, Motion::STILL, b, motion, 1.0);
+                    let their_hit = their::cast_shapes_nonlinear(
+                        &their::NonlinearRigidMotion::constant_position(still),
+                        &*theirs,
+                        &their::NonlinearRigidMotion::new(
+                            start,
+                            Vector::ZERO,
+                            vector(velocity),
+                            1.5,
+                        ),
+                        &*other,
+                        0.0,
+                        1.0,
+                        true,
+                    );
+                    // parry2d may step over a graze, so it only bounds our time from above.
+                    if let Some(their_hit) = their_hit.unwrap() {
+                        let time = hit.expect("parry2d found a hit").time;
+                        assert!(time <= their_hit.time_of_impact + 1e-2, "{hit:?}, {their_hit:?}");
+                    }
+                    tally.add(hit.is_some());
+                }
+                tally.assert_mixed();
             }
 
             fn settle_time(
