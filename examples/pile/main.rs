@@ -1,8 +1,8 @@
 //! Drops mixed bodies into a bin, times each stage of a frame, and draws the pile.
 
-#[path = "common/drawing.rs"]
+#[path = "../common/drawing.rs"]
 mod drawing;
-#[path = "common/solver.rs"]
+#[path = "../common/solver.rs"]
 mod solver;
 
 use std::f32::consts::TAU;

@@ -1,8 +1,10 @@
-# Sourced by `.ci/determinism` and `.ci/cross`.
+# Sourced by `.ci/determinism`, `.ci/minimum` and `.ci/cross`.
 
 # A fixed number, so that a machine with one core shares the work between threads too.
 export RAYON_NUM_THREADS=3
 expected=
+# Where `.ci/determinism` leaves its checksum.
+native_checksum=../../target/checksum.txt
 
 # agree NAME COMMAND...: exits unless the command prints the same checksum as the first one did.
 agree() {

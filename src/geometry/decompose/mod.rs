@@ -2,6 +2,10 @@
 //!
 //! One sweep checks the rings and finds the boundary of the solid, and a second triangulates it.
 //! Edge flips then round the triangles out, and neighbours merge while they stay convex.
+//!
+//! The `spade` crate could replace the second sweep and the flips, but not the check. On the
+//! outlines of `benches/geometry.rs` its bulk load alone takes from 0.8 to 2.7 times as long as all
+//! of [`triangulate`], and it refuses coordinates under 10⁻⁴³, which `f64` shapes may have.
 
 mod boundary;
 mod cover;
