@@ -27,12 +27,16 @@ extern crate alloc;
 extern crate std;
 
 mod bvh;
+mod cache;
 mod compiled;
+mod contact;
+mod convex;
 mod error;
 mod fast;
 #[cfg(doctest)]
 mod manual;
 mod math;
+mod pair;
 #[cfg(feature = "serde")]
 mod saved;
 mod shape;
@@ -48,14 +52,15 @@ pub mod query;
 pub mod testing;
 pub mod world;
 
+pub use cache::PairCache;
+pub use convex::{BoundingCircle, Core, SupportEdge, SupportMap};
 pub use error::{Argument, Error, RingEdge};
-pub use gjk::PairCache;
 pub use math::{Aabb, IntoPoint, Pose, Ray, Real};
 pub use nalgebra;
 pub use shape::{
-    BoundingCircle, Capsule, Chain, Circle, Compound, CompoundPart, ConvexPolygon, Core,
-    CustomShape, Ellipse, HalfPlane, MAX_PARTS, MassProperties, Place, Placed, Point, Polygon,
-    Rectangle, Segment, Shape, Sides, Stretched, SupportEdge, SupportMap, TileMap,
+    Capsule, Chain, Circle, Compound, CompoundPart, ConvexPolygon, CustomShape, Ellipse, HalfPlane,
+    MAX_PARTS, MassProperties, Place, Placed, Point, Polygon, Rectangle, Segment, Shape, Sides,
+    Stretched, TileMap,
 };
 pub use world::{Collider, ColliderHandle, CollisionWorld};
 

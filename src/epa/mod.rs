@@ -18,10 +18,15 @@ mod polytope;
 
 use nalgebra::{Point2, Vector2};
 
-use crate::gjk::{Closest, Difference, Gjk, Goal, PairCache, PairPose, Search, Status, Vertex};
+use crate::cache::PairCache;
+use crate::compiled::compile_once;
+use crate::contact::{Closest, PairPose};
+use crate::convex::{Convex, Kind, SupportMap};
+use crate::gjk::{Difference, Direction, Gjk, Search, Status, Support, Vertex};
 use crate::math::{Pose, Real, check, tolerance};
-use crate::shape::{Convex, SupportMap};
 use polytope::Polytope;
+
+compile_once!(Epa::<T>::penetration_of_convex);
 
 /// The settings of EPA, and of the GJK search that comes before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +63,7 @@ impl<T: Real> Epa<T> {
     /// The signed distance of two shapes, with its normal and witness points.
     ///
     /// GJK alone answers if the cores are apart, touch or are flat.
+    #[inline]
     pub fn penetration(
         &self,
         a: &(impl SupportMap<Scalar = T> + ?Sized),
@@ -67,83 +73,97 @@ impl<T: Real> Epa<T> {
         cache: &mut PairCache<T>,
     ) -> Penetration<T> {
         let (a, b) = (Convex::of(a, &a, pose_a.0), Convex::of(b, &b, pose_b.0));
-        let frame = PairPose::of(&a, &b);
-        let found = self.estimate(&a, &b, T::INFINITY, cache);
-        let witness = frame.witness(found.closest);
+        self.penetration_of_convex(&a, &b, cache)
+    }
+
+    #[inline(never)]
+    pub(crate) fn penetration_of_convex<'a>(
+        &self,
+        a: &Convex<'a, T>,
+        b: &Convex<'a, T>,
+        cache: &mut PairCache<T>,
+    ) -> Penetration<T> {
+        let pose = PairPose::of(a, b);
+        let found = match (&a.kind, &b.kind) {
+            (Kind::Polygon(a), Kind::Polygon(b)) if a.is_small() && b.is_small() => {
+                self.estimate(&a.small, &b.small, &pose, T::INFINITY, cache)
+            }
+            (a, b) => self.estimate(a, b, &pose, T::INFINITY, cache),
+        };
+        let witness = pose.witness(found.closest);
         Penetration {
-            lower: witness.separation,
-            upper: found.upper - frame.radii(),
+            lower: witness.point.separation,
+            upper: found.upper - pose.radii(),
             normal: witness.normal.vector(),
-            point_a: (a.pose.translation + witness.offset_a).point(),
-            point_b: (b.pose.translation + witness.offset_b).point(),
+            point_a: (a.pose.translation + witness.point.offset_a).point(),
+            point_b: (b.pose.translation + witness.point.offset_b).point(),
             status: found.status,
             iterations: found.iterations,
         }
     }
 
-    /// The general path. If the shapes are more than `limit` apart, only that is found out.
-    pub(crate) fn estimate(
+    /// GJK, and then EPA if the cores overlap. If the shapes are more than `margin` apart, only
+    /// that is found out.
+    #[inline(never)]
+    pub(crate) fn estimate<S: Support<T>>(
         &self,
-        a: &Convex<T>,
-        b: &Convex<T>,
-        limit: T,
+        a: &S,
+        b: &S,
+        pose: &PairPose<T>,
+        margin: T,
         cache: &mut PairCache<T>,
     ) -> Estimate<T> {
-        let mut difference = Difference::new(a, b, cache);
-        let search =
-            self.gjk.search(&mut difference, Goal::contact(a.radius + b.radius, limit), cache);
+        let mut difference = Difference::new(a, b, pose.b_in_a());
+        let limits = self.gjk.limits(-T::INFINITY, pose.radii() + margin);
+        let search = Search::run(&mut difference, limits, cache);
         match search.simplex.triangle() {
             Some(triangle) if search.status == Status::Converged => {
-                self.expand(&mut difference, triangle, &search)
+                self.expand(&mut difference, triangle, search.best)
             }
             _ => Estimate {
                 closest: search.closest(),
-                upper: search.upper,
+                upper: search.upper(),
                 status: search.status,
                 iterations: 0,
             },
         }
     }
 
-    /// Pushes out the side nearest the origin until it lies on the difference's boundary.
-    fn expand(
+    /// Pushes out the edge nearest the origin until it lies on the difference's boundary.
+    /// `best` is the support point whose direction gives the least depth so far.
+    #[inline(never)]
+    fn expand<S: Support<T>>(
         &self,
-        difference: &mut Difference<T>,
+        difference: &mut Difference<T, S>,
         triangle: [Vertex<T>; 3],
-        search: &Search<T>,
+        mut best: Vertex<T>,
     ) -> Estimate<T> {
         let mut polytope = Polytope::new(triangle);
-        let (mut best, mut lower) = (search.best, search.lower);
-        let mut iterations = 0;
-        loop {
-            let side = polytope.nearest_side();
-            let nearest = polytope.closest(side);
-            let upper = nearest.distance;
-            let stopped = |status, best: Vertex<T>, lower: T| Estimate {
-                closest: Closest::starting_at(best.on_a, best.direction, lower.vmin(upper)),
-                upper,
-                status,
-                iterations,
-            };
+        let (mut lower, mut iterations) = (best.direction.dot(best.gap), 0);
+        let (status, upper) = loop {
+            let nearest = polytope.nearest_edge();
+            let (normal, upper) = (polytope.inward_normal(nearest), -polytope.depth(nearest));
             if iterations == self.max_iterations {
-                return stopped(Status::Capped, best, lower);
+                break (Status::Capped, upper);
             }
-
-            let vertex = difference.support(nearest.normal);
-            let separation = nearest.normal.dot(vertex.gap);
-            if difference.are_crossed(separation, upper) || !difference.is_valid {
-                return stopped(Status::InvalidSupport, best, lower);
+            let vertex = difference.support(Direction::of_unit(normal));
+            let separation = normal.dot(vertex.gap);
+            if difference.bounds_cross(separation, upper) || !difference.is_valid {
+                break (Status::InvalidSupport, upper);
             }
             iterations += 1;
-            if upper - separation <= self.tolerance.vmax(difference.roundings(tolerance::CONVERGED))
-            {
-                let closest = Closest { distance: separation.vmin(upper), ..nearest };
+            let slack = self.tolerance.vmax(difference.roundings(tolerance::CONVERGED));
+            if upper - separation <= slack {
+                let distance = separation.vmin(upper);
+                let closest = Closest { distance, ..polytope.closest(nearest) };
                 return Estimate { closest, upper, status: Status::Converged, iterations };
-            } else if separation > lower {
-                (best, lower) = (vertex, separation);
             }
-            polytope.insert(side, vertex);
-        }
+            best = *[&best, &vertex][usize::from(separation > lower)];
+            lower = lower.vmax(separation);
+            polytope.insert(nearest, vertex);
+        };
+        let closest = Closest::starting_at(best.on_a, best.direction, lower.vmin(upper));
+        Estimate { closest, upper, status, iterations }
     }
 }
 
@@ -153,7 +173,7 @@ impl<T: Real> Default for Epa<T> {
     }
 }
 
-/// The general path's answer for two cores. `closest.distance` is the lower bound.
+/// What GJK and EPA found for two cores. `closest.distance` is the lower bound.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Estimate<T> {
     pub(crate) closest: Closest<T>,
@@ -181,4 +201,11 @@ pub struct Penetration<T: Real> {
     pub status: Status,
     /// The number of EPA's steps, without GJK's.
     pub iterations: u32,
+}
+
+impl<T: Real> Penetration<T> {
+    /// The signed distance along the normal, which is [`lower`](Self::lower).
+    pub fn separation(&self) -> T {
+        self.lower
+    }
 }

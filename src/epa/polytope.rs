@@ -1,32 +1,43 @@
 //! The convex polygon that EPA grows inside the Minkowski difference.
 
+use core::hint::select_unpredictable;
+
 use smallvec::SmallVec;
 
-use crate::gjk::{Closest, Vertex};
+use crate::contact::Closest;
+use crate::gjk::Vertex;
 use crate::math::{Real, Vec2};
 
 /// Enough for an ellipse in `f64` without the heap.
-const INLINE_SIDES: usize = 128;
+const INLINE_EDGES: usize = 128;
 
-/// Sides in counter-clockwise order around the origin. There are three or more.
+/// A ring of three or more edges, counter-clockwise around the origin.
+///
+/// The ring is linked, so an insertion moves nothing. An edge that is removed stays in the list,
+/// infinitely deep.
 pub(super) struct Polytope<T> {
-    sides: SmallVec<[Side<T>; INLINE_SIDES]>,
+    edges: SmallVec<[PolytopeEdge<T>; INLINE_EDGES]>,
+    len: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Side<T> {
+struct PolytopeEdge<T> {
     start: Vertex<T>,
     outward: Vec2<T>,
-    /// From the origin to the side's line.
+    /// From the origin to the edge's line.
     depth: T,
+    previous: u32,
+    next: u32,
 }
 
-impl<T: Real> Side<T> {
-    fn new(start: Vertex<T>, end: Vec2<T>) -> Self {
+impl<T: Real> PolytopeEdge<T> {
+    #[inline(always)]
+    fn new(start: Vertex<T>, end: Vec2<T>, previous: u32, next: u32) -> Self {
         let outward = (end - start.gap).polar(-start.direction.left()).direction.right();
-        Self { start, outward, depth: outward.dot(start.gap) }
+        Self { start, outward, depth: outward.dot(start.gap), previous, next }
     }
 
+    #[inline(always)]
     fn faces(&self, point: Vec2<T>) -> bool {
         self.outward.dot(point - self.start.gap) > T::ZERO
     }
@@ -35,66 +46,78 @@ impl<T: Real> Side<T> {
 impl<T: Real> Polytope<T> {
     #[inline(always)]
     pub(super) fn new([p, q, r]: [Vertex<T>; 3]) -> Self {
-        let mut sides = SmallVec::new();
-        sides.extend([Side::new(p, q.gap), Side::new(q, r.gap), Side::new(r, p.gap)]);
-        Self { sides }
+        let mut edges = SmallVec::new();
+        edges.push(PolytopeEdge::new(p, q.gap, 2, 1));
+        edges.push(PolytopeEdge::new(q, r.gap, 0, 2));
+        edges.push(PolytopeEdge::new(r, p.gap, 1, 0));
+        Self { edges, len: 3 }
     }
 
-    fn next(&self, index: usize) -> usize {
-        if index + 1 == self.sides.len() { 0 } else { index + 1 }
-    }
+    /// The edge that holds the boundary's point nearest the origin.
+    #[inline(always)]
+    pub(super) fn nearest_edge(&self) -> usize {
+        let edges = self.edges.as_slice();
+        let (mut nearest, mut least) = (0, T::INFINITY);
+        for (index, edge) in edges.iter().enumerate() {
+            nearest = select_unpredictable(edge.depth < least, index, nearest);
+            least = edge.depth.vmin(least);
+        }
 
-    fn previous(&self, index: usize) -> usize {
-        index.checked_sub(1).unwrap_or(self.sides.len() - 1)
-    }
-
-    /// The side that holds the boundary's point nearest the origin.
-    pub(super) fn nearest_side(&self) -> usize {
-        let sides = self.sides.as_slice();
-        let shallower =
-            |best: usize, i: usize| if sides[i].depth < sides[best].depth { i } else { best };
-        let mut nearest = (1..sides.len()).fold(0, shallower);
-
-        // Sides that are almost in line tie on depth. The right one has the origin beside it.
-        let is_behind = |i: usize| sides[i].outward.cross(sides[i].start.gap) > T::ZERO;
-        let is_ahead = |i: usize| sides[i].outward.cross(sides[self.next(i)].start.gap) < T::ZERO;
-        let in_line = |i: usize, j: usize| sides[i].outward.dot(sides[j].outward) > T::HALF;
-        for _ in 0..sides.len() {
-            nearest = match (self.previous(nearest), self.next(nearest)) {
-                (before, _)
-                    if is_behind(nearest) && !is_ahead(before) && in_line(nearest, before) =>
-                {
-                    before
-                }
-                (_, after) if is_ahead(nearest) && !is_behind(after) && in_line(nearest, after) => {
-                    after
-                }
-                _ => break,
-            };
+        // Edges that are almost in line tie on depth. The origin projects onto the right one.
+        let is_before = |i: usize| edges[i].outward.cross(edges[i].start.gap) > T::ZERO;
+        let is_after =
+            |i: usize| edges[i].outward.cross(edges[edges[i].next as usize].start.gap) < T::ZERO;
+        let in_line = |i: usize, j: usize| edges[i].outward.dot(edges[j].outward) > T::HALF;
+        for _ in 0..self.len {
+            let (previous, next) = (edges[nearest].previous as usize, edges[nearest].next as usize);
+            if is_before(nearest) && !is_after(previous) && in_line(nearest, previous) {
+                nearest = previous;
+            } else if is_after(nearest) && !is_before(next) && in_line(nearest, next) {
+                nearest = next;
+            } else {
+                break;
+            }
         }
         nearest
     }
 
-    /// The answer if this side were on the difference's boundary.
-    pub(super) fn closest(&self, index: usize) -> Closest<T> {
-        let side = &self.sides[index];
-        side.start.closest_toward(&self.sides[self.next(index)].start, -side.outward, -side.depth)
+    #[inline(always)]
+    pub(super) fn inward_normal(&self, index: usize) -> Vec2<T> {
+        -self.edges[index].outward
     }
 
-    /// Takes in a vertex that lies beyond side `index`.
+    #[inline(always)]
+    pub(super) fn depth(&self, index: usize) -> T {
+        self.edges[index].depth
+    }
+
+    /// The answer if this edge were on the difference's boundary.
+    #[inline(always)]
+    pub(super) fn closest(&self, index: usize) -> Closest<T> {
+        let PolytopeEdge { start, outward, depth, next, .. } = self.edges[index];
+        start.closest_toward(&self.edges[next as usize].start, -outward, -depth)
+    }
+
+    /// Takes in a vertex that lies beyond edge `index`.
+    #[inline(always)]
     pub(super) fn insert(&mut self, mut index: usize, vertex: Vertex<T>) {
-        // Rounding can put the vertex beyond the neighbours too. They go, or the polygon would dent.
-        while self.sides.len() > 2 && self.sides[self.next(index)].faces(vertex.gap) {
-            let after = self.next(index);
-            self.sides.remove(after);
-            index -= usize::from(after < index);
+        let added = self.edges.len() as u32;
+        let edges = self.edges.as_mut_slice();
+        // The vertex may be beyond the neighbours too. They go, or the polygon would have a dent.
+        let mut next = edges[index].next as usize;
+        while self.len > 2 && edges[next].faces(vertex.gap) {
+            (edges[next].depth, self.len) = (T::INFINITY, self.len - 1);
+            next = edges[next].next as usize;
         }
-        while self.sides.len() > 2 && self.sides[self.previous(index)].faces(vertex.gap) {
-            self.sides.remove(index);
-            index = self.previous(index);
+        while self.len > 2 && edges[edges[index].previous as usize].faces(vertex.gap) {
+            (edges[index].depth, self.len) = (T::INFINITY, self.len - 1);
+            index = edges[index].previous as usize;
         }
-        let end = self.sides[self.next(index)].start.gap;
-        self.sides[index] = Side::new(self.sides[index].start, vertex.gap);
-        self.sides.insert(index + 1, Side::new(vertex, end));
+        let PolytopeEdge { start, previous, .. } = edges[index];
+        edges[index] = PolytopeEdge::new(start, vertex.gap, previous, added);
+        edges[next].previous = added;
+        let second = PolytopeEdge::new(vertex, edges[next].start.gap, index as u32, next as u32);
+        self.edges.push(second);
+        self.len += 1;
     }
 }

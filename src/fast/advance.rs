@@ -1,19 +1,17 @@
 //! Conservative advancement: how long a gap is sure to stay open while two shapes move and turn.
 //!
 //! A line that separates the shapes is carried along by one of them. The height of each point of
-//! the other over that line is at least a parabola in time. If the line is the side that will be
+//! the other over that line is at least a parabola in time. If the line is the edge that will be
 //! hit, steps to the parabolas' first root converge quadratically.
-
-use core::hint::select_unpredictable;
 
 use fearless_simd::Simd;
 
-use super::outline::InLanes;
-use super::sat::Pair;
-use crate::gjk::{Owner, PairCache, PairPose};
+use super::sat::Separations;
+use crate::cache::CachedEdge;
+use crate::contact::PairPose;
+use crate::convex::{Outline, SmallPolygon};
 use crate::math::simd::Wide;
 use crate::math::{Lanes, Real, Vec2};
-use crate::shape::SmallPolygon;
 
 /// `height + slope * t - bend * t² / 2`, with a positive height and a bend of zero or more.
 #[derive(Clone, Copy)]
@@ -32,7 +30,7 @@ impl<L: Lanes> Parabola<L> {
     /// One over the positive root, which needs no special case where there is none. Underflow and
     /// cancellation can only make it larger.
     #[inline(always)]
-    pub(crate) fn urgency(&self) -> L {
+    pub(crate) fn inverse_root(&self) -> L {
         let twice = self.height + self.height;
         let square = self.slope * self.slope + self.bend * twice + twice.constant(L::LEAST_SQUARE);
         (square.vsqrt() * twice.constant(1.0 + 4.0 * L::PRECISION) - self.slope) / twice
@@ -91,39 +89,36 @@ impl<T: Real> Approach<T> {
     }
 }
 
-/// A time in which two small, perhaps rounded polygons stay more than `slack` apart, by the side with
-/// the widest gap; `None` once that gap is within twice the slack. The cache is left at that side.
+/// A time in which two small, perhaps rounded polygons stay more than `slack` apart, judged by the
+/// edge with the greatest separation; `None` once that is within twice the slack. `cached` is left
+/// at that edge.
 #[inline(always)]
-pub(crate) fn stride<T: Real, S: Simd>(
+pub(crate) fn time_step<T: Real, S: Simd>(
     simd: S,
     polygons: [&SmallPolygon<T>; 2],
     spins: &[Spin<T>; 2],
-    frame: &PairPose<T>,
+    pose: &PairPose<T>,
     slack: T,
     time_left: T,
-    cache: &mut PairCache<T>,
+    cached: &mut CachedEdge,
 ) -> Option<T> {
-    let pair = Pair::new(simd, polygons[0], polygons[1], frame.b_in_a());
-    let gaps = pair.gaps();
-    let widest = gaps.of_a.vmax(gaps.of_b).reduce_max();
-    let (side, room) = (gaps.side_with(widest), widest - frame.radii() - slack);
-    cache.set_side(side);
+    let separations = Separations::<T::Wide<S>>::new(simd, polygons[0], polygons[1], pose.b_in_a());
+    let separation = separations.max();
+    let (id, room) = (separations.edge_with(separation), separation - pose.radii() - slack);
+    *cached = CachedEdge { id, is_worth_trying: true };
     if room <= slack {
         return None;
     }
 
-    let (own, other) = (usize::from(side.owner == Owner::B), usize::from(side.owner == Owner::A));
-    let poses = [&frame.pose_a, &frame.pose_b];
-    let index = select_unpredictable(side.owner == Owner::A, side.start.a, side.start.b);
-    let normal = poses[own].rotation.apply(polygons[own].normal(index));
+    let (own, other) = (usize::from(id.is_on_b), usize::from(!id.is_on_b));
+    let poses = [&pose.pose_a, &pose.pose_b];
+    let normal = poses[own].rotation.apply(polygons[own].normal(id.index as usize));
     let offset = poses[other].apply(spins[other].center) - poses[own].apply(spins[own].center);
     let approach = Approach::new(&spins[own], &spins[other], normal, offset, room, time_left);
 
-    let lanes = InLanes { polygon: polygons[other], simd };
-    let (points, normal) = (
-        lanes.vertices() - lanes.repeat(spins[other].center),
-        lanes.repeat(poses[other].rotation.inv_apply(normal)),
-    );
+    let points = Vec2::<T::Wide<S>>::load(simd, &polygons[other].vertices)
+        - Vec2::splat(simd, spins[other].center);
+    let normal = Vec2::splat(simd, poses[other].rotation.inv_apply(normal));
     let depths = -normal.dot(points);
     let parabolas = Parabola {
         height: depths.splat_like(depths.reduce_max()) - depths + depths.splat_like(room),
@@ -131,5 +126,5 @@ pub(crate) fn stride<T: Real, S: Simd>(
             + depths.splat_like(approach.twist) * normal.cross(points),
         bend: depths.splat_like(approach.bend),
     };
-    Some((T::ONE / parabolas.urgency().reduce_max()).vmin(approach.horizon))
+    Some((T::ONE / parabolas.inverse_root().reduce_max()).vmin(approach.horizon))
 }

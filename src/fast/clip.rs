@@ -1,62 +1,159 @@
-//! From the closest points and the two sides that hold them, to a manifold's two points.
+//! Clipping: from two edges that face each other to a manifold's two points.
+//!
+//! [`EdgesInLine`] is the usual way. The incident edge is cut to the reference edge, in that edge's
+//! coordinates. It needs no closest points, and so no GJK, but it does not hold when two corners
+//! are nearest. [`ClosestFeatures`] always holds, and starts from the closest points.
 
-use crate::gjk::{Closest, PairPose, Witness};
-use crate::math::{Lanes, Select, Vec2, tolerance};
-use crate::shape::{Edge, LABELS};
+use crate::contact::{Closest, ContactPoint, PairPose, RawManifold};
+use crate::convex::Edge;
+use crate::math::{Lanes, Vec2, tolerance};
 
-/// The closest points of two cores and the side of each that holds its point, in `a`'s frame.
+/// The line of the reference edge, and the coordinates that it defines.
+///
+/// A point's `x` is its distance to the left of the reference shape's origin, looking along the
+/// normal. Its `y` is its separation from the line.
+#[derive(Clone, Copy)]
+pub(crate) struct ReferenceLine<L> {
+    /// In the world, from `a` toward `b`.
+    pub(super) normal: Vec2<L>,
+    /// 1 if the edge is on `a` and -1 if on `b`: what turns the normal out of the reference shape.
+    pub(super) outward: L,
+    /// From the reference shape's origin to the line.
+    pub(super) height: L,
+    /// The scale of rounding errors.
+    pub(super) scale: L,
+    pub(super) first_id: L,
+}
+
+/// The reference edge and the incident edge, in the coordinates of the first one's line.
+#[derive(Clone, Copy)]
+pub(super) struct EdgesInLine<L> {
+    pub(super) line: ReferenceLine<L>,
+    /// The `x` of the reference edge's ends, right then left.
+    pub(super) span: [L; 2],
+    /// The incident edge's ends, right then left.
+    pub(super) incident: [Vec2<L>; 2],
+}
+
+/// The part of the incident edge that lies over the reference edge.
+#[derive(Clone, Copy)]
+pub(crate) struct ClippedEdge<L: Lanes> {
+    pub(super) line: ReferenceLine<L>,
+    /// Its ends in the line's coordinates, right then left.
+    pub(super) ends: [Vec2<L>; 2],
+    /// Whether it holds the shapes' closest point. If not, the rest means nothing.
+    pub(crate) is_exact: L::Mask,
+}
+
+impl<L: Lanes> EdgesInLine<L> {
+    /// The separation of the cores along the reference edge's normal.
+    #[inline(always)]
+    pub(super) fn separation(&self) -> L {
+        self.incident[0].y.vmin(self.incident[1].y)
+    }
+
+    /// Whether a point at this `y` is as deep as the deepest, to rounding.
+    #[inline(always)]
+    pub(super) fn is_deepest(&self, y: L) -> L::Mask {
+        let slack = self.line.scale * y.constant(tolerance::SAME_DEPTH * L::PRECISION);
+        y.at_most(self.separation() + slack)
+    }
+
+    /// Each end is cut from its own side, so that an end that is not cut keeps its bits.
+    #[inline(always)]
+    pub(super) fn clip(&self) -> ClippedEdge<L> {
+        let Self { line, span, incident: [right, left] } = *self;
+        let (from, to) = (right.x.vmax(span[0]), left.x.vmin(span[1]));
+        let width = (left.x - right.x).vmax(from.constant(L::LEAST_SQUARE));
+        let rise = left.y - right.y;
+        let first = Vec2::new(from, right.y + rise * ((from - right.x) / width));
+        let second = Vec2::new(to, left.y - rise * ((left.x - to) / width));
+
+        let is_exact = from.at_most(to) & self.is_deepest(first.y.vmin(second.y));
+        ClippedEdge { line, ends: [first, second], is_exact }
+    }
+}
+
+impl<L: Lanes> ClippedEdge<L> {
+    /// The contact points at the two ends.
+    #[inline(always)]
+    pub(crate) fn manifold(&self, pose: &PairPose<L>, margin: L) -> RawManifold<L> {
+        let Self { line, ends: [first, second], .. } = *self;
+        let same_point = line.scale * margin.constant(tolerance::SAME_POINT * L::PRECISION);
+        let points = [
+            line.contact_point(first, line.first_id, pose),
+            line.contact_point(second, line.first_id + margin.constant(1.0), pose),
+        ];
+        RawManifold::of_two(line.normal, points, (second.x - first.x).at_most(same_point), margin)
+    }
+}
+
+impl<L: Lanes> ReferenceLine<L> {
+    /// The contact at a point of the incident edge.
+    #[inline(always)]
+    fn contact_point(&self, point: Vec2<L>, id: L, pose: &PairPose<L>) -> ContactPoint<L> {
+        let Self { normal, outward, height, .. } = *self;
+        let half = height.constant(0.5);
+        // 1 if the edge is on `b` and 0 if not, so that a product makes the choice.
+        let on_b = half - outward * half;
+        // First from the reference shape's origin to the point of `a`, then from each shape's own.
+        let rise = height * outward - point.y * on_b;
+        let (along, to_reference) = (normal.left() * point.x, pose.offset() * on_b);
+        ContactPoint {
+            offset_a: along + normal * (rise + pose.radius_a) + to_reference,
+            offset_b: along
+                + normal * (rise + point.y - pose.radius_b)
+                + (to_reference - pose.offset()),
+            separation: point.y - pose.radii(),
+            id,
+        }
+    }
+}
+
+/// The closest points of two cores and the edge of each that holds its point, in `a`'s frame.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Facing<L> {
+pub(crate) struct ClosestFeatures<L> {
     pub(crate) closest: Closest<L>,
     pub(crate) a: Edge<L>,
     pub(crate) b: Edge<L>,
+    pub(crate) first_id: L,
 }
 
-/// Up to two contact points. One that is missing has an infinite separation, and comes last.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Patch<L> {
-    pub(crate) points: [PatchPoint<L>; 2],
+/// One end of the range over which two edges face each other.
+struct RangeEnd<L> {
+    point: ContactPoint<L>,
+    /// How far it is from the closest points.
+    travel: L,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct PatchPoint<L> {
-    pub(crate) witness: Witness<L>,
-    /// A whole number below 2²³.
-    pub(crate) id: L,
-}
-
-impl<L: Lanes> Facing<L> {
-    /// The two ends of the stretch over which the sides face each other, if within `margin`.
+impl<L: Lanes> ClosestFeatures<L> {
+    /// The contact points at the two ends of the range over which the edges face each other.
     ///
-    /// Each is reached by sliding from the closest points, so that one of them is those points
-    /// exactly, however steep a side is. An id names the two sides and the end, and not which
-    /// side gave the normal or was cut, so it holds while a stack rests and needs no bias.
+    /// Each is reached by moving along the edges from the closest points, so that the least
+    /// separation is exactly theirs, however steep an edge is.
     #[inline(always)]
-    pub(crate) fn clip(&self, frame: &PairPose<L>, margin: L) -> Patch<L> {
-        let Self { closest, a, b } = *self;
-        let (one, missing) = (margin.constant(1.0), margin.constant(f64::INFINITY));
-        let first = self.slide(closest.normal.right(), a.start, b.end);
-        let second = self.slide(closest.normal.left(), a.end, b.start);
+    pub(crate) fn manifold(&self, pose: &PairPose<L>, margin: L) -> RawManifold<L> {
+        let Self { closest, a, b, first_id } = *self;
+        let mut first = self.range_end(closest.normal.right(), a.start, b.end, pose);
+        let mut second = self.range_end(closest.normal.left(), a.end, b.start, pose);
+        (first.point.id, second.point.id) = (first_id, first_id + margin.constant(1.0));
 
-        let id = first_id(a.label, b.label);
-        let first_point = PatchPoint { witness: frame.witness(first.closest), id };
-        let mut second_point = PatchPoint { witness: frame.witness(second.closest), id: id + one };
-
-        let scale = closest.on_a.taxicab_length() + frame.offset().taxicab_length();
+        let scale = closest.on_a.taxicab_length() + pose.offset().taxicab_length();
         let same_point = scale * margin.constant(tolerance::SAME_POINT * L::PRECISION);
-        let are_one = (first.travel + second.travel).at_most(same_point);
-        let (first_gap, second_gap) =
-            (first_point.witness.separation, second_point.witness.separation);
-        let only_second = first_gap.above(margin) | (are_one & second_gap.below(first_gap));
-
-        let first_point = PatchPoint::select(only_second, second_point, first_point);
-        second_point.witness.separation = L::blend(only_second | are_one, missing, second_gap);
-        Patch { points: [first_point, second_point] }
+        let coincide = (first.travel + second.travel).at_most(same_point);
+        let normal = pose.pose_a.rotation.apply(closest.normal);
+        RawManifold::of_two(normal, [first.point, second.point], coincide, margin)
     }
 
-    /// Moves both points along `tangent` on their sides, until one reaches its side's end.
+    /// Moves both points along `tangent` on their edges, until one reaches its edge's end.
     #[inline(always)]
-    fn slide(&self, tangent: Vec2<L>, end_a: Vec2<L>, end_b: Vec2<L>) -> Slide<L> {
+    fn range_end(
+        &self,
+        tangent: Vec2<L>,
+        end_a: Vec2<L>,
+        end_b: Vec2<L>,
+        pose: &PairPose<L>,
+    ) -> RangeEnd<L> {
         let Closest { normal, distance, on_a, on_b } = self.closest;
         let (zero, least) = (distance.constant(0.0), distance.constant(L::LEAST_SQUARE));
         let (to_a, to_b) = (end_a - on_a, end_b - on_b);
@@ -64,59 +161,7 @@ impl<L: Lanes> Facing<L> {
         let travel = room_a.vmin(room_b) - least;
         let (step_a, step_b) = (to_a * (travel / room_a), to_b * (travel / room_b));
         let distance = distance + normal.dot(step_b - step_a).vmax(zero);
-        Slide {
-            closest: Closest { normal, distance, on_a: on_a + step_a, on_b: on_b + step_b },
-            travel,
-        }
-    }
-}
-
-/// The id of the point that is rightmost, looking along the normal. The other's is one more.
-#[inline(always)]
-pub(super) fn first_id<L: Lanes>(label_a: L, label_b: L) -> L {
-    label_a * label_a.constant((2 * LABELS) as f64) + (label_b + label_b)
-}
-
-struct Slide<L> {
-    closest: Closest<L>,
-    travel: L,
-}
-
-impl<L: Lanes> Patch<L> {
-    #[inline(always)]
-    pub(crate) fn single(witness: Witness<L>) -> Self {
-        let id = witness.separation.constant(0.0);
-        let missing = Witness { separation: id.constant(f64::INFINITY), ..witness };
-        Self { points: [PatchPoint { witness, id }, PatchPoint { witness: missing, id }] }
-    }
-
-    /// The point with the least separation.
-    #[inline(always)]
-    pub(crate) fn deepest(&self) -> Witness<L> {
-        let [first, second] = self.points;
-        PatchPoint::select(second.witness.separation.below(first.witness.separation), second, first)
-            .witness
-    }
-
-    /// With the roles of the shapes exchanged where `mask` holds.
-    #[inline(always)]
-    pub(crate) fn swapped_if(mut self, mask: L::Mask) -> Self {
-        let [first, second] = &mut self.points;
-        first.witness = first.witness.swapped_if(mask);
-        second.witness = second.witness.swapped_if(mask);
-        self
-    }
-}
-
-impl<L: Lanes> Select<L> for PatchPoint<L> {
-    #[inline(always)]
-    fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
-        let witness = Witness {
-            normal: no.witness.normal,
-            separation: L::blend(mask, yes.witness.separation, no.witness.separation),
-            offset_a: Vec2::select(mask, yes.witness.offset_a, no.witness.offset_a),
-            offset_b: Vec2::select(mask, yes.witness.offset_b, no.witness.offset_b),
-        };
-        Self { witness, id: L::blend(mask, yes.id, no.id) }
+        let moved = Closest { normal, distance, on_a: on_a + step_a, on_b: on_b + step_b };
+        RangeEnd { point: pose.witness(moved).point, travel }
     }
 }

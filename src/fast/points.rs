@@ -1,33 +1,34 @@
-//! Closed forms for a point or a circle against a circle, a capsule or a box.
+//! Closed forms for a point or a circle against a circle, a capsule, a box or a small polygon.
 
-use crate::gjk::{Closest, PairPose, Witness};
-use crate::math::{Lanes, Select, Vec2};
-use crate::shape::Rod;
+use crate::contact::{Closest, ContactPoint, PairPose, Witness};
+use crate::convex::{Edge, Outline, SmallPolygon};
+use crate::math::simd::{WIDTH, Wide, with_baseline_simd};
+use crate::math::{Lanes, Real, Select, Vec2};
 
 /// Two circles, without leaving the world's orientation. Concentric ones part upward.
 #[inline(always)]
-pub(crate) fn circles<L: Lanes>(frame: &PairPose<L>) -> Witness<L> {
-    let up = Vec2::new(frame.radius_a.constant(0.0), frame.radius_a.constant(1.0));
-    let gap = frame.offset().polar(up);
-    Witness {
-        normal: gap.direction,
-        separation: gap.length - frame.radii(),
-        offset_a: gap.direction * frame.radius_a,
-        offset_b: -gap.direction * frame.radius_b,
-    }
+pub(crate) fn circles<T: Real>(pose: &PairPose<T>) -> Witness<T> {
+    let gap = pose.offset().polar(Vec2::Y);
+    let point = ContactPoint {
+        offset_a: gap.direction * pose.radius_a,
+        offset_b: -gap.direction * pose.radius_b,
+        separation: gap.length - pose.radii(),
+        id: T::ZERO,
+    };
+    Witness { normal: gap.direction, point, converged: true }
 }
 
 /// A segment, and a point in its frame.
 #[inline(always)]
-pub(crate) fn segment<L: Lanes>(rod: Rod<L>, point: Vec2<L>) -> Closest<L> {
+pub(crate) fn segment<L: Lanes>(edge: Edge<L>, point: Vec2<L>) -> Closest<L> {
     let zero = point.x.constant(0.0);
-    let is_before = rod.normal.cross(point - rod.start).below(zero);
-    let is_after = rod.normal.cross(point - rod.end).above(zero);
+    let is_before = edge.normal.cross(point - edge.start).below(zero);
+    let is_after = edge.normal.cross(point - edge.end).above(zero);
 
-    let height = rod.normal.dot(point - rod.start);
-    let outward = rod.normal * point.x.constant(1.0).vcopysign(height);
+    let height = edge.normal.dot(point - edge.start);
+    let outward = edge.normal * point.x.constant(1.0).vcopysign(height);
     let beside = Closest::ending_at(point, outward, height.vabs());
-    let beyond = Closest::between(Vec2::select(is_before, rod.start, rod.end), point, outward);
+    let beyond = Closest::between(Vec2::select(is_before, edge.start, edge.end), point, outward);
     Closest::select(is_before | is_after, beyond, beside)
 }
 
@@ -36,8 +37,8 @@ pub(crate) fn segment<L: Lanes>(rod: Rod<L>, point: Vec2<L>) -> Closest<L> {
 pub(crate) fn rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Closest<L> {
     let zero = point.x.constant(0.0);
     let excess = point.vabs() - half;
-    let nearest_side = point.axis(excess.x.above(excess.y));
-    let outside = beyond_rectangle(half, point).vcopysign(point).polar(nearest_side);
+    let nearest_edge = point.axis(excess.x.above(excess.y));
+    let outside = beyond_rectangle(half, point).vcopysign(point).polar(nearest_edge);
     let depth = excess.x.vmax(excess.y).vmin(zero);
     Closest::ending_at(point, outside.direction, outside.length + depth)
 }
@@ -47,4 +48,27 @@ pub(crate) fn rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Closest<L> {
 pub(crate) fn beyond_rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Vec2<L> {
     let zero = point.x.constant(0.0);
     (point.vabs() - half).vmax(Vec2::new(zero, zero))
+}
+
+/// A small polygon, and a point in its frame.
+///
+/// The nearest feature is the edge with the greatest separation, or one of its ends. Among edges
+/// that are almost in line, rounding can pick the wrong one, and then the answer is `None`.
+#[inline]
+pub(crate) fn polygon<T: Real>(polygon: &SmallPolygon<T>, point: Vec2<T>) -> Option<Closest<T>> {
+    let index = with_baseline_simd!(simd => {
+        let vertices = Vec2::<T::Wide<_>>::load(simd, &polygon.vertices);
+        let separations = Vec2::load(simd, &polygon.normals).dot(Vec2::splat(simd, point) - vertices);
+        separations.first_lane_at_least(separations.reduce_max()) % WIDTH
+    });
+    let Edge { start, end, normal } = polygon.edge(index);
+    let separation = normal.dot(point - start);
+    let (vertex, is_in_its_region) = if normal.cross(point - start) < T::ZERO {
+        (start, polygon.normal(polygon.previous(index)).cross(point - start) >= T::ZERO)
+    } else if normal.cross(point - end) > T::ZERO {
+        (end, polygon.normal(polygon.next(index)).cross(point - end) <= T::ZERO)
+    } else {
+        return Some(Closest::ending_at(point, normal, separation));
+    };
+    (is_in_its_region && separation > T::ZERO).then(|| Closest::between(vertex, point, normal))
 }

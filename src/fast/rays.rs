@@ -1,10 +1,8 @@
 //! Closed forms for a ray against a circle, a box or a small polygon, in the shape's frame.
 
-use super::outline::InLanes;
-use super::sat::first_lane;
+use crate::convex::{Outline, SmallPolygon};
 use crate::math::simd::{Wide, with_simd};
 use crate::math::{Lanes, Mask, Ray, Real, Vec2};
-use crate::shape::SmallPolygon;
 
 /// What a closed form finds.
 pub(crate) enum Crossing<T> {
@@ -49,23 +47,28 @@ pub(crate) fn rectangle<T: Real>(half: Vec2<T>, ray: Ray<T>) -> Crossing<T> {
     }
 }
 
-/// Finds the sides whose ends lie on either hand of the ray. Neighbours share the sign of their
-/// common vertex, so no ray slips between two sides, and the tip of a sliver is where it is.
+/// Finds the edges whose ends lie on either side of the ray. Neighbours share the sign of their
+/// common vertex, so no ray slips between two edges, and the tip of a sliver is where it is.
 pub(crate) fn polygon<T: Real>(polygon: &SmallPolygon<T>, ray: Ray<T>) -> Crossing<T> {
     with_simd!(simd => {
-        let lanes = InLanes { polygon, simd };
-        let (offsets, direction) = (lanes.vertices() - lanes.repeat(ray.origin), lanes.repeat(ray.direction));
+        let vertices = Vec2::<T::Wide<_>>::load(simd, &polygon.vertices);
+        let offsets = vertices - Vec2::splat(simd, ray.origin);
+        let direction = Vec2::splat(simd, ray.direction);
         let (aside, ahead) = (direction.cross(offsets), direction.dot(offsets));
         let (next_aside, zero) = (aside.next_lanes(), aside.constant(0.0));
-        let starts_outside = lanes.normals().dot(offsets).below(zero).any();
+
+        let starts_outside = Vec2::load(simd, &polygon.normals).dot(offsets).below(zero).any();
         let speed_squared = ray.direction.length_squared();
-        if !starts_outside || !aside.vabs().above(zero).any() || speed_squared < T::of(T::LEAST_SQUARE).vsqrt() {
+        let is_too_slow = speed_squared < T::of(T::LEAST_SQUARE).vsqrt();
+        if !starts_outside || !aside.vabs().above(zero).any() || is_too_slow {
             return Crossing::Unsure;
         }
 
-        let is_side = lanes.sides() & (aside - next_aside).vabs().above(zero);
-        let enters = is_side & aside.at_least(zero) & next_aside.at_most(zero);
-        let leaves = is_side & aside.at_most(zero) & next_aside.at_least(zero);
+        let indices = T::Wide::load(simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0].map(T::of));
+        let is_edge = indices.below(zero.constant(polygon.len() as f64));
+        let is_across = is_edge & (aside - next_aside).vabs().above(zero);
+        let enters = is_across & aside.at_least(zero) & next_aside.at_most(zero);
+        let leaves = is_across & aside.at_most(zero) & next_aside.at_least(zero);
         let crossings = ahead + (ahead.next_lanes() - ahead) * (aside / (aside - next_aside));
         if !(leaves & crossings.at_least(zero)).any() {
             return Crossing::Miss;
@@ -73,6 +76,6 @@ pub(crate) fn polygon<T: Real>(polygon: &SmallPolygon<T>, ray: Ray<T>) -> Crossi
         let earliness = Lanes::blend(enters, -crossings, zero.constant(f64::NEG_INFINITY));
         let first = earliness.reduce_max();
         let time = (-first).vmax(T::ZERO) / speed_squared;
-        Crossing::Enters { time, normal: polygon.normal(first_lane(earliness, first)) }
+        Crossing::Enters { time, normal: polygon.normal(earliness.first_lane_at_least(first)) }
     })
 }

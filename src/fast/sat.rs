@@ -1,245 +1,146 @@
-//! Polygons of up to eight vertices: the separating axis test on all sides at once, then a walk.
-
-use core::hint::select_unpredictable;
+//! The separating axis test for polygons of up to eight vertices, on all edges at once.
 
 use fearless_simd::Simd;
 
-use super::boundary::Boundary;
-use super::outline::{InLanes, Origin, Outline};
-use super::{Lead, Overlap, Patch, solo};
-use crate::gjk::{Closest, Corner, Owner, PairCache, PairPose, Side};
+use super::reference_edge::EdgePair;
+use super::splat;
+use crate::cache::{CachedEdge, EdgeId};
+use crate::contact::{PairPose, RawManifold};
+use crate::convex::{Outline, SmallPolygon};
 use crate::math::simd::{WIDTH, Wide, with_simd};
-use crate::math::{Lanes, Mask, Real, Rotation, Transform, Vec2, tolerance};
-use crate::shape::SmallPolygon;
+use crate::math::{Real, Rotation, Transform, Vec2};
 
-/// A walk from the cached side that needs more steps than this is slower than SAT.
-const WARM_STEPS: usize = 2;
-
-/// The depth, over the smaller polygon's reach, past which a side is not worth caching: it could
-/// seldom prove itself.
+/// The reference edge is cached only below this depth, as a fraction of the smaller polygon's
+/// reach. Deeper, the test that it is still the best usually fails.
 const SHALLOW: f64 = 0.06;
 
-/// The distance between the cores if it is positive and at most `far`. Otherwise a number on the
-/// same side of that range.
-pub(crate) fn distance<T: Real>(
-    a: &SmallPolygon<T>,
-    b: &SmallPolygon<T>,
-    b_in_a: Transform<T>,
-    far: T,
-    cache: &mut PairCache<T>,
-) -> T {
-    with_simd!(simd => {
-        let pair = Pair::new(simd, a, b, b_in_a);
-        if let Some(guess) = cache.side() {
-            let nearest = pair.walk(pair.complete(guess), WARM_STEPS);
-            if pair.proves(&nearest, Overlap::Verdict) {
-                cache.set_side(nearest.side);
-                return nearest.closest.distance;
-            }
-        }
-        let gaps = pair.gaps();
-        let widest = gaps.of_a.vmax(gaps.of_b).reduce_max();
-        if (widest > far) | (widest < -tolerance::roundings(tolerance::CERTAIN, pair.scale())) {
-            cache.owner = None;
-            return widest;
-        }
-        let nearest = pair.walk(pair.complete(gaps.side_with(widest)), pair.len());
-        cache.set_side(nearest.side);
-        nearest.closest.distance
-    })
-}
-
-/// The contact points of the shapes; perhaps `None` if they are more than `margin` apart.
-pub(crate) fn patch<T: Real>(
-    a: &SmallPolygon<T>,
-    b: &SmallPolygon<T>,
-    frame: &PairPose<T>,
-    margin: T,
-    cache: &mut PairCache<T>,
-) -> Option<Patch<T>> {
-    with_simd!(simd => {
-        let far = frame.radii() + margin;
-        // Once, or twice if the cached side turns out not to lead any more.
-        loop {
-            let (side, source) = match cache.side() {
-                Some(side) => (side, Source::Cache),
-                None => {
-                    let b_in_a = frame.b_in_a();
-                    let widest = widest(simd, [a, b], [b_in_a, b_in_a.inverse()], far, cache);
-                    (widest.is_near.then_some(widest.side)?, Source::Sat)
-                }
-            };
-            let found = lead(simd, a, b, side, frame, cache).measure(frame);
-            match source {
-                Source::Cache if found.gap > far => return None,
-                Source::Cache if !(found.stretch.is_exact && found.is_widest) => cache.owner = None,
-                Source::Sat if !found.stretch.is_exact => return Some(patch_by_walk(a, b, side, frame, margin)),
-                _ => return Some(solo::patch_of_stretch(simd, &found.stretch, frame, margin)),
-            }
-        }
-    })
-}
-
-/// Where a leading side came from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Source {
-    /// It led last time, and must prove that it still does.
-    Cache,
-    /// It has the widest gap.
-    Sat,
-}
-
-/// What SAT finds.
-pub(crate) struct Widest {
-    /// The side with the widest gap.
-    pub(crate) side: Side,
-    /// Whether that gap leaves room for a contact.
-    pub(crate) is_near: bool,
-}
-
-/// SAT, given the pose of `b` in `a`'s frame and the inverse. It has no branch on the outcome.
-///
-/// A side is cached once it has led a shallow contact twice in a row: a failed guess costs more
-/// than a good one saves.
-#[inline(always)]
-pub(crate) fn widest<T: Real, S: Simd>(
-    simd: S,
-    polygons: [&SmallPolygon<T>; 2],
-    [b_in_a, a_in_b]: [Transform<T>; 2],
-    far: T,
-    cache: &mut PairCache<T>,
-) -> Widest {
-    let (a, b) = (InLanes { polygon: polygons[0], simd }, InLanes { polygon: polygons[1], simd });
-    let gaps = Gaps { of_a: gaps_beyond(a, b, b_in_a), of_b: gaps_beyond(b, a, a_in_b) };
-    let gap = gaps.of_a.vmax(gaps.of_b).reduce_max();
-    let (side, is_near) = (gaps.side_with(gap), gap <= far);
-
-    let is_shallow = gap > -T::of(SHALLOW) * a.polygon.reach.vmin(b.polygon.reach);
-    let [last_a, last_b] = cache.vertices.map(|index| index as usize);
-    let is_steady = select_unpredictable(
-        side.owner == Owner::A,
-        last_a == side.start.a,
-        last_b == side.start.b,
-    );
-    cache.set_side(side);
-    cache.owner = select_unpredictable(is_near & is_shallow & is_steady, cache.owner, None);
-    Widest { side, is_near }
-}
-
-/// [`Lead::of`] for small polygons.
-#[inline(always)]
-pub(crate) fn lead<T: Real, S: Simd>(
-    simd: S,
-    a: &SmallPolygon<T>,
-    b: &SmallPolygon<T>,
-    side: Side,
-    frame: &PairPose<T>,
-    cache: &mut PairCache<T>,
-) -> Lead<T> {
-    Lead::of(InLanes { polygon: a, simd }, InLanes { polygon: b, simd }, side, frame, cache)
-}
-
-/// For corners, where the side with the widest gap does not hold the closest point.
-#[inline(never)]
-pub(crate) fn patch_by_walk<T: Real>(
-    a: &SmallPolygon<T>,
-    b: &SmallPolygon<T>,
-    widest: Side,
-    frame: &PairPose<T>,
-    margin: T,
-) -> Patch<T> {
-    with_simd!(simd => {
-        let pair = Pair::new(simd, a, b, frame.b_in_a());
-        pair.facing(&pair.walk(pair.complete(widest), pair.len())).clip(frame, margin)
-    })
-}
-
-/// A polygon, and a point in its frame.
-pub(crate) fn point<T: Real>(polygon: &SmallPolygon<T>, point: Vec2<T>) -> Closest<T> {
-    with_simd!(simd => {
-        let a = InLanes { polygon, simd };
-        let gaps = a.normals().dot(a.repeat(point) - a.vertices());
-        let side = Side { start: Corner { a: first_lane(gaps, gaps.reduce_max()) % WIDTH, b: 0 }, owner: Owner::A };
-        let boundary = Boundary { a, b: Origin, b_in_a: Transform::at(point) };
-        boundary.walk(side, WIDTH).closest
-    })
-}
-
-pub(super) type Pair<'a, T, S> = Boundary<InLanes<'a, T, S>, InLanes<'a, T, S>, T>;
-
-/// The gap along the normal of each side of each polygon.
-pub(super) struct Gaps<W> {
+/// The separation of two cores along the normal of each edge of each.
+pub(super) struct Separations<W> {
     pub(super) of_a: W,
     pub(super) of_b: W,
 }
 
-impl<'a, T: Real, S: Simd> Pair<'a, T, S> {
+impl<T: Real, W: Wide<Scalar = T>> Separations<W> {
     #[inline(always)]
     pub(super) fn new(
-        simd: S,
-        a: &'a SmallPolygon<T>,
-        b: &'a SmallPolygon<T>,
+        simd: W::Simd,
+        a: &SmallPolygon<T>,
+        b: &SmallPolygon<T>,
         b_in_a: Transform<T>,
     ) -> Self {
-        Self { a: InLanes { polygon: a, simd }, b: InLanes { polygon: b, simd }, b_in_a }
-    }
-
-    #[inline(always)]
-    pub(super) fn scale(&self) -> T {
-        self.a.polygon.reach + self.b.polygon.reach + self.b_in_a.translation.taxicab_length()
-    }
-
-    #[inline(always)]
-    pub(super) fn gaps(&self) -> Gaps<T::Wide<S>> {
-        Gaps {
-            of_a: gaps_beyond(self.a, self.b, self.b_in_a),
-            of_b: gaps_beyond(self.b, self.a, self.b_in_a.inverse()),
+        Self {
+            of_a: beyond_edges(simd, a, b, b_in_a),
+            of_b: beyond_edges(simd, b, a, b_in_a.inverse()),
         }
     }
-}
 
-impl<W: Wide> Gaps<W> {
-    /// The first side whose lane holds `value`. Only the owner's index is meant.
     #[inline(always)]
-    pub(super) fn side_with(&self, value: W::Scalar) -> Side {
-        let (a, b) = (first_lane(self.of_a, value), first_lane(self.of_b, value));
-        Side { start: Corner { a, b }, owner: if a < WIDTH { Owner::A } else { Owner::B } }
+    pub(super) fn max(&self) -> T {
+        self.of_a.vmax(self.of_b).reduce_max()
+    }
+
+    /// The first edge whose lane reaches `value`.
+    #[inline(always)]
+    pub(super) fn edge_with(&self, value: T) -> EdgeId {
+        let (on_a, on_b) =
+            (self.of_a.first_lane_at_least(value), self.of_b.first_lane_at_least(value));
+        let is_on_b = on_a >= WIDTH;
+        EdgeId { index: core::hint::select_unpredictable(is_on_b, on_b, on_a) as u32, is_on_b }
     }
 }
 
-/// How far `other` stays beyond each side of `polygon`.
+/// How far `other`, which is at `pose` in the polygon's frame, stays beyond each of its edges.
 ///
 /// The normals go to the other's frame, so that its vertices are used as they lie in memory.
 #[inline(always)]
-fn gaps_beyond<T: Real, S: Simd>(
-    polygon: InLanes<T, S>,
-    other: InLanes<T, S>,
+fn beyond_edges<T: Real, W: Wide<Scalar = T>>(
+    simd: W::Simd,
+    polygon: &SmallPolygon<T>,
+    other: &SmallPolygon<T>,
     pose: Transform<T>,
-) -> T::Wide<S> {
-    let normals =
-        Rotation::from_x_axis(polygon.repeat(pose.rotation.x_axis())).inv_apply(polygon.normals());
-    let mut lowest = lowest_of_four(normals, other, 0);
+) -> W {
+    let (vertices, normals) =
+        (Vec2::<W>::load(simd, &polygon.vertices), Vec2::<W>::load(simd, &polygon.normals));
+    let turned =
+        Rotation::from_x_axis(Vec2::splat(simd, pose.rotation.x_axis())).inv_apply(normals);
+    let mut lowest = lowest_of_four(simd, turned, other, 0);
     if other.len() > 4 {
-        lowest = lowest.vmin(lowest_of_four(normals, other, 4));
+        lowest = lowest.vmin(lowest_of_four(simd, turned, other, 4));
     }
-    lowest + polygon.normals().dot(polygon.repeat(pose.translation) - polygon.vertices())
+    lowest + normals.dot(Vec2::splat(simd, pose.translation) - vertices)
 }
 
 #[inline(always)]
-fn lowest_of_four<T: Real, S: Simd>(
-    normals: Vec2<T::Wide<S>>,
-    polygon: InLanes<T, S>,
+fn lowest_of_four<T: Real, W: Wide<Scalar = T>>(
+    simd: W::Simd,
+    normals: Vec2<W>,
+    polygon: &SmallPolygon<T>,
     first: usize,
-) -> T::Wide<S> {
-    let a = normals.dot(polygon.repeat(polygon.vertex(first)));
-    let b = normals.dot(polygon.repeat(polygon.vertex(first + 1)));
-    let c = normals.dot(polygon.repeat(polygon.vertex(first + 2)));
-    let d = normals.dot(polygon.repeat(polygon.vertex(first + 3)));
+) -> W {
+    let a = normals.dot(Vec2::splat(simd, polygon.vertex(first)));
+    let b = normals.dot(Vec2::splat(simd, polygon.vertex(first + 1)));
+    let c = normals.dot(Vec2::splat(simd, polygon.vertex(first + 2)));
+    let d = normals.dot(Vec2::splat(simd, polygon.vertex(first + 3)));
     a.vmin(b).vmin(c.vmin(d))
 }
 
-/// The first lane that reaches `peak`; [`WIDTH`] or more if none does.
+/// The greatest separation along an edge's normal: the signed distance of the cores if it is
+/// negative, and otherwise a lower bound on it.
+pub(crate) fn max_separation<T: Real>(
+    a: &SmallPolygon<T>,
+    b: &SmallPolygon<T>,
+    b_in_a: Transform<T>,
+) -> T {
+    with_simd!(simd => Separations::<T::Wide<_>>::new(simd, a, b, b_in_a).max())
+}
+
+/// Has SAT put the reference edge into `cached`, and returns its separation.
+///
+/// The edge is worth trying next time if it has been the reference of a shallow contact, no more
+/// than `far` apart, twice in a row. A failed guess costs more than a good one saves.
 #[inline(always)]
-pub(super) fn first_lane<W: Wide>(lanes: W, peak: W::Scalar) -> usize {
-    lanes.at_least(lanes.splat_like(peak)).bits().trailing_zeros() as usize
+pub(crate) fn find_reference_edge<T: Real, S: Simd>(
+    simd: S,
+    a: &SmallPolygon<T>,
+    b: &SmallPolygon<T>,
+    b_in_a: Transform<T>,
+    far: T,
+    cached: &mut CachedEdge,
+) -> T {
+    let separations = Separations::<T::Wide<S>>::new(simd, a, b, b_in_a);
+    let separation = separations.max();
+    let id = separations.edge_with(separation);
+    let is_shallow = separation > -T::of(SHALLOW) * a.reach.vmin(b.reach);
+    let is_steady = (id.index == cached.id.index) & (id.is_on_b == cached.id.is_on_b);
+    *cached = CachedEdge { id, is_worth_trying: (separation <= far) & is_shallow & is_steady };
+    separation
+}
+
+/// The manifold of two small polygons; `None` if corners are nearest, which SAT cannot measure.
+pub(crate) fn manifold<T: Real>(
+    a: &SmallPolygon<T>,
+    b: &SmallPolygon<T>,
+    pose: &PairPose<T>,
+    margin: T,
+    cached: &mut CachedEdge,
+) -> Option<RawManifold<T>> {
+    with_simd!(simd => {
+        let far = pose.radii() + margin;
+        // This runs once, or twice if the cached edge cannot be proved to be the best.
+        loop {
+            let is_guess = cached.is_worth_trying;
+            if !is_guess && find_reference_edge(simd, a, b, pose.b_in_a(), far, cached) > far {
+                return Some(RawManifold::EMPTY);
+            }
+            let found = EdgePair::new(a, b, cached.id, pose).clip(pose);
+            if is_guess && found.separation > far {
+                return Some(RawManifold::EMPTY);
+            } else if found.clipped.is_exact && (found.is_proven || !is_guess) {
+                return Some(splat::clipped_manifold(simd, &found.clipped, pose, margin));
+            } else if !is_guess {
+                return None;
+            }
+            cached.is_worth_trying = false;
+        }
+    })
 }

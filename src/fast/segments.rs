@@ -1,109 +1,115 @@
-//! Two segments or capsules, without a loop: SAT picks a side of each, and those two decide.
+//! Two segments or capsules, without a loop: SAT picks an edge of each, and those two decide.
 
-use super::{Facing, Patch};
-use crate::gjk::{Closest, PairPose};
+use super::clip::ClosestFeatures;
+use crate::contact::{Closest, PairPose, RawManifold, first_point_id};
+use crate::convex::Edge;
 use crate::math::{Lanes, Mask, Real, Select, Transform, Vec2};
-use crate::shape::{Edge, Rod};
 
-/// The distance between two segments, each in its own frame; zero if they cross.
+/// The distance between two segments, each in its own frame; zero if they cross. Without a normal
+/// to find, it takes a third of the time of [`closest_features`].
 ///
 /// It starts at the point of `b` nearest to the line of `a`, projects that onto `a`, and measures
 /// back to `b`. If they are almost parallel the first point is ill-defined, but hardly matters.
 #[inline]
-pub(crate) fn distance<T: Real>(a: Rod<T>, b: Rod<T>, b_in_a: Transform<T>) -> T {
+pub(crate) fn distance<T: Real>(a: Edge<T>, b: Edge<T>, b_in_a: Transform<T>) -> T {
     let b = b.transformed(b_in_a);
-    let place = |rod: Rod<T>, point| {
-        Vec2::new(rod.normal.cross(point - rod.start), rod.normal.dot(point - rod.start))
-    };
-    let (start, end) = (place(a, b.start), place(a, b.end));
+    let (start, end) = (a.coordinates(b.start), a.coordinates(b.end));
     let crossing = start.y / (start.y - end.y);
     let fraction = crossing.vclamp(T::ZERO, T::ONE);
     let along = start.x + (end.x - start.x) * fraction;
-    let along_a = along.vclamp(T::ZERO, place(a, a.end).x);
+    let along_a = along.vclamp(T::ZERO, a.length());
 
-    let from_b = place(b, a.start + a.normal.left() * along_a);
-    let gap = Vec2::new(from_b.x - from_b.x.vclamp(T::ZERO, place(b, b.end).x), from_b.y);
+    let from_b = b.coordinates(a.start + a.normal.left() * along_a);
+    let gap = Vec2::new(from_b.x - from_b.x.vclamp(T::ZERO, b.length()), from_b.y);
     // Segments that cross are at exactly zero, whatever the rounding of the crossing point.
     let clamped = (crossing - fraction).vabs() + (along - along_a).vabs();
     T::blend(clamped == T::ZERO, T::ZERO, gap.length())
 }
 
-/// The contact points of two capsules; `None` if those of no lane are within `margin`.
+/// The manifold of two capsules; `None` if those of no lane are within `margin`.
 #[inline(always)]
-pub(crate) fn patch<L: Lanes>(
-    a: Rod<L>,
-    b: Rod<L>,
-    frame: &PairPose<L>,
+pub(crate) fn manifold<L: Lanes>(
+    a: Edge<L>,
+    b: Edge<L>,
+    pose: &PairPose<L>,
     margin: L,
-) -> Option<Patch<L>> {
-    let facing = facing(a, b, frame.b_in_a());
-    let is_near = (facing.closest.distance - frame.radii()).at_most(margin);
-    if is_near.any() { Some(facing.clip(frame, margin)) } else { None }
+) -> Option<RawManifold<L>> {
+    let features = closest_features(a, b, pose.b_in_a());
+    let is_near = (features.closest.distance - pose.radii()).at_most(margin);
+    if is_near.any() { Some(features.manifold(pose, margin)) } else { None }
 }
 
-/// The closest points of two segments, each in its own frame, and the sides that hold them.
+/// The closest points of two segments, each in its own frame, and the edges that hold them.
 #[inline(always)]
-pub(super) fn facing<L: Lanes>(a: Rod<L>, b: Rod<L>, b_in_a: Transform<L>) -> Facing<L> {
+pub(super) fn closest_features<L: Lanes>(
+    a: Edge<L>,
+    b: Edge<L>,
+    b_in_a: Transform<L>,
+) -> ClosestFeatures<L> {
     let b = b.transformed(b_in_a);
     let (from_a, from_b) = (Axis::across(a, b), Axis::across(b, a));
-    let b_leads = from_b.gap.above(from_a.gap);
-    let axis = Vec2::select(b_leads, -from_b.normal, from_a.normal);
+    let on_b = from_b.separation.above(from_a.separation);
+    let axis = Vec2::select(on_b, -from_b.normal, from_a.normal);
 
-    let closest = closest_of_sides(a.edge_facing(axis), b.edge_facing(-axis), b_leads);
-    Facing { closest, a: a.edge_facing(closest.normal), b: b.edge_facing(-closest.normal) }
+    let (edge_a, edge_b) = (a.facing(axis), b.facing(-axis));
+    let closest =
+        closest_of_edges(Edge::select(on_b, edge_b, edge_a), Edge::select(on_b, edge_a, edge_b));
+    let closest = Closest::select(on_b, closest.swapped(), closest);
+
+    let (zero, one) = (axis.x.constant(0.0), axis.x.constant(1.0));
+    let index_a = L::blend(a.faces(closest.normal), zero, one);
+    let index_b = L::blend(b.faces(-closest.normal), zero, one);
+    let (a, b) = (a.facing(closest.normal), b.facing(-closest.normal));
+    ClosestFeatures { closest, a, b, first_id: first_point_id(index_a, index_b) }
 }
 
-/// A direction, and the gap along it.
+/// A direction, and the separation along it.
 struct Axis<L> {
     normal: Vec2<L>,
-    gap: L,
+    separation: L,
 }
 
 impl<L: Lanes> Axis<L> {
-    /// The better of the two normals of `rod`.
+    /// The better of the two normals of `segment`.
     #[inline(always)]
-    fn across(rod: Rod<L>, other: Rod<L>) -> Self {
-        let start = rod.normal.dot(other.start - rod.start);
-        let end = rod.normal.dot(other.end - rod.start);
+    fn across(segment: Edge<L>, other: Edge<L>) -> Self {
+        let (start, end) = (segment.coordinates(other.start).y, segment.coordinates(other.end).y);
         let (right, left) = (start.vmin(end), -start.vmax(end));
-        let normal = Vec2::select(right.at_least(left), rod.normal, -rod.normal);
-        Self { normal, gap: right.vmax(left) }
+        let normal = Vec2::select(right.at_least(left), segment.normal, -segment.normal);
+        Self { normal, separation: right.vmax(left) }
     }
 }
 
-/// The closest points, given the side with the widest gap and the other shape's side facing it.
+/// The closest points, from the reference edge to the incident edge.
 ///
-/// This is [`Boundary::walk`](super::boundary::Boundary::walk) unrolled. With two sides each,
-/// the walk takes at most one step, along the incident side.
+/// Every choice is made by the sign of a length along an edge. That stays right when the edges are
+/// almost in line, where the distances that one could compare are equal to rounding.
 #[inline(always)]
-fn closest_of_sides<L: Lanes>(a: Edge<L>, b: Edge<L>, b_leads: L::Mask) -> Closest<L> {
-    let (leading, incident) = (Edge::select(b_leads, b, a), Edge::select(b_leads, a, b));
-    let (normal, zero) = (leading.normal, a.label.constant(0.0));
+fn closest_of_edges<L: Lanes>(reference: Edge<L>, incident: Edge<L>) -> Closest<L> {
+    let (normal, zero) = (reference.normal, reference.normal.x.constant(0.0));
 
     let rises = normal.cross(incident.normal).at_most(zero);
     let deepest = Vec2::select(rises, incident.start, incident.end);
-    let is_before = normal.cross(deepest - leading.start).below(zero);
-    let is_beyond = is_before | normal.cross(deepest - leading.end).above(zero);
-    let mut closest = Closest::ending_at(deepest, normal, normal.dot(deepest - leading.start));
-
-    if is_beyond.any() {
-        // The deepest vertex overhangs this end of the leading side.
-        let end = Vec2::select(is_before, leading.start, leading.end);
-        let outward = Vec2::select(is_before, normal.right(), normal.left());
-        let shallowest = Vec2::select(rises, incident.end, incident.start);
-        let uphill = Vec2::select(rises, incident.normal.left(), incident.normal.right());
-
-        let at_deepest = (deepest - end).dot(uphill).at_least(zero);
-        let vertex = Vec2::select(at_deepest, deepest, shallowest);
-        let gap = vertex - end;
-        let at_vertex =
-            at_deepest | (gap.dot(uphill).at_most(zero) & gap.dot(outward).at_least(zero));
-        let across = Vec2::select(is_before, uphill.right(), uphill.left());
-        let beside = Closest::starting_at(end, across, across.dot(deepest - end));
-        closest = Closest::select(is_beyond & !at_deepest, beside, closest);
-
-        closest =
-            Closest::select(is_beyond & at_vertex, Closest::between(end, vertex, normal), closest);
+    let is_before = normal.cross(deepest - reference.start).below(zero);
+    let overhangs = is_before | normal.cross(deepest - reference.end).above(zero);
+    let over_edge = Closest::ending_at(deepest, normal, normal.dot(deepest - reference.start));
+    if !overhangs.any() {
+        return over_edge;
     }
-    Closest::select(b_leads, closest.swapped(), closest)
+
+    // The deepest vertex overhangs this end of the reference edge. The nearest feature to that end
+    // is the same vertex, the incident edge, or its other vertex.
+    let end = Vec2::select(is_before, reference.start, reference.end);
+    let outward = Vec2::select(is_before, normal.right(), normal.left());
+    let shallowest = Vec2::select(rises, incident.end, incident.start);
+    let uphill = Vec2::select(rises, incident.normal.left(), incident.normal.right());
+
+    let at_deepest = (deepest - end).dot(uphill).at_least(zero);
+    let vertex = Vec2::select(at_deepest, deepest, shallowest);
+    let gap = vertex - end;
+    let at_vertex = at_deepest | (gap.dot(uphill).at_most(zero) & gap.dot(outward).at_least(zero));
+    let across = Vec2::select(is_before, uphill.right(), uphill.left());
+    let beside = Closest::starting_at(end, across, across.dot(deepest - end));
+    let closest = Closest::select(overhangs & !at_deepest, beside, over_edge);
+    Closest::select(overhangs & at_vertex, Closest::between(end, vertex, normal), closest)
 }

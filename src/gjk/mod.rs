@@ -16,35 +16,22 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod cache;
-mod closest;
 mod difference;
 mod search;
 mod simplex;
 
 use nalgebra::{Point2, Vector2};
 
-pub use cache::PairCache;
-pub(crate) use cache::{Corner, Owner, Side};
-pub(crate) use closest::{Closest, PairPose, Witness};
-pub(crate) use difference::{Difference, Vertex};
-pub(crate) use search::{Goal, Search};
-
+pub use crate::cache::PairCache;
+use crate::compiled::compile_once;
+use crate::contact::PairPose;
+use crate::convex::{Convex, Kind, SupportMap};
 use crate::math::{Pose, Real, check};
-use crate::shape::{Convex, SupportMap};
+pub(crate) use difference::{Difference, Direction, Support, Vertex};
+pub use search::Status;
+pub(crate) use search::{Limits, Search};
 
-/// Why an iterative search stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Status {
-    /// The question is answered, to the tolerance.
-    Converged,
-    /// The iterations ran out. The bounds still hold.
-    Capped,
-    /// A shape's `support` answered with NaN, a point far out of range, or points that no convex
-    /// shape has. The result is finite, and means nothing.
-    InvalidSupport,
-}
+compile_once!(Gjk::<T>::proximity);
 
 /// The settings of GJK.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,6 +59,7 @@ impl<T: Real> Gjk<T> {
     }
 
     /// The distance between two shapes, and their closest points.
+    #[inline]
     pub fn distance(
         &self,
         a: &(impl SupportMap<Scalar = T> + ?Sized),
@@ -81,10 +69,11 @@ impl<T: Real> Gjk<T> {
         cache: &mut PairCache<T>,
     ) -> Proximity<T> {
         let (a, b) = (Convex::of(a, &a, pose_a.0), Convex::of(b, &b, pose_b.0));
-        self.proximity(&a, &b, Goal::distance(a.radius + b.radius, T::INFINITY), cache)
+        self.proximity(&a, &b, T::INFINITY, cache)
     }
 
     /// Stops as soon as [`Proximity::intersects`] is certain, which may leave the bounds loose.
+    #[inline]
     pub fn intersection(
         &self,
         a: &(impl SupportMap<Scalar = T> + ?Sized),
@@ -94,29 +83,55 @@ impl<T: Real> Gjk<T> {
         cache: &mut PairCache<T>,
     ) -> Proximity<T> {
         let (a, b) = (Convex::of(a, &a, pose_a.0), Convex::of(b, &b, pose_b.0));
-        self.proximity(&a, &b, Goal::distance(a.radius + b.radius, T::ZERO), cache)
+        self.proximity(&a, &b, T::ZERO, cache)
     }
 
-    fn proximity(
+    /// The limits of a search that needs no detail outside `near..=far`.
+    #[inline(always)]
+    pub(crate) fn limits(&self, near: T, far: T) -> Limits<T> {
+        Limits { near, far, tolerance: self.tolerance, max_iterations: self.max_iterations }
+    }
+
+    /// Bounds on the distance, which are tight if it is at most `limit`.
+    #[inline(never)]
+    pub(crate) fn proximity<'a>(
         &self,
-        a: &Convex<T>,
-        b: &Convex<T>,
-        goal: Goal<T>,
+        a: &Convex<'a, T>,
+        b: &Convex<'a, T>,
+        limit: T,
         cache: &mut PairCache<T>,
     ) -> Proximity<T> {
-        let frame = PairPose::of(a, b);
-        let search = self.search(&mut Difference::new(a, b, cache), goal, cache);
-        let gap = |distance: T| (distance - frame.radii()).vmax(T::ZERO);
-        let closest = (gap(search.upper) > T::ZERO).then(|| {
-            let witness = frame.witness(search.simplex.closest());
+        let pose = PairPose::of(a, b);
+        match (&a.kind, &b.kind) {
+            (Kind::Polygon(a), Kind::Polygon(b)) if a.is_small() && b.is_small() => {
+                self.proximity_of_cores(&a.small, &b.small, &pose, limit, cache)
+            }
+            (a, b) => self.proximity_of_cores(a, b, &pose, limit, cache),
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn proximity_of_cores<S: Support<T>>(
+        &self,
+        a: &S,
+        b: &S,
+        pose: &PairPose<T>,
+        limit: T,
+        cache: &mut PairCache<T>,
+    ) -> Proximity<T> {
+        let limits = self.limits(pose.radii(), pose.radii() + limit);
+        let search = Search::run(&mut Difference::new(a, b, pose.b_in_a()), limits, cache);
+        let gap = |distance: T| (distance - pose.radii()).vmax(T::ZERO);
+        let (lower, upper) = (gap(search.lower), gap(search.upper()));
+        let closest = (upper > T::ZERO).then(|| {
+            let witness = pose.witness(search.simplex.closest());
             ClosestPoints {
                 normal: witness.normal.vector(),
-                point_a: (a.pose.translation + witness.offset_a).point(),
-                point_b: (b.pose.translation + witness.offset_b).point(),
+                point_a: (pose.pose_a.translation + witness.point.offset_a).point(),
+                point_b: (pose.pose_b.translation + witness.point.offset_b).point(),
             }
         });
-        let Search { lower, upper, status, iterations, .. } = search;
-        Proximity { lower: gap(lower), upper: gap(upper), closest, status, iterations }
+        Proximity { lower, upper, closest, status: search.status, iterations: search.iterations }
     }
 }
 

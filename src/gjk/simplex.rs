@@ -1,95 +1,104 @@
 //! The point, segment or triangle that GJK moves toward the origin.
 
-use super::{Closest, Vertex};
+use super::difference::{Direction, Vertex};
+use crate::contact::Closest;
 use crate::math::{Real, Vec2};
 
 /// One to three vertices of the difference, reduced to those nearest the origin.
 ///
-/// Regions are told apart by the signs of products of nearby points, never by comparing
+/// Voronoi regions are told apart by the signs of products of nearby points, never by comparing
 /// distances, whose last steps are lost to rounding.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Simplex<T> {
-    /// A segment has the origin on its left, and a triangle is counter-clockwise around it.
+    /// A point is stored twice.
     vertices: [Vertex<T>; 3],
     len: usize,
-    /// The unit vector from the origin toward the simplex. A segment's is its own normal.
-    pub(super) normal: Vec2<T>,
+    /// 1 if the origin is to the left of the way from the first vertex to the second, else -1.
+    winding: T,
+    /// From the origin toward the simplex. A segment's is its own normal.
+    pub(super) direction: Direction<T>,
     /// From the origin to the simplex.
     pub(super) distance: T,
 }
 
 impl<T: Real> Simplex<T> {
-    #[inline]
-    pub(super) fn point(vertex: Vertex<T>) -> Self {
-        let gap = vertex.gap.polar(vertex.direction);
-        Self { vertices: [vertex; 3], len: 1, normal: gap.direction, distance: gap.length }
+    #[inline(always)]
+    pub(super) fn new(vertex: Vertex<T>) -> Self {
+        let (direction, vertices) = (Direction::of_unit(vertex.direction), [vertex; 3]);
+        let mut simplex = Self { vertices, len: 1, winding: T::ONE, direction, distance: T::ZERO };
+        simplex.reduce_to_point(vertex);
+        simplex
     }
 
-    /// The part of the segment from `p` to `q` that is nearest the origin.
-    #[inline]
-    fn segment(p: Vertex<T>, q: Vertex<T>) -> Self {
-        let along = q.gap - p.gap;
-        if p.gap.dot(along) > T::ZERO {
-            return Self::point(p);
-        } else if q.gap.dot(along) < T::ZERO {
-            return Self::point(q);
-        }
-        let normal = along.polar(Vec2::X).direction.right();
-        match normal.dot(p.gap) {
-            distance if distance >= T::ZERO => {
-                Self { vertices: [p, q, q], len: 2, normal, distance }
-            }
-            distance => Self { vertices: [q, p, p], len: 2, normal: -normal, distance: -distance },
-        }
-    }
+    /// Takes in a vertex that lies nearer to the origin than the simplex, along its direction.
+    #[inline(always)]
+    pub(super) fn add(&mut self, new: Vertex<T>) {
+        let [to_first, to_second] = [0, 1].map(|index| self.vertices[index].gap - new.gap);
+        // Where the origin is: along each new edge from the new vertex, and outside each.
+        let along_first = new.gap.dot(to_first) < T::ZERO;
+        let along_second = new.gap.dot(to_second) < T::ZERO;
+        let outside_first = to_first.cross(new.gap) * self.winding > T::ZERO;
+        let outside_second = to_second.cross(new.gap) * self.winding < T::ZERO;
 
-    /// Takes in a vertex that lies nearer than the simplex along its normal.
-    #[inline]
-    pub(super) fn grow(&mut self, r: Vertex<T>) {
-        let [p, q, _] = self.vertices;
-        if self.len == 1 {
-            *self = Self::segment(p, r);
+        // Beyond the tip of a sliver, the signs of `outside` are noise, so the tip is tested too.
+        let is_beyond_tip = !along_first & !along_second & (new.gap != Vec2::ZERO);
+        if (self.len == 2) & !is_beyond_tip & !outside_first & !outside_second {
+            (self.vertices[2], self.len, self.distance) = (new, 3, T::ZERO);
             return;
         }
-        let (to_p, to_q) = (p.gap - r.gap, q.gap - r.gap);
-        let (toward_p, toward_q) = (r.gap.dot(to_p) < T::ZERO, r.gap.dot(to_q) < T::ZERO);
-        let (outside_p, outside_q) = (to_p.cross(r.gap) > T::ZERO, to_q.cross(r.gap) < T::ZERO);
-        // The tip comes first: beyond that of a sliver, the sides' signs are noise.
-        *self = if !toward_p && !toward_q && r.gap != Vec2::ZERO {
-            Self::point(r)
-        } else if outside_q && (toward_q || !outside_p) {
-            Self::segment(q, r)
-        } else if outside_p {
-            Self::segment(r, p)
-        } else {
-            Self { vertices: [p, q, r], len: 3, normal: self.normal, distance: T::ZERO }
+        let keeps_second = outside_second & (along_second | !outside_first);
+        self.reduce_to_segment(self.vertices[usize::from(keeps_second)], new);
+    }
+
+    /// Becomes the part of the segment from `old` to `new` that is nearest the origin.
+    #[inline(always)]
+    fn reduce_to_segment(&mut self, old: Vertex<T>, new: Vertex<T>) {
+        let along = new.gap - old.gap;
+        if new.gap.dot(along) < T::ZERO {
+            return self.reduce_to_point(new);
+        } else if old.gap.dot(along) > T::ZERO {
+            return self.reduce_to_point(old);
+        }
+        self.winding = T::ONE.vcopysign(along.right().dot(old.gap));
+        let raw = along.right() * self.winding;
+        let unit = along.polar(Vec2::X).direction.right() * self.winding;
+        (self.vertices[0], self.vertices[1], self.len) = (old, new, 2);
+        (self.direction, self.distance) = (Direction { raw, unit }, unit.dot(old.gap).vabs());
+    }
+
+    #[inline(always)]
+    fn reduce_to_point(&mut self, vertex: Vertex<T>) {
+        (self.vertices[0], self.vertices[1], self.len) = (vertex, vertex, 1);
+        let gap = vertex.gap.polar(vertex.direction);
+        self.distance = gap.length;
+        self.direction = match vertex.gap == Vec2::ZERO {
+            true => Direction::of_unit(vertex.direction),
+            false => Direction { raw: vertex.gap, unit: gap.direction },
         };
     }
 
-    #[inline]
-    pub(crate) fn vertices(&self) -> &[Vertex<T>] {
-        &self.vertices[..self.len]
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.len
     }
 
-    /// The triangle, if the simplex has closed around the origin.
-    #[inline]
+    /// The directions that gave the vertices. Those past [`Simplex::len`] mean nothing.
+    #[inline(always)]
+    pub(super) fn directions(&self) -> [Vec2<T>; 3] {
+        let [first, second, third] = &self.vertices;
+        [first.direction, second.direction, third.direction]
+    }
+
+    /// The counter-clockwise triangle, if the simplex has closed around the origin.
+    #[inline(always)]
     pub(crate) fn triangle(&self) -> Option<[Vertex<T>; 3]> {
-        (self.len == 3).then_some(self.vertices)
+        let first = usize::from(self.winding < T::ZERO);
+        (self.len == 3).then(|| [self.vertices[first], self.vertices[1 - first], self.vertices[2]])
     }
 
     /// The points of the cores that give the simplex's nearest point.
+    #[inline(always)]
     pub(crate) fn closest(&self) -> Closest<T> {
-        self.vertices[0].closest_toward(&self.vertices[1], self.normal, self.distance)
-    }
-}
-
-impl<T: Real> Vertex<T> {
-    /// The points of the cores that give the point nearest the origin between two vertices.
-    pub(crate) fn closest_toward(&self, other: &Self, normal: Vec2<T>, distance: T) -> Closest<T> {
-        let along = other.gap - self.gap;
-        let fraction = (-self.gap.dot(along) / along.length_squared()).vclamp(T::ZERO, T::ONE);
-        let on_a = self.on_a + (other.on_a - self.on_a) * fraction;
-        let on_b = self.on_b + (other.on_b - self.on_b) * fraction;
-        Closest { normal, distance, on_a, on_b }
+        self.vertices[0].closest_toward(&self.vertices[1], self.direction.unit, self.distance)
     }
 }

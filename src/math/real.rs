@@ -4,7 +4,7 @@ use fearless_simd::{Simd, f32x4, f32x8, f64x2, f64x8};
 use nalgebra::RealField;
 
 use super::Lanes;
-use super::simd::{Solo, Wide};
+use super::simd::{Splat, Wide};
 
 /// The scalar of shapes and queries: `f32` or `f64`. It cannot be implemented for other types.
 ///
@@ -35,7 +35,7 @@ pub trait Float: Lanes<Mask = bool> {
     /// Eight of this scalar, for the instruction set `S`.
     type Wide<S: Simd>: Wide<Scalar = Self, Simd = S>;
     /// One of this scalar in a vector register, for the instruction set `S`.
-    type Solo<S: Simd>: Solo<Scalar = Self, Simd = S>;
+    type Splat<S: Simd>: Splat<Scalar = Self, Simd = S>;
 
     /// 0.
     const ZERO: Self;
@@ -57,14 +57,14 @@ pub trait Float: Lanes<Mask = bool> {
 }
 
 macro_rules! real {
-    ($scalar:ident, wide: $wide:ident, solo: $solo:ident, range: $range:expr, sqrt: $sqrt:ident) => {
+    ($scalar:ident, wide: $wide:ident, splat: $splat:ident, range: $range:expr, sqrt: $sqrt:ident) => {
         impl Real for $scalar {
             const RANGE: Self = $range;
         }
 
         impl Float for $scalar {
             type Wide<S: Simd> = $wide<S>;
-            type Solo<S: Simd> = $solo<S>;
+            type Splat<S: Simd> = $splat<S>;
 
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
@@ -135,5 +135,5 @@ macro_rules! real {
     };
 }
 
-real!(f32, wide: f32x8, solo: f32x4, range: 1e9, sqrt: sqrtf);
-real!(f64, wide: f64x8, solo: f64x2, range: 1e18, sqrt: sqrt);
+real!(f32, wide: f32x8, splat: f32x4, range: 1e9, sqrt: sqrtf);
+real!(f64, wide: f64x8, splat: f64x2, range: 1e18, sqrt: sqrt);

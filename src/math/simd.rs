@@ -46,6 +46,27 @@ macro_rules! with_simd {
 }
 pub(crate) use with_simd;
 
+/// As [`with_simd!`], on the instructions that every processor of the target has. There is one copy
+/// and no choice at run time, so it suits a few operations in the middle of scalar code.
+macro_rules! with_baseline_simd {
+    ($simd:ident => $body:expr) => {{
+        #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
+        let result = {
+            let $simd = fearless_simd::Level::baseline().as_sse2().expect("the target has SSE2");
+            $body
+        };
+        #[cfg(all(feature = "simd", not(all(target_arch = "x86_64", target_feature = "sse2"))))]
+        let result = $crate::math::simd::with_simd!($simd => $body);
+        #[cfg(not(feature = "simd"))]
+        let result = {
+            let $simd = fearless_simd::Fallback::new();
+            $body
+        };
+        result
+    }};
+}
+pub(crate) use with_baseline_simd;
+
 /// The instruction sets that kernels are compiled for on x86-64.
 #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
 pub(crate) enum X86Level {
@@ -71,20 +92,20 @@ pub(crate) fn out_of_line<R>(kernel: impl FnOnce() -> R) -> R {
     kernel()
 }
 
-/// One pair's number, repeated across the narrowest vector register.
+/// One pair's number, repeated in every lane of the narrowest vector register.
 ///
 /// A kernel runs on these as fast as on scalars, but its choices are blends instead of branches,
 /// which on real contacts the processor guesses wrong half the time.
-pub trait Solo: Lanes {
+pub trait Splat: Lanes {
     /// The number in each lane.
     type Scalar: Copy;
     /// The proof that the instructions exist.
     type Simd: Simd;
 
     /// `value` in every lane.
-    fn enter(simd: Self::Simd, value: Self::Scalar) -> Self;
+    fn splat(simd: Self::Simd, value: Self::Scalar) -> Self;
     /// The value again.
-    fn leave(self) -> Self::Scalar;
+    fn extract(self) -> Self::Scalar;
 }
 
 /// [`WIDTH`] numbers in vector registers.
@@ -110,6 +131,12 @@ pub trait Wide: Lanes {
     fn next_lanes(self) -> Self;
     /// The greatest lane. If that is zero, its sign varies between targets: only compare it.
     fn reduce_max(self) -> Self::Scalar;
+
+    /// The first lane that reaches `value`; [`WIDTH`] or more if none does.
+    #[inline(always)]
+    fn first_lane_at_least(self, value: Self::Scalar) -> usize {
+        self.at_least(self.splat_like(value)).bits().trailing_zeros() as usize
+    }
 }
 
 macro_rules! lanes {
@@ -178,29 +205,29 @@ macro_rules! lanes {
     };
 }
 
-macro_rules! solo {
-    ($solo:ident, $mask:ident, $scalar:ident) => {
-        lanes!($solo, $mask, $scalar);
+macro_rules! splat {
+    ($splat:ident, $mask:ident, $scalar:ident) => {
+        lanes!($splat, $mask, $scalar);
 
-        impl<S: Simd> Solo for $solo<S> {
+        impl<S: Simd> Splat for $splat<S> {
             type Scalar = $scalar;
             type Simd = S;
 
             #[inline(always)]
-            fn enter(simd: S, value: $scalar) -> Self {
+            fn splat(simd: S, value: $scalar) -> Self {
                 SimdBase::splat(simd, value)
             }
 
             #[inline(always)]
-            fn leave(self) -> $scalar {
+            fn extract(self) -> $scalar {
                 self[0]
             }
         }
     };
 }
 
-solo!(f32x4, mask32x4, f32);
-solo!(f64x2, mask64x2, f64);
+splat!(f32x4, mask32x4, f32);
+splat!(f64x2, mask64x2, f64);
 
 macro_rules! wide {
     ($wide:ident, $mask:ident, $scalar:ident, { $($transposes:tt)* }) => {

@@ -14,6 +14,14 @@ pub struct Vec2<L> {
     pub(crate) y: L,
 }
 
+impl<L> Vec2<L> {
+    /// The vector with `convert` applied to each component.
+    #[inline(always)]
+    pub(crate) fn map<M>(self, convert: impl Fn(L) -> M) -> Vec2<M> {
+        Vec2 { x: convert(self.x), y: convert(self.y) }
+    }
+}
+
 impl<L: Lanes> Vec2<L> {
     #[cfg_attr(optimized, inline(always))]
     pub(crate) const fn new(x: L, y: L) -> Self {

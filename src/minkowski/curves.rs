@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 use core::f64::consts::{FRAC_PI_2, PI};
 
 use super::term::local_corners;
+use crate::convex::{Convex, Kind};
 use crate::geometry::{convex_sum, hull_of};
 use crate::math::{Lanes, Real, Rotation, Vec2, tolerance};
-use crate::shape::{Convex, Kind};
 
 /// How often an arc may be halved. Each time quarters the excess, so ten reach the finest.
 const MAX_DEPTH: usize = 12;

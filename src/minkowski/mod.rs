@@ -17,8 +17,9 @@ pub(crate) use term::{Term, check_size};
 pub use union::{Region, union};
 
 use crate::Error;
+use crate::convex::Convex;
 use crate::math::Real;
-use crate::shape::{Compound, Convex, ConvexPolygon, Placed, ShapeRef};
+use crate::shape::{Compound, ConvexPolygon, Placed, ShapeRef};
 pub use crate::shape::{Posed, Reflected, Sum, Swept};
 
 /// The sum of two convex shapes, in the world, in O(n + m). Their radii add up.

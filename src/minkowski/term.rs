@@ -4,9 +4,10 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::Error;
+use crate::convex::{Convex, Kind};
 use crate::geometry::{convex_sum, hull_of};
 use crate::math::{IntoPoint, Pose, Real, Vec2, check};
-use crate::shape::{Convex, ConvexPolygon, Kind};
+use crate::shape::ConvexPolygon;
 
 /// The most convex parts that a concave sum or a configuration space may have.
 pub const MAX_SUM_PARTS: usize = 1 << 22;
@@ -69,7 +70,7 @@ fn polygon<T: Real>(hull: &[Vec2<T>], radius: T) -> Result<ConvexPolygon<T>, Err
 pub(super) fn local_corners<T: Real>(kind: &Kind<T>) -> Option<Vec<Vec2<T>>> {
     Some(match *kind {
         Kind::Point => vec![Vec2::ZERO],
-        Kind::Segment(rod) => vec![rod.start, rod.end],
+        Kind::Segment(edge) => vec![edge.start, edge.end],
         Kind::Rectangle(half) => {
             vec![-half, Vec2::new(half.x, -half.y), half, Vec2::new(-half.x, half.y)]
         }

@@ -9,9 +9,10 @@ use i_overlay::i_float::int::point::IntPoint;
 use nalgebra::Point2;
 
 use super::enclosing_polygon;
+use crate::convex::Kind;
 use crate::geometry::MAX_VERTICES;
 use crate::math::{Aabb, Lanes, Real, Vec2, check, tolerance};
-use crate::shape::{Kind, Placed};
+use crate::shape::Placed;
 use crate::{Argument, Error};
 
 /// One connected piece of a [`union`], in the world. [`Polygon`](crate::Polygon) accepts it.

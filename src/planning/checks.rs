@@ -4,10 +4,12 @@ use nalgebra::{Point2, Vector2};
 
 use super::scene::padded;
 use super::{Robot, Scene};
-use crate::gjk::PairCache;
+use crate::cache::PairCache;
+use crate::convex::Convex;
 use crate::math::{Pose, Real, Vec2, tolerance};
-use crate::query::{Motion, convex, time_of_impact};
-use crate::shape::{Convex, Placed, ShapeRef};
+use crate::pair;
+use crate::query::{Motion, time_of_impact};
+use crate::shape::{Placed, ShapeRef};
 
 /// The most legs that a long motion is cut into, so that each leg's box holds few obstacles.
 const MAX_LEGS: usize = 32;
@@ -50,16 +52,16 @@ impl<T: Real> Scene<T> {
         for probe in robot.parts_at(pose.0) {
             least = self.tree.least_distance(padded(probe.aabb()), least, |index, limit| {
                 let part = self.parts[index].convex();
-                let Some(found) = convex::witness(&probe, &part, limit, &mut PairCache::default())
-                else {
+                let found = pair::witness(&probe, &part, limit, &mut PairCache::default());
+                if found.point.separation > limit {
                     return T::INFINITY;
-                };
-                let witness = found.value;
+                }
+                let (normal, witness) = (found.normal, found.point);
                 if nearest.is_none_or(|nearest| witness.separation < nearest.distance) {
                     nearest = Some(Clearance {
                         obstacle: self.obstacles[index],
                         distance: witness.separation,
-                        normal: witness.normal.vector(),
+                        normal: normal.vector(),
                         on_robot: (probe.pose.translation + witness.offset_a).point(),
                         on_obstacle: (part.pose.translation + witness.offset_b).point(),
                     });

@@ -4,8 +4,9 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::Error;
+use crate::convex::Convex;
 use crate::math::{Pose, Real, Transform};
-use crate::shape::{Compound, CompoundPart, Convex, Place, Segment, Shape, ShapeRef};
+use crate::shape::{Compound, CompoundPart, Place, Segment, Shape, ShapeRef};
 
 /// A convex shape or a half-plane, with its pose.
 #[derive(Clone, Debug)]

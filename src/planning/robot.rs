@@ -4,8 +4,9 @@ use alloc::vec::Vec;
 
 use super::part::Part;
 use crate::Error;
+use crate::convex::Convex;
 use crate::math::{IntoPoint, Real, Transform, check};
-use crate::shape::{Convex, Shape};
+use crate::shape::Shape;
 
 /// A shape, convex or not, and its *reference point*: the point that poses place and turn about.
 #[derive(Clone, Debug)]

@@ -6,10 +6,11 @@ use super::part::Part;
 use super::sieve::Boxes;
 use crate::Error;
 use crate::bvh::Bvh;
-use crate::gjk::PairCache;
+use crate::cache::PairCache;
+use crate::convex::Convex;
 use crate::math::{Aabb, IntoPoint, Pose, Real, Vec2, check, tolerance};
-use crate::query::convex;
-use crate::shape::{Convex, MAX_PARTS, Place, Placed, Shape};
+use crate::pair;
+use crate::shape::{MAX_PARTS, Place, Placed, Shape};
 
 /// Obstacles that never move, numbered in the order given. They may overlap.
 ///
@@ -80,14 +81,14 @@ impl<T: Real> Scene<T> {
     #[inline(always)]
     pub(super) fn part_touches(&self, part: usize, probe: &Convex<T>) -> bool {
         let cache = &mut PairCache::default();
-        convex::distance(probe, &self.parts[part].convex(), T::ZERO, cache) <= T::ZERO
+        pair::distance(probe, &self.parts[part].convex(), T::ZERO, cache) <= T::ZERO
     }
 
     /// The distance to the nearest obstacle: not positive inside one, and infinite without any.
     pub(super) fn distance_to(&self, point: Vec2<T>) -> T {
         let probe = Convex::point(point);
         self.tree.least_distance(Aabb::around(point), T::INFINITY, |part, limit| {
-            convex::distance(&self.parts[part].convex(), &probe, limit, &mut PairCache::default())
+            pair::distance(&self.parts[part].convex(), &probe, limit, &mut PairCache::default())
         })
     }
 

@@ -9,9 +9,9 @@ use alloc::vec::Vec;
 use super::part::Part;
 use super::{Grid, Scene};
 use crate::bvh::Bvh;
+use crate::convex::{Convex, Kind};
 use crate::math::{Aabb, Lanes, Real, Vec2, tolerance};
 use crate::minkowski::enclosing_polygon;
-use crate::shape::{Convex, Kind};
 
 pub(super) struct Shore {
     stretches: Vec<Stretch>,

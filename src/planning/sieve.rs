@@ -10,10 +10,10 @@ use fearless_simd::Simd;
 use super::part::Part;
 use super::{Robot, Scene};
 use crate::bvh::Overlap;
+use crate::convex::{Convex, Kind};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Pose, Real, Rotation, Transform, Vec2, tolerance};
 use crate::minkowski::Term;
-use crate::shape::{Convex, Kind};
 
 /// Poses checked together: enough to fill the lanes, few enough for the cache.
 const BATCH: usize = 128;
@@ -35,9 +35,9 @@ impl<T: Real> Boxes<T> {
             Kind::HalfPlane(_) => {
                 Self { pose: Transform::IDENTITY, outer: endless, inner: -endless }
             }
-            Kind::Segment(rod) => {
-                let (middle, axis) = ((rod.start + rod.end) * T::HALF, rod.normal.left());
-                let half = Vec2::new(axis.dot(rod.end - middle).vabs(), T::ZERO);
+            Kind::Segment(edge) => {
+                let (middle, axis) = ((edge.start + edge.end) * T::HALF, edge.normal.left());
+                let half = Vec2::new(axis.dot(edge.end - middle).vabs(), T::ZERO);
                 let pose = Transform { translation: middle, rotation: Rotation::from_x_axis(axis) };
                 Self { pose, outer: half, inner: half }
             }

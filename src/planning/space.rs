@@ -8,10 +8,11 @@ use nalgebra::{Point2, Vector2};
 use super::part::Part;
 use super::{Robot, Scene};
 use crate::Error;
+use crate::convex::{Convex, Kind, SupportMap};
 use crate::geometry::hull_of;
 use crate::math::{Lanes, Pose, Real, Rotation, Transform, Vec2, check, tolerance};
 use crate::minkowski::{Term, check_size, enclosing_core};
-use crate::shape::{Convex, Kind, Shape, SupportMap};
+use crate::shape::Shape;
 
 /// The most slices that a [`ConfigurationSpace`] may have.
 pub const MAX_SLICES: usize = 1 << 16;

@@ -1,14 +1,16 @@
 //! Shapes that move in a straight line.
 
-use super::convex;
 use super::hit::{self, PartHit};
 use super::parts::{Bodies, Measure, PartPair, Role, bounds_in};
 use super::seams::{Surface, spot_of};
 use super::{Cast, Hit, HitKind, concave};
+use crate::cache::PairCache;
+use crate::contact::{PairPose, Witness};
+use crate::convex::Convex;
 use crate::fast::swept;
-use crate::gjk::{PairCache, PairPose, Witness};
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, check, tolerance};
-use crate::shape::{Convex, Placed, ShapeRef};
+use crate::pair;
+use crate::shape::{Placed, ShapeRef};
 
 /// Newton's steps halve the gap at worst, when they graze a round shape.
 const MAX_STEPS: usize = 64;
@@ -107,7 +109,15 @@ impl<'a, T: Real> Slide<'a, T> {
             let clearance = a.radius + b.radius + cast.skin + touching;
             let (frame, mut rooms) = (PairPose::of(&a, &b), (None, None));
             let (a, b) = (a.kind.as_small(&mut rooms.0), b.kind.as_small(&mut rooms.1));
-            time = swept::earliest(a, b, &frame, -cast.velocity, clearance, max_time, &mut cache)?;
+            time = swept::earliest(
+                a,
+                b,
+                &frame,
+                -cast.velocity,
+                clearance,
+                max_time,
+                &mut cache.reference,
+            )?;
         }
         self.close_in(time, max_time, start, &mut cache)
     }
@@ -130,8 +140,8 @@ impl<'a, T: Real> Slide<'a, T> {
             if speed * time > check::greatest_reach() {
                 break;
             }
-            let found = convex::nearest(&a_at(time), &b, cache);
-            let Witness { separation, normal, .. } = found.value;
+            let found = pair::nearest(&a_at(time), &b, cache);
+            let (separation, normal) = (found.point.separation, found.normal);
             let closing = normal.dot(velocity);
             let (gap, hit) = (separation - skin, |time, kind| Some(PartHit { time, kind, found }));
             if time == T::ZERO && gap <= touching {
@@ -155,7 +165,7 @@ impl<'a, T: Real> Slide<'a, T> {
                 let time = if is_head_on { next.vmin(max_time) } else { time };
                 // Flat shapes that touch have a normal either way. The last line shows the way they came.
                 let normal = last_normal.filter(|_| closing <= T::ZERO).unwrap_or(normal);
-                let found = found.map(|witness| Witness { normal, ..witness });
+                let found = Witness { normal, ..found };
                 return Some(PartHit { time, kind: HitKind::Impact, found });
             } else if closing <= T::ZERO || next > max_time {
                 break;
@@ -224,7 +234,7 @@ fn first_part_hit<'a, T: Real>(
     {
         return Some(overlap);
     }
-    let (witness, shift) = (&mut hit.found.value, cast.velocity * hit.time);
+    let (witness, shift) = (&mut hit.found, cast.velocity * hit.time);
     let mut ids = pair.ids();
     if let Some(surface) = Surface::of_body(&bodies.a) {
         let struck = surface.struck_at(&pair.a, spot_of(&pair, witness), -cast.velocity);
@@ -254,7 +264,7 @@ fn surface_hit<T: Real>(
         return None;
     }
     let hit = first_hit(&pair.a.convex, &pair.b.convex, cast, max_time, Start::MayLeave)?;
-    let witnesses = [hit.found.value, hit.found.value.swapped_if(true)];
+    let witnesses = [hit.found, hit.found.swapped_if(true)];
     let is_ghost = views.iter().zip(&witnesses).any(|((body, pair, approach), witness)| {
         Surface::of_body(body).is_some_and(|surface| {
             // An overlap no deeper than a seam is wide is no overlap either.

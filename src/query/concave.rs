@@ -1,12 +1,12 @@
 //! The pair queries, when a shape is concave: the best over pairs of parts.
 
 use super::Contact;
-use super::convex::{self, Found, Points};
 use super::parts::{Bodies, Nearness, PartPair};
 use super::seams::{self, Verdict};
-use crate::fast::Patch;
-use crate::gjk::PairCache;
+use crate::cache::PairCache;
+use crate::contact::RawManifold;
 use crate::math::Real;
+use crate::pair;
 use crate::shape::{Placed, ShapeRef};
 
 /// A limit that ends a search.
@@ -28,7 +28,7 @@ pub(super) fn distance<T: Real>(a: ShapeRef<T>, b: ShapeRef<T>) -> T {
 fn least_distance<T: Real>(a: &ShapeRef<T>, b: &ShapeRef<T>, limit: T) -> T {
     Bodies::new(a, b).search(limit, &Nearness, &mut |pair, limit| {
         let distance =
-            convex::distance(&pair.a.convex, &pair.b.convex, limit, &mut PairCache::default());
+            pair::distance(&pair.a.convex, &pair.b.convex, limit, &mut PairCache::default());
         if distance <= T::ZERO { stop() } else { distance.vmin(limit) }
     })
 }
@@ -37,14 +37,10 @@ fn least_distance<T: Real>(a: &ShapeRef<T>, b: &ShapeRef<T>, limit: T) -> T {
 pub(super) fn contact<T: Real>(a: ShapeRef<T>, b: ShapeRef<T>, margin: T) -> Option<Contact<T>> {
     let (bodies, mut nearest) = (Bodies::new(&a, &b), None);
     bodies.search(margin, &Nearness, &mut |pair, limit| {
-        let found = convex::nearest(&pair.a.convex, &pair.b.convex, &mut PairCache::default());
-        let separation = found.value.separation;
+        let found = pair::nearest(&pair.a.convex, &pair.b.convex, &mut PairCache::default());
+        let separation = found.point.separation;
         if separation < limit || (separation == limit && nearest.is_none()) {
-            nearest = Some(Contact::new(
-                found.map(|witness| bodies.rebase(pair, witness)),
-                bodies.origins,
-                pair.ids(),
-            ));
+            nearest = Some(Contact::new(bodies.rebase(pair, found), bodies.origins, pair.ids()));
         }
         separation.vmin(limit)
     });
@@ -55,39 +51,34 @@ pub(super) fn contact<T: Real>(a: ShapeRef<T>, b: ShapeRef<T>, margin: T) -> Opt
 pub(super) fn patches<T: Real>(
     bodies: &Bodies<T>,
     margin: T,
-    visit: &mut dyn FnMut(Found<Patch<T>>, [u32; 2]),
+    visit: &mut dyn FnMut(RawManifold<T>, [u32; 2]),
 ) {
-    let mut emit = |pair: &PartPair<T>, mut found: Found<Patch<T>>| {
-        for point in &mut found.value.points {
-            point.witness = bodies.rebase(pair, point.witness);
+    let mut emit = |pair: &PartPair<T>, mut found: RawManifold<T>| {
+        for point in &mut found.points {
+            *point = bodies.rebase_point(pair, *point);
         }
         visit(found, pair.ids());
     };
-    let (mut overlaps_surface, mut deepest_hidden) =
-        (false, None::<(PartPair<T>, Found<Patch<T>>)>);
+    let (mut overlaps_surface, mut deepest_hidden) = (false, None::<(PartPair<T>, RawManifold<T>)>);
     bodies.search(margin, &Nearness, &mut |pair, _| {
         let PartPair { a, b } = pair;
         if a.lets_through(&b.convex) || b.lets_through(&a.convex) {
             return margin;
         }
-        let Some(found) = convex::points(&a.convex, &b.convex, margin, &mut PairCache::default())
-            .map(Points::into_patch)
-        else {
-            return margin;
-        };
-        let separation = found.value.deepest().separation;
+        let found = pair::manifold(&a.convex, &b.convex, margin, &mut PairCache::default());
+        let separation = found.deepest().point.separation;
         if separation > margin {
             return margin;
         }
-        match seams::judge(bodies, pair, found.value, margin) {
+        match seams::judge(bodies, pair, found, margin) {
             Verdict::Real(patch) => {
-                overlaps_surface |= patch.deepest().separation <= T::ZERO;
-                emit(pair, found.map(|_| patch));
+                overlaps_surface |= patch.deepest().point.separation <= T::ZERO;
+                emit(pair, patch);
             }
             Verdict::Hidden
                 if separation
                     < deepest_hidden.map_or(-seams::slack(bodies, pair), |(_, old)| {
-                        old.value.deepest().separation
+                        old.deepest().point.separation
                     }) =>
             {
                 deepest_hidden = Some((*pair, found));
@@ -111,6 +102,6 @@ pub(crate) fn surface_contacts<T: Real>(
 ) {
     let bodies = Bodies::new(&a.0, &b.0);
     patches(&bodies, margin, &mut |found, parts| {
-        visit(Contact::new(found.map(|patch| patch.deepest()), bodies.origins, parts));
+        visit(Contact::new(found.deepest(), bodies.origins, parts));
     });
 }

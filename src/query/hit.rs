@@ -2,9 +2,8 @@
 
 use super::Contact;
 use super::concave;
-use super::convex::Found;
 use super::parts::Bodies;
-use crate::gjk::Witness;
+use crate::contact::Witness;
 use crate::math::{Real, Vec2};
 
 /// When and where a moving shape first meets another.
@@ -46,7 +45,7 @@ pub enum HitKind {
 pub(super) struct PartHit<T> {
     pub(super) time: T,
     pub(super) kind: HitKind,
-    pub(super) found: Found<Witness<T>>,
+    pub(super) found: Witness<T>,
 }
 
 impl<T: Real> PartHit<T> {
@@ -66,7 +65,7 @@ impl<T: Real> PartHit<T> {
 pub(super) fn overlap<T: Real>(bodies: &Bodies<T>) -> Option<Hit<T>> {
     let mut deepest: Option<Contact<T>> = None;
     concave::patches(bodies, T::ZERO, &mut |found, parts| {
-        let contact = Contact::new(found.map(|patch| patch.deepest()), bodies.origins, parts);
+        let contact = Contact::new(found.deepest(), bodies.origins, parts);
         deepest = deepest.filter(|old| old.distance <= contact.distance).or(Some(contact));
     });
     deepest.map(|contact| Hit { time: T::ZERO, kind: HitKind::Overlap, contact })

@@ -4,8 +4,9 @@ use super::hit::{self, PartHit};
 use super::parts::{Bodies, Measure, PartPair, Role, bounds_in};
 use super::turning::{Mover, first_hit, place};
 use super::{Cast, Hit, HitKind, Motion, cast_shape, concave};
+use crate::convex::Convex;
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, check};
-use crate::shape::{Convex, Placed, ShapeRef};
+use crate::shape::{Placed, ShapeRef};
 
 /// When two moving, turning shapes first touch; `None` if they do not by `max_time`.
 ///

@@ -5,9 +5,7 @@ use core::hint::select_unpredictable;
 
 use nalgebra::Vector2;
 
-use super::convex::{Found, Points};
-use crate::fast::{Patch, PatchPoint};
-use crate::gjk::Witness;
+use crate::contact::{ContactPoint, RawManifold, Witness};
 use crate::math::{Real, Vec2, tolerance};
 
 /// One or two contact points that share a normal, between one convex part of each shape.
@@ -16,11 +14,11 @@ use crate::math::{Real, Vec2, tolerance};
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Manifold<T: Real, D = ()> {
-    pub(super) len: u8,
-    converged: bool,
-    pub(super) normal: Vec2<T>,
-    pub(super) points: [ManifoldPoint<T, D>; 2],
-    pub(super) parts: [u32; 2],
+    pub(crate) len: u8,
+    pub(crate) converged: bool,
+    pub(crate) normal: Vec2<T>,
+    pub(crate) points: [ManifoldPoint<T, D>; 2],
+    pub(crate) parts: [u32; 2],
 }
 
 /// One point of a [`Manifold`]. Offsets are in world orientation.
@@ -34,7 +32,7 @@ pub struct ManifoldPoint<T: Real, D = ()> {
     pub offset_b: Vector2<T>,
     /// From the point of `a` to that of `b`, along the normal: negative if they overlap.
     pub separation: T,
-    /// The same from frame to frame while the same two sides face each other.
+    /// The same from frame to frame while the same two edges face each other.
     pub id: ContactId,
     /// The caller's data, carried over from the matching point of the last update.
     pub data: D,
@@ -44,7 +42,7 @@ pub struct ManifoldPoint<T: Real, D = ()> {
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ContactId {
     /// The bits of the whole number as an `f32`, which is how kernels compute it.
-    bits: u32,
+    pub(crate) bits: u32,
 }
 
 impl ContactId {
@@ -87,6 +85,12 @@ impl<T: Real, D> Manifold<T, D> {
         &mut self.points[..usize::from(self.len).min(2)]
     }
 
+    /// The data of each point. Unlike [`points_mut`](Self::points_mut), this cannot change an id.
+    #[inline]
+    pub fn data_mut(&mut self) -> impl ExactSizeIterator<Item = &mut D> {
+        self.points_mut().iter_mut().map(|point| &mut point.data)
+    }
+
     /// The least separation of the points.
     #[inline]
     pub fn separation(&self) -> T {
@@ -121,42 +125,35 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
         Self { len: 0, converged: true, normal: Vec2::Y, points: [point; 2], parts: [0; 2] }
     }
 
-    /// The points of the patch that are within `margin`, which is finite, with default data.
-    #[inline(always)]
-    pub(super) fn new(found: Found<Patch<T>>, margin: T, parts: [u32; 2]) -> Self {
+    /// The points that are within `margin`, which is finite, with default data.
+    #[inline]
+    pub(super) fn new(raw: &RawManifold<T>, margin: T, parts: [u32; 2]) -> Self {
         let mut manifold = Self { parts, ..Self::empty() };
-        manifold.overwrite(found, count_within(&found.value, margin));
+        manifold.overwrite(raw, count_within(raw, margin));
         manifold
+    }
+
+    /// [`Manifold::set`] for a pair that never has two points. The one keeps its data while it lasts.
+    #[inline(always)]
+    pub(super) fn set_point(&mut self, witness: &Witness<T>, margin: T) {
+        let point = &mut self.points[0];
+        point.data = select_unpredictable(self.len > 0, point.data, D::default());
+        point.move_to(&witness.point);
+        self.len = u8::from(witness.point.separation <= margin);
+        (self.converged, self.normal) = (witness.converged, witness.normal);
     }
 
     /// Moves on to those of the points that are within `margin`, and carries their data over.
     #[inline(always)]
-    pub(super) fn set(&mut self, points: Points<T>, margin: T) {
-        match points {
-            Points::One(witness) => self.set_one(witness, margin),
-            Points::Two(patch) => self.set_two(patch, margin),
-        }
-    }
-
-    /// The manifold of a pair that never has two points. The one keeps its data while it lasts.
-    #[inline(always)]
-    fn set_one(&mut self, witness: Witness<T>, margin: T) {
-        let point = &mut self.points[0];
-        point.data = select_unpredictable(self.len > 0, point.data, D::default());
-        point.move_to(PatchPoint { witness, id: T::ZERO });
-        (self.len, self.converged, self.normal) =
-            (u8::from(witness.separation <= margin), true, witness.normal);
-    }
-
-    /// While the ids stay, so does the data.
-    #[inline(always)]
-    fn set_two(&mut self, found: Found<Patch<T>>, margin: T) {
-        let (len, [first, second]) = (count_within(&found.value, margin), found.value.points);
-        if size_of::<D>() == 0 || self.starts_with(len, [first.id, second.id].map(ContactId::of)) {
-            return self.overwrite(found, len);
+    pub(super) fn set(&mut self, raw: &RawManifold<T>, margin: T) {
+        let (len, [first, second]) = (count_within(raw, margin), &raw.points);
+        if size_of::<D>() == 0
+            || self.starts_with(len, [ContactId::of(first.id), ContactId::of(second.id)])
+        {
+            return self.overwrite(raw, len);
         }
         let old = *self;
-        self.overwrite(found, len);
+        self.overwrite(raw, len);
         self.inherit_changed(&old);
     }
 
@@ -179,11 +176,10 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
 
     /// Leaves the data where it is.
     #[inline(always)]
-    fn overwrite(&mut self, found: Found<Patch<T>>, len: u8) {
-        let [first, second] = found.value.points;
-        (self.len, self.converged, self.normal) = (len, found.converged, first.witness.normal);
-        self.points[0].move_to(first);
-        self.points[1].move_to(second);
+    fn overwrite(&mut self, raw: &RawManifold<T>, len: u8) {
+        (self.len, self.converged, self.normal) = (len, raw.converged, raw.normal);
+        self.points[0].move_to(&raw.points[0]);
+        self.points[1].move_to(&raw.points[1]);
     }
 
     #[inline(never)]
@@ -193,27 +189,33 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
         let mut orphans =
             [0, 1].map(|i| old.points().get(i).filter(|point| !ids.contains(&point.id)));
         for point in self.points_mut() {
-            let namesake = old.points().iter().find(|old| old.id == point.id);
+            let same_id = old.points().iter().find(|old| old.id == point.id);
             let is_close = |orphan: &mut &ManifoldPoint<T, D>| {
                 point.drift_from(normal, orphan, old.normal).is_some()
             };
             let source =
-                namesake.or_else(|| orphans.iter_mut().find_map(|orphan| orphan.take_if(is_close)));
+                same_id.or_else(|| orphans.iter_mut().find_map(|orphan| orphan.take_if(is_close)));
             point.data = source.map_or_else(D::default, |source| source.data);
         }
     }
 }
 
 #[inline(always)]
-fn count_within<T: Real>(Patch { points: [first, second] }: &Patch<T>, margin: T) -> u8 {
-    u8::from(first.witness.separation <= margin) + u8::from(second.witness.separation <= margin)
+fn count_within<T: Real>(raw: &RawManifold<T>, margin: T) -> u8 {
+    u8::from(raw.points[0].separation <= margin) + u8::from(raw.points[1].separation <= margin)
 }
 
 impl<T: Real, D> ManifoldPoint<T, D> {
+    /// The same as the field, under the name that every result has for its signed distance.
+    #[inline]
+    pub fn separation(&self) -> T {
+        self.separation
+    }
+
     #[inline(always)]
-    fn move_to(&mut self, PatchPoint { witness, id }: PatchPoint<T>) {
-        (self.offset_a, self.offset_b) = (witness.offset_a.vector(), witness.offset_b.vector());
-        (self.separation, self.id) = (witness.separation, ContactId::of(id));
+    fn move_to(&mut self, point: &ContactPoint<T>) {
+        (self.offset_a, self.offset_b) = (point.offset_a.vector(), point.offset_b.vector());
+        (self.separation, self.id) = (point.separation, ContactId::of(point.id));
     }
 
     /// How far this point is from last frame's `old`, on the shape where that is less; `None` if it

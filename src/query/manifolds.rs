@@ -1,16 +1,21 @@
 //! All the contact points of one pair of shapes, kept from frame to frame.
 
 use alloc::boxed::Box;
-use core::hint::black_box;
 use core::ops::{Deref, DerefMut};
 use core::{fmt, slice};
 
-use super::Manifold;
-use super::convex::{self, Points};
+use super::manifold::Manifold;
 use super::part_manifolds::PartManifolds;
-use crate::gjk::PairCache;
+use crate::cache::{CachedEdge, PairCache};
+use crate::compiled::compile_once;
+use crate::contact::{RawManifold, Witness};
+use crate::convex::Kind;
 use crate::math::{Real, check};
+use crate::pair;
 use crate::shape::{Placed, ShapeRef};
+
+// Without data for the points, nothing is left for a user's crate to compile.
+compile_once!(<Manifolds<T> as ManifoldTarget<T>>::update_alone);
 
 /// The [`Manifold`]s of a pair of shapes: one for each pair of convex parts within the margin.
 ///
@@ -35,10 +40,10 @@ use crate::shape::{Placed, ShapeRef};
 #[repr(C)]
 pub struct Manifolds<T: Real, D = ()> {
     /// The manifolds of a concave pair. A convex pair never allocates.
-    pub(super) parts: Option<Box<PartManifolds<T, D>>>,
+    pub(crate) parts: Option<Box<PartManifolds<T, D>>>,
     /// The manifold of a convex pair. It has no points if they are apart.
-    pub(super) single: Manifold<T, D>,
-    pub(super) cache: PairCache<T>,
+    pub(crate) single: Manifold<T, D>,
+    pub(crate) cache: PairCache<T>,
 }
 
 impl<T: Real> Manifolds<T> {
@@ -46,21 +51,6 @@ impl<T: Real> Manifolds<T> {
     #[inline]
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// [`Manifolds::update`] on a new value. Nothing borrows that, so it is built where it goes.
-    #[inline(always)]
-    pub(super) fn cold(a: Placed<T>, b: Placed<T>, margin: T) -> Self {
-        let (mut manifolds, margin) = (Self::new(), check::finite_allowance(margin));
-        match (&a.0, &b.0) {
-            (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
-                if let Some(points) = convex::points(a, b, margin, &mut PairCache::default()) {
-                    manifolds.single.set(points, margin);
-                }
-            }
-            (a, b) => manifolds.parts = Some(PartManifolds::new(*a, *b, margin)),
-        }
-        manifolds
     }
 }
 
@@ -72,18 +62,25 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
     pub fn update(&mut self, a: Placed<T>, b: Placed<T>, margin: T) {
         let margin = check::finite_allowance(margin);
         match (&a.0, &b.0) {
-            (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
-                match convex::points(a, b, margin, &mut self.cache) {
-                    Some(points) => self.set(points, margin),
-                    None => self.clear(),
+            (ShapeRef::Convex(a), ShapeRef::Convex(b)) => match (&a.kind, &b.kind) {
+                (Kind::Point, _) | (_, Kind::Point) => {
+                    let witness = pair::witness(a, b, margin, &mut self.cache);
+                    self.set_point(&witness, margin);
                 }
+                _ => {
+                    let manifold = pair::manifold(a, b, margin, &mut self.cache);
+                    self.set(&manifold, margin);
+                }
+            },
+            (a, b) => {
+                self.single.len = 0;
+                self.parts = Some(PartManifolds::updated(self.parts.take(), *a, *b, margin));
             }
-            (a, b) => self.update_parts(*a, *b, margin),
         }
     }
 
     /// Forgets all points and their data.
-    #[inline(always)]
+    #[inline]
     pub fn clear(&mut self) {
         self.single.len = 0;
         if let Some(parts) = &mut self.parts {
@@ -91,29 +88,52 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
         }
     }
 
-    /// Brings this value into the cache.
+    /// For a pair that has become convex.
     #[inline(always)]
-    pub(crate) fn fetch(&self) {
-        black_box((self.single.len, self.single.parts[0], self.cache.simplex_len));
+    fn drop_parts(&mut self) {
+        if let Some(parts) = self.parts.take() {
+            drop_out_of_line(parts);
+        }
+    }
+}
+
+#[cold]
+fn drop_out_of_line<V>(value: V) {
+    drop(value);
+}
+
+/// Where a batch puts a pair's result. It hides the type of the points' data from the kernels.
+pub(crate) trait ManifoldTarget<T: Real> {
+    /// Takes the points that are within `margin`, and carries their data over.
+    fn set(&mut self, manifold: &RawManifold<T>, margin: T);
+    /// As [`set`](Self::set), for a pair that never has two points.
+    fn set_point(&mut self, witness: &Witness<T>, margin: T);
+    /// [`Manifolds::update`], for a pair that has no queue.
+    fn update_alone(&mut self, a: &Placed<T>, b: &Placed<T>, margin: T);
+    fn cached_edge(&mut self) -> &mut CachedEdge;
+}
+
+impl<T: Real, D: Copy + Default> ManifoldTarget<T> for Manifolds<T, D> {
+    #[inline(always)]
+    fn set(&mut self, manifold: &RawManifold<T>, margin: T) {
+        self.single.set(manifold, margin);
+        self.drop_parts();
     }
 
     #[inline(always)]
-    pub(super) fn set(&mut self, points: Points<T>, margin: T) {
-        self.single.set(points, margin);
-        if self.parts.is_some() {
-            self.drop_parts();
-        }
+    fn set_point(&mut self, witness: &Witness<T>, margin: T) {
+        self.single.set_point(witness, margin);
+        self.drop_parts();
     }
 
     #[inline(never)]
-    fn update_parts(&mut self, a: ShapeRef<T>, b: ShapeRef<T>, margin: T) {
-        self.single.len = 0;
-        self.parts.get_or_insert_default().update(&a, &b, margin);
+    fn update_alone(&mut self, a: &Placed<T>, b: &Placed<T>, margin: T) {
+        self.update(*a, *b, margin);
     }
 
-    #[cold]
-    fn drop_parts(&mut self) {
-        self.parts = None;
+    #[inline(always)]
+    fn cached_edge(&mut self) -> &mut CachedEdge {
+        &mut self.cache.reference
     }
 }
 

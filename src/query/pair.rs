@@ -2,10 +2,11 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::convex::{self, Found};
 use super::{Manifolds, concave};
-use crate::gjk::{PairCache, Witness};
+use crate::cache::PairCache;
+use crate::contact::Witness;
 use crate::math::{Real, Vec2, check};
+use crate::pair;
 use crate::shape::{Placed, ShapeRef};
 
 /// Whether two shapes overlap or touch. A one-sided chain counts from both sides.
@@ -34,7 +35,9 @@ pub fn contact<T: Real>(a: Placed<T>, b: Placed<T>, margin: T) -> Option<Contact
 /// Keep a [`Manifolds`] instead to start warm and to carry data from frame to frame.
 #[inline(always)]
 pub fn manifolds<T: Real>(a: Placed<T>, b: Placed<T>, margin: T) -> Manifolds<T> {
-    Manifolds::cold(a, b, margin)
+    let mut manifolds = Manifolds::new();
+    manifolds.update(a, b, margin);
+    manifolds
 }
 
 impl<T: Real> PairCache<T> {
@@ -43,7 +46,7 @@ impl<T: Real> PairCache<T> {
     pub fn intersects(&mut self, a: Placed<T>, b: Placed<T>) -> bool {
         match (&a.0, &b.0) {
             (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
-                convex::distance(a, b, T::ZERO, self) <= T::ZERO
+                pair::distance(a, b, T::ZERO, self) <= T::ZERO
             }
             (a, b) => concave::intersects(*a, *b),
         }
@@ -54,7 +57,7 @@ impl<T: Real> PairCache<T> {
     pub fn distance(&mut self, a: Placed<T>, b: Placed<T>) -> T {
         match (&a.0, &b.0) {
             (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
-                convex::distance(a, b, T::INFINITY, self).vmax(T::ZERO)
+                pair::distance(a, b, T::INFINITY, self).vmax(T::ZERO)
             }
             (a, b) => concave::distance(*a, *b),
         }
@@ -65,13 +68,10 @@ impl<T: Real> PairCache<T> {
     pub fn contact(&mut self, a: Placed<T>, b: Placed<T>, margin: T) -> Option<Contact<T>> {
         let margin = check::allowance(margin);
         match (&a.0, &b.0) {
-            (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) => {
-                let found = convex::witness(convex_a, convex_b, margin, self)?;
-                Some(Contact::new(
-                    found,
-                    [convex_a.pose.translation, convex_b.pose.translation],
-                    [0, 0],
-                ))
+            (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
+                let witness = pair::witness(a, b, margin, self);
+                let origins = [a.pose.translation, b.pose.translation];
+                (witness.point.separation <= margin).then(|| Contact::new(witness, origins, [0, 0]))
             }
             (a, b) => concave::contact(*a, *b, margin),
         }
@@ -100,17 +100,23 @@ pub struct Contact<T: Real> {
 }
 
 impl<T: Real> Contact<T> {
+    /// The same as `distance`, under the name that every result has for its signed distance.
+    #[inline]
+    pub fn separation(&self) -> T {
+        self.distance
+    }
+
+    /// `origins` are where the witness's offsets start, in the world.
     #[inline(always)]
-    pub(super) fn new(found: Found<Witness<T>>, origins: [Vec2<T>; 2], parts: [u32; 2]) -> Self {
-        let witness = found.value;
+    pub(super) fn new(witness: Witness<T>, origins: [Vec2<T>; 2], parts: [u32; 2]) -> Self {
         Self {
-            distance: witness.separation,
+            distance: witness.point.separation,
             normal: witness.normal.vector(),
-            point_a: (origins[0] + witness.offset_a).point(),
-            point_b: (origins[1] + witness.offset_b).point(),
+            point_a: (origins[0] + witness.point.offset_a).point(),
+            point_b: (origins[1] + witness.point.offset_b).point(),
             part_a: parts[0],
             part_b: parts[1],
-            converged: found.converged,
+            converged: witness.converged,
         }
     }
 }

@@ -13,7 +13,7 @@ const MAX_COMPARED: usize = 32;
 
 /// In order of part ids.
 #[derive(Clone)]
-pub(super) struct PartManifolds<T: Real, D> {
+pub(crate) struct PartManifolds<T: Real, D> {
     pub(super) current: Vec<Manifold<T, D>>,
     /// Last frame's, kept for their data and then for their memory.
     previous: Vec<Manifold<T, D>>,
@@ -27,8 +27,13 @@ impl<T: Real, D> Default for PartManifolds<T, D> {
 
 impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
     #[inline(never)]
-    pub(super) fn new<'a>(a: ShapeRef<'a, T>, b: ShapeRef<'a, T>, margin: T) -> Box<Self> {
-        let mut manifolds = Box::<Self>::default();
+    pub(super) fn updated<'a>(
+        old: Option<Box<Self>>,
+        a: ShapeRef<'a, T>,
+        b: ShapeRef<'a, T>,
+        margin: T,
+    ) -> Box<Self> {
+        let mut manifolds = old.unwrap_or_default();
         manifolds.update(&a, &b, margin);
         manifolds
     }
@@ -38,7 +43,7 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
         previous.clone_from(current);
         current.clear();
         concave::patches(&Bodies::new(a, b), margin, &mut |found, parts| {
-            current.push(Manifold::new(found, margin, parts))
+            current.push(Manifold::new(&found, margin, parts))
         });
         current.sort_unstable_by_key(|manifold| manifold.parts);
         previous.reserve(current.len().saturating_sub(previous.len()));

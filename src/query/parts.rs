@@ -1,6 +1,6 @@
 //! Finds the pairs of convex parts that a query on concave shapes must look at.
 
-use crate::gjk::Witness;
+use crate::contact::{ContactPoint, Witness};
 use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
 use crate::shape::{Part, ShapeRef};
 
@@ -106,11 +106,18 @@ impl<'a, T: Real> Bodies<'a, T> {
 
     /// Takes offsets from the parts' origins to offsets from the shapes'.
     pub(super) fn rebase(&self, pair: &PartPair<T>, witness: Witness<T>) -> Witness<T> {
-        Witness {
-            offset_a: witness.offset_a + pair.a.convex.pose.translation,
-            offset_b: witness.offset_b
-                + (pair.b.convex.pose.translation - self.b.pose().translation),
-            ..witness
+        Witness { point: self.rebase_point(pair, witness.point), ..witness }
+    }
+
+    pub(super) fn rebase_point(
+        &self,
+        pair: &PartPair<T>,
+        point: ContactPoint<T>,
+    ) -> ContactPoint<T> {
+        ContactPoint {
+            offset_a: point.offset_a + pair.a.convex.pose.translation,
+            offset_b: point.offset_b + (pair.b.convex.pose.translation - self.b.pose().translation),
+            ..point
         }
     }
 }

@@ -5,8 +5,9 @@ use nalgebra::{Point2, Vector2};
 use super::seams::Surface;
 use super::{Contact, contact, intersects};
 use crate::Error;
+use crate::convex::Convex;
 use crate::math::{Aabb, IntoPoint, Real, Vec2, check};
-use crate::shape::{Concave, Convex, Placed, ShapeRef};
+use crate::shape::{Concave, Placed, ShapeRef};
 
 /// Whether a point of the world is in the shape or on its surface.
 ///

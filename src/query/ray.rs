@@ -5,9 +5,10 @@ use nalgebra::{Point2, Vector2};
 use super::Cast;
 use super::cast::{Start, first_hit, passes_by};
 use super::seams::{Spot, Struck, Surface};
+use crate::convex::{Convex, Kind};
 use crate::fast::rays::{self, Crossing};
 use crate::math::{Ray, Real, Vec2, check};
-use crate::shape::{Concave, Convex, Kind, Part, Placed, ShapeRef};
+use crate::shape::{Concave, Part, Placed, ShapeRef};
 
 /// Where a ray first meets a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +82,7 @@ fn enter_as_point<T: Real>(
 ) -> Option<Entry<T>> {
     let cast = Cast { velocity: ray.direction, skin };
     let hit = first_hit(&Convex::point(ray.origin), &shape, cast, max_time, Start::Hits)?;
-    Some(Entry { time: hit.time, normal: -hit.found.value.normal, part: 0 })
+    Some(Entry { time: hit.time, normal: -hit.found.normal, part: 0 })
 }
 
 #[inline(never)]

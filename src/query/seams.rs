@@ -5,13 +5,15 @@
 //! which sides are inner ones, so it also holds for parts that overlap or meet in a T.
 
 use super::concave::stop;
-use super::convex;
-use super::general::side_holding;
 use super::parts::{Bodies, PartPair};
-use crate::fast::{Facing, Patch, points};
-use crate::gjk::{Closest, PairCache, PairPose, Witness};
+use crate::cache::PairCache;
+use crate::contact::RawManifold;
+use crate::contact::{Closest, PairPose, Witness};
+use crate::convex::{Convex, Edge};
+use crate::fast::{clip::ClosestFeatures, points};
 use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
-use crate::shape::{Concave, Convex, Edge, Part, Rod, ShapeRef};
+use crate::pair;
+use crate::shape::{Concave, Part, ShapeRef};
 
 /// The boundary of the union of a concave shape's parts. Points are in the frame it is placed in.
 #[derive(Clone, Copy)]
@@ -66,7 +68,7 @@ impl<'a, T: Real> Surface<'a, T> {
     fn any_part_at(&self, point: Vec2<T>, reach: T, is_wanted: &dyn Fn(&Part<T>) -> bool) -> bool {
         let (probe, local) = (Convex::point(point), Aabb::around(self.0.pose.inv_apply(point)));
         let touches = |part: &Convex<T>| {
-            convex::nearest(part, &probe, &mut PairCache::default()).value.separation <= reach
+            pair::nearest(part, &probe, &mut PairCache::default()).point.separation <= reach
         };
         let visit = &mut |part: Part<T>, limit| {
             if is_wanted(&part) && touches(&part.convex) { stop() } else { limit }
@@ -102,15 +104,15 @@ impl<'a, T: Real> Surface<'a, T> {
         let (convex, local) = (&part.convex, part.convex.pose.inv_apply(point));
         let on_side = move |side: Edge<T>| {
             let near = points::segment(
-                Rod { start: side.start, end: side.end, normal: side.normal },
+                Edge { start: side.start, end: side.end, normal: side.normal },
                 local,
             )
             .on_a;
             self.shows_side(part, &side, near).then(|| spot_on(convex, near, side.normal))
         };
-        let own = convex::nearest(convex, &Convex::point(point), &mut PairCache::default()).value;
-        let own = Spot { point: convex.pose.translation + own.offset_a, normal: own.normal };
-        convex.kind.sides().filter_map(on_side).chain(self.shows(part, own).then_some(own))
+        let own = pair::nearest(convex, &Convex::point(point), &mut PairCache::default());
+        let own = Spot { point: convex.pose.translation + own.point.offset_a, normal: own.normal };
+        convex.kind.edges().filter_map(on_side).chain(self.shows(part, own).then_some(own))
     }
 
     /// The surface where something moving along `approach` hit `part` at `spot`. At a seam it may
@@ -143,7 +145,7 @@ impl<'a, T: Real> Surface<'a, T> {
     ) -> bool {
         let slack = self.slack(part) + tolerance::roundings(tolerance::TOUCHING, other.scale());
         let along = tolerance::roundings(tolerance::CERTAIN, velocity.taxicab_length());
-        part.kind.sides().any(|side| {
+        part.kind.edges().any(|side| {
             let Spot { point, normal } = spot_on(part, side.start, side.normal);
             let gap = normal.dot(other.pose.translation - point) - other.extent(-normal);
             gap >= -slack && normal.dot(velocity) >= -along
@@ -152,7 +154,7 @@ impl<'a, T: Real> Surface<'a, T> {
 
     /// The contact of `pair.b` with the side of `pair.a` that it leans on most, among those on the
     /// surface.
-    fn best_side_contact(&self, pair: &PartPair<T>, margin: T) -> Option<Patch<T>> {
+    fn best_side_contact(&self, pair: &PartPair<T>, margin: T) -> Option<RawManifold<T>> {
         let PartPair { a, b } = pair;
         let (frame, center) = (PairPose::of(&a.convex, &b.convex), b.convex.center());
         // Without this, a shape resting on a thin floor could be pulled out through its bottom.
@@ -161,8 +163,8 @@ impl<'a, T: Real> Surface<'a, T> {
         };
         let is_sunk = self.any_part_at(center, T::ZERO, &|part| part.front.is_none());
 
-        let mut best: Option<Facing<T>> = None;
-        for side in a.convex.kind.sides().filter(|side| is_sunk || is_in_front(side)) {
+        let mut best: Option<ClosestFeatures<T>> = None;
+        for side in a.convex.kind.edges().filter(|side| is_sunk || is_in_front(side)) {
             if let Some(facing) =
                 facing_side(side, &b.convex, frame.b_in_a(), self.slack(&a.convex))
                 && best.is_none_or(|best| facing.closest.distance > best.closest.distance)
@@ -171,8 +173,8 @@ impl<'a, T: Real> Surface<'a, T> {
                 best = Some(facing);
             }
         }
-        best.map(|facing| facing.clip(&frame, margin))
-            .filter(|patch| patch.deepest().separation <= margin)
+        best.map(|facing| facing.manifold(&frame, margin))
+            .filter(|patch| patch.deepest().point.separation <= margin)
     }
 }
 
@@ -190,11 +192,11 @@ fn facing_side<T: Real>(
     other: &Convex<T>,
     other_in_part: Transform<T>,
     slack: T,
-) -> Option<Facing<T>> {
+) -> Option<ClosestFeatures<T>> {
     let downward = -other_in_part.rotation.inv_apply(side.normal);
     let lowest = other.kind.support(downward);
-    let incident =
-        side_holding(&other.kind, lowest, downward, slack).unwrap_or(Edge::at(lowest, downward));
+    let incident = pair::edge_holding(&other.kind, lowest, downward, slack)
+        .map_or(Edge::at(lowest, downward), |it| it.edge);
     let incident = incident.transformed(other_in_part);
 
     let place = |point: Vec2<T>| side.normal.cross(point - side.start);
@@ -211,12 +213,12 @@ fn facing_side<T: Real>(
     };
     let on_b = incident.end + (incident.start - incident.end) * fraction;
     let closest = Closest::ending_at(on_b, side.normal, side.normal.dot(on_b - side.start));
-    Some(Facing { closest, a: side, b: incident })
+    Some(ClosestFeatures { closest, a: side, b: incident, first_id: T::ZERO })
 }
 
 /// The point of `facing.a` in the middle of the stretch that `facing.b` is over.
-fn middle_of_overlap<T: Real>(facing: &Facing<T>) -> Vec2<T> {
-    let Facing { a, b, .. } = facing;
+fn middle_of_overlap<T: Real>(facing: &ClosestFeatures<T>) -> Vec2<T> {
+    let ClosestFeatures { a, b, .. } = facing;
     let place = |point: Vec2<T>| {
         a.normal.cross(point - a.start).vclamp(T::ZERO, a.normal.cross(a.end - a.start))
     };
@@ -226,7 +228,7 @@ fn middle_of_overlap<T: Real>(facing: &Facing<T>) -> Vec2<T> {
 /// What is left of two parts' contact once seams are accounted for.
 pub(super) enum Verdict<T> {
     /// A contact with the surface: the parts' own, or one with a side that is on the surface.
-    Real(Patch<T>),
+    Real(RawManifold<T>),
     /// The parts meet only inside the shape.
     Hidden,
     /// The parts meet only on the back of a one-sided one.
@@ -243,13 +245,13 @@ pub(super) fn slack<T: Real>(bodies: &Bodies<T>, pair: &PartPair<T>) -> T {
 
 /// The contact point on `pair.a`.
 pub(super) fn spot_of<T: Real>(pair: &PartPair<T>, witness: &Witness<T>) -> Spot<T> {
-    Spot { point: pair.a.convex.pose.translation + witness.offset_a, normal: witness.normal }
+    Spot { point: pair.a.convex.pose.translation + witness.point.offset_a, normal: witness.normal }
 }
 
 pub(super) fn judge<T: Real>(
     bodies: &Bodies<T>,
     pair: &PartPair<T>,
-    patch: Patch<T>,
+    patch: RawManifold<T>,
     margin: T,
 ) -> Verdict<T> {
     let own = patch.deepest();
@@ -265,9 +267,11 @@ pub(super) fn judge<T: Real>(
             continue;
         }
         // An overlap may turn any way, but not into a gap.
-        let is_fair = |patch: &Patch<T>| match patch.deepest() {
-            turned if own.separation < -slack(bodies, &pair) => turned.separation <= T::ZERO,
-            _ if own.separation < T::ZERO => true,
+        let is_fair = |patch: &RawManifold<T>| match patch.deepest() {
+            turned if own.point.separation < -slack(bodies, &pair) => {
+                turned.point.separation <= T::ZERO
+            }
+            _ if own.point.separation < T::ZERO => true,
             turned => turned.normal.dot(own.normal) >= T::of(tolerance::SEAM_ALIGNMENT),
         };
         let turned =

@@ -1,12 +1,14 @@
 //! The first hit of two convex shapes that turn as they move, by conservative advancement.
 
 use super::hit::PartHit;
-use super::{Hit, HitKind, Motion, convex};
+use super::{Hit, HitKind, Motion};
+use crate::cache::PairCache;
+use crate::contact::PairPose;
+use crate::convex::{Convex, Kind};
 use crate::fast::advance::{self, Approach, Parabola, Spin};
-use crate::gjk::{PairCache, PairPose};
 use crate::math::simd::with_simd;
 use crate::math::{Lanes, Real, Transform, Vec2, check, tolerance};
-use crate::shape::{Convex, Kind};
+use crate::pair;
 
 /// A hit takes about four steps, and each near miss of a spinning shape a few more.
 const MAX_STEPS: usize = 256;
@@ -100,7 +102,7 @@ pub(super) fn first_hit<T: Real>(movers: &[Mover<T>; 2], max_time: T) -> Option<
         with_simd!(simd => {
             for _ in 0..MAX_SAT_STEPS {
                 let (slack, left) = (band.at(time) * T::HALF, closes - time);
-                match advance::stride(simd, polygons, &spins, &frame, slack, left, &mut cache) {
+                match advance::time_step(simd, polygons, &spins, &frame, slack, left, &mut cache.reference) {
                     Some(stride) if stride >= left => return None,
                     Some(stride) => time += stride,
                     None => break,
@@ -144,8 +146,8 @@ fn close_in<'a, T: Real>(
     // The last step, while the shapes have been touching from the start.
     let mut resting: Option<PartHit<T>> = None;
     for step in 1..=MAX_STEPS {
-        let found = convex::nearest(&now[0], &now[1], &mut cache);
-        let (gap, touching) = (found.value.separation, band.at(time));
+        let found = pair::nearest(&now[0], &now[1], &mut cache);
+        let (gap, touching) = (found.point.separation, band.at(time));
         let (hit, is_start) = (|kind| PartHit { time, kind, found }, step == 1 && time == T::ZERO);
 
         // Steps aim halfway into the band that ends the search, so that rounding cannot make one late.
@@ -166,8 +168,7 @@ fn close_in<'a, T: Real>(
         };
 
         let left = (window.closes - time).widen();
-        let stride =
-            safe_stride(movers, &now, found.value.normal.cast(), (gap - goal).widen(), left);
+        let stride = safe_stride(movers, &now, found.normal.cast(), (gap - goal).widen(), left);
         let next = time + T::of(stride);
         if stride >= left {
             return None;
@@ -227,8 +228,8 @@ fn first_root<T: Real>(
         bend,
     };
 
-    let stride = parabola(lowest).urgency().recip().vmin(horizon);
-    let overtaken = parabola(lowest_at(stride)).urgency().recip();
+    let stride = parabola(lowest).inverse_root().recip().vmin(horizon);
+    let overtaken = parabola(lowest_at(stride)).inverse_root().recip();
     if overtaken >= stride {
         return stride;
     }

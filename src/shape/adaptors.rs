@@ -2,8 +2,9 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::{Segment, SupportEdge, SupportMap};
+use super::Segment;
 use crate::Error;
+use crate::convex::{SupportEdge, SupportMap};
 use crate::math::{IntoPoint, Pose, Real, Vec2, check, tolerance};
 
 /// The Minkowski sum of two convex shapes: every point of one plus every point of the other.

@@ -5,10 +5,14 @@ use core::fmt;
 
 use super::{
     Capsule, Chain, Circle, Compound, ConvexPolygon, Ellipse, HalfPlane, MassProperties, Place,
-    Placed, Point, Polygon, Rectangle, Segment, Stretched, SupportMap, TileMap,
+    Placed, Point, Polygon, Rectangle, Segment, Stretched, TileMap,
 };
 use crate::Error;
+use crate::compiled::compile_once;
+use crate::convex::SupportMap;
 use crate::math::{Pose, Real, Vec2, check};
+
+compile_once!(<Shape<T> as Place<T>>::at);
 
 /// Any shape, as a world stores it. It is cheap to clone, and every shape converts into it.
 #[derive(Clone, Debug, PartialEq)]
@@ -132,7 +136,7 @@ impl<T: Real> Shape<T> {
 }
 
 impl<T: Real> Place<T> for Shape<T> {
-    #[inline(always)]
+    #[inline(never)]
     fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
         match self {
             Self::Point(shape) => shape.at(pose),

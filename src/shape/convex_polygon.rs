@@ -1,15 +1,15 @@
 //! Convex polygons.
 
-use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use alloc::{sync::Arc, vec::Vec};
 use core::fmt;
-use core::hint::black_box;
 
 use nalgebra::{Point2, Vector2};
 
-use super::{Core, Discs, Kind, MassProperties, Ring, Rod, SmallPolygon, SupportMap};
+use super::MassProperties;
 use crate::Error;
+use crate::convex::{Core, Kind, PolygonCore, SupportMap};
 use crate::geometry::{MAX_VERTICES, convex_outline, hull_of, turn};
-use crate::math::{IntoPoint, Lanes, Real, Vec2, check, tolerance};
+use crate::math::{IntoPoint, Real, Vec2, check, tolerance};
 
 /// A convex polygon, perhaps with rounded corners. Clones share their vertices.
 ///
@@ -67,14 +67,6 @@ impl<T: Real> ConvexPolygon<T> {
         &self.core.vertices[usize::from(repeats)..]
     }
 
-    /// Brings the cache lines that a small polygon's queries read into the cache.
-    #[inline(always)]
-    pub(crate) fn fetch(&self) {
-        let PolygonCore { small, normals, .. } = &*self.core;
-        black_box([small.x[0], small.normal_x[0], small.reach]);
-        black_box(normals.len());
-    }
-
     /// Area, centroid and inertia.
     pub fn mass_properties(&self) -> MassProperties<T> {
         MassProperties::of_rounded(
@@ -89,7 +81,7 @@ impl<T: Real> SupportMap for ConvexPolygon<T> {
 
     #[inline]
     fn support(&self, direction: Vector2<T>) -> Point2<T> {
-        self.core.vertices[self.core.ring().support_index(direction.into(), 0)]
+        Kind::Polygon(&self.core).support(direction.into()).point()
     }
 
     #[inline(always)]
@@ -136,69 +128,4 @@ fn without_bumps<T: Real>(hull: &[Vec2<T>]) -> Vec<Vec2<T>> {
         kept.push(corner);
     }
     kept
-}
-
-/// A polygon with all that queries want precomputed.
-#[repr(C)]
-pub(crate) struct PolygonCore<T: Real> {
-    /// Meaningful only if [`PolygonCore::is_small`].
-    pub(crate) small: SmallPolygon<T>,
-    /// Two or more: a point is stored twice.
-    pub(crate) vertices: Box<[Point2<T>]>,
-    normals: Box<[Vec2<T>]>,
-    upper: usize,
-    discs: Discs<T>,
-}
-
-impl<T: Real> PolygonCore<T> {
-    fn new(corners: &[Vec2<T>]) -> Self {
-        let count = corners.len().max(2);
-        let corner = |index: usize| corners[index % corners.len()];
-        let mut sides: Vec<Rod<T>> =
-            (0..count).map(|i| Rod::new(corner(i), corner(i + 1))).collect();
-        if count == 2 {
-            sides[1].normal = -sides[0].normal;
-        }
-        let runs_leftward = |side: &Rod<T>| (side.end.x, side.end.y) < (side.start.x, side.start.y);
-        let upper = sides.iter().position(runs_leftward).unwrap_or(1);
-        Self {
-            small: SmallPolygon::of_sides(count.min(SmallPolygon::<T>::CAPACITY), upper, |i| {
-                sides[i]
-            }),
-            vertices: sides.iter().map(|side| side.start.point()).collect(),
-            normals: sides.iter().map(|side| side.normal).collect(),
-            upper,
-            discs: discs(&sides),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_small(&self) -> bool {
-        self.normals.len() <= SmallPolygon::<T>::CAPACITY
-    }
-
-    #[inline(always)]
-    pub(crate) fn ring(&self) -> Ring<'_, T> {
-        Ring {
-            vertices: &self.vertices,
-            normals: &self.normals,
-            upper: self.upper,
-            discs: self.discs,
-        }
-    }
-}
-
-/// Discs about the centroid of the boundary, which is inside even a flat polygon.
-fn discs<T: Real>(sides: &[Rod<T>]) -> Discs<T> {
-    let (mut moment, mut perimeter) = (Vec2::<f64>::ZERO, 0.0);
-    for side in sides {
-        let (start, end) = (side.start.cast::<f64>(), side.end.cast::<f64>());
-        moment = moment + (start + end) * (0.5 * (end - start).length());
-        perimeter += (end - start).length();
-    }
-    let center = if perimeter > 0.0 { (moment * perimeter.recip()).cast() } else { sides[0].start };
-    let inner =
-        sides.iter().map(|side| side.normal.dot(side.start - center)).fold(T::INFINITY, T::vmin);
-    let outer = sides.iter().map(|side| (side.start - center).length()).fold(T::ZERO, Lanes::vmax);
-    Discs { center, inner, outer }
 }

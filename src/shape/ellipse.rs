@@ -2,8 +2,9 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::{Core, MassProperties, SupportMap};
+use super::MassProperties;
 use crate::Error;
+use crate::convex::{Core, SupportMap};
 use crate::math::{IntoPoint, Real, Vec2, check};
 
 /// A solid ellipse around the shape's origin. Queries reach it through GJK and EPA.

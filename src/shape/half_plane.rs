@@ -2,8 +2,9 @@
 
 use nalgebra::Vector2;
 
-use super::{Convex, Kind, Place, Placed, ShapeRef};
+use super::{Place, Placed, ShapeRef};
 use crate::Error;
+use crate::convex::{Convex, Kind};
 use crate::math::{IntoPoint, Pose, Real, Vec2, check};
 
 /// Everything on one side of a line through the shape's origin: endless ground.

@@ -5,7 +5,7 @@ use core::f64::consts::TAU;
 
 use nalgebra::Point2;
 
-use super::Rod;
+use crate::convex::Edge;
 use crate::math::{Real, Transform, Vec2};
 
 /// How a shape of density 1 is spread out. Multiply `area` and `inertia` by the real density.
@@ -34,7 +34,8 @@ impl<T: Real> MassProperties<T> {
         let (count, radius) = (vertices.len(), radius.widen());
         let mut sum = Moments::about(mean(&vertices));
         let corner = |index: usize| vertices[index % count] - sum.origin;
-        let sides: Vec<Rod<f64>> = (0..count).map(|i| Rod::new(corner(i), corner(i + 1))).collect();
+        let sides: Vec<Edge<f64>> =
+            (0..count).map(|i| Edge::new(corner(i), corner(i + 1))).collect();
         for (side, next) in sides.iter().zip(sides.iter().cycle().skip(1)) {
             sum.add_triangle(side.start, side.end);
             sum.add_strip(side, radius);
@@ -88,7 +89,7 @@ impl Moments {
         self.add(area, (p + q) * (1.0 / 3.0), area * sides / 36.0);
     }
 
-    fn add_strip(&mut self, side: &Rod<f64>, width: f64) {
+    fn add_strip(&mut self, side: &Edge<f64>, width: f64) {
         let length = (side.end - side.start).length();
         let centroid = (side.start + side.end + side.normal * width) * 0.5;
         let area = length * width;

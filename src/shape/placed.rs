@@ -1,7 +1,11 @@
 //! Any shape with a pose: the argument of every query.
 
-use super::{BoundingCircle, Concave, Convex, Part, SupportMap};
+use super::{Concave, Part};
+use crate::compiled::compile_once;
+use crate::convex::{BoundingCircle, Convex, SupportMap};
 use crate::math::{Aabb, Pose, Real, Transform};
+
+compile_once!(Placed::<T>::aabb);
 
 /// A borrowed shape and its pose, as [`Place::at`] makes it.
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +81,7 @@ impl<T: Real> Placed<'_, T> {
     /// The box around the shape, in the world.
     ///
     /// That of a turned concave shape may be loose. A half-plane's reaches beyond [`Real::RANGE`].
-    #[inline(always)]
+    #[inline(never)]
     pub fn aabb(&self) -> Aabb<T> {
         self.0.aabb()
     }

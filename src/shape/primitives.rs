@@ -4,8 +4,9 @@ use core::marker::PhantomData;
 
 use nalgebra::{Point2, Vector2};
 
-use super::{Core, Kind, MassProperties, Rod, SupportMap};
+use super::MassProperties;
 use crate::Error;
+use crate::convex::{Core, Edge, Kind, SupportMap};
 use crate::math::{IntoPoint, Real, Vec2, check};
 
 /// A single point, at the shape's origin.
@@ -56,7 +57,7 @@ impl<T: Real> Circle<T> {
 /// A line segment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Segment<T: Real> {
-    pub(super) rod: Rod<T>,
+    pub(super) edge: Edge<T>,
 }
 
 impl<T: Real> Segment<T> {
@@ -66,31 +67,31 @@ impl<T: Real> Segment<T> {
     /// If a coordinate is not finite or is beyond [`Real::RANGE`].
     #[inline]
     pub fn new(a: impl IntoPoint<T>, b: impl IntoPoint<T>) -> Result<Self, Error> {
-        Ok(Self { rod: Rod::new(check::point("a", a)?, check::point("b", b)?) })
+        Ok(Self { edge: Edge::new(check::point("a", a)?, check::point("b", b)?) })
     }
 
     /// The first end.
     #[inline]
     pub fn a(&self) -> Point2<T> {
-        self.rod.start.point()
+        self.edge.start.point()
     }
 
     /// The second end.
     #[inline]
     pub fn b(&self) -> Point2<T> {
-        self.rod.end.point()
+        self.edge.end.point()
     }
 
     /// No area and no inertia, at the midpoint.
     pub fn mass_properties(&self) -> MassProperties<T> {
-        MassProperties::of_rounded([self.rod.start, self.rod.end], T::ZERO)
+        MassProperties::of_rounded([self.edge.start, self.edge.end], T::ZERO)
     }
 }
 
 /// All points within a radius of a segment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Capsule<T: Real> {
-    rod: Rod<T>,
+    edge: Edge<T>,
     radius: T,
 }
 
@@ -101,19 +102,19 @@ impl<T: Real> Capsule<T> {
     /// If the radius is negative, or a number is not finite or is beyond [`Real::RANGE`].
     #[inline]
     pub fn new(a: impl IntoPoint<T>, b: impl IntoPoint<T>, radius: T) -> Result<Self, Error> {
-        Ok(Self { rod: Segment::new(a, b)?.rod, radius: check::length("radius", radius)? })
+        Ok(Self { edge: Segment::new(a, b)?.edge, radius: check::length("radius", radius)? })
     }
 
     /// The centre of the first cap.
     #[inline]
     pub fn a(&self) -> Point2<T> {
-        self.rod.start.point()
+        self.edge.start.point()
     }
 
     /// The centre of the second cap.
     #[inline]
     pub fn b(&self) -> Point2<T> {
-        self.rod.end.point()
+        self.edge.end.point()
     }
 
     /// The radius of the caps.
@@ -124,7 +125,7 @@ impl<T: Real> Capsule<T> {
 
     /// Area, centroid and inertia.
     pub fn mass_properties(&self) -> MassProperties<T> {
-        MassProperties::of_rounded([self.rod.start, self.rod.end], self.radius)
+        MassProperties::of_rounded([self.edge.start, self.edge.end], self.radius)
     }
 }
 
@@ -203,7 +204,7 @@ macro_rules! support_map {
 
             #[inline]
             fn support(&$this, direction: Vector2<T>) -> Point2<T> {
-                $kind.support_from(direction.into(), &mut 0).point()
+                $kind.unchecked_support(direction.into()).point()
             }
 
             #[inline(always)]
@@ -221,6 +222,6 @@ macro_rules! support_map {
 
 support_map!(Point, self => core: Kind::Point, radius: T::ZERO);
 support_map!(Circle, self => core: Kind::Point, radius: self.radius);
-support_map!(Segment, self => core: Kind::Segment(self.rod), radius: T::ZERO);
-support_map!(Capsule, self => core: Kind::Segment(self.rod), radius: self.radius);
+support_map!(Segment, self => core: Kind::Segment(self.edge), radius: T::ZERO);
+support_map!(Capsule, self => core: Kind::Segment(self.edge), radius: self.radius);
 support_map!(Rectangle, self => core: Kind::Rectangle(self.half), radius: self.radius);

@@ -5,8 +5,9 @@ use core::f64::consts::TAU;
 
 use nalgebra::{Matrix2, Point2, Vector2};
 
-use super::{MassProperties, Rod, Shape, SupportEdge, SupportMap};
+use super::{MassProperties, Shape};
 use crate::Error;
+use crate::convex::{Edge, SupportEdge, SupportMap};
 use crate::geometry::hull_of;
 use crate::math::{Real, Rotation, Vec2, check};
 
@@ -79,7 +80,7 @@ impl<T: Real> Stretched<T> {
             (0..SAMPLES).map(|i| self.mapped_support(direction(i))).collect();
         // A sliver has corners that turn by less than the step between two samples.
         let (core, radius) = (self.convex().core(), self.convex().radius());
-        for side in core.iter().flat_map(|core| core.0.sides()) {
+        for side in core.iter().flat_map(|core| core.0.edges()) {
             points.extend(
                 [side.start, side.end].map(|end| self.0.map.apply(end + side.normal * radius)),
             );
@@ -110,7 +111,7 @@ impl<T: Real> SupportMap for Stretched<T> {
         let direction = map.pull_back(direction.into());
         let side = base.support_edge(direction.vector())?;
         let (start, end) = (Vec2::from(side.start), Vec2::from(side.end));
-        let outward = Rod::new(start, end).edge_facing(direction).normal * base.radius();
+        let outward = Edge::new(start, end).facing(direction).normal * base.radius();
         Some(SupportEdge::new(map.apply(start + outward), map.apply(end + outward), side.id))
     }
 }

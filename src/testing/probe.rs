@@ -2,8 +2,9 @@
 
 use alloc::collections::VecDeque;
 
+use crate::convex::{Convex, Kind};
 use crate::math::{Lanes, Real, Rotation, Vec2};
-use crate::shape::{Convex, Kind, Placed, ShapeRef};
+use crate::shape::{Placed, ShapeRef};
 
 /// The support points that one search may ask for. A polygon needs at most two for each vertex.
 const BUDGET: usize = 1 << 12;

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::Fault;
 use super::dice::compass;
+use crate::convex::{SupportEdge, SupportMap};
 use crate::math::{Lanes, Real, Vec2, check, tolerance};
-use crate::shape::{SupportEdge, SupportMap};
 
 /// Checks a shape in several hundred directions of several lengths, exact ties among them.
 ///

@@ -10,7 +10,7 @@ use super::Collider;
 use super::narrow::RUN;
 use crate::math::Real;
 use crate::query::{Batch, Manifolds};
-use crate::shape::{CLASSES, Shape};
+use crate::shape::CLASSES;
 
 /// The end of a list.
 const END: usize = usize::MAX;
@@ -45,31 +45,14 @@ impl<'w, T: Real, U, D: Copy + Default> Agenda<'w, T, U, D> {
         self.jobs.push(Job { colliders, manifolds: Some(manifolds), next });
     }
 
-    /// Reads a little of all that the kernels will read. In loops this short, the processor waits
-    /// for many cache lines at once.
-    pub(super) fn fetch(&self) {
-        for manifolds in self.jobs.iter().filter_map(|job| job.manifolds.as_ref()) {
-            manifolds.fetch();
-        }
-        for mut index in self.first {
-            while let Some(Job { colliders, next, .. }) = self.jobs.get(index) {
-                for collider in colliders {
-                    if let Shape::ConvexPolygon(polygon) = &collider.shape {
-                        polygon.fetch();
-                    }
-                }
-                index = *next;
-            }
-        }
-    }
-
     /// Updates the manifolds of every pair.
     pub(super) fn work_off(&mut self, margin: T) {
-        let (mut batch, jobs) = (Batch::new(margin), &mut self.jobs[..]);
+        let (mut batch, jobs) =
+            (Batch::<T, dyn crate::query::ManifoldTarget<T>>::new(), &mut self.jobs[..]);
         for mut index in self.first {
             while let Some(Job { colliders: [a, b], manifolds, next }) = jobs.get_mut(index) {
                 if let Some(manifolds) = manifolds.take() {
-                    batch.push_shapes([&a.shape, &b.shape], [a.pose, b.pose], manifolds);
+                    batch.push(a.placed(), b.placed(), margin, manifolds);
                 }
                 index = *next;
             }

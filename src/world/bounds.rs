@@ -1,8 +1,9 @@
 //! Boxes that allow for rounding, so that the broadphase drops nothing that a query would find.
 
+use crate::convex::{Convex, Kind};
 use crate::math::tolerance::{BOUNDS_POSITION, BOUNDS_REACH, roundings};
 use crate::math::{Aabb, Real};
-use crate::shape::{Convex, Kind, Placed, ShapeRef};
+use crate::shape::{Placed, ShapeRef};
 
 /// The box around a placed shape, and how far it and the shape's queries may err.
 #[derive(Clone, Copy)]

@@ -58,9 +58,6 @@ impl<T: Real, D: Copy + Default> Run<'_, T, D> {
                 agenda.add(slots.both(key), manifolds);
             }
         }
-        if is_uncached {
-            agenda.fetch();
-        }
         agenda.work_off(margin);
         drop(agenda);
 

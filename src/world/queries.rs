@@ -11,9 +11,10 @@ use super::slots::Slots;
 use super::{Collider, ColliderHandle, CollisionWorld, Groups};
 use crate::Error;
 use crate::broadphase::{BoxHandle, SweepAndPrune};
+use crate::convex::Convex;
 use crate::math::{Aabb, IntoPoint, Ray, Real, check};
 use crate::query::{self, Cast, Contact, Hit, HitKind, RayHit};
-use crate::shape::{Convex, Placed, ShapeRef};
+use crate::shape::{Placed, ShapeRef};
 
 /// A query allocates only if it finds more than this holds in place.
 pub(super) type Few<I> = SmallVec<[I; 16]>;

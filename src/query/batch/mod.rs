@@ -1,17 +1,19 @@
 //! Manifolds for many pairs: those of one kind wait in a queue until they fill the lanes.
 
-mod closed_forms;
-mod polygons;
 mod queue;
 
-use super::Manifolds;
-use super::convex::{Ordered, Points, Route};
-use crate::fast::{points, sat};
+use super::manifolds::{ManifoldTarget, Manifolds};
+use crate::compiled::compile_once;
+use crate::convex::Kind;
+use crate::fast::points;
 use crate::math::rows::row;
-use crate::math::{Pose, Real, check};
-use crate::shape::{Place, Placed, Shape, ShapeRef, if_common};
-use closed_forms::{ClosedForms, Kernel};
-use polygons::Polygons;
+use crate::math::simd::WIDTH;
+use crate::math::{Real, check};
+use crate::pair::{Ordered, Route};
+use crate::shape::{Placed, ShapeRef};
+use queue::{Kernel, Queue};
+
+compile_once!(Batch::<T>::finish);
 
 /// Calls [`Manifolds::update`] for each pair, with the same bits but several times as fast.
 ///
@@ -35,108 +37,104 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
     pairs: impl IntoIterator<Item = (Placed<'a, T>, Placed<'a, T>, &'m mut Manifolds<T, D>)>,
     margin: T,
 ) {
-    let mut batch = Batch::new(margin);
+    let (mut batch, margin) = (Batch::<T, Manifolds<T, D>>::new(), check::finite_allowance(margin));
     for (a, b, manifolds) in pairs {
-        batch.push(a, b, manifolds);
+        batch.push(a, b, margin, manifolds);
     }
     batch.finish();
 }
 
-/// One queue for each kind of pair.
-pub(crate) struct Batch<'a, 'm, T: Real, D> {
-    margin: T,
-    capsule_circles: ClosedForms<'m, T, D>,
-    box_circles: ClosedForms<'m, T, D>,
-    capsules: ClosedForms<'m, T, D>,
-    boxes: ClosedForms<'m, T, D>,
-    polygons: Polygons<'a, 'm, T, D>,
+/// One queue for each kernel, and where the results of its pairs go.
+pub(crate) struct Batch<'a, 'm, T: Real, M: ?Sized = dyn ManifoldTarget<T> + 'm> {
+    queues: [Queue<'a, T>; Kernel::ALL.len()],
+    targets: [[Option<&'m mut M>; WIDTH]; Kernel::ALL.len()],
 }
 
-impl<'a, 'm, T: Real, D: Copy + Default> Batch<'a, 'm, T, D> {
-    #[inline(always)]
-    pub(crate) fn new(margin: T) -> Self {
-        let margin = check::finite_allowance(margin);
-        Self {
-            margin,
-            capsule_circles: ClosedForms::new(Kernel::SegmentPoint, margin),
-            box_circles: ClosedForms::new(Kernel::RectanglePoint, margin),
-            capsules: ClosedForms::new(Kernel::Segments, margin),
-            boxes: ClosedForms::new(Kernel::Rectangles, margin),
-            polygons: Polygons::new(margin),
-        }
+impl<'a, 'm, T: Real, M: ManifoldTarget<T> + ?Sized> Batch<'a, 'm, T, M> {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        let targets = [const { [const { None }; WIDTH] }; Kernel::ALL.len()];
+        Self { queues: [Queue::EMPTY; Kernel::ALL.len()], targets }
     }
 
-    /// [`Batch::push`] for stored shapes. It is fastest if pairs of one kind come together.
+    /// `margin` must be finite. The target is up to date once [`Batch::finish`] returns.
     #[inline(always)]
-    pub(crate) fn push_shapes(
+    pub(crate) fn push(
         &mut self,
-        [shape_a, shape_b]: [&'a Shape<T>; 2],
-        [at_a, at_b]: [Pose<T>; 2],
-        out: &'m mut Manifolds<T, D>,
+        a: Placed<'a, T>,
+        b: Placed<'a, T>,
+        margin: T,
+        target: &'m mut M,
     ) {
-        if_common!(shape_a, a => if_common!(shape_b, b => {
-            return self.push(a.at(at_a), b.at(at_b), out);
-        }));
-        self.push_uncommon(shape_a.at(at_a), shape_b.at(at_b), out);
-    }
-
-    #[inline(never)]
-    fn push_uncommon(&mut self, a: Placed<'a, T>, b: Placed<'a, T>, out: &'m mut Manifolds<T, D>) {
-        self.push(a, b, out);
-    }
-
-    /// The manifolds are up to date once [`Batch::finish`] returns.
-    #[inline(always)]
-    fn push(&mut self, a: Placed<'a, T>, b: Placed<'a, T>, manifolds: &'m mut Manifolds<T, D>) {
         let (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) = (&a.0, &b.0) else {
-            return update_alone(manifolds, a, b, self.margin);
+            return target.update_alone(&{ a }, &{ b }, margin);
         };
         let pair = Ordered::new(convex_a, convex_b);
-        match pair.route() {
+        let kernel = match pair.route() {
             // Two circles take less time than their way into the lanes and back.
-            Route::Points => {
-                manifolds.set(Points::One(points::circles(&pair.frame())), self.margin)
+            Route::Points => return target.set_point(&points::circles(&pair.pose()), margin),
+            Route::SegmentPoint(segment) => {
+                let cores = [row(segment.start, segment.end), row(segment.normal, segment.normal)];
+                self.queues[Kernel::SegmentPoint as usize].set_cores(cores);
+                Kernel::SegmentPoint
             }
-            Route::SegmentPoint(rod) => {
-                let cores = [row(rod.start, rod.end), row(rod.normal, rod.normal)];
-                self.capsule_circles.push(&pair, cores, manifolds);
-            }
-            Route::RectanglePoint(half) => {
-                self.box_circles.push(&pair, [row(half, half)], manifolds)
+            Route::RectanglePoint(&half) => {
+                self.queues[Kernel::RectanglePoint as usize].set_cores([row(half, half)]);
+                Kernel::RectanglePoint
             }
             Route::Segments(a, b) => {
                 let cores = [row(a.start, a.end), row(a.normal, b.normal), row(b.start, b.end)];
-                self.capsules.push(&pair, cores, manifolds);
+                self.queues[Kernel::Segments as usize].set_cores(cores);
+                Kernel::Segments
             }
-            Route::Rectangles(a, b) => self.boxes.push(&pair, [row(a, b)], manifolds),
-            Route::Polygons(..) | Route::SmallCores if !pair.is_swapped => {
-                self.polygons.push(&pair, manifolds)
+            Route::Rectangles(&a, &b) => {
+                self.queues[Kernel::Rectangles as usize].set_cores([row(a, b)]);
+                Kernel::Rectangles
             }
-            Route::PolygonPoint(polygon) => {
-                let frame = pair.frame();
-                let witness = frame.witness_of_point(sat::point(polygon, frame.origin_b()));
-                manifolds.set(Points::One(witness.swapped_if(pair.is_swapped)), self.margin);
+            Route::SmallPolygons => {
+                let kinds: [Kind<T>; 2] = [pair.a.kind, pair.b.kind];
+                self.queues[Kernel::Polygons as usize].set_polygons(kinds, *target.cached_edge());
+                Kernel::Polygons
             }
-            _ => update_alone(manifolds, a, b, self.margin),
+            Route::PolygonPoint(_) | Route::General => {
+                return target.update_alone(&{ a }, &{ b }, margin);
+            }
+        };
+        let lane = self.queues[kernel as usize].push(&pair, margin);
+        self.targets[kernel as usize][lane] = Some(target);
+        if lane + 1 == WIDTH {
+            self.flush(kernel);
         }
     }
 
     /// Runs the queues that are not full.
+    #[inline(never)]
     pub(crate) fn finish(&mut self) {
-        let Self { capsule_circles, box_circles, capsules, boxes, polygons, .. } = self;
-        for queue in [capsule_circles, box_circles, capsules, boxes] {
-            queue.flush();
+        for kernel in Kernel::ALL {
+            if self.targets[kernel as usize][0].is_some() {
+                self.flush(kernel);
+            }
         }
-        polygons.flush();
     }
-}
 
-#[inline(never)]
-fn update_alone<T: Real, D: Copy + Default>(
-    manifolds: &mut Manifolds<T, D>,
-    a: Placed<T>,
-    b: Placed<T>,
-    margin: T,
-) {
-    manifolds.update(a, b, margin);
+    /// Runs one queue, and hands out its results.
+    #[inline(never)]
+    fn flush(&mut self, kernel: Kernel) {
+        let queue = &mut self.queues[kernel as usize];
+        queue.run(kernel);
+        for (lane, target) in self.targets[kernel as usize].iter_mut().enumerate() {
+            let Some(target) = target.take() else { break };
+            match kernel {
+                Kernel::SegmentPoint | Kernel::RectanglePoint => {
+                    target.set_point(&queue.witness(lane), queue.margin(lane));
+                }
+                Kernel::Segments | Kernel::Rectangles | Kernel::Polygons => {
+                    target.set(&queue.manifold(lane), queue.margin(lane));
+                }
+            }
+            if kernel == Kernel::Polygons {
+                *target.cached_edge() = queue.cached_edge(lane);
+            }
+        }
+    }
 }

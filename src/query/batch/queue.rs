@@ -1,145 +1,331 @@
-//! What every queue of a batch does: gather pairs into lanes, and hand their results back.
+//! Up to eight pairs of one kind: into the lanes, through a kernel, and back out.
 
 use fearless_simd::Simd;
 
-use crate::fast::{Patch, PatchPoint};
-use crate::gjk::{PairPose, Witness};
+use crate::cache::CachedEdge;
+use crate::compiled::compile_once;
+use crate::contact::{ContactPoint, PairPose, RawManifold, Witness};
+use crate::convex::{Edge, Kind};
+use crate::fast::reference_edge::EdgePair;
+use crate::fast::{boxes, points, sat, segments};
 use crate::math::rows::{Row, each_lane, gather, row, vectors};
-use crate::math::simd::{WIDTH, Wide};
-use crate::math::{Lanes, Real, Transform, Vec2};
-use crate::query::Manifolds;
-use crate::query::convex::{Found, Ordered, Points};
+use crate::math::simd::{WIDTH, Wide, with_simd};
+use crate::math::{Lanes, Mask, Real, Transform, Vec2};
+use crate::pair::{self, Ordered};
 
-/// The frames of up to eight pairs, and where their results go.
-///
-/// A lane without a target holds an old pair, or one that is answered, and its result is dropped.
-pub(super) struct Queue<'m, T: Real, D> {
-    pub(super) margin: T,
-    pub(super) len: usize,
-    poses_a: [Row<T>; WIDTH],
-    poses_b: [Row<T>; WIDTH],
-    /// The two radii, and 1 if the pair is swapped.
-    radii: [Row<T>; WIDTH],
-    pub(super) targets: [Option<&'m mut Manifolds<T, D>>; WIDTH],
+compile_once!(Queue::<T>::run);
+
+/// The routes that run on eight pairs at once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kernel {
+    SegmentPoint,
+    RectanglePoint,
+    Segments,
+    Rectangles,
+    Polygons,
 }
 
-impl<'m, T: Real, D: Copy + Default> Queue<'m, T, D> {
-    pub(super) fn new(margin: T) -> Self {
-        let rows = [[T::ONE; 4]; WIDTH];
+impl Kernel {
+    pub(super) const ALL: [Self; 5] = [
+        Self::SegmentPoint,
+        Self::RectanglePoint,
+        Self::Segments,
+        Self::Rectangles,
+        Self::Polygons,
+    ];
+}
+
+/// One row for each lane.
+type Rows<T> = [Row<T>; WIDTH];
+
+/// The inputs and the results of up to eight pairs. Lanes past `len` hold old pairs.
+#[derive(Clone, Copy)]
+pub(super) struct Queue<'a, T: Real> {
+    len: usize,
+    poses_a: Rows<T>,
+    poses_b: Rows<T>,
+    /// The two radii, the margin, and 1 if the pair is swapped.
+    settings: Rows<T>,
+    /// The numbers that describe the two cores, as the kernel reads them.
+    cores: [Rows<T>; 4],
+    /// The cores of [`Kernel::Polygons`], which do not fit in rows.
+    polygons: [[Kind<'a, T>; 2]; WIDTH],
+    cached_edges: [CachedEdge; WIDTH],
+    results: [PointRows<T>; 2],
+}
+
+/// One contact point of each pair.
+#[derive(Clone, Copy)]
+struct PointRows<T> {
+    offsets: Rows<T>,
+    /// The normal, the separation and the id.
+    rest: Rows<T>,
+}
+
+/// Filling the queue, and reading its results.
+impl<'a, T: Real> Queue<'a, T> {
+    pub(super) const EMPTY: Self = {
+        let (rows, edge) = ([[T::ONE; 4]; WIDTH], CachedEdge::NONE);
         Self {
-            margin,
             len: 0,
             poses_a: rows,
             poses_b: rows,
-            radii: rows,
-            targets: [const { None }; WIDTH],
+            settings: rows,
+            cores: [rows; 4],
+            polygons: [[Kind::Point; 2]; WIDTH],
+            cached_edges: [edge; WIDTH],
+            results: [PointRows { offsets: rows, rest: rows }; 2],
+        }
+    };
+
+    /// Sets the cores of the next pair.
+    #[inline(always)]
+    pub(super) fn set_cores<const ROWS: usize>(&mut self, cores: [Row<T>; ROWS]) {
+        for (rows, core) in self.cores.iter_mut().zip(cores) {
+            rows[self.len % WIDTH] = core;
         }
     }
 
-    /// Takes a pair into the next lane, and returns that lane.
+    /// Sets the cores of the next pair, for [`Kernel::Polygons`].
     #[inline(always)]
-    pub(super) fn push(&mut self, pair: &Ordered<T>, target: &'m mut Manifolds<T, D>) -> usize {
+    pub(super) fn set_polygons(&mut self, kinds: [Kind<'a, T>; 2], cached: CachedEdge) {
+        (self.polygons[self.len % WIDTH], self.cached_edges[self.len % WIDTH]) = (kinds, cached);
+    }
+
+    /// Completes the next pair, and returns its lane.
+    #[inline(always)]
+    pub(super) fn push(&mut self, pair: &Ordered<T>, margin: T) -> usize {
         let (Ordered { a, b, is_swapped }, lane) = (pair, self.len % WIDTH);
-        self.poses_a[lane] = a.pose.to_row();
-        self.poses_b[lane] = b.pose.to_row();
-        self.radii[lane] =
-            [a.radius, b.radius, if *is_swapped { T::ONE } else { T::ZERO }, T::ZERO];
-        self.targets[lane] = Some(target);
+        (self.poses_a[lane], self.poses_b[lane]) = (a.pose.to_row(), b.pose.to_row());
+        let swap = if *is_swapped { T::ONE } else { T::ZERO };
+        self.settings[lane] = [a.radius, b.radius, margin, swap];
         self.len += 1;
         lane
     }
 
-    /// The frame of one lane.
     #[inline(always)]
-    pub(super) fn frame(&self, lane: usize) -> PairPose<T> {
-        let (pose_a, pose_b) =
-            (Transform::from_row(self.poses_a[lane]), Transform::from_row(self.poses_b[lane]));
-        PairPose { pose_a, pose_b, radius_a: self.radii[lane][0], radius_b: self.radii[lane][1] }
+    pub(super) fn margin(&self, lane: usize) -> T {
+        self.settings[lane][2]
     }
 
-    /// The frames of all lanes.
     #[inline(always)]
-    pub(super) fn frames<S: Simd>(&self, simd: S) -> PairPose<T::Wide<S>> {
-        let (pose_a, pose_b) = (
-            Transform::from_row(Wide::columns(simd, &self.poses_a)),
-            Transform::from_row(Wide::columns(simd, &self.poses_b)),
-        );
-        let [radii, _] = gather::<T::Wide<S>>(simd, &self.radii);
-        PairPose { pose_a, pose_b, radius_a: radii.x, radius_b: radii.y }
+    pub(super) fn cached_edge(&self, lane: usize) -> CachedEdge {
+        self.cached_edges[lane]
     }
 
-    /// Answers the pairs in the lanes whose bits are set one by one.
+    /// The result of a kernel that finds one point.
     #[inline(always)]
-    pub(super) fn finish_alone(
-        &mut self,
-        lanes: u32,
-        patch: impl Fn(usize, &PairPose<T>, &mut Manifolds<T, D>) -> Option<Patch<T>>,
-    ) {
-        for lane in each_lane(lanes) {
-            if let Some(manifolds) = self.targets[lane].take() {
-                match patch(lane, &self.frame(lane), manifolds) {
-                    Some(patch) => manifolds.set(Points::Two(Found::exact(patch)), self.margin),
-                    None => manifolds.clear(),
+    pub(super) fn witness(&self, lane: usize) -> Witness<T> {
+        self.results[0].get(lane)
+    }
+
+    /// The result of a kernel that finds two.
+    #[inline(always)]
+    pub(super) fn manifold(&self, lane: usize) -> RawManifold<T> {
+        let Witness { normal, point, converged } = self.results[0].get(lane);
+        RawManifold { normal, points: [point, self.results[1].get(lane).point], converged }
+    }
+}
+
+/// The kernels. Each gives the same bits as the route for one pair.
+impl<T: Real> Queue<'_, T> {
+    /// Computes the results, and empties the queue.
+    #[inline(never)]
+    pub(super) fn run(&mut self, kernel: Kernel) {
+        match kernel {
+            Kernel::Polygons => with_simd!(simd => self.run_polygons(simd)),
+            _ => with_simd!(simd => self.run_closed_form(simd, kernel)),
+        }
+        self.len = 0;
+    }
+
+    #[inline(always)]
+    fn run_closed_form<S: Simd>(&mut self, simd: S, kernel: Kernel) {
+        let Inputs { pose, margin, is_swapped } = self.inputs(simd);
+        let [first, second] = gather(simd, &self.cores[0]);
+        match kernel {
+            Kernel::SegmentPoint => {
+                let segment =
+                    Edge { start: first, end: second, normal: gather(simd, &self.cores[1])[0] };
+                let witness = pose.witness_of_point(points::segment(segment, pose.origin_b()));
+                let Witness { normal, point, .. } = witness.swapped_if(is_swapped);
+                self.results[0] = PointRows::of(normal, point);
+            }
+            Kernel::RectanglePoint => {
+                let witness = pose.witness_of_point(points::rectangle(first, pose.origin_b()));
+                let Witness { normal, point, .. } = witness.swapped_if(is_swapped);
+                self.results[0] = PointRows::of(normal, point);
+            }
+            Kernel::Segments => {
+                let (normals, [start, end]) =
+                    (gather(simd, &self.cores[1]), gather(simd, &self.cores[2]));
+                let a = Edge { start: first, end: second, normal: normals[0] };
+                let b = Edge { start, end, normal: normals[1] };
+                match segments::manifold(a, b, &pose, margin) {
+                    Some(manifold) => self.store(manifold),
+                    None => self.store_misses(u32::MAX),
+                }
+            }
+            Kernel::Rectangles | Kernel::Polygons => {
+                let Some(clipped) = boxes::clip(first, second, &pose, margin) else {
+                    return self.store_misses(u32::MAX);
+                };
+                self.store(clipped.manifold(&pose, margin));
+                for lane in each_lane((!clipped.is_exact).bits() & self.lanes()) {
+                    let [a, b] = vectors(self.cores[0][lane]);
+                    self.store_lane(
+                        lane,
+                        pair::box_corners(a, b, &self.pose(lane), self.margin(lane)),
+                    );
                 }
             }
         }
     }
 
-    /// Gives each pair its one point, in the caller's order of shapes.
+    /// The steps of [`sat::manifold`], each for all pairs, so that no branch waits for one of them.
+    /// Clipping eight pairs at once makes this about a quarter faster than a loop over them.
     #[inline(always)]
-    pub(super) fn store_one<S: Simd>(&mut self, simd: S, witness: Witness<T::Wide<S>>) {
-        let [_, Vec2 { x: swap, y: zero }] = gather::<T::Wide<S>>(simd, &self.radii);
-        let points =
-            PointRows::of(PatchPoint { witness: witness.swapped_if(swap.above(zero)), id: zero });
-        for (lane, target) in self.targets.iter_mut().enumerate() {
-            if let Some(manifolds) = target.take() {
-                manifolds.set(Points::One(points.lane(lane).witness), self.margin);
-            }
+    fn run_polygons<S: Simd>(&mut self, simd: S) {
+        let Inputs { pose, margin, .. } = self.inputs(simd);
+        let far = pose.radii() + margin;
+        let (b_in_a, fars) = (T::Wide::rows(pose.b_in_a().to_row()), far.unload());
+        let (kinds, before, mut scratch) = (self.polygons, self.cached_edges, [[None; 2]; WIDTH]);
+        let mut polygons = [None; WIDTH];
+        for ((polygons, [a, b]), [for_a, for_b]) in
+            polygons.iter_mut().zip(&kinds).zip(&mut scratch).take(self.len)
+        {
+            *polygons = Some([a.as_small(for_a), b.as_small(for_b)]);
+        }
+
+        // Each pair takes its reference edge from its cache, or else from SAT.
+        let guessed = (0..self.len)
+            .fold(0, |bits, lane| bits | u32::from(before[lane % WIDTH].is_worth_trying) << lane);
+        let mut near = guessed;
+        for lane in each_lane(!guessed & self.lanes()) {
+            let (Some([a, b]), b_in_a) = (polygons[lane], Transform::from_row(b_in_a[lane])) else {
+                continue;
+            };
+            let separation = sat::find_reference_edge(
+                simd,
+                a,
+                b,
+                b_in_a,
+                fars[lane],
+                &mut self.cached_edges[lane],
+            );
+            near |= u32::from(separation <= fars[lane]) << lane;
+        }
+        for lane in each_lane(near) {
+            let Some([a, b]) = polygons[lane] else { continue };
+            self.set_edge_pair(
+                lane,
+                EdgePair::new(a, b, self.cached_edges[lane].id, &self.pose(lane)),
+            );
+        }
+
+        let found = self.edge_pairs(simd).clip(&pose);
+        self.store(found.clipped.manifold(&pose, margin));
+        near &= !(guessed & found.separation.above(far).bits());
+        self.store_misses(!near);
+        let unsettled = (!found.clipped.is_exact).bits() | (guessed & (!found.is_proven).bits());
+        for lane in each_lane(near & unsettled) {
+            let (Some([a, b]), mut cached) = (polygons[lane], before[lane]) else { continue };
+            let manifold =
+                pair::small_manifold(a, b, &self.pose(lane), self.margin(lane), &mut cached);
+            self.store_lane(lane, manifold);
+            self.cached_edges[lane] = cached;
         }
     }
 
-    /// Gives each pair its patch.
+    /// A bit for each lane that has a pair.
     #[inline(always)]
-    pub(super) fn store_two<W: Wide<Scalar = T>>(&mut self, patch: Patch<W>) {
-        let (first, second) = (PointRows::of(patch.points[0]), PointRows::of(patch.points[1]));
-        for (lane, target) in self.targets.iter_mut().enumerate() {
-            if let Some(manifolds) = target.take() {
-                let points = [first.lane(lane), second.lane(lane)];
-                manifolds.set(Points::Two(Found::exact(Patch { points })), self.margin);
-            }
+    fn lanes(&self) -> u32 {
+        (1 << self.len) - 1
+    }
+
+    #[inline(always)]
+    fn pose(&self, lane: usize) -> PairPose<T> {
+        let [radius_a, radius_b, ..] = self.settings[lane];
+        let (pose_a, pose_b) =
+            (Transform::from_row(self.poses_a[lane]), Transform::from_row(self.poses_b[lane]));
+        PairPose { pose_a, pose_b, radius_a, radius_b }
+    }
+
+    #[inline(always)]
+    fn inputs<S: Simd>(&self, simd: S) -> Inputs<T::Wide<S>> {
+        let [radius_a, radius_b, margin, swap] = T::Wide::columns(simd, &self.settings);
+        let pose_a = Transform::from_row(T::Wide::columns(simd, &self.poses_a));
+        let pose_b = Transform::from_row(T::Wide::columns(simd, &self.poses_b));
+        let pose = PairPose { pose_a, pose_b, radius_a, radius_b };
+        Inputs { pose, margin, is_swapped: swap.above(swap.constant(0.0)) }
+    }
+
+    #[inline(always)]
+    fn set_edge_pair(&mut self, lane: usize, edges: EdgePair<T>) {
+        let [reference, incident, centers, rest] = &mut self.cores;
+        reference[lane] = row(edges.reference[0], edges.reference[1]);
+        incident[lane] = row(edges.incident[0], edges.incident[1]);
+        centers[lane] = row(edges.centers[0], edges.centers[1]);
+        rest[lane] = row(edges.normal, Vec2::new(edges.outward, edges.first_id));
+    }
+
+    #[inline(always)]
+    fn edge_pairs<S: Simd>(&self, simd: S) -> EdgePair<T::Wide<S>> {
+        let [reference, incident, centers, rest] = &self.cores;
+        let [normal, Vec2 { x: outward, y: first_id }] = gather(simd, rest);
+        EdgePair {
+            reference: gather(simd, reference),
+            incident: gather(simd, incident),
+            centers: gather(simd, centers),
+            normal,
+            outward,
+            first_id,
         }
     }
 
-    /// Leaves each pair without points.
     #[inline(always)]
-    pub(super) fn store_none(&mut self) {
-        self.targets.iter_mut().filter_map(Option::take).for_each(Manifolds::clear);
+    fn store<W: Wide<Scalar = T>>(&mut self, RawManifold { normal, points, .. }: RawManifold<W>) {
+        self.results = [PointRows::of(normal, points[0]), PointRows::of(normal, points[1])];
+    }
+
+    #[inline(always)]
+    fn store_lane(&mut self, lane: usize, RawManifold { normal, points, .. }: RawManifold<T>) {
+        for (rows, point) in self.results.iter_mut().zip(points) {
+            rows.offsets[lane] = row(point.offset_a, point.offset_b);
+            rows.rest[lane] = row(normal, Vec2::new(point.separation, point.id));
+        }
+    }
+
+    /// Leaves the lanes whose bits are set without points.
+    #[inline(always)]
+    fn store_misses(&mut self, lanes: u32) {
+        for lane in each_lane(lanes & self.lanes()) {
+            self.store_lane(lane, RawManifold::EMPTY);
+        }
     }
 }
 
-/// One contact point of each of eight pairs, taken out of the lanes.
-struct PointRows<T> {
-    offsets: [Row<T>; WIDTH],
-    /// The normal, the separation and the id.
-    rest: [Row<T>; WIDTH],
+/// What every kernel reads, in lanes.
+struct Inputs<W: Lanes> {
+    pose: PairPose<W>,
+    margin: W,
+    is_swapped: W::Mask,
 }
 
 impl<T: Real> PointRows<T> {
     #[inline(always)]
-    fn of<W: Wide<Scalar = T>>(PatchPoint { witness, id }: PatchPoint<W>) -> Self {
+    fn of<W: Wide<Scalar = T>>(normal: Vec2<W>, point: ContactPoint<W>) -> Self {
         Self {
-            offsets: W::rows(row(witness.offset_a, witness.offset_b)),
-            rest: W::rows(row(witness.normal, Vec2::new(witness.separation, id))),
+            offsets: W::rows(row(point.offset_a, point.offset_b)),
+            rest: W::rows(row(normal, Vec2::new(point.separation, point.id))),
         }
     }
 
     #[inline(always)]
-    fn lane(&self, lane: usize) -> PatchPoint<T> {
+    fn get(&self, lane: usize) -> Witness<T> {
         let ([offset_a, offset_b], [x, y, separation, id]) =
             (vectors(self.offsets[lane]), self.rest[lane]);
-        PatchPoint {
-            witness: Witness { normal: Vec2::new(x, y), separation, offset_a, offset_b },
-            id,
-        }
+        let point = ContactPoint { offset_a, offset_b, separation, id };
+        Witness { normal: Vec2::new(x, y), point, converged: true }
     }
 }

@@ -8,9 +8,10 @@ use nalgebra::Point2;
 use super::parts::{Part, Parts, place};
 use super::tree::PartTree;
 use crate::Error;
+use crate::convex::{Convex, Edge, Kind};
 use crate::geometry::MAX_VERTICES;
 use crate::math::{IntoPoint, Pose, Real, Transform, Vec2, check};
-use crate::shape::{Convex, Kind, MassProperties, Place, Placed, Rod, Segment};
+use crate::shape::{MassProperties, Place, Placed, Segment};
 
 /// From which sides a [`Chain`] collides, as seen going from its first point to its last, y up.
 ///
@@ -34,7 +35,7 @@ pub struct Chain<T: Real>(Arc<Inner<T>>);
 
 struct Inner<T: Real> {
     points: Vec<Point2<T>>,
-    rods: Vec<Rod<T>>,
+    edges: Vec<Edge<T>>,
     sides: Sides,
     tree: PartTree<T>,
 }
@@ -82,13 +83,13 @@ impl<T: Real> Chain<T> {
     }
 
     fn of_points(points: &[Vec2<T>], segments: usize, sides: Sides) -> Result<Self, Error> {
-        let rods: Vec<_> =
-            (0..segments).map(|i| Rod::new(points[i], points[(i + 1) % points.len()])).collect();
-        let real_rods = (0..).zip(&rods).filter(|(_, rod)| rod.start != rod.end);
-        let leaves: Vec<_> = real_rods.map(|(id, &rod)| as_part(id, rod, sides).leaf()).collect();
+        let edges: Vec<_> =
+            (0..segments).map(|i| Edge::new(points[i], points[(i + 1) % points.len()])).collect();
+        let real_rods = (0..).zip(&edges).filter(|(_, edge)| edge.start != edge.end);
+        let leaves: Vec<_> = real_rods.map(|(id, &edge)| as_part(id, edge, sides).leaf()).collect();
         check::count("distinct points", leaves.len() + 1, 2, usize::MAX)?;
         let points = points.iter().map(|point| point.point()).collect();
-        Ok(Self(Arc::new(Inner { points, rods, sides, tree: PartTree::new(leaves) })))
+        Ok(Self(Arc::new(Inner { points, edges, sides, tree: PartTree::new(leaves) })))
     }
 
     /// The points, as they were given.
@@ -98,7 +99,7 @@ impl<T: Real> Chain<T> {
 
     /// Whether it was built by [`Chain::closed`].
     pub fn is_closed(&self) -> bool {
-        self.0.rods.len() == self.0.points.len()
+        self.0.edges.len() == self.0.points.len()
     }
 
     /// From which sides it collides.
@@ -114,19 +115,19 @@ impl<T: Real> Chain<T> {
     }
 
     pub(super) fn segments(&self) -> impl Iterator<Item = Segment<T>> {
-        self.0.rods.iter().filter(|rod| rod.start != rod.end).map(|&rod| Segment { rod })
+        self.0.edges.iter().filter(|edge| edge.start != edge.end).map(|&edge| Segment { edge })
     }
 }
 
-fn as_part<'a, T: Real>(id: u32, rod: Rod<T>, sides: Sides) -> Part<'a, T> {
+fn as_part<'a, T: Real>(id: u32, edge: Edge<T>, sides: Sides) -> Part<'a, T> {
     let front = match sides {
         Sides::Both => None,
-        Sides::Left => Some(-rod.normal),
-        Sides::Right => Some(rod.normal),
+        Sides::Left => Some(-edge.normal),
+        Sides::Right => Some(edge.normal),
     };
     Part {
         id,
-        convex: Convex { kind: Kind::Segment(rod), radius: T::ZERO, pose: Transform::IDENTITY },
+        convex: Convex { kind: Kind::Segment(edge), radius: T::ZERO, pose: Transform::IDENTITY },
         front,
     }
 }
@@ -137,7 +138,7 @@ impl<T: Real> Parts<T> for Inner<T> {
     }
 
     fn part(&self, id: u32) -> Part<'_, T> {
-        as_part(id, self.rods[id as usize], self.sides)
+        as_part(id, self.edges[id as usize], self.sides)
     }
 }
 
@@ -150,7 +151,7 @@ impl<T: Real> Place<T> for Chain<T> {
 
 impl<T: Real> PartialEq for Chain<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.0.rods == other.0.rods
+        self.0.edges == other.0.edges
             && self.0.points == other.0.points
             && self.0.sides == other.0.sides
     }

@@ -3,8 +3,9 @@
 use core::fmt;
 
 use super::tree::{Leaf, PartTree};
+use crate::convex::{BoundingCircle, Convex};
 use crate::math::{Aabb, Pose, Real, Transform, Vec2, tolerance};
-use crate::shape::{BoundingCircle, Convex, Placed, ShapeRef};
+use crate::shape::{Placed, ShapeRef};
 
 /// What each concave shape gives the queries.
 pub(super) trait Parts<T: Real> {

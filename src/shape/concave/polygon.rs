@@ -8,9 +8,10 @@ use nalgebra::Point2;
 use super::parts::{Part, Parts, place};
 use super::tree::PartTree;
 use crate::Error;
+use crate::convex::Convex;
 use crate::geometry::{MAX_VERTICES, checked_holes, convex_pieces, hull_of};
 use crate::math::{IntoPoint, Pose, Real, Transform, Vec2, check};
-use crate::shape::{Convex, ConvexPolygon, MassProperties, Place, Placed};
+use crate::shape::{ConvexPolygon, MassProperties, Place, Placed};
 
 /// A solid polygon, cut exactly into convex pieces. Clones share their pieces.
 ///

@@ -9,8 +9,9 @@ use super::parts::{Part, Parts, place};
 use super::tree::PartTree;
 use super::{CompoundPart, MAX_PARTS};
 use crate::Error;
+use crate::convex::{Convex, Kind};
 use crate::math::{IntoPoint, Pose, Real, Transform, Vec2, check};
-use crate::shape::{Convex, Kind, MassProperties, Place, Placed, Rectangle};
+use crate::shape::{MassProperties, Place, Placed, Rectangle};
 
 /// A grid of cells, each solid or empty. Clones share their cells.
 ///

@@ -1,9 +1,10 @@
-//! Boxes and circles around convex shapes.
+//! A convex shape, or one part of a concave one, in its place.
 
 use nalgebra::Point2;
 
-use super::{Convex, Kind};
-use crate::math::{Aabb, Real, Vec2, check};
+use super::outline::Outline;
+use super::support_map::{Kind, SupportMap};
+use crate::math::{Aabb, Real, Transform, Vec2, check};
 
 /// A circle that holds a shape. It is close to the least, but need not be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,15 +16,63 @@ pub struct BoundingCircle<T: Real> {
     pub radius: T,
 }
 
-impl<T: Real> Convex<'_, T> {
-    /// The least box around the shape, to rounding.
+/// A core, a radius and a pose: what every kernel works on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Convex<'a, T: Real> {
+    pub(crate) kind: Kind<'a, T>,
+    pub(crate) radius: T,
+    pub(crate) pose: Transform<T>,
+}
+
+impl<'a, T: Real> Convex<'a, T> {
+    /// `erased` is `shape` again, as a trait object. `shape` keeps its type, so that the compiler
+    /// knows the kind of core at the call.
     #[inline(always)]
+    pub(crate) fn of<S: SupportMap<Scalar = T> + ?Sized>(
+        shape: &'a S,
+        erased: &'a dyn SupportMap<Scalar = T>,
+        pose: Transform<T>,
+    ) -> Self {
+        let kind = match shape.core() {
+            Some(core) => core.0,
+            None => Kind::General(erased),
+        };
+        Self { kind, radius: shape.radius().vclamp(T::ZERO, check::greatest_reach()), pose }
+    }
+
+    #[inline(always)]
+    pub(crate) fn point(at: Vec2<T>) -> Self {
+        Self { kind: Kind::Point, radius: T::ZERO, pose: Transform::at(at) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn moved_to(&self, pose: Transform<T>) -> Self {
+        Self { pose, ..*self }
+    }
+
+    /// How far the shape reaches from its origin along a unit direction of the world.
+    #[inline]
+    pub(crate) fn extent(&self, direction: Vec2<T>) -> T {
+        let local = self.pose.rotation.inv_apply(direction);
+        match self.kind {
+            Kind::HalfPlane(normal)
+                if normal.dot(local) > T::ZERO && normal.cross(local) == T::ZERO =>
+            {
+                T::ZERO
+            }
+            Kind::HalfPlane(_) => check::greatest_reach(),
+            kind => kind.support(local).dot(local) + self.radius,
+        }
+    }
+
+    /// The least box around the shape, to rounding.
+    #[inline]
     pub(crate) fn aabb(&self) -> Aabb<T> {
         let rotation = self.pose.rotation;
         let offsets = match self.kind {
             Kind::Point => Aabb::around(Vec2::ZERO).grown(self.radius),
-            Kind::Segment(rod) => {
-                let [start, end] = [rotation.apply(rod.start), rotation.apply(rod.end)];
+            Kind::Segment(segment) => {
+                let [start, end] = [rotation.apply(segment.start), rotation.apply(segment.end)];
                 Aabb { min: start.vmin(end), max: start.vmax(end) }.grown(self.radius)
             }
             Kind::Rectangle(half) => {
@@ -60,49 +109,17 @@ impl<T: Real> Convex<'_, T> {
     }
 
     /// The scale of the shape's rounding errors: about how far it reaches from its origin.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn scale(&self) -> T {
         self.radius
             + match self.kind {
                 Kind::Point | Kind::HalfPlane(_) => T::ZERO,
-                Kind::Segment(rod) => rod.start.taxicab_length().vmax(rod.end.taxicab_length()),
+                Kind::Segment(segment) => {
+                    segment.start.taxicab_length().vmax(segment.end.taxicab_length())
+                }
                 Kind::Rectangle(half) => half.x + half.y,
                 Kind::Polygon(polygon) if polygon.is_small() => polygon.small.reach,
                 kind => kind.reach_from(Vec2::ZERO),
             }
-    }
-}
-
-impl<T: Real> Kind<'_, T> {
-    /// A point in the middle of the core, in its frame.
-    pub(crate) fn center(&self) -> Vec2<T> {
-        match *self {
-            Self::Point | Self::Rectangle(_) | Self::HalfPlane(_) => Vec2::ZERO,
-            Self::Segment(rod) => (rod.start + rod.end) * T::HALF,
-            Self::Polygon(polygon) => polygon.ring().discs.center,
-            Self::Vertices(_) | Self::General(_) => self.local_box().middle(),
-        }
-    }
-
-    /// A distance from `point`, in the core's frame, that no point of the core exceeds.
-    #[inline(always)]
-    pub(crate) fn reach_from(&self, point: Vec2<T>) -> T {
-        match *self {
-            Self::Point => point.length(),
-            Self::Segment(rod) => (rod.start - point).length().vmax((rod.end - point).length()),
-            Self::Rectangle(half) => (point.vabs() + half).length(),
-            Self::Polygon(polygon) => {
-                let discs = polygon.ring().discs;
-                (discs.center - point).length() + discs.outer
-            }
-            Self::HalfPlane(_) => check::greatest_reach(),
-            Self::Vertices(_) | Self::General(_) => self.local_box().reach_from(point),
-        }
-    }
-
-    fn local_box(&self) -> Aabb<T> {
-        Aabb::of_points(
-            [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|direction| self.support(direction)),
-        )
     }
 }

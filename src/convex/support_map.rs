@@ -4,8 +4,9 @@ use alloc::{boxed::Box, rc::Rc, sync::Arc};
 
 use nalgebra::{Point2, Vector2};
 
-use super::Core;
-use crate::math::{Float, IntoPoint, Real};
+use super::edge::{Edge, IndexedEdge};
+use super::polygon::PolygonCore;
+use crate::math::{Float, IntoPoint, Real, Vec2};
 
 /// A convex shape: a *core*, known by its farthest points, grown by a *radius*.
 ///
@@ -64,8 +65,33 @@ pub trait SupportMap {
     /// contact is ignored, so a shape may always offer its nearest.
     #[inline]
     fn support_edge(&self, direction: Vector2<Self::Scalar>) -> Option<SupportEdge<Self::Scalar>> {
-        self.core()?.0.support_edge(direction.into())
+        let IndexedEdge { edge, index } = self.core()?.0.edge_facing(direction.into())?;
+        Some(SupportEdge::new(edge.start, edge.end, index as u32))
     }
+}
+
+/// A core that has fast paths, as [`SupportMap::core`] returns it.
+///
+/// A newtype forwards the `core` of the shape inside it. Other types build one here.
+#[derive(Clone, Copy, Debug)]
+pub struct Core<'a, T: Real>(pub(crate) Kind<'a, T>);
+
+/// Every kind of core that the queries tell apart.
+///
+/// A `u64` tag aligns the payloads to 8 bytes, so that copies avoid store-forwarding stalls.
+#[derive(Clone, Copy)]
+#[repr(u64)]
+pub(crate) enum Kind<'a, T: Real> {
+    Point,
+    Segment(Edge<T>),
+    /// By its half extents.
+    Rectangle(Vec2<T>),
+    Polygon(&'a PolygonCore<T>),
+    Vertices(&'a [[T; 2]]),
+    /// By its outward normal. It has no support points, so every query takes it aside first.
+    HalfPlane(Vec2<T>),
+    /// Known only by its support points.
+    General(&'a dyn SupportMap<Scalar = T>),
 }
 
 /// A flat side of a core, in the shape's frame.
@@ -76,7 +102,8 @@ pub struct SupportEdge<T: Real> {
     pub start: Point2<T>,
     /// The other end.
     pub end: Point2<T>,
-    /// Tells this side from the shape's others. Contact ids are made from it.
+    /// Tells this side from the shape's others. Contact ids are made from it, modulo 2,048, so
+    /// sides that are near each other should differ in those bits.
     pub id: u32,
 }
 

@@ -1,0 +1,18 @@
+//! A convex shape as the algorithms see it: a core, a radius and a pose.
+
+mod core;
+mod edge;
+mod outline;
+mod placed;
+mod polygon;
+mod small_polygon;
+mod support_map;
+
+pub(crate) use edge::{Edge, IndexedEdge};
+pub(crate) use outline::Outline;
+pub use placed::BoundingCircle;
+pub(crate) use placed::Convex;
+pub(crate) use polygon::PolygonCore;
+pub(crate) use small_polygon::SmallPolygon;
+pub(crate) use support_map::Kind;
+pub use support_map::{Core, SupportEdge, SupportMap};

@@ -1,0 +1,159 @@
+//! A convex polygon of any size, with all that queries want precomputed.
+
+use alloc::{boxed::Box, vec::Vec};
+
+use nalgebra::Point2;
+
+use super::edge::Edge;
+use super::outline::Outline;
+use super::small_polygon::SmallPolygon;
+use crate::compiled::compile_once;
+use crate::math::{Lanes, Real, Vec2};
+
+compile_once!(PolygonCore::<T>::new);
+
+/// A sector of the support table starts this much early, in units of [`pseudo_angle`], so that
+/// rounding never puts a direction before the edges that its sector lists.
+const SECTOR_OVERLAP: f64 = 2e-6;
+
+/// The most sectors. Each must be much wider than [`SECTOR_OVERLAP`].
+const MAX_SECTORS: usize = 1 << 18;
+
+/// The vertices of a convex polygon in the order of an [`Outline`], and their edges' normals.
+#[repr(C)]
+pub(crate) struct PolygonCore<T: Real> {
+    /// Meaningful only if [`PolygonCore::is_small`].
+    pub(crate) small: SmallPolygon<T>,
+    /// Two or more: a point is stored twice.
+    pub(crate) vertices: Box<[Point2<T>]>,
+    normals: Box<[Vec2<T>]>,
+    /// For a large polygon, the circle of directions is cut into sectors. This is the first edge
+    /// whose normal lies in each sector or after it.
+    first_edges: Box<[u32]>,
+    sectors_per_quadrant: T,
+    /// The centroid of the boundary, which is inside even a flat polygon.
+    center: Vec2<T>,
+    /// The distance from the centre to the farthest vertex.
+    pub(crate) outer_radius: T,
+}
+
+impl<T: Real> PolygonCore<T> {
+    /// From one or more strictly convex corners, counter-clockwise from the lowest of the leftmost.
+    #[inline(never)]
+    pub(crate) fn new(corners: &[Vec2<T>]) -> Self {
+        let count = corners.len().max(2);
+        let corner = |index: usize| corners[index % corners.len()];
+        let mut edges: Vec<_> = (0..count).map(|i| Edge::new(corner(i), corner(i + 1))).collect();
+        if count == 2 {
+            edges[1].normal = -edges[0].normal;
+        }
+        let runs_leftward =
+            |edge: &Edge<T>| (edge.end.x, edge.end.y) < (edge.start.x, edge.start.y);
+        let lower_count = edges.iter().position(runs_leftward).unwrap_or(1);
+
+        let small_count = count.min(SmallPolygon::<T>::CAPACITY);
+        let sectors = if count > small_count { (2 * count).min(MAX_SECTORS) } else { 0 };
+        let center = boundary_centroid(&edges);
+        let distances = edges.iter().map(|edge| (edge.start - center).length());
+        Self {
+            small: SmallPolygon::of_edges(small_count, lower_count, |index| edges[index]),
+            vertices: edges.iter().map(|edge| edge.start.point()).collect(),
+            normals: edges.iter().map(|edge| edge.normal).collect(),
+            first_edges: support_table(&edges, lower_count, sectors),
+            sectors_per_quadrant: T::of(sectors as f64 / 4.0),
+            center,
+            outer_radius: distances.fold(T::ZERO, Lanes::vmax),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_small(&self) -> bool {
+        self.normals.len() <= SmallPolygon::<T>::CAPACITY
+    }
+
+    /// [`Outline::support_index`] for a large polygon: the table leaves only a few edges to test.
+    #[inline(always)]
+    fn look_up_support(&self, direction: Vec2<T>) -> usize {
+        let sector = (pseudo_angle(direction) * self.sectors_per_quadrant).narrow() as i32 as usize;
+        let (from, to) = (self.first_edges[sector] as usize, self.first_edges[sector + 2] as usize);
+        let rises = |normal: &Vec2<T>| normal.cross(direction) > T::ZERO;
+        let rising = match self.normals[from..].first_chunk::<3>() {
+            // A fixed number of tests costs no branch that could be guessed wrong.
+            Some(next) if to - from <= next.len() => {
+                (0..next.len()).map(|k| usize::from((from + k < to) & rises(&next[k]))).sum()
+            }
+            _ => self.normals[from..to].partition_point(rises),
+        };
+        self.wrap(from + rising)
+    }
+}
+
+impl<T: Real> Outline<T> for PolygonCore<T> {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.normals.len()
+    }
+
+    #[inline(always)]
+    fn vertex(&self, index: usize) -> Vec2<T> {
+        self.vertices[index].into()
+    }
+
+    #[inline(always)]
+    fn normal(&self, index: usize) -> Vec2<T> {
+        self.normals[index]
+    }
+
+    #[inline(always)]
+    fn center(&self) -> Vec2<T> {
+        self.center
+    }
+
+    #[inline]
+    fn support_index(&self, direction: Vec2<T>) -> usize {
+        match self.is_small() {
+            true => self.small.support_index(direction),
+            false => self.look_up_support(direction),
+        }
+    }
+}
+
+/// A number that grows with the angle of `direction`, counter-clockwise from 0 at the negative
+/// x axis to 4 at the same axis again. It is 0 or 4 for a direction that is zero or NaN.
+#[inline(always)]
+fn pseudo_angle<T: Real>(direction: Vec2<T>) -> T {
+    let two = T::of(2.0);
+    let from_x_axis = (T::ONE - direction.x / direction.taxicab_length()).vmin(two);
+    two + from_x_axis.vcopysign(direction.y)
+}
+
+/// The first edge of each sector. Three more entries let a lookup read two sectors past the last.
+fn support_table<T: Real>(edges: &[Edge<T>], lower_count: usize, sectors: usize) -> Box<[u32]> {
+    if sectors == 0 {
+        return Box::default();
+    }
+    // A normal along the x axis takes the sign of its zero from its chain.
+    let angle = |index: usize| {
+        let Vec2 { x, y } = edges[index].normal.cast::<f64>();
+        pseudo_angle(Vec2::new(x, if index < lower_count { -y.abs() } else { y.abs() }))
+    };
+    let mut index = 0;
+    let first_edge = |sector: usize| {
+        let start = 4.0 * sector as f64 / sectors as f64 - SECTOR_OVERLAP;
+        while index < edges.len() && angle(index) < start {
+            index += 1;
+        }
+        index as u32
+    };
+    (0..sectors + 3).map(first_edge).collect()
+}
+
+fn boundary_centroid<T: Real>(edges: &[Edge<T>]) -> Vec2<T> {
+    let (mut moment, mut perimeter) = (Vec2::<f64>::ZERO, 0.0);
+    for edge in edges {
+        let (start, end) = (edge.start.cast::<f64>(), edge.end.cast::<f64>());
+        moment = moment + (start + end) * (0.5 * (end - start).length());
+        perimeter += (end - start).length();
+    }
+    if perimeter > 0.0 { (moment * perimeter.recip()).cast() } else { edges[0].start }
+}
