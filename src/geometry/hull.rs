@@ -6,8 +6,12 @@ use nalgebra::Point2;
 
 use super::MAX_VERTICES;
 use super::predicates::{left_to_right, turn};
+use super::span::Span;
 use crate::Error;
-use crate::math::{Aabb, IntoPoint, Lanes, Real, Vec2, check, tolerance};
+use crate::compiled::compile_once;
+use crate::math::{Aabb, IntoPoint, Real, Vec2, check, tolerance};
+
+compile_once!(hull_of::<T>, convex_outline::<T>);
 
 /// The corners of the points' convex hull, exactly, counter-clockwise from the leftmost.
 ///
@@ -23,6 +27,7 @@ pub fn convex_hull<T: Real>(
 }
 
 /// [`convex_hull`] of checked points. It starts at the lowest of the leftmost.
+#[inline(never)]
 pub(crate) fn hull_of<T: Real>(points: &[Vec2<T>]) -> Vec<Vec2<T>> {
     corner_indices(points).into_iter().map(|index| points[index]).collect()
 }
@@ -56,10 +61,11 @@ fn corner_indices<T: Real>(points: &[Vec2<T>]) -> Vec<usize> {
 /// The hull of an outline that is convex in all but tidiness.
 ///
 /// Either winding, repeated and collinear vertices and dents up to [`tolerance::DENT`] pass.
+#[inline(never)]
 pub(crate) fn convex_outline<T: Real>(outline: &[Vec2<T>]) -> Result<Vec<Vec2<T>>, Error> {
     let hull = hull_of(outline);
     let widened = |points: &[Vec2<T>]| points.iter().map(|p| p.cast()).collect::<Vec<Vec2<f64>>>();
-    let boundary = Boundary::new(widened(&hull));
+    let boundary = ThickHull::new(widened(&hull));
     if !boundary.is_flat() {
         boundary.check_traced_by(&widened(outline))?;
     }
@@ -67,13 +73,13 @@ pub(crate) fn convex_outline<T: Real>(outline: &[Vec2<T>]) -> Result<Vec<Vec2<T>
 }
 
 /// The boundary of a hull, with some thickness.
-struct Boundary {
+struct ThickHull {
     corners: Vec<Vec2<f64>>,
     /// How far off the boundary a vertex may be.
     slack: f64,
 }
 
-impl Boundary {
+impl ThickHull {
     fn new(corners: Vec<Vec2<f64>>) -> Self {
         let diagonal = 2.0 * Aabb::of_points(corners.iter().copied()).half_size().length();
         Self { corners, slack: tolerance::DENT * diagonal }
@@ -94,18 +100,16 @@ impl Boundary {
     }
 
     fn is_near(&self, point: Vec2<f64>, [start, end]: [Vec2<f64>; 2]) -> bool {
-        let (along, offset) = (end - start, point - start);
-        let fraction = (offset.dot(along) / along.length_squared()).vclamp(0.0, 1.0);
-        (offset - along * fraction).length() <= self.slack
+        Span::between(start, end).distance_to(point) <= self.slack
     }
 
     /// Passes if the outline goes round the boundary once, in either direction.
     fn check_traced_by(&self, outline: &[Vec2<f64>]) -> Result<(), Error> {
         let count = outline.len();
         let first = outline.iter().position(|&vertex| vertex == self.corners[0]).unwrap_or(0);
-        let forward = self.first_stray(outline, (0..=count).map(|step| (first + step) % count));
+        let forward = self.first_departure(outline, (0..=count).map(|step| (first + step) % count));
         let backward =
-            self.first_stray(outline, (0..=count).rev().map(|step| (first + step) % count));
+            self.first_departure(outline, (0..=count).rev().map(|step| (first + step) % count));
         let (Some(forward), Some(backward)) = (forward, backward) else {
             return Ok(());
         };
@@ -122,11 +126,11 @@ impl Boundary {
     }
 
     /// Follows the outline counter-clockwise along the boundary, until a step leaves it.
-    fn first_stray(
+    fn first_departure(
         &self,
         outline: &[Vec2<f64>],
         order: impl Iterator<Item = usize>,
-    ) -> Option<Stray> {
+    ) -> Option<Departure> {
         let (mut side, mut previous) = (0, self.corners[0]);
         for (step, index) in order.enumerate() {
             let vertex = outline[index];
@@ -139,7 +143,7 @@ impl Boundary {
                 side += 1;
             }
             if !self.is_near(vertex, self.side(side)) {
-                return Some(Stray { step, index });
+                return Some(Departure { step, index });
             }
             previous = vertex;
         }
@@ -148,7 +152,7 @@ impl Boundary {
 }
 
 /// The first vertex of an outline that does not follow the hull.
-struct Stray {
+struct Departure {
     step: usize,
     index: usize,
 }

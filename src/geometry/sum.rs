@@ -31,14 +31,14 @@ fn lower_half_of_sum<T: Real>(a: &[Vec2<T>], b: &[Vec2<T>]) -> Vec<Vec2<T>> {
             Some(last) if last.x == corner.x => *last = last.vmin(corner),
             _ => corners.push(corner),
         }
-        let lead_of_a = match (edge(&a, i), edge(&b, j)) {
+        let turn_to_b = match (edge(&a, i), edge(&b, j)) {
             (Some(of_a), Some(of_b)) => of_a.cross(of_b),
             (Some(_), None) => 1.0,
             (None, Some(_)) => -1.0,
             (None, None) => return corners,
         };
-        i += usize::from(lead_of_a >= 0.0);
-        j += usize::from(lead_of_a <= 0.0);
+        i += usize::from(turn_to_b >= 0.0);
+        j += usize::from(turn_to_b <= 0.0);
     }
 }
 

@@ -80,12 +80,12 @@ impl Family {
         build().expect("every family stays in range")
     }
 
-    fn bodies(self, dice: &mut Dice, epsilon: f64) -> [ShapeRef; 2] {
+    fn bodies(self, dice: &mut Dice, epsilon: f64) -> [PosedSketch; 2] {
         let least = libm::log10(epsilon);
         let gap = |dice: &mut Dice, from: f64, to: f64| dice.sign() * dice.decades(from, to);
         let any = |dice: &mut Dice| [Sketch::any(dice), Sketch::any(dice)];
         let (sketches, gap, spread) = match self {
-            Self::Grid => return [(); 2].map(|()| ShapeRef::on_grid(dice)),
+            Self::Grid => return [(); 2].map(|()| PosedSketch::on_grid(dice)),
             Self::Touching => return touching(dice),
             Self::Coincident => return coincident(dice),
             Self::Deep => return deep(dice),
@@ -118,13 +118,13 @@ impl Family {
     }
 }
 
-struct ShapeRef {
+struct PosedSketch {
     sketch: Sketch,
     origin: Vec2<f64>,
     angle: f64,
 }
 
-impl ShapeRef {
+impl PosedSketch {
     fn anywhere(dice: &mut Dice, sketch: Sketch, spread: f64) -> Self {
         Self {
             sketch,
@@ -162,26 +162,26 @@ impl Site {
 
 /// Puts `sketch` at `angle`, with its point `on_b` straight out from a site of `a`.
 fn facing(
-    a: ShapeRef,
+    a: PosedSketch,
     on_a: &Site,
     sketch: Sketch,
     angle: f64,
     on_b: Vec2<f64>,
     gap: f64,
-) -> [ShapeRef; 2] {
+) -> [PosedSketch; 2] {
     let step = heading(on_a.facing) * (gap + a.sketch.radius + sketch.radius);
     let target = a.origin + Rotation::by(a.angle).apply(on_a.point + step);
-    [a, ShapeRef { sketch, origin: target - Rotation::by(angle).apply(on_b), angle }]
+    [a, PosedSketch { sketch, origin: target - Rotation::by(angle).apply(on_b), angle }]
 }
 
 /// A corner of `b` about `gap` from a side or a corner of `a`.
-fn at_gap(dice: &mut Dice, [a, b]: [Sketch; 2], gap: f64, spread: f64) -> [ShapeRef; 2] {
+fn at_gap(dice: &mut Dice, [a, b]: [Sketch; 2], gap: f64, spread: f64) -> [PosedSketch; 2] {
     let [a, b] = if dice.flip() { [b, a] } else { [a, b] };
     let on_a = match dice.below(3) {
         0 => Site::corner(&a, dice.angle()),
         _ => Site::on_side(dice, &a),
     };
-    let (a, angle) = (ShapeRef::anywhere(dice, a, spread), dice.angle());
+    let (a, angle) = (PosedSketch::anywhere(dice, a, spread), dice.angle());
     let on_b = Site::corner(&b, a.angle + on_a.facing + PI - angle);
     facing(a, &on_a, b, angle, on_b.point, gap)
 }
@@ -196,41 +196,41 @@ fn sliver(dice: &mut Dice) -> Sketch {
     Sketch::stretched(dice, form, aspect)
 }
 
-fn touching(dice: &mut Dice) -> [ShapeRef; 2] {
-    let (a, sketch) = (ShapeRef::on_grid(dice), Sketch::whole(dice));
+fn touching(dice: &mut Dice) -> [PosedSketch; 2] {
+    let (a, sketch) = (PosedSketch::on_grid(dice), Sketch::whole(dice));
     let axis = dice.pick(&[Vec2::Y, Vec2::X, -Vec2::Y, -Vec2::X]);
     let level = a.sketch.support(axis) - sketch.support(-axis);
     let slide = axis.left() * (dice.pick(&[0.0, 1.0]) * dice.whole(3.0));
     let origin = a.origin + level + axis * (a.sketch.radius + sketch.radius) + slide;
-    [a, ShapeRef { sketch, origin, angle: 0.0 }]
+    [a, PosedSketch { sketch, origin, angle: 0.0 }]
 }
 
-fn coincident(dice: &mut Dice) -> [ShapeRef; 2] {
+fn coincident(dice: &mut Dice) -> [PosedSketch; 2] {
     let (sketch, spread) = (Sketch::any(dice), dice.pick(&[0.0, 3.0]));
-    let a = ShapeRef::anywhere(dice, sketch, spread);
+    let a = PosedSketch::anywhere(dice, sketch, spread);
     let sketch = if dice.flip() { Sketch::any(dice) } else { a.sketch.clone() };
-    let b = ShapeRef { sketch, origin: a.origin, angle: a.angle + dice.angle_or_zero() };
+    let b = PosedSketch { sketch, origin: a.origin, angle: a.angle + dice.angle_or_zero() };
     [a, b]
 }
 
-fn deep(dice: &mut Dice) -> [ShapeRef; 2] {
+fn deep(dice: &mut Dice) -> [PosedSketch; 2] {
     let large = Sketch::among(dice, Form::WITH_WIDTH);
     let small = Sketch::any(dice).scaled(dice.pick(&[1.0, 0.25]));
-    let (a, b) = (ShapeRef::anywhere(dice, large, 3.0), ShapeRef::anywhere(dice, small, 0.3));
+    let (a, b) = (PosedSketch::anywhere(dice, large, 3.0), PosedSketch::anywhere(dice, small, 0.3));
     let origin = a.origin + b.origin;
-    [a, ShapeRef { origin, ..b }]
+    [a, PosedSketch { origin, ..b }]
 }
 
-fn parallel(dice: &mut Dice, least: f64) -> [ShapeRef; 2] {
+fn parallel(dice: &mut Dice, least: f64) -> [PosedSketch; 2] {
     let [a, b] = [(); 2].map(|()| Sketch::among(dice, Form::WITH_SIDES));
     let (on_a, on_b) = (Site::on_side(dice, &a), Site::on_side(dice, &b));
-    let a = ShapeRef::anywhere(dice, a, 3.0);
+    let a = PosedSketch::anywhere(dice, a, 3.0);
     let tilt = dice.pick(&[0.0, 1.0, -1.0]) * dice.decades(-2.0, least);
     let angle = libm::remainder(a.angle + on_a.facing + PI - on_b.facing + tilt, 2.0 * PI);
     facing(a, &on_a, b, angle, on_b.point, dice.sign() * dice.decades(0.0, least))
 }
 
-fn collinear(dice: &mut Dice) -> [ShapeRef; 2] {
+fn collinear(dice: &mut Dice) -> [PosedSketch; 2] {
     let along = heading(dice.angle_or_zero());
     let halves = [(); 2].map(|()| 1.0 + dice.within(0.5));
     let [a, sketch] = halves.map(|half| {
@@ -238,9 +238,12 @@ fn collinear(dice: &mut Dice) -> [ShapeRef; 2] {
         Sketch::new(form, vec![along * -half, along * half], dice.between(0.5, 0.1))
     });
     let slack = if dice.flip() { dice.sign() * dice.decades(0.0, -7.0) } else { dice.within(1.0) };
-    let a = ShapeRef::anywhere(dice, a, 3.0);
+    let a = PosedSketch::anywhere(dice, a, 3.0);
     let step = along * (dice.sign() * (halves[0] + halves[1]) * (1.0 + slack));
-    let b =
-        ShapeRef { sketch, origin: a.origin + Rotation::by(a.angle).apply(step), angle: a.angle };
+    let b = PosedSketch {
+        sketch,
+        origin: a.origin + Rotation::by(a.angle).apply(step),
+        angle: a.angle,
+    };
     [a, b]
 }

@@ -6,14 +6,15 @@ use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
-use super::Numbered;
-use super::cover::{Cover, Passes, Windings, hole_of};
-use super::sweep::{Span, SweepLine};
+use super::IndexedPoints;
+use super::containment::{Containment, WindingDelta, Windings, hole_of};
+use super::sweep::SweepLine;
+use crate::geometry::span::Span;
 use crate::geometry::turn;
 use crate::math::Vec2;
 use crate::{Error, RingEdge};
 
-/// Sides that have solid on just one hand, and meet only at their ends.
+/// Segments that part solid from empty space, and meet only at their ends.
 pub(super) struct Boundary {
     /// Left to right. Not all of them are on a side.
     pub(super) points: Vec<Vec2<f64>>,
@@ -21,13 +22,13 @@ pub(super) struct Boundary {
     pub(super) sides: Vec<Side>,
 }
 
-/// A straight stretch of the boundary, between two numbered points.
+/// A straight piece of the boundary, between two numbered points.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Side {
     pub(super) left: u32,
     pub(super) right: u32,
     /// Whether the solid is above.
-    pub(super) is_floor: bool,
+    pub(super) is_solid_above: bool,
     /// The next side down from the left end, unless another edge was in between.
     pub(super) beneath: Option<u32>,
 }
@@ -35,16 +36,16 @@ pub(super) struct Side {
 impl Boundary {
     /// `vertices` lists the outline and then each hole.
     pub(super) fn new(
-        vertices: Numbered,
+        vertices: IndexedPoints,
         ring_lengths: impl Iterator<Item = usize>,
     ) -> Result<Self, Error> {
-        let Numbered { points, numbers } = vertices;
+        let IndexedPoints { points, numbers } = vertices;
         let (mut edges, mut rest, mut ring) = (Vec::new(), &numbers[..], 0);
         for length in ring_lengths {
             edges.extend(Edge::all_of(ring, &rest[..length]));
             (rest, ring) = (&rest[length..], ring + 1);
         }
-        let sides = Tracer::new(&points, ring as usize).run(edges)?;
+        let sides = BoundarySweep::new(&points, ring as usize).run(edges)?;
         if sides.is_empty() {
             return Err(Error::NoArea);
         }
@@ -57,7 +58,7 @@ impl Boundary {
 struct Edge {
     left: u32,
     right: u32,
-    passes: Passes,
+    delta: WindingDelta,
     /// The place in its ring of the vertex that it starts from.
     index: u32,
 }
@@ -66,32 +67,32 @@ impl Edge {
     fn all_of(ring: u32, vertices: &[u32]) -> impl Iterator<Item = Self> {
         let ends = vertices.iter().zip(vertices.iter().cycle().skip(1));
         ends.zip(0..).filter(|((from, to), _)| from != to).map(move |((&from, &to), index)| {
-            let passes = Passes { ring, net: if from < to { 1 } else { -1 } };
-            Self { left: from.min(to), right: from.max(to), passes, index }
+            let delta = WindingDelta { ring, net: if from < to { 1 } else { -1 } };
+            Self { left: from.min(to), right: from.max(to), delta, index }
         })
     }
 
     fn name(self) -> RingEdge {
-        RingEdge { hole: hole_of(self.passes.ring), index: self.index as usize }
+        RingEdge { hole: hole_of(self.delta.ring), index: self.index as usize }
     }
 }
 
 /// Edges that lie on top of each other where the line cuts them.
-struct Bundle {
+struct CoincidentEdges {
     /// The edge that reaches farthest right.
     longest: Edge,
     /// The rings whose edges here do not cancel out.
-    passes: SmallVec<[Passes; 2]>,
-    above: Cover,
-    /// The side that the bundle is on, if it bounds the solid.
+    deltas: SmallVec<[WindingDelta; 2]>,
+    above: Containment,
+    /// The side that the group is on, if it bounds the solid.
     side: Option<u32>,
 }
 
-/// A share in the bundle that leaves the current point along an edge.
+/// One ring's winding delta, on its way out of the current point along an edge.
 #[derive(Clone, Copy)]
-struct Strand {
+struct Outgoing {
     along: Edge,
-    passes: Passes,
+    delta: WindingDelta,
 }
 
 /// An edge on the line, as far as the test for crossings needs it.
@@ -102,27 +103,27 @@ struct Neighbour {
 }
 
 /// The state of the sweep.
-struct Tracer<'a> {
+struct BoundarySweep<'a> {
     points: &'a [Vec2<f64>],
-    line: SweepLine<'a, Bundle>,
+    line: SweepLine<'a, CoincidentEdges>,
     windings: Windings,
     sides: Vec<Side>,
     /// What leaves the current point.
-    strands: Vec<Strand>,
+    outgoing: Vec<Outgoing>,
     /// The sides that end at the current point.
     ended: Vec<u32>,
-    /// The bundles that start at the current point, bottom to top.
-    started: Vec<Bundle>,
+    /// The groups that start at the current point, bottom to top.
+    started: Vec<CoincidentEdges>,
 }
 
-impl<'a> Tracer<'a> {
+impl<'a> BoundarySweep<'a> {
     fn new(points: &'a [Vec2<f64>], ring_count: usize) -> Self {
         Self {
             points,
             line: SweepLine::new(points),
             windings: Windings::unknown(ring_count),
             sides: Vec::new(),
-            strands: Vec::new(),
+            outgoing: Vec::new(),
             ended: Vec::new(),
             started: Vec::new(),
         }
@@ -139,30 +140,30 @@ impl<'a> Tracer<'a> {
                 by_left.split_at(by_left.iter().take_while(|edge| edge.left == here).count());
             (arriving, by_right) =
                 by_right.split_at(by_right.iter().take_while(|edge| edge.right == here).count());
-            self.strands.clear();
-            self.strands
-                .extend(leaving.iter().map(|&along| Strand { along, passes: along.passes }));
+            self.outgoing.clear();
+            self.outgoing
+                .extend(leaving.iter().map(|&along| Outgoing { along, delta: along.delta }));
             self.line.advance_to(here);
-            self.end_bundles(here, arriving)?;
-            self.start_bundles(here)?;
+            self.end_groups(here, arriving)?;
+            self.start_groups(here)?;
             self.join_straight_sides(here);
-            for bundle in self.started.drain(..) {
-                self.line.insert(bundle.longest.right, bundle);
+            for group in self.started.drain(..) {
+                self.line.insert(group.longest.right, group);
             }
         }
         Ok(self.sides)
     }
 
-    /// Ends every bundle through a point. What is left of one that goes on becomes strands.
-    fn end_bundles(&mut self, here: u32, arriving: &[Edge]) -> Result<(), Error> {
+    /// Ends every group through a point. What is left of one that goes on becomes outgoing.
+    fn end_groups(&mut self, here: u32, arriving: &[Edge]) -> Result<(), Error> {
         let mut passing = None;
         self.ended.clear();
-        while let Some((span, bundle)) = self.line.take_through() {
-            if let Some(side) = bundle.side {
+        while let Some((span, group)) = self.line.take_through() {
+            if let Some(side) = group.side {
                 self.sides[side as usize].right = here;
                 self.ended.push(side);
             }
-            let along = bundle.longest;
+            let along = group.longest;
             if along.right == here {
                 continue;
             }
@@ -171,47 +172,48 @@ impl<'a> Tracer<'a> {
             let finished = arriving
                 .iter()
                 .filter(|edge| span.side_of(self.points[edge.left as usize]).is_eq())
-                .map(|edge| Passes { net: -edge.passes.net, ..edge.passes });
+                .map(|edge| WindingDelta { net: -edge.delta.net, ..edge.delta });
             // Edges that cancel out must stay on the line, since nothing may cross them either.
-            let placeholder = Passes { net: 0, ..along.passes };
-            let shares = bundle.passes.into_iter().chain(finished).chain([placeholder]);
-            self.strands.extend(shares.map(|passes| Strand { along, passes }));
+            let placeholder = WindingDelta { net: 0, ..along.delta };
+            let deltas = group.deltas.into_iter().chain(finished).chain([placeholder]);
+            self.outgoing.extend(deltas.map(|delta| Outgoing { along, delta }));
         }
         Ok(())
     }
 
-    /// Gathers the strands that leave a point into one bundle for each direction.
-    fn start_bundles(&mut self, here: u32) -> Result<(), Error> {
+    /// Gathers what leaves a point into one group for each direction.
+    fn start_groups(&mut self, here: u32) -> Result<(), Error> {
         let point = self.points[here as usize];
         let span = |edge: Edge| Span { left: point, right: self.points[edge.right as usize] };
         let neighbour =
-            |(span, bundle): (Span, &mut Bundle)| Neighbour { span, edge: bundle.longest };
+            |(span, group): (Span, &mut CoincidentEdges)| Neighbour { span, edge: group.longest };
         let below = self.line.below();
-        let mut cover = below.as_ref().map_or(Cover::default(), |(_, bundle)| bundle.above);
-        let beneath = below.as_ref().and_then(|(_, bundle)| bundle.side);
+        let mut containment =
+            below.as_ref().map_or(Containment::default(), |(_, group)| group.above);
+        let beneath = below.as_ref().and_then(|(_, group)| group.side);
         let mut lower = below.map(neighbour);
 
-        let upward = |a: &Strand, b: &Strand| span(b.along).side_of(span(a.along).right);
-        self.strands.sort_by(|a, b| upward(a, b).then(a.passes.ring.cmp(&b.passes.ring)));
-        for strands in self.strands.chunk_by(|a, b| upward(a, b).is_eq()) {
-            let edges = strands.iter().map(|strand| strand.along);
-            let longest = edges.max_by_key(|edge| edge.right).unwrap_or(strands[0].along);
+        let upward = |a: &Outgoing, b: &Outgoing| span(b.along).side_of(span(a.along).right);
+        self.outgoing.sort_by(|a, b| upward(a, b).then(a.delta.ring.cmp(&b.delta.ring)));
+        for outgoing in self.outgoing.chunk_by(|a, b| upward(a, b).is_eq()) {
+            let edges = outgoing.iter().map(|entry| entry.along);
+            let longest = edges.max_by_key(|edge| edge.right).unwrap_or(outgoing[0].along);
             let this = Neighbour { span: span(longest), edge: longest };
             check_apart(lower.replace(this), Some(this))?;
 
-            let passes = net_passes(strands);
-            let above = self.windings.step_over(cover, &passes, point)?;
-            let side = (above.is_solid() != cover.is_solid()).then(|| {
+            let deltas = net_deltas(outgoing);
+            let above = self.windings.step_over(containment, &deltas, point)?;
+            let side = (above.is_solid() != containment.is_solid()).then(|| {
                 self.sides.push(Side {
                     left: here,
                     right: longest.right,
-                    is_floor: above.is_solid(),
+                    is_solid_above: above.is_solid(),
                     beneath,
                 });
                 self.sides.len() as u32 - 1
             });
-            self.started.push(Bundle { longest, passes, above, side });
-            cover = above;
+            self.started.push(CoincidentEdges { longest, deltas, above, side });
+            containment = above;
         }
         check_apart(lower, self.line.above().map(neighbour))
     }
@@ -219,32 +221,33 @@ impl<'a> Tracer<'a> {
     /// Where the boundary runs straight through a point and nothing else touches it, one side
     /// serves for two.
     fn join_straight_sides(&mut self, here: u32) {
-        let mut started = self.started.iter_mut().filter(|bundle| bundle.side.is_some());
-        if let (&[ended], Some(bundle), None) = (&self.ended[..], started.next(), started.next()) {
-            let path = [self.sides[ended as usize].left, here, bundle.longest.right];
+        let mut started = self.started.iter_mut().filter(|group| group.side.is_some());
+        if let (&[ended], Some(group), None) = (&self.ended[..], started.next(), started.next()) {
+            let path = [self.sides[ended as usize].left, here, group.longest.right];
             let [start, middle, end] = path.map(|number| self.points[number as usize]);
             if turn(start, middle, end) == 0.0 {
                 self.sides.pop();
-                bundle.side = Some(ended);
+                group.side = Some(ended);
             }
         }
     }
 }
 
-/// Adds up strands that are in order of their rings.
-fn net_passes(strands: &[Strand]) -> SmallVec<[Passes; 2]> {
-    let totals = strands.chunk_by(|a, b| a.passes.ring == b.passes.ring).map(|of_ring| Passes {
-        ring: of_ring[0].passes.ring,
-        net: of_ring.iter().map(|strand| strand.passes.net).sum(),
-    });
-    totals.filter(|passes| passes.net != 0).collect()
+/// Adds up the deltas of each ring. They are in order of their rings.
+fn net_deltas(outgoing: &[Outgoing]) -> SmallVec<[WindingDelta; 2]> {
+    let totals =
+        outgoing.chunk_by(|a, b| a.delta.ring == b.delta.ring).map(|of_ring| WindingDelta {
+            ring: of_ring[0].delta.ring,
+            net: of_ring.iter().map(|entry| entry.delta.net).sum(),
+        });
+    totals.filter(|delta| delta.net != 0).collect()
 }
 
 fn check_apart(a: Option<Neighbour>, b: Option<Neighbour>) -> Result<(), Error> {
     match (a, b) {
         (Some(a), Some(b)) if a.span.crosses(&b.span) => {
             let mut edges = [a.edge, b.edge];
-            edges.sort_by_key(|edge| (edge.passes.ring, edge.index));
+            edges.sort_by_key(|edge| (edge.delta.ring, edge.index));
             let [first, second] = edges.map(Edge::name);
             Err(Error::EdgesCross { first, second, point: a.span.crossing(&b.span).widen() })
         }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use crate::geometry::predicates::{is_in_circle, left_to_right, turn};
-use crate::math::{Real, Vec2};
+use crate::math::Vec2;
 
 /// Flips allowed for each triangle. Reaching the Delaunay triangulation can take quadratically
 /// many, and they only improve the triangles' proportions.
@@ -72,17 +72,17 @@ impl Mesh {
 
     /// Lawson's flips, breadth first, so that a budget that runs out was spent evenly.
     pub(super) fn flip_toward_delaunay(&mut self) {
-        let mut suspects: VecDeque<_> = self.shared_edges().map(|[edge, _]| edge).collect();
+        let mut unchecked: VecDeque<_> = self.shared_edges().map(|[edge, _]| edge).collect();
         let mut budget = FLIPS_PER_TRIANGLE * self.starts.len() / 3;
         while budget > 0
-            && let Some(edge) = suspects.pop_front()
+            && let Some(edge) = unchecked.pop_front()
         {
             let Some(twin) = self.twin(edge) else { continue };
             let ([a, b, c], far) = (self.triangle(edge), self.start(previous(twin)));
             // The circle test implies the other two, unless it underflows.
             if is_in_circle([a, b, c], far) && turn(c, a, far) > 0.0 && turn(far, b, c) > 0.0 {
                 self.flip(edge, twin);
-                suspects.extend([edge, next(edge), twin, next(twin)]);
+                unchecked.extend([edge, next(edge), twin, next(twin)]);
                 budget -= 1;
             }
         }
@@ -119,9 +119,9 @@ impl Mesh {
     ///
     /// Edges that alone cut a reflex corner into two convex ones go last, for few pieces. Otherwise
     /// the longest go first, for compact ones.
-    pub(super) fn into_convex_pieces<T: Real>(self) -> Vec<Vec<Vec2<T>>> {
+    pub(super) fn into_convex_pieces(self) -> Vec<Vec<Vec2<f64>>> {
         let neighbours = self.boundary_neighbours();
-        let settles_corner = |edge: usize| {
+        let resolves_corner = |edge: usize| {
             let [before, after] =
                 neighbours[self.starts[edge] as usize].map(|point| self.points[point as usize]);
             let (corner, far) = (self.start(edge), self.start(next(edge)));
@@ -133,8 +133,8 @@ impl Mesh {
         // Sorting by exponent alone keeps neighbours together, and so in the cache.
         let rank = |[edge, twin]: [usize; 2]| {
             let square = (self.start(edge) - self.start(twin)).length_squared();
-            let settled = settles_corner(edge) + settles_corner(twin);
-            ((settled, Reverse(libm::ilogb(square))), [edge as u32, twin as u32])
+            let resolved = resolves_corner(edge) + resolves_corner(twin);
+            ((resolved, Reverse(libm::ilogb(square))), [edge as u32, twin as u32])
         };
         let mut shared: Vec<_> = self.shared_edges().map(rank).collect();
         shared.sort_by_key(|&(rank, _)| rank);
@@ -153,11 +153,11 @@ impl Mesh {
         let mut pieces = Vec::new();
         for first in 0..self.starts.len() {
             let (mut piece, mut edge) = (Vec::new(), first);
-            while !core::mem::replace(&mut loops.links[edge].is_spent, true) {
+            while !core::mem::replace(&mut loops.links[edge].is_removed, true) {
                 let [a, b, c] =
                     [loops.before(edge), edge, loops.after(edge)].map(|e| self.start(e));
                 if turn(a, b, c) > 0.0 {
-                    piece.push(b.cast());
+                    piece.push(b);
                 }
                 edge = loops.after(edge);
             }
@@ -184,12 +184,13 @@ struct Link {
     before: u32,
     after: u32,
     /// Whether the edge was removed, or its piece already collected.
-    is_spent: bool,
+    is_removed: bool,
 }
 
 impl Loops {
     fn of_triangles(edge_count: usize) -> Self {
-        let link = |e| Link { before: previous(e) as u32, after: next(e) as u32, is_spent: false };
+        let link =
+            |e| Link { before: previous(e) as u32, after: next(e) as u32, is_removed: false };
         Self { links: (0..edge_count).map(link).collect() }
     }
 
@@ -207,7 +208,7 @@ impl Loops {
             let (before, after) = (self.before(leaving), self.after(arriving));
             self.links[before].after = after as u32;
             self.links[after].before = before as u32;
-            self.links[leaving].is_spent = true;
+            self.links[leaving].is_removed = true;
         }
     }
 }

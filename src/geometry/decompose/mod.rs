@@ -8,7 +8,7 @@
 //! of [`triangulate`], and it refuses coordinates under 10⁻⁴³, which `f64` shapes may have.
 
 mod boundary;
-mod cover;
+mod containment;
 mod mesh;
 mod sweep;
 mod triangles;
@@ -21,8 +21,11 @@ use self::boundary::Boundary;
 use self::mesh::Mesh;
 use super::MAX_VERTICES;
 use super::predicates::{left_to_right, turn, without_underflow};
+use crate::compiled::compile_once;
 use crate::math::{IntoPoint, Real, Vec2, check};
 use crate::{Argument, Error};
+
+compile_once!(convex_pieces::<T>, mesh_of::<T>);
 
 /// Cuts an outline with holes into convex pieces: [`triangulate`], then [`merge_triangles`].
 ///
@@ -101,16 +104,17 @@ pub fn merge_triangles<T: Real>(
             _ => corners.extend([a, b, c]),
         }
     }
-    let Numbered { points, numbers } = Numbered::new(&corners);
-    Ok(public(Mesh::new(points, numbers).into_convex_pieces()))
+    let IndexedPoints { points, numbers } = IndexedPoints::new(&corners);
+    Ok(public(narrowed(Mesh::new(points, numbers).into_convex_pieces())))
 }
 
 /// [`decompose`] of checked points.
+#[inline(never)]
 pub(crate) fn convex_pieces<T: Real>(
     outline: &[Vec2<T>],
     holes: &[Vec<Vec2<T>>],
 ) -> Result<Vec<Vec<Vec2<T>>>, Error> {
-    Ok(mesh_of(outline, holes)?.into_convex_pieces())
+    Ok(narrowed(mesh_of(outline, holes)?.into_convex_pieces()))
 }
 
 /// Holes within the range, which with the outline have at most [`MAX_VERTICES`] points.
@@ -132,14 +136,19 @@ pub(crate) fn checked_holes<T: Real>(
     Ok(checked)
 }
 
+#[inline(never)]
 fn mesh_of<T: Real>(outline: &[Vec2<T>], holes: &[Vec<Vec2<T>>]) -> Result<Mesh, Error> {
     let rings = || [outline].into_iter().chain(holes.iter().map(Vec::as_slice));
     let vertices: Vec<_> = rings().flatten().copied().map(without_underflow).collect();
-    let boundary = Boundary::new(Numbered::new(&vertices), rings().map(<[_]>::len))?;
+    let boundary = Boundary::new(IndexedPoints::new(&vertices), rings().map(<[_]>::len))?;
     let corners = triangles::fill(&boundary);
     let mut mesh = Mesh::new(boundary.points, corners);
     mesh.flip_toward_delaunay();
     Ok(mesh)
+}
+
+fn narrowed<T: Real>(pieces: Vec<Vec<Vec2<f64>>>) -> Vec<Vec<Vec2<T>>> {
+    pieces.into_iter().map(|piece| piece.into_iter().map(Vec2::cast).collect()).collect()
 }
 
 fn public<T: Real>(pieces: Vec<Vec<Vec2<T>>>) -> Vec<Vec<Point2<T>>> {
@@ -147,14 +156,14 @@ fn public<T: Real>(pieces: Vec<Vec<Vec2<T>>>) -> Vec<Vec<Point2<T>>> {
 }
 
 /// A list of points in which equal points have equal numbers.
-struct Numbered {
+struct IndexedPoints {
     /// The distinct points, left to right: the order in which a sweep meets them.
     points: Vec<Vec2<f64>>,
     /// For each item of the list, its place in `points`.
     numbers: Vec<u32>,
 }
 
-impl Numbered {
+impl IndexedPoints {
     fn new(list: &[Vec2<f64>]) -> Self {
         let mut sorted: Vec<_> = list.iter().copied().zip(0..).collect();
         sorted.sort_unstable_by(|a, b| left_to_right(a.0, b.0));

@@ -9,39 +9,8 @@ use core::cmp::Ordering;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::geometry::turn;
+use crate::geometry::span::Span;
 use crate::math::Vec2;
-
-/// A segment, from the end that the sweep meets first.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
-    pub(super) left: Vec2<f64>,
-    pub(super) right: Vec2<f64>,
-}
-
-impl Span {
-    /// Where `point` is: `Greater` above the span's line, `Equal` on it.
-    #[inline]
-    pub(super) fn side_of(&self, point: Vec2<f64>) -> Ordering {
-        // The exact predicate is at its slowest when the answer is zero.
-        if point == self.right || point == self.left {
-            return Ordering::Equal;
-        }
-        turn(self.left, self.right, point).partial_cmp(&0.0).unwrap_or(Ordering::Equal)
-    }
-
-    /// Whether each span has an end strictly on either side of the other.
-    pub(super) fn crosses(&self, other: &Self) -> bool {
-        let parts = |a: &Self, b: &Self| a.side_of(b.left) as i8 * (a.side_of(b.right) as i8) < 0;
-        parts(self, other) && parts(other, self)
-    }
-
-    /// Where two spans cross, to within rounding.
-    pub(super) fn crossing(&self, other: &Self) -> Vec2<f64> {
-        let [before, after] = [self.left, self.right].map(|end| turn(other.left, other.right, end));
-        self.left + (self.right - self.left) * (before / (before - after))
-    }
-}
 
 /// Levels of the skip list: each holds about a quarter of the one below.
 const LEVELS: usize = 11;

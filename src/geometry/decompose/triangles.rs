@@ -1,8 +1,9 @@
 //! Triangulation in one sweep, after Hertel and Mehlhorn's "Fast triangulation of simple polygons".
 //!
-//! Between a floor and the ceiling above it, the triangles so far end in a front that comes to a
-//! tip at the latest point. The floor keeps the lower half of that front and the ceiling the upper
-//! half. The next point between them sees the tip, and fans out from there in both directions.
+//! Between a side and the next one above it, the part that is not yet triangulated is bounded on
+//! the left by two reflex chains that meet at the latest point. The lower side keeps the lower chain
+//! and the upper side the upper one. The next point between the sides sees where the chains meet,
+//! and fans out from there along both.
 
 use alloc::vec::Vec;
 
@@ -23,7 +24,7 @@ pub(super) fn fill(boundary: &Boundary) -> Vec<u32> {
     }
 
     let mut corners = Vec::with_capacity(3 * boundary.sides.len());
-    let mut line = SweepLine::<Front>::new(points);
+    let mut line = SweepLine::<ReflexChain>::new(points);
     let mut slots = Vec::with_capacity(boundary.sides.len());
     let mut sides = boundary.sides.iter().peekable();
     for here in (0..points.len() as u32).filter(|&here| is_corner[here as usize]) {
@@ -31,41 +32,43 @@ pub(super) fn fill(boundary: &Boundary) -> Vec<u32> {
             Some(beneath) => line.advance_above(here, slots[beneath as usize]),
             None => line.advance_to(here),
         }
-        while let Some((_, mut front)) = line.take_through() {
-            front.advance(here, points, &mut corners);
+        while let Some((_, mut chain)) = line.take_through() {
+            chain.advance(here, points, &mut corners);
         }
-        if let Some((_, front)) = line.below().filter(|(_, front)| front.is_floor) {
-            front.advance(here, points, &mut corners);
+        if let Some((_, chain)) = line.below().filter(|(_, chain)| chain.is_solid_above) {
+            chain.advance(here, points, &mut corners);
         }
-        if let Some((_, front)) = line.above().filter(|(_, front)| !front.is_floor) {
-            front.advance(here, points, &mut corners);
+        if let Some((_, chain)) = line.above().filter(|(_, chain)| !chain.is_solid_above) {
+            chain.advance(here, points, &mut corners);
         }
         while let Some(side) = sides.next_if(|side| side.left == here) {
-            let front = Front { chain: smallvec![here], is_floor: side.is_floor };
-            slots.push(line.insert(side.right, front));
+            let chain =
+                ReflexChain { points: smallvec![here], is_solid_above: side.is_solid_above };
+            slots.push(line.insert(side.right, chain));
         }
     }
     corners
 }
 
-/// Half of a front: a chain from the left end of a side to the tip, bending away from the side.
-struct Front {
-    chain: SmallVec<[u32; 4]>,
-    is_floor: bool,
+/// The points from the left end of a side to the latest one, bending away from the side.
+struct ReflexChain {
+    points: SmallVec<[u32; 4]>,
+    is_solid_above: bool,
 }
 
-impl Front {
-    /// Makes `tip` the tip, with a triangle for each link of the chain that it sees.
+impl ReflexChain {
+    /// Extends the chain to `tip`, with a triangle for each link that `tip` sees.
     fn advance(&mut self, tip: u32, points: &[Vec2<f64>], corners: &mut Vec<u32>) {
-        while let [.., before, last] = self.chain[..] {
-            let triangle = if self.is_floor { [last, before, tip] } else { [before, last, tip] };
+        while let [.., before, last] = self.points[..] {
+            let triangle =
+                if self.is_solid_above { [last, before, tip] } else { [before, last, tip] };
             let [a, b, c] = triangle.map(|corner| points[corner as usize]);
             if turn(a, b, c) <= 0.0 {
                 break;
             }
             corners.extend(triangle);
-            self.chain.pop();
+            self.points.pop();
         }
-        self.chain.push(tip);
+        self.points.push(tip);
     }
 }

@@ -2,3 +2,4 @@
 
 mod decomposition;
 mod hull;
+mod outlines;

@@ -10,22 +10,23 @@ pub(super) fn hole_of(ring: u32) -> Option<usize> {
     (ring as usize).checked_sub(1)
 }
 
-/// How often a ring runs along a line from left to right, less how often it runs back.
+/// How a ring's winding number changes across a line, going up: how often the ring runs along the
+/// line from left to right, less how often it runs back.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Passes {
+pub(super) struct WindingDelta {
     pub(super) ring: u32,
     pub(super) net: i32,
 }
 
 /// The rings around a place.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Cover {
+pub(super) struct Containment {
     in_outline: bool,
     /// The ring of the hole that the place is in.
     hole: Option<u32>,
 }
 
-impl Cover {
+impl Containment {
     pub(super) fn is_solid(self) -> bool {
         self.in_outline && self.hole.is_none()
     }
@@ -43,18 +44,18 @@ impl Windings {
         Self(alloc::vec![0; ring_count])
     }
 
-    /// The cover just above a line that starts at `point`, given the cover just below it.
+    /// The rings just above a line that starts at `point`, given those just below it.
     pub(super) fn step_over(
         &mut self,
-        below: Cover,
-        line: &[Passes],
+        below: Containment,
+        line: &[WindingDelta],
         point: Vec2<f64>,
-    ) -> Result<Cover, Error> {
+    ) -> Result<Containment, Error> {
         let point = point.widen();
         let mut above = below;
         // Holes may share an edge, so one is left before the next is entered.
-        above.hole = below.hole.filter(|&hole| line.iter().all(|passes| passes.ring != hole));
-        for &Passes { ring, net } in line {
+        above.hole = below.hole.filter(|&hole| line.iter().all(|delta| delta.ring != hole));
+        for &WindingDelta { ring, net } in line {
             let winding = &mut self.0[ring as usize];
             if *winding == 0 {
                 *winding = net.signum();
