@@ -28,6 +28,7 @@ const GROUPS: &[Group] = &[
     Group { name: "pair", run: pairs::pair },
     Group { name: "batch", run: pairs::batch },
     Group { name: "motion", run: pairs::motion },
+    Group { name: "concave", run: pairs::concave::run },
     Group { name: "general", run: pairs::general::run },
     Group { name: "study", run: pairs::study::run },
     Group { name: "broadphase", run: broadphase::run },

@@ -6,6 +6,7 @@
 
 mod bodies;
 mod box2d;
+pub mod concave;
 mod figure;
 pub mod general;
 mod ours;

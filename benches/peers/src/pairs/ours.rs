@@ -126,9 +126,9 @@ fn point<T: Scalar>(vector: Vector) -> [T; 2] {
 }
 
 /// A pose, and the ray or the cast that starts there.
-struct Sliding<P> {
-    start: Pose<f32>,
-    path: P,
+pub struct Sliding<P> {
+    pub start: Pose<f32>,
+    pub path: P,
 }
 
 impl<P: for<'a> From<&'a Placement>> From<&Placement> for Sliding<P> {

@@ -22,7 +22,7 @@ const NAME: &str = "parry";
 const GJK: &str = "parry, GJK";
 const PROXIES: &str = "parry, proxies";
 /// The gap at which a sweep stops: Rapier's default, and Box2D's.
-const SLOP: f32 = 0.005;
+pub const SLOP: f32 = 0.005;
 
 type Manifold = ContactManifold<(), ()>;
 type Entrants = Vec<Entrant<'static>>;
@@ -247,7 +247,7 @@ fn manifolds_by<A: Built, B: Built>(
     bodies(scene).each(name, query, separation)
 }
 
-fn separation(manifold: &Manifold) -> Answer {
+pub fn separation(manifold: &Manifold) -> Answer {
     let separations = manifold.points.iter().map(|point| point.dist);
     separations.reduce(f32::min).filter(|&least| least <= MARGIN)
 }
@@ -312,9 +312,9 @@ impl From<&Figure> for Proxy {
     }
 }
 
-struct Sliding {
-    start: Pose,
-    velocity: Vector,
+pub struct Sliding {
+    pub start: Pose,
+    pub velocity: Vector,
 }
 
 impl From<&Placement> for Sliding {

@@ -53,6 +53,10 @@ pub struct Placement {
 }
 
 impl Placement {
+    pub fn still(position: Vector, angle: f32) -> Self {
+        Self { position, angle, ..Self::default() }
+    }
+
     pub fn random(center: Vector, reach: f32, rng: &mut Rng) -> Self {
         let position = center + Vector::new(spread(reach, rng), spread(reach, rng));
         Self { position, angle: spread(PI, rng), ..Self::default() }
@@ -116,10 +120,14 @@ impl Scene {
 
     /// Frame numbers, forward and back for ever.
     pub fn playback(&self) -> impl FnMut() -> usize + use<> {
-        let last = self.frames.len() - 1;
-        let mut frames = (0..last).chain((1..=last).rev()).cycle();
-        move || frames.next().expect("a cycle has no end")
+        forth_and_back(self.frames.len())
     }
+}
+
+/// Counts through this many frames, then back, without end.
+pub fn forth_and_back(count: usize) -> impl FnMut() -> usize + use<> {
+    let mut frames = (0..count).chain((1..count - 1).rev()).cycle();
+    move || frames.next().expect("a cycle has no end")
 }
 
 /// The shapes of one pair, while a place is found for them.
