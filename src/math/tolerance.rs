@@ -88,25 +88,3 @@ pub(crate) const WEDGE: f64 = 1.0 / 32.0;
 
 /// Roundings by which the normals of two sides may differ and still make one side of a sum.
 pub(crate) const PARALLEL_SIDES: f64 = 4.0;
-
-/// The closest that a polygon follows a curve, as a fraction of the shape's size. It is a few
-/// roundings in `f32`, and keeps a circle to about 3,000 sides.
-pub(crate) const FINEST_CURVE: f64 = 1e-6;
-
-/// How far outside a curved robot a conservative slice may reach, as a fraction of its size.
-pub(crate) const ROBOT_CURVE: f64 = 1e-3;
-
-/// Roundings added to a conservative slice: those of turning, adding and testing a point.
-pub(crate) const CONSERVATIVE: f64 = 32.0;
-
-/// Roundings in the side of the smallest cell of a grid, so that its samples stay apart.
-pub(crate) const LEAST_CELL: f64 = 4.0;
-
-/// Roundings by which a sample of a distance field may be off.
-pub(crate) const FIELD: f64 = 32.0;
-
-/// How far outside a curve a field may measure depth to, as a fraction of a cell.
-pub(crate) const FIELD_CURVE: f64 = 1e-3;
-
-/// Roundings by which flush obstacles may miss each other and still leave no seam in a field.
-pub(crate) const FIELD_SEAM: f64 = 8.0;

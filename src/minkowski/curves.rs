@@ -6,7 +6,11 @@ use core::f64::consts::{FRAC_PI_2, PI};
 use super::term::local_corners;
 use crate::convex::{Convex, Kind};
 use crate::geometry::{convex_sum, hull_of};
-use crate::math::{Lanes, Real, Rotation, Vec2, tolerance};
+use crate::math::{Lanes, Real, Rotation, Vec2};
+
+/// The closest that a polygon follows a curve, as a fraction of the shape's size. It is a few
+/// roundings in `f32`, and keeps a circle to about 3,000 sides.
+const FINEST_CURVE: f64 = 1e-6;
 
 /// How often an arc may be halved. Each time quarters the excess, so ten reach the finest.
 const MAX_DEPTH: usize = 12;
@@ -28,18 +32,18 @@ pub(crate) fn enclosing_core<T: Real>(kind: &Kind<T>, excess: f64) -> Vec<Vec2<f
         return hull_of(&corners.into_iter().map(Vec2::cast).collect::<Vec<_>>());
     }
     let size = kind.reach_from(Vec2::ZERO).widen();
-    let excess = excess.vmax(0.5 * tolerance::FINEST_CURVE * size);
-    let mut tracer = Tracer { kind, excess, corners: Vec::new() };
-    let axes = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|normal| tracer.tangent(normal));
+    let excess = excess.vmax(0.5 * FINEST_CURVE * size);
+    let mut encloser = ArcEncloser { kind, excess, corners: Vec::new() };
+    let axes = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|normal| encloser.tangent(normal));
     for quadrant in 0..4 {
-        tracer.enclose(axes[quadrant], axes[(quadrant + 1) % 4], 0);
+        encloser.enclose(axes[quadrant], axes[(quadrant + 1) % 4], 0);
     }
-    hull_of(&tracer.corners)
+    hull_of(&encloser.corners)
 }
 
 /// A regular polygon around a disc. It has sides along both axes, so it keeps a box's sides exact.
 fn around_disc(radius: f64, excess: f64) -> Vec<Vec2<f64>> {
-    let ratio = (excess / radius).vmax(0.5 * tolerance::FINEST_CURVE);
+    let ratio = (excess / radius).vmax(0.5 * FINEST_CURVE);
     let widest_step = 2.0 * libm::acos((1.0 + ratio).recip());
     let count = 4 * libm::ceil(FRAC_PI_2 / widest_step) as usize;
     let half_step = PI / count as f64;
@@ -56,13 +60,13 @@ struct Tangent {
 }
 
 /// The sandwich algorithm: a convex arc lies between its chord and the tangents at its ends.
-struct Tracer<'a, T: Real> {
+struct ArcEncloser<'a, T: Real> {
     kind: &'a Kind<'a, T>,
     excess: f64,
     corners: Vec<Vec2<f64>>,
 }
 
-impl<T: Real> Tracer<'_, T> {
+impl<T: Real> ArcEncloser<'_, T> {
     fn tangent(&self, normal: Vec2<f64>) -> Tangent {
         Tangent { point: self.kind.support(normal.cast()).cast(), normal }
     }

@@ -5,14 +5,17 @@ use nalgebra::{Point2, Vector2};
 use super::scene::padded;
 use super::{Robot, Scene};
 use crate::cache::PairCache;
+use crate::compiled::compile_once;
 use crate::convex::Convex;
 use crate::math::{Pose, Real, Vec2, tolerance};
 use crate::pair;
 use crate::query::{Motion, time_of_impact};
 use crate::shape::{Placed, ShapeRef};
 
-/// The most legs that a long motion is cut into, so that each leg's box holds few obstacles.
-const MAX_LEGS: usize = 32;
+compile_once!(Scene::<T>::collides, Scene::<T>::clearance, Scene::<T>::first_collision);
+
+/// The most steps that a long motion is cut into, so that each step's box holds few obstacles.
+const MAX_STEPS: usize = 32;
 
 /// Where a motion first meets an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,11 +45,13 @@ pub struct Clearance<T: Real> {
 
 impl<T: Real> Scene<T> {
     /// Whether the robot overlaps or touches an obstacle at `pose`.
+    #[inline(never)]
     pub fn collides(&self, robot: &Robot<T>, pose: Pose<T>) -> bool {
         robot.parts_at(pose.0).any(|part| self.touches(&part))
     }
 
     /// The obstacle nearest to the robot at `pose`; `None` in an empty scene.
+    #[inline(never)]
     pub fn clearance(&self, robot: &Robot<T>, pose: Pose<T>) -> Option<Clearance<T>> {
         let (mut nearest, mut least) = (None::<Clearance<T>>, T::INFINITY);
         for probe in robot.parts_at(pose.0) {
@@ -77,6 +82,7 @@ impl<T: Real> Scene<T> {
     /// The reference point moves in a straight line while the robot turns the shorter way round,
     /// both at a steady rate. No obstacle is too thin to be found. A motion that comes within
     /// rounding of one, or stays too near for too long to be proved free, may count as colliding.
+    #[inline(never)]
     pub fn first_collision(
         &self,
         robot: &Robot<T>,
@@ -105,18 +111,18 @@ impl<T: Real> Scene<T> {
     /// Replaces `first` if one part of the robot meets an obstacle before it.
     fn find_earlier(&self, part: &Convex<T>, motion: Motion<T>, first: &mut Option<Collision<T>>) {
         let reach = part.kind.reach_from(motion.center) + part.radius;
-        let legs = (motion.velocity.length() / ((reach + self.usual_size) * T::of(4.0))).widen();
-        let legs = (libm::ceil(legs) as usize).clamp(1, MAX_LEGS);
-        // How far a point of the part strays from the chord of its path in one leg.
-        let turn = motion.angular_velocity / T::of(legs as f64);
-        let bulge = reach * turn * turn * T::of(0.125)
+        let steps = (motion.velocity.length() / ((reach + self.median_size) * T::of(4.0))).widen();
+        let steps = (libm::ceil(steps) as usize).clamp(1, MAX_STEPS);
+        // How far a point of the part strays from the chord of its path in one step.
+        let turn = motion.angular_velocity / T::of(steps as f64);
+        let sagitta = reach * turn * turn * T::of(0.125)
             + tolerance::roundings(tolerance::CERTAIN, reach + motion.velocity.taxicab_length());
 
         let mut before = part.aabb();
-        for leg in 1..=legs {
-            let time = T::of(leg as f64 / legs as f64);
+        for step in 1..=steps {
+            let time = T::of(step as f64 / steps as f64);
             let after = part.moved_to(motion.advance(part.pose, time)).aabb();
-            self.tree.for_each_overlap(padded(before.union(&after).grown(bulge)), |index| {
+            self.tree.for_each_overlap(padded(before.union(&after).grown(sagitta)), |index| {
                 let [a, b] =
                     [*part, self.parts[index].convex()].map(|c| Placed(ShapeRef::Convex(c)));
                 let limit = first.map_or(T::ONE, |first| first.fraction);

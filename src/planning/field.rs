@@ -5,10 +5,13 @@ use alloc::vec::Vec;
 
 use nalgebra::Vector2;
 
-use super::shore::Shore;
-use super::transform::for_each_squared_distance;
+use super::distance_transform::for_each_squared_distance;
+use super::free_space::{FreeSpaceBoundary, SEAM_WIDTH};
 use super::{Grid, OccupancyGrid, Scene};
 use crate::math::{IntoPoint, Lanes, Real, Vec2, check, tolerance};
+
+/// Roundings by which a sample of a distance field may be off.
+const SAMPLE_ERROR: f64 = 32.0;
 
 /// The signed distance to a set of obstacles, sampled at the centre of each cell of a grid.
 ///
@@ -39,17 +42,18 @@ impl<T: Real> DistanceField<T> {
     /// obstacle, a gap narrower than that counts as closed, and a curved side may count as up to a
     /// thousandth of a cell, or a millionth of its shape's size, farther out.
     pub fn new(scene: &Scene<T>, grid: Grid<T>) -> Self {
-        let (shore, scale) = (Shore::new(scene, &grid), grid.aabb().scale() + scene.scale());
+        let (boundary, scale) =
+            (FreeSpaceBoundary::new(scene, &grid), grid.aabb().scale() + scene.scale());
         // A sample on a seam may round to just outside both of its sides.
-        let seam = tolerance::roundings(tolerance::FIELD_SEAM, scale);
+        let seam = tolerance::roundings(SEAM_WIDTH, scale);
         let sample = |cell| {
             let center = grid.exact_center(cell);
             let gap = scene.distance_to(center.cast());
-            let value = if gap > seam { gap } else { T::of(0.0 - shore.distance_to(center)) };
+            let value = if gap > seam { gap } else { T::of(0.0 - boundary.distance_to(center)) };
             value.vclamp(-T::RANGE, T::RANGE)
         };
         let values = grid.cells().map(sample).collect();
-        Self { grid, values, error_bound: tolerance::roundings(tolerance::FIELD, scale) }
+        Self { grid, values, error_bound: tolerance::roundings(SAMPLE_ERROR, scale) }
     }
 
     /// The field of the occupied cells as solid squares, exactly and in linear time.
@@ -65,7 +69,7 @@ impl<T: Real> DistanceField<T> {
                 values[index] = if occupied[index] { -distance } else { distance };
             }
         });
-        let error_bound = tolerance::roundings(tolerance::FIELD, grid.aabb().scale());
+        let error_bound = tolerance::roundings(SAMPLE_ERROR, grid.aabb().scale());
         Self { grid, values, error_bound }
     }
 
@@ -94,17 +98,19 @@ impl<T: Real> DistanceField<T> {
     /// Between samples it is off by at most 0.71 cells. The outermost half cell is extrapolated,
     /// and off by at most 2.3.
     pub fn distance(&self, point: impl IntoPoint<T>) -> Option<T> {
-        let Patch { values: [low, high], fraction } = self.patch(point.into_vec2())?;
-        Some(T::of(mix([mix(low, fraction.x), mix(high, fraction.x)], fraction.y)))
+        let BilinearCell { values: [low, high], fraction } =
+            self.bilinear_cell(point.into_vec2())?;
+        Some(T::of(lerp([lerp(low, fraction.x), lerp(high, fraction.x)], fraction.y)))
     }
 
     /// The gradient of [`distance`](Self::distance), which points away from the nearest obstacle.
     ///
     /// Its length is near 1, but falls toward 0 where two obstacles are equally near.
     pub fn gradient(&self, point: impl IntoPoint<T>) -> Option<Vector2<T>> {
-        let Patch { values: [low, high], fraction } = self.patch(point.into_vec2())?;
-        let along_x = mix([low[1] - low[0], high[1] - high[0]], fraction.y);
-        let along_y = mix([high[0] - low[0], high[1] - low[1]], fraction.x);
+        let BilinearCell { values: [low, high], fraction } =
+            self.bilinear_cell(point.into_vec2())?;
+        let along_x = lerp([low[1] - low[0], high[1] - high[0]], fraction.y);
+        let along_y = lerp([high[0] - low[0], high[1] - low[1]], fraction.x);
         Some((Vec2::new(along_x, along_y) * self.grid.cell_size().widen().recip()).cast().vector())
     }
 
@@ -146,11 +152,11 @@ impl<T: Real> DistanceField<T> {
         [pair(position.x, columns), pair(position.y, rows)]
     }
 
-    fn patch(&self, point: Vec2<T>) -> Option<Patch> {
+    fn bilinear_cell(&self, point: Vec2<T>) -> Option<BilinearCell> {
         self.grid.aabb().contains_point(point).then(|| {
             let position = self.grid.to_cells(point);
             let [columns, rows] = self.samples_around(position);
-            Patch {
+            BilinearCell {
                 values: rows.map(|row| columns.map(|column| self.sample([column, row]))),
                 fraction: position - Vec2::new(columns[0] as f64 + 0.5, rows[0] as f64 + 0.5),
             }
@@ -159,11 +165,11 @@ impl<T: Real> DistanceField<T> {
 }
 
 /// The four samples around a point, by row, and how far across them the point is.
-struct Patch {
+struct BilinearCell {
     values: [[f64; 2]; 2],
     fraction: Vec2<f64>,
 }
 
-fn mix([from, to]: [f64; 2], fraction: f64) -> f64 {
+fn lerp([from, to]: [f64; 2], fraction: f64) -> f64 {
     from + (to - from) * fraction
 }

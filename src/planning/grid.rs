@@ -7,6 +7,9 @@ use nalgebra::Point2;
 use crate::Error;
 use crate::math::{Aabb, IntoPoint, Real, Vec2, check, tolerance};
 
+/// Roundings in the side of the smallest cell of a grid, so that its samples stay apart.
+const LEAST_CELL: f64 = 4.0;
+
 /// The most cells that a [`Grid`] may have: 8,192 by 8,192.
 pub const MAX_CELLS: usize = 1 << 26;
 
@@ -49,7 +52,7 @@ impl<T: Real> Grid<T> {
         let extent = check::point("region", region.max)?.cast::<f64>()
             - check::point("region", region.min)?.cast();
         let cell_size = checked_cell_size(cell_size, region)?;
-        let rounding = tolerance::roundings(tolerance::LEAST_CELL / 2.0, region.scale()).widen();
+        let rounding = tolerance::roundings(LEAST_CELL / 2.0, region.scale()).widen();
         let count =
             |length: f64| (libm::ceil((length - rounding) / cell_size.widen()) as usize).max(1);
         Self::new(region.min, cell_size, [count(extent.x), count(extent.y)])
@@ -110,7 +113,7 @@ impl<T: Real> Grid<T> {
 }
 
 fn checked_cell_size<T: Real>(cell_size: T, region: Aabb<T>) -> Result<T, Error> {
-    let least = tolerance::roundings(tolerance::LEAST_CELL, region.scale());
+    let least = tolerance::roundings(LEAST_CELL, region.scale());
     check::between("cell_size", cell_size, least.vmax(tolerance::resolution()), T::RANGE)
 }
 

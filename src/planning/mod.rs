@@ -3,15 +3,16 @@
 //! A [`Scene`] holds fixed obstacles, and a [`Robot`] moves among them. Touching is colliding.
 
 mod checks;
+mod distance_transform;
 mod field;
+mod free_space;
 mod grid;
+mod obb;
 mod part;
+mod prefilter;
 mod robot;
 mod scene;
-mod shore;
-mod sieve;
 mod space;
-mod transform;
 
 pub use checks::{Clearance, Collision};
 pub use field::DistanceField;

@@ -8,6 +8,10 @@ use crate::convex::Convex;
 use crate::math::{Pose, Real, Transform};
 use crate::shape::{Compound, CompoundPart, Place, Segment, Shape, ShapeRef};
 
+/// Roundings of a part's [scale](Part::scale) that a conservative test allows for:
+/// those of turning, adding and testing a point.
+pub(super) const CONSERVATIVE: f64 = 32.0;
+
 /// A convex shape or a half-plane, with its pose.
 #[derive(Clone, Debug)]
 pub(super) struct Part<T: Real> {

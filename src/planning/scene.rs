@@ -2,15 +2,18 @@
 
 use alloc::vec::Vec;
 
+use super::obb::ObbBounds;
 use super::part::Part;
-use super::sieve::Boxes;
 use crate::Error;
 use crate::bvh::Bvh;
 use crate::cache::PairCache;
+use crate::compiled::compile_once;
 use crate::convex::Convex;
 use crate::math::{Aabb, IntoPoint, Pose, Real, Vec2, check, tolerance};
 use crate::pair;
 use crate::shape::{MAX_PARTS, Place, Placed, Shape};
+
+compile_once!(Scene::<T>::touched_by, Scene::<T>::distance_to);
 
 /// Obstacles that never move, numbered in the order given. They may overlap.
 ///
@@ -20,10 +23,10 @@ pub struct Scene<T: Real> {
     pub(super) parts: Vec<Part<T>>,
     /// For each part, the number of its obstacle.
     pub(super) obstacles: Vec<usize>,
-    pub(super) boxes: Vec<Boxes<T>>,
+    pub(super) boxes: Vec<ObbBounds<T>>,
     pub(super) tree: Bvh<T>,
     /// The median half diagonal of the parts' boxes.
-    pub(super) usual_size: T,
+    pub(super) median_size: T,
 }
 
 impl<T: Real> Scene<T> {
@@ -50,9 +53,10 @@ impl<T: Real> Scene<T> {
         let mut sizes: Vec<_> =
             bounds.iter().map(|aabb| aabb.half_size().length().widen()).collect();
         sizes.sort_by(f64::total_cmp);
-        let usual_size = T::of(sizes.get(sizes.len() / 2).copied().unwrap_or(0.0));
-        let (tree, boxes) = (Bvh::new(bounds.into_iter()), parts.iter().map(Boxes::of).collect());
-        Self { parts, obstacles, boxes, tree, usual_size }
+        let median_size = T::of(sizes.get(sizes.len() / 2).copied().unwrap_or(0.0));
+        let (tree, boxes) =
+            (Bvh::new(bounds.into_iter()), parts.iter().map(ObbBounds::of).collect());
+        Self { parts, obstacles, boxes, tree, median_size }
     }
 
     /// Each convex part, with the number of its obstacle.
@@ -74,6 +78,7 @@ impl<T: Real> Scene<T> {
     }
 
     /// Some part that the probe overlaps or touches.
+    #[inline(never)]
     pub(super) fn touched_by(&self, probe: &Convex<T>) -> Option<usize> {
         self.tree.find_overlap(padded(probe.aabb()), |part| self.part_touches(part, probe))
     }
@@ -85,6 +90,7 @@ impl<T: Real> Scene<T> {
     }
 
     /// The distance to the nearest obstacle: not positive inside one, and infinite without any.
+    #[inline(never)]
     pub(super) fn distance_to(&self, point: Vec2<T>) -> T {
         let probe = Convex::point(point);
         self.tree.least_distance(Aabb::around(point), T::INFINITY, |part, limit| {

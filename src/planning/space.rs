@@ -5,7 +5,7 @@ use core::f64::consts::{PI, TAU};
 
 use nalgebra::{Point2, Vector2};
 
-use super::part::Part;
+use super::part::{CONSERVATIVE, Part};
 use super::{Robot, Scene};
 use crate::Error;
 use crate::convex::{Convex, Kind, SupportMap};
@@ -13,6 +13,9 @@ use crate::geometry::hull_of;
 use crate::math::{Lanes, Pose, Real, Rotation, Transform, Vec2, check, tolerance};
 use crate::minkowski::{Term, check_size, enclosing_core};
 use crate::shape::Shape;
+
+/// How far outside a curved robot a conservative slice may reach, as a fraction of its size.
+const ROBOT_CURVE: f64 = 1e-3;
 
 /// The most slices that a [`ConfigurationSpace`] may have.
 pub const MAX_SLICES: usize = 1 << 16;
@@ -185,10 +188,7 @@ impl<'a, T: Real> Slicer<'a, T> {
     fn sum(&self, obstacle: &Operand<T>, robot: &Operand<T>) -> Result<Part<T>, Error> {
         let (a, b) = (obstacle.part.convex(), robot.part.convex());
         let slack = if self.is_conservative {
-            tolerance::roundings(
-                tolerance::CONSERVATIVE,
-                obstacle.part.scale() + robot.part.scale(),
-            )
+            tolerance::roundings(CONSERVATIVE, obstacle.part.scale() + robot.part.scale())
         } else {
             T::ZERO
         };
@@ -212,7 +212,7 @@ impl<'a, T: Real> Slicer<'a, T> {
 /// A polygon around all that a part covers as it turns by up to `spread` either way.
 fn swept<T: Real>(part: &Part<T>, spread: f64) -> Result<Part<T>, Error> {
     let convex = part.convex();
-    let excess = tolerance::ROBOT_CURVE * convex.kind.reach_from(convex.kind.center()).widen();
+    let excess = ROBOT_CURVE * convex.kind.reach_from(convex.kind.center()).widen();
     let rotation = Rotation::from_x_axis(part.pose.rotation.x_axis().cast());
     let pose = Transform { translation: part.pose.translation.cast(), rotation };
     let core: Vec<_> =

@@ -3,7 +3,7 @@
 use nalgebra::{Point2, Vector2};
 
 use super::Fault;
-use super::probe::{Probe, widest_gap};
+use super::sampler::{SupportSampler, widest_gap};
 use crate::math::{IntoPoint, Lanes, Real, Vec2, check, tolerance};
 use crate::query::Contact;
 use crate::shape::Placed;
@@ -54,7 +54,7 @@ pub fn check_contact<T: Real>(
     claim: Claim<T>,
     tolerance: T,
 ) -> Result<(), Fault> {
-    let (a, b) = Probe::of(a).zip(Probe::of(b)).ok_or(Fault::NotConvex)?;
+    let (a, b) = SupportSampler::of(a).zip(SupportSampler::of(b)).ok_or(Fault::NotConvex)?;
     let (claimed, slack) = (claim.distance.widen(), check::allowance(tolerance).widen());
     let normal = Vec2::from(claim.normal).cast::<f64>();
     let points = claim.points.map(|points| points.map(|point| Vec2::from(point).cast::<f64>()));
@@ -94,7 +94,7 @@ pub fn check_contact<T: Real>(
 
 fn check_on_surface<T: Real>(
     name: &'static str,
-    shape: &Probe<T>,
+    shape: &SupportSampler<T>,
     offset: Vec2<f64>,
     outward: Vec2<f64>,
     slack: f64,

@@ -21,11 +21,11 @@
 //! What a given seed generates may change from one release to the next.
 
 mod contact;
-mod dice;
+mod entropy;
 mod families;
 mod fault;
 mod pair;
-mod probe;
+mod sampler;
 mod shapes;
 mod strategy;
 mod support_map;

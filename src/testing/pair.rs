@@ -1,6 +1,6 @@
 //! Two shapes and their poses.
 
-use super::probe::Probe;
+use super::sampler::SupportSampler;
 use crate::math::{Real, tolerance};
 use crate::{Place, Placed, Pose, Shape};
 
@@ -44,7 +44,7 @@ impl<T: Real> Pair<T> {
     ///
     /// The reach of a shape that is not convex counts as zero.
     pub fn unit(&self) -> T {
-        let reach = |placed| Probe::of(placed).map_or(0.0, |probe| probe.reach());
+        let reach = |placed| SupportSampler::of(placed).map_or(0.0, |probe| probe.reach());
         let apart = self.pose_b.0.translation.cast::<f64>() - self.pose_a.0.translation.cast();
         tolerance::roundings(1.0, T::of(reach(self.a()) + reach(self.b()) + apart.length()))
     }

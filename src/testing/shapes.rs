@@ -3,12 +3,12 @@
 use alloc::{vec, vec::Vec};
 use core::f64::consts::TAU;
 
-use super::dice::{Dice, heading};
+use super::entropy::{Entropy, heading};
 use crate::math::{Real, Vec2};
 use crate::{Capsule, Circle, ConvexPolygon, Error, Point, Rectangle, Segment, Shape};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form {
+pub(super) enum DraftKind {
     Point,
     Circle,
     Segment,
@@ -19,7 +19,7 @@ pub(super) enum Form {
     RoundedPolygon,
 }
 
-impl Form {
+impl DraftKind {
     pub(super) const ALL: &[Self] = &[
         Self::Point,
         Self::Circle,
@@ -40,95 +40,99 @@ impl Form {
 
 /// A shape before it is rounded to a scalar type.
 #[derive(Clone)]
-pub(super) struct Sketch {
-    form: Form,
+pub(super) struct DraftShape {
+    form: DraftKind,
     /// Counter-clockwise. A rectangle's first is its half extents.
     pub(super) corners: Vec<Vec2<f64>>,
     pub(super) radius: f64,
 }
 
-impl Sketch {
-    pub(super) fn new(form: Form, corners: Vec<Vec2<f64>>, radius: f64) -> Self {
+impl DraftShape {
+    pub(super) fn new(form: DraftKind, corners: Vec<Vec2<f64>>, radius: f64) -> Self {
         Self { form, corners, radius: if form.is_round() { radius } else { 0.0 } }
     }
 
     /// Any shape that reaches about 1 from its origin.
-    pub(super) fn any(dice: &mut Dice) -> Self {
-        Self::among(dice, Form::ALL)
+    pub(super) fn any(entropy: &mut Entropy) -> Self {
+        Self::among(entropy, DraftKind::ALL)
     }
 
-    pub(super) fn among(dice: &mut Dice, forms: &[Form]) -> Self {
-        let (form, aspect) = (dice.pick(forms), dice.between(1.0, 3.0));
-        Self::stretched(dice, form, aspect)
+    pub(super) fn among(entropy: &mut Entropy, forms: &[DraftKind]) -> Self {
+        let (form, aspect) = (entropy.pick(forms), entropy.between(1.0, 3.0));
+        Self::stretched(entropy, form, aspect)
     }
 
     /// A shape `aspect` times as long as it is wide.
-    pub(super) fn stretched(dice: &mut Dice, form: Form, aspect: f64) -> Self {
-        let long = 1.0 + dice.within(0.5);
+    pub(super) fn stretched(entropy: &mut Entropy, form: DraftKind, aspect: f64) -> Self {
+        let long = 1.0 + entropy.within(0.5);
         let half = Vec2::new(long, long / aspect);
         let corners = match form {
-            Form::Point | Form::Circle => vec![Vec2::ZERO],
-            Form::Segment | Form::Capsule => {
-                let end = heading(dice.angle_or_zero()) * long;
-                vec![-end, end * dice.between(1.0, 0.5)]
+            DraftKind::Point | DraftKind::Circle => vec![Vec2::ZERO],
+            DraftKind::Segment | DraftKind::Capsule => {
+                let end = heading(entropy.angle_or_zero()) * long;
+                vec![-end, end * entropy.between(1.0, 0.5)]
             }
-            Form::Rectangle | Form::RoundedRectangle => {
-                box_corners(dice.pick(&[half, half.left().vabs()]))
+            DraftKind::Rectangle | DraftKind::RoundedRectangle => {
+                box_corners(entropy.pick(&[half, half.left().vabs()]))
             }
-            Form::Polygon | Form::RoundedPolygon => {
-                let count = 3 + dice.below(8);
-                on_ellipse(dice, count, half)
+            DraftKind::Polygon | DraftKind::RoundedPolygon => {
+                let count = 3 + entropy.below(8);
+                on_ellipse(entropy, count, half)
             }
         };
-        let radius = if form == Form::Circle { long } else { half.y * (0.5 + dice.within(0.3)) };
+        let radius =
+            if form == DraftKind::Circle { long } else { half.y * (0.5 + entropy.within(0.3)) };
         Self::new(form, corners, radius)
     }
 
     /// A shape of small whole numbers.
-    pub(super) fn whole(dice: &mut Dice) -> Self {
-        let form = dice.pick(Form::ALL);
-        let [radius, x, y] = [(); 3].map(|()| dice.pick(&[1.0, 2.0, 3.0]));
+    pub(super) fn whole(entropy: &mut Entropy) -> Self {
+        let form = entropy.pick(DraftKind::ALL);
+        let [radius, x, y] = [(); 3].map(|()| entropy.pick(&[1.0, 2.0, 3.0]));
         let corners = match form {
-            Form::Point | Form::Circle => vec![Vec2::ZERO],
-            Form::Segment | Form::Capsule => vec![dice.whole_spot(3.0), dice.whole_spot(3.0)],
-            Form::Rectangle | Form::RoundedRectangle => box_corners(Vec2::new(x, y)),
-            Form::Polygon | Form::RoundedPolygon => {
-                crate::geometry::hull_of(&[(); 5].map(|()| dice.whole_spot(3.0)))
+            DraftKind::Point | DraftKind::Circle => vec![Vec2::ZERO],
+            DraftKind::Segment | DraftKind::Capsule => {
+                vec![entropy.whole_point(3.0), entropy.whole_point(3.0)]
+            }
+            DraftKind::Rectangle | DraftKind::RoundedRectangle => box_corners(Vec2::new(x, y)),
+            DraftKind::Polygon | DraftKind::RoundedPolygon => {
+                crate::geometry::hull_of(&[(); 5].map(|()| entropy.whole_point(3.0)))
             }
         };
         Self::new(form, corners, radius)
     }
 
     /// A polygon of 9 to 256 vertices.
-    pub(super) fn many_sided(dice: &mut Dice) -> Self {
-        let count = (9.0 * libm::pow(256.0 / 9.0, dice.fraction())) as usize;
-        let half = Vec2::new(1.0, 1.0 - dice.pick(&[0.0, 0.7]) * dice.fraction());
-        let form = dice.pick(&[Form::Polygon, Form::Polygon, Form::RoundedPolygon]);
-        Self::new(form, on_ellipse(dice, count, half), 0.25)
+    pub(super) fn many_sided(entropy: &mut Entropy) -> Self {
+        let count = (9.0 * libm::pow(256.0 / 9.0, entropy.fraction())) as usize;
+        let half = Vec2::new(1.0, 1.0 - entropy.pick(&[0.0, 0.7]) * entropy.fraction());
+        let form =
+            entropy.pick(&[DraftKind::Polygon, DraftKind::Polygon, DraftKind::RoundedPolygon]);
+        Self::new(form, on_ellipse(entropy, count, half), 0.25)
     }
 
     /// A shape that has lost its length, its width or its radius.
-    pub(super) fn collapsed(dice: &mut Dice) -> Self {
-        let mut sketch = Self::any(dice);
-        let keep = dice.pick(&[Vec2::ZERO, Vec2::X, Vec2::Y]);
-        let is_centred = matches!(sketch.form, Form::Rectangle | Form::RoundedRectangle);
+    pub(super) fn collapsed(entropy: &mut Entropy) -> Self {
+        let mut draft = Self::any(entropy);
+        let keep = entropy.pick(&[Vec2::ZERO, Vec2::X, Vec2::Y]);
+        let is_centred = matches!(draft.form, DraftKind::Rectangle | DraftKind::RoundedRectangle);
         let shift =
-            if is_centred { Vec2::ZERO } else { sketch.corners[0] * dice.pick(&[0.0, 1.0]) };
-        for corner in &mut sketch.corners {
+            if is_centred { Vec2::ZERO } else { draft.corners[0] * entropy.pick(&[0.0, 1.0]) };
+        for corner in &mut draft.corners {
             *corner = corner.times(keep) + shift;
         }
-        sketch.radius *= dice.pick(&[0.0, 1.0]);
-        sketch
+        draft.radius *= entropy.pick(&[0.0, 1.0]);
+        draft
     }
 
     /// A polygon with a vertex in the middle of each side, within a few of `rounding` of it.
-    pub(super) fn bumpy(dice: &mut Dice, rounding: f64) -> Self {
-        let sketch = Self::among(dice, &[Form::Polygon, Form::RoundedPolygon]);
-        let bump = 1.0 + rounding * dice.between(0.0, 8.0);
-        let sides = (0..sketch.corners.len()).map(|index| sketch.side(index));
+    pub(super) fn bumpy(entropy: &mut Entropy, rounding: f64) -> Self {
+        let draft = Self::among(entropy, &[DraftKind::Polygon, DraftKind::RoundedPolygon]);
+        let bump = 1.0 + rounding * entropy.between(0.0, 8.0);
+        let sides = (0..draft.corners.len()).map(|index| draft.side(index));
         let corners =
             sides.flat_map(|[start, end]| [start, (start + end) * (0.5 * bump)]).collect();
-        Self { corners, ..sketch }
+        Self { corners, ..draft }
     }
 
     pub(super) fn scaled(self, factor: f64) -> Self {
@@ -148,14 +152,14 @@ impl Sketch {
     pub(super) fn build<T: Real>(&self) -> Result<Shape<T>, Error> {
         let (corner, radius) = (|index: usize| self.corners[index].cast::<T>(), T::of(self.radius));
         Ok(match self.form {
-            Form::Point => Point::new().into(),
-            Form::Circle => Circle::new(radius)?.into(),
-            Form::Segment => Segment::new(corner(0), corner(1))?.into(),
-            Form::Capsule => Capsule::new(corner(0), corner(1), radius)?.into(),
-            Form::Rectangle | Form::RoundedRectangle => {
+            DraftKind::Point => Point::new().into(),
+            DraftKind::Circle => Circle::new(radius)?.into(),
+            DraftKind::Segment => Segment::new(corner(0), corner(1))?.into(),
+            DraftKind::Capsule => Capsule::new(corner(0), corner(1), radius)?.into(),
+            DraftKind::Rectangle | DraftKind::RoundedRectangle => {
                 Rectangle::new(corner(0))?.rounded(radius)?.into()
             }
-            Form::Polygon | Form::RoundedPolygon => {
+            DraftKind::Polygon | DraftKind::RoundedPolygon => {
                 ConvexPolygon::hull((0..self.corners.len()).map(corner))?.rounded(radius)?.into()
             }
         })
@@ -167,8 +171,9 @@ fn box_corners(half: Vec2<f64>) -> Vec<Vec2<f64>> {
 }
 
 /// Points around an ellipse, evenly spaced or not.
-fn on_ellipse(dice: &mut Dice, count: usize, half: Vec2<f64>) -> Vec<Vec2<f64>> {
-    let (start, unevenness) = (dice.angle(), dice.pick(&[0.0, 1.0, 1.0]) * dice.fraction());
+fn on_ellipse(entropy: &mut Entropy, count: usize, half: Vec2<f64>) -> Vec<Vec2<f64>> {
+    let (start, unevenness) =
+        (entropy.angle(), entropy.pick(&[0.0, 1.0, 1.0]) * entropy.fraction());
     let point = |index: f64| {
         let jitter = 0.8 * (unevenness * index * index % 1.0);
         heading(start + TAU * (index + jitter) / count as f64).times(half)

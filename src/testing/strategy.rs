@@ -8,7 +8,7 @@ use proptest::prelude::Rng;
 use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
-use super::dice::Dice;
+use super::entropy::Entropy;
 use super::{Family, Pair};
 use crate::{Real, Shape};
 
@@ -26,17 +26,17 @@ pub fn shapes<T: Real>() -> impl Strategy<Value = Shape<T>> + Clone {
 impl Family {
     /// Pairs of convex shapes from this family alone.
     pub fn pairs<T: Real>(self) -> impl Strategy<Value = Pair<T>> + Clone {
-        Generator(Arc::new(move |dice| self.draw(dice)))
+        Generator(Arc::new(move |entropy| self.draw(entropy)))
     }
 }
 
-fn any_pair<T: Real>(dice: &mut Dice) -> Pair<T> {
-    dice.pick(Family::ALL).draw(dice)
+fn any_pair<T: Real>(entropy: &mut Entropy) -> Pair<T> {
+    entropy.pick(Family::ALL).draw(entropy)
 }
 
 impl<T: Real> Arbitrary<'_> for Pair<T> {
     fn arbitrary(bytes: &mut Unstructured) -> arbitrary::Result<Self> {
-        Ok(any_pair(&mut Dice(&mut || bytes.arbitrary().map_or(0, u32::from_be_bytes))))
+        Ok(any_pair(&mut Entropy(&mut || bytes.arbitrary().map_or(0, u32::from_be_bytes))))
     }
 }
 
@@ -46,7 +46,7 @@ impl<T: Real> Arbitrary<'_> for Shape<T> {
     }
 }
 
-type Draw<V> = dyn Fn(&mut Dice) -> V + Send + Sync;
+type Draw<V> = dyn Fn(&mut Entropy) -> V + Send + Sync;
 
 #[derive(Clone)]
 struct Generator<V>(Arc<Draw<V>>);
@@ -58,45 +58,45 @@ impl<V> fmt::Debug for Generator<V> {
 }
 
 impl<V: Clone + fmt::Debug> Strategy for Generator<V> {
-    type Tree = Rolls<V>;
+    type Tree = Choices<V>;
     type Value = V;
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
-        let mut rolls = Vec::new();
-        self.0(&mut Dice(&mut || {
-            let roll = runner.rng().next_u32();
-            rolls.push(roll);
-            roll
+        let mut choices = Vec::new();
+        self.0(&mut Entropy(&mut || {
+            let choice = runner.rng().next_u32();
+            choices.push(choice);
+            choice
         }));
-        Ok(Rolls { generator: self.clone(), failing: rolls.clone(), rolls, step: 0, idle: 0 })
+        Ok(Choices { generator: self.clone(), failing: choices.clone(), choices, step: 0, idle: 0 })
     }
 }
 
-/// The masks that shrinking tries on each roll: none of its bits, then a few leading ones.
+/// The masks that shrinking tries on each choice: none of its bits, then a few leading ones.
 const MASKS: [u32; 5] = [0, 0xc000_0000, 0xf000_0000, 0xff00_0000, 0xffff_0000];
 
 /// The numbers that made a value. Shrinking these, as Hypothesis does, keeps it in its family.
-struct Rolls<V> {
+struct Choices<V> {
     generator: Generator<V>,
-    rolls: Vec<u32>,
-    /// The last rolls known to fail.
+    choices: Vec<u32>,
+    /// The last choices known to fail.
     failing: Vec<u32>,
-    /// Counts through each roll with each mask, round and round.
+    /// Counts through each choice with each mask, round and round.
     step: usize,
     /// Steps since the last one that helped.
     idle: usize,
 }
 
-impl<V> Rolls<V> {
-    /// False once a whole round has not helped, which leaves the failing rolls in place.
+impl<V> Choices<V> {
+    /// False once a whole round has not helped, which leaves the failing choices in place.
     fn try_next(&mut self) -> bool {
-        self.rolls.clone_from(&self.failing);
-        let count = self.rolls.len();
+        self.choices.clone_from(&self.failing);
+        let count = self.choices.len();
         while self.idle < count * MASKS.len() {
             let (index, mask) = (self.step % count, MASKS[self.step / count % MASKS.len()]);
             (self.step, self.idle) = (self.step + 1, self.idle + 1);
-            self.rolls[index] &= mask;
-            if self.rolls != self.failing {
+            self.choices[index] &= mask;
+            if self.choices != self.failing {
                 return true;
             }
         }
@@ -104,25 +104,25 @@ impl<V> Rolls<V> {
     }
 }
 
-impl<V: fmt::Debug> ValueTree for Rolls<V> {
+impl<V: fmt::Debug> ValueTree for Choices<V> {
     type Value = V;
 
     fn current(&self) -> V {
-        let mut rolls = self.rolls.iter().copied();
-        self.generator.0(&mut Dice(&mut || rolls.next().unwrap_or(0)))
+        let mut choices = self.choices.iter().copied();
+        self.generator.0(&mut Entropy(&mut || choices.next().unwrap_or(0)))
     }
 
     fn simplify(&mut self) -> bool {
-        if self.rolls != self.failing {
-            self.failing.clone_from(&self.rolls);
+        if self.choices != self.failing {
+            self.failing.clone_from(&self.choices);
             self.idle = 0;
         }
         self.try_next()
     }
 
     fn complicate(&mut self) -> bool {
-        // Going back to the failing rolls is a change too.
-        let was_trying = self.rolls != self.failing;
+        // Going back to the failing choices is a change too.
+        let was_trying = self.choices != self.failing;
         self.try_next() || was_trying
     }
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Fault;
-use super::dice::compass;
+use super::entropy::even_directions;
 use crate::convex::{SupportEdge, SupportMap};
 use crate::math::{Lanes, Real, Vec2, check, tolerance};
 
@@ -53,7 +53,7 @@ fn directions<T: Real>() -> impl Iterator<Item = Vec2<T>> {
     let steps = [0.0, -0.0, 1.0, -1.0];
     let exact = steps.into_iter().flat_map(move |x| steps.map(|y| Vec2::new(x, y)));
     let lengths = [1.0, 1.0 / 1024.0, 1024.0].into_iter().cycle();
-    let fan = compass(359).zip(lengths).map(|(direction, length)| direction * length);
+    let fan = even_directions(359).zip(lengths).map(|(direction, length)| direction * length);
     exact.filter(|&direction| direction != Vec2::ZERO).chain(fan).map(Vec2::cast)
 }
 

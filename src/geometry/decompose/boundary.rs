@@ -6,13 +6,35 @@ use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
-use super::IndexedPoints;
 use super::containment::{Containment, WindingDelta, Windings, hole_of};
 use super::sweep::SweepLine;
+use crate::geometry::predicates::{left_to_right, turn};
 use crate::geometry::span::Span;
-use crate::geometry::turn;
 use crate::math::Vec2;
 use crate::{Error, RingEdge};
+
+/// A list of points in which equal points have equal numbers.
+pub(super) struct IndexedPoints {
+    /// The distinct points, left to right: the order in which a sweep meets them.
+    pub(super) points: Vec<Vec2<f64>>,
+    /// For each item of the list, its place in `points`.
+    pub(super) numbers: Vec<u32>,
+}
+
+impl IndexedPoints {
+    pub(super) fn new(list: &[Vec2<f64>]) -> Self {
+        let mut sorted: Vec<_> = list.iter().copied().zip(0..).collect();
+        sorted.sort_unstable_by(|a, b| left_to_right(a.0, b.0));
+        let (mut points, mut numbers) = (Vec::new(), alloc::vec![0; list.len()]);
+        for (point, index) in sorted {
+            if points.last() != Some(&point) {
+                points.push(point);
+            }
+            numbers[index] = points.len() as u32 - 1;
+        }
+        Self { points, numbers }
+    }
+}
 
 /// Segments that part solid from empty space, and meet only at their ends.
 pub(super) struct Boundary {

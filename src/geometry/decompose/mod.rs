@@ -17,10 +17,10 @@ use alloc::vec::Vec;
 
 use nalgebra::Point2;
 
-use self::boundary::Boundary;
+use self::boundary::{Boundary, IndexedPoints};
 use self::mesh::Mesh;
 use super::MAX_VERTICES;
-use super::predicates::{left_to_right, turn, without_underflow};
+use super::predicates::{turn, without_underflow};
 use crate::compiled::compile_once;
 use crate::math::{IntoPoint, Real, Vec2, check};
 use crate::{Argument, Error};
@@ -153,27 +153,4 @@ fn narrowed<T: Real>(pieces: Vec<Vec<Vec2<f64>>>) -> Vec<Vec<Vec2<T>>> {
 
 fn public<T: Real>(pieces: Vec<Vec<Vec2<T>>>) -> Vec<Vec<Point2<T>>> {
     pieces.into_iter().map(|piece| piece.into_iter().map(Vec2::point).collect()).collect()
-}
-
-/// A list of points in which equal points have equal numbers.
-struct IndexedPoints {
-    /// The distinct points, left to right: the order in which a sweep meets them.
-    points: Vec<Vec2<f64>>,
-    /// For each item of the list, its place in `points`.
-    numbers: Vec<u32>,
-}
-
-impl IndexedPoints {
-    fn new(list: &[Vec2<f64>]) -> Self {
-        let mut sorted: Vec<_> = list.iter().copied().zip(0..).collect();
-        sorted.sort_unstable_by(|a, b| left_to_right(a.0, b.0));
-        let (mut points, mut numbers) = (Vec::new(), alloc::vec![0; list.len()]);
-        for (point, index) in sorted {
-            if points.last() != Some(&point) {
-                points.push(point);
-            }
-            numbers[index] = points.len() as u32 - 1;
-        }
-        Self { points, numbers }
-    }
 }

@@ -8,9 +8,9 @@ use crate::math::Vec2;
 ///
 /// Zero makes the plainest choice and a number with few leading bits a round one, so clearing
 /// bits shrinks a case, and a fuzzer's runs of zeros make things coincide.
-pub(super) struct Dice<'a>(pub(super) &'a mut dyn FnMut() -> u32);
+pub(super) struct Entropy<'a>(pub(super) &'a mut dyn FnMut() -> u32);
 
-impl Dice<'_> {
+impl Entropy<'_> {
     /// From 0 up to 1.
     pub(super) fn fraction(&mut self) -> f64 {
         f64::from(self.0()) / (f64::from(u32::MAX) + 1.0)
@@ -60,11 +60,11 @@ impl Dice<'_> {
         self.pick(&[0.0, 1.0]) * self.angle()
     }
 
-    pub(super) fn spot(&mut self, limit: f64) -> Vec2<f64> {
+    pub(super) fn point(&mut self, limit: f64) -> Vec2<f64> {
         Vec2::new(self.within(limit), self.within(limit))
     }
 
-    pub(super) fn whole_spot(&mut self, limit: f64) -> Vec2<f64> {
+    pub(super) fn whole_point(&mut self, limit: f64) -> Vec2<f64> {
         Vec2::new(self.whole(limit), self.whole(limit))
     }
 }
@@ -79,6 +79,6 @@ pub(super) fn angle_of(vector: Vec2<f64>) -> f64 {
 }
 
 /// `count` unit vectors, evenly spaced from the x axis.
-pub(super) fn compass(count: u16) -> impl Iterator<Item = Vec2<f64>> {
+pub(super) fn even_directions(count: u16) -> impl Iterator<Item = Vec2<f64>> {
     (0..count).map(move |index| heading(TAU * f64::from(index) / f64::from(count)))
 }

@@ -1,7 +1,7 @@
 //! Where a scene's obstacles meet free space: what the depth of a point is measured to.
 //!
 //! The depth within one convex part would fall to zero at every seam. So each part's sides are cut
-//! where other sides meet them, and only the stretches with free space just outside are kept.
+//! where other sides meet them, and only the segments with free space just outside are kept.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -13,19 +13,25 @@ use crate::convex::{Convex, Kind};
 use crate::math::{Aabb, Lanes, Real, Vec2, tolerance};
 use crate::minkowski::enclosing_polygon;
 
-pub(super) struct Shore {
-    stretches: Vec<Stretch>,
+/// Roundings by which flush obstacles may miss each other and still leave no seam in a field.
+pub(super) const SEAM_WIDTH: f64 = 8.0;
+
+/// How far outside a curve a field may measure depth to, as a fraction of a cell.
+const CURVE_EXCESS: f64 = 1e-3;
+
+pub(super) struct FreeSpaceBoundary {
+    segments: Vec<BoundarySegment>,
     tree: Bvh<f64>,
 }
 
-impl Shore {
+impl FreeSpaceBoundary {
     pub(super) fn new<T: Real>(scene: &Scene<T>, grid: &Grid<T>) -> Self {
-        let excess = tolerance::FIELD_CURVE * grid.cell_size().widen();
+        let excess = CURVE_EXCESS * grid.cell_size().widen();
         let sides: Vec<_> = scene.parts.iter().flat_map(|part| sides_of(part, excess)).collect();
-        let tree = Bvh::new(sides.iter().map(Stretch::aabb));
+        let tree = Bvh::new(sides.iter().map(BoundarySegment::aabb));
         let grid_size = grid.aabb().half_size().length().widen();
 
-        let (mut stretches, mut cuts) = (Vec::new(), Vec::new());
+        let (mut segments, mut cuts) = (Vec::new(), Vec::new());
         for side in &sides {
             let mut slack = side.slack;
             tree.for_each_overlap(side.aabb(), |other| {
@@ -36,24 +42,28 @@ impl Shore {
             cuts.dedup();
             cuts.insert(0, side.from);
             cuts.push(side.to);
-            let pieces =
-                cuts.windows(2).map(|ends| Stretch { from: ends[0], to: ends[1], slack, ..*side });
-            stretches.extend(pieces.filter(|piece| !scene.touches(&piece.probe(grid_size))));
+            let pieces = cuts.windows(2).map(|ends| BoundarySegment {
+                from: ends[0],
+                to: ends[1],
+                slack,
+                ..*side
+            });
+            segments.extend(pieces.filter(|piece| !scene.touches(&piece.probe(grid_size))));
             cuts.clear();
         }
-        Self { tree: Bvh::new(stretches.iter().map(Stretch::aabb)), stretches }
+        Self { tree: Bvh::new(segments.iter().map(BoundarySegment::aabb)), segments }
     }
 
     /// Infinite if there is no free space.
     pub(super) fn distance_to(&self, point: Vec2<f64>) -> f64 {
-        let measure = |index: usize, _| self.stretches[index].distance_to(point);
+        let measure = |index: usize, _| self.segments[index].distance_to(point);
         self.tree.least_distance(Aabb::around(point), f64::INFINITY, measure)
     }
 }
 
 /// The part of a line between two distances along it. Its obstacle is on the left.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct BoundarySegment {
     origin: Vec2<f64>,
     direction: Vec2<f64>,
     from: f64,
@@ -62,19 +72,19 @@ struct Stretch {
     slack: f64,
 }
 
-fn sides_of<T: Real>(part: &Part<T>, excess: f64) -> Vec<Stretch> {
+fn sides_of<T: Real>(part: &Part<T>, excess: f64) -> Vec<BoundarySegment> {
     let convex = part.convex();
     let origin = convex.pose.translation.cast::<f64>();
-    let slack = tolerance::roundings(tolerance::FIELD_SEAM, part.scale()).widen();
+    let slack = tolerance::roundings(SEAM_WIDTH, part.scale()).widen();
     if let Kind::HalfPlane(normal) = convex.kind {
         let direction = convex.pose.rotation.apply(normal).left().cast();
         let to = 4.0 * T::RANGE.widen();
-        return vec![Stretch { origin, direction, from: -to, to, slack }];
+        return vec![BoundarySegment { origin, direction, from: -to, to, slack }];
     }
     let corners = enclosing_polygon(&convex, excess);
     let side = |(&start, &end): (&Vec2<f64>, &Vec2<f64>)| {
         let along = (end - start).polar(Vec2::X);
-        Stretch {
+        BoundarySegment {
             origin: origin + start,
             direction: along.direction,
             from: 0.0,
@@ -85,7 +95,7 @@ fn sides_of<T: Real>(part: &Part<T>, excess: f64) -> Vec<Stretch> {
     corners.iter().zip(corners.iter().cycle().skip(1)).map(side).collect()
 }
 
-impl Stretch {
+impl BoundarySegment {
     fn at(&self, distance: f64) -> Vec2<f64> {
         self.origin + self.direction * distance
     }
@@ -99,7 +109,7 @@ impl Stretch {
         (point - self.at(along.vclamp(self.from, self.to))).length()
     }
 
-    /// The distances along this stretch at which the other crosses it or ends on it.
+    /// The distances along this segment at which the other crosses it or ends on it.
     fn cuts_by(&self, other: &Self) -> impl Iterator<Item = f64> {
         let (offset, sine) = (other.origin - self.origin, self.direction.cross(other.direction));
         let crossing = (other.from..=other.to)
@@ -116,14 +126,14 @@ impl Stretch {
             .filter(|&cut| self.from < cut && cut < self.to)
     }
 
-    /// A speck just outside the stretch, too large to slip into a seam.
+    /// A tiny circle just outside the segment, too large to slip into a seam.
     ///
     /// It is at the middle, unless that is over `near` from both an end and the origin: the middle
     /// of a half-plane's side is too far away to be precise.
     fn probe<'a, T: Real>(&self, near: f64) -> Convex<'a, T> {
         let inset = (0.5 * (self.to - self.from)).vmin(near);
         let foot = self.at(0.0.vclamp(self.from + inset, self.to - inset));
-        let rounding = tolerance::roundings(tolerance::FIELD_SEAM, T::of(foot.taxicab_length()));
+        let rounding = tolerance::roundings(SEAM_WIDTH, T::of(foot.taxicab_length()));
         let slack = self.slack.vmax(rounding.vmax(tolerance::resolution()).widen());
         let center = foot + self.direction.right() * (3.0 * slack);
         Convex { radius: T::of(slack), ..Convex::point(center.cast()) }

@@ -11,14 +11,14 @@ const BUDGET: usize = 1 << 12;
 
 /// A convex shape, with its answers widened and turned to the world.
 #[derive(Clone, Copy)]
-pub(super) struct Probe<'a, T: Real> {
+pub(super) struct SupportSampler<'a, T: Real> {
     convex: Convex<'a, T>,
     rotation: Rotation<f64>,
     pub(super) origin: Vec2<f64>,
     pub(super) radius: f64,
 }
 
-impl<'a, T: Real> Probe<'a, T> {
+impl<'a, T: Real> SupportSampler<'a, T> {
     /// `None` unless the shape is convex and bounded.
     pub(super) fn of(placed: Placed<'a, T>) -> Option<Self> {
         let convex = match placed.0 {
@@ -38,7 +38,8 @@ impl<'a, T: Real> Probe<'a, T> {
 
     /// How far the shape reaches from its origin, to a part in a thousand.
     pub(super) fn reach(&self) -> f64 {
-        let lengths = super::dice::compass(80).map(|direction| self.support(direction).length());
+        let lengths =
+            super::entropy::even_directions(80).map(|direction| self.support(direction).length());
         lengths.fold(0.0, Lanes::vmax) + self.radius
     }
 }
