@@ -1,19 +1,95 @@
-//! A tree of boxes that is built once, with eight children to a node and one in each lane.
+//! A bounding volume hierarchy that is built once, with eight children to a node and one in each
+//! lane. It indexes the edges and parts of concave shapes, and the obstacles of a planner's scene.
 
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use fearless_simd::Simd;
+use smallvec::SmallVec;
 
+use crate::compiled::compile_once;
 use crate::math::rows::each_lane;
 use crate::math::simd::{WIDTH, Wide, with_simd};
-use crate::math::{Aabb, Lanes, Mask, Real, Vec2};
+use crate::math::{Aabb, Lanes, Mask, Ray, Real, Vec2};
+
+compile_once!(Bvh::<T>::new, Bvh::<T>::search);
 
 /// Set in a child that is an item. A node's children are all items or all nodes.
 const ITEM: u32 = 1 << 31;
 
-/// More than can wait at once: seven for each level, of which there are at most eleven.
-const STACK: usize = 80;
+/// More children than can wait at once: seven for each level, of which there are at most eleven.
+const STACK: usize = 96;
+
+/// What a search measures. The caller widens it to allow for rounding.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Probe<T: Real> {
+    /// The distance from a box.
+    Near(Aabb<T>),
+    /// The time at which a box arrives, whose centre moves along a ray.
+    Path { ray: Ray<T>, half_size: Vec2<T> },
+}
+
+impl<T: Real> Probe<T> {
+    /// The least measure of anything in `bounds`: zero or more, and infinite if it is never reached.
+    #[allow(dead_code)]
+    #[inline]
+    pub(crate) fn lower_bound(&self, bounds: &Aabb<T>) -> T {
+        self.prepared().lower_bound(bounds.min, bounds.max)
+    }
+
+    /// A box outside which nothing is within `limit`.
+    #[allow(dead_code)]
+    #[inline]
+    pub(crate) fn region(&self, limit: T) -> Aabb<T> {
+        let limit = limit.vmin(T::GREATEST);
+        match *self {
+            Self::Near(region) => region.grown(limit),
+            Self::Path { ray, half_size } => {
+                let end = ray.origin + ray.direction * limit;
+                Aabb {
+                    min: ray.origin.vmin(end) - half_size,
+                    max: ray.origin.vmax(end) + half_size,
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn prepared(&self) -> PreparedProbe<T> {
+        match *self {
+            Self::Near(Aabb { min, max }) => PreparedProbe { min, max, slowness: None },
+            Self::Path { ray, half_size } => PreparedProbe {
+                min: ray.origin - half_size,
+                max: ray.origin + half_size,
+                // A finite value for a speed of zero keeps NaN out of the slab test.
+                slowness: Some(
+                    ray.direction.map(|speed| (T::ONE / speed).vclamp(-T::GREATEST, T::GREATEST)),
+                ),
+            },
+        }
+    }
+}
+
+/// A probe as a box, and for a path the time that it takes to go one unit along each axis.
+struct PreparedProbe<L> {
+    min: Vec2<L>,
+    max: Vec2<L>,
+    slowness: Option<Vec2<L>>,
+}
+
+impl<L: Lanes> PreparedProbe<L> {
+    #[inline(always)]
+    fn lower_bound(&self, min: Vec2<L>, max: Vec2<L>) -> L {
+        let (to_min, to_max, zero) = (min - self.max, max - self.min, min.x.constant(0.0));
+        let Some(slowness) = self.slowness else {
+            return to_min.vmax(-to_max).vmax(Vec2::new(zero, zero)).length();
+        };
+        let (at_min, at_max) = (to_min.times(slowness), to_max.times(slowness));
+        let (enter, leave) = (at_min.vmin(at_max), at_min.vmax(at_max));
+        let enter = enter.x.vmax(enter.y).vmax(zero);
+        L::blend(enter.at_most(leave.x.vmin(leave.y)), enter, zero.constant(f64::INFINITY))
+    }
+}
 
 /// Items are numbered in the order of their boxes. The root is node 0.
 #[derive(Clone, Debug)]
@@ -43,10 +119,18 @@ struct Item<T: Real> {
     number: u32,
 }
 
+/// A child that a search has yet to look at.
+#[derive(Clone, Copy)]
+struct Waiting<T> {
+    lower_bound: T,
+    child: u32,
+}
+
 impl<T: Real> Bvh<T> {
-    pub(crate) fn new(boxes: impl Iterator<Item = Aabb<T>>) -> Self {
+    #[inline(never)]
+    pub(crate) fn new(boxes: &[Aabb<T>]) -> Self {
         let mut items: Vec<_> =
-            boxes.zip(0..).map(|(aabb, number)| Item { aabb, number }).collect();
+            boxes.iter().zip(0..).map(|(&aabb, number)| Item { aabb, number }).collect();
         let mut tree = Self { nodes: Vec::new() };
         tree.add_node(&mut items);
         tree
@@ -74,6 +158,44 @@ impl<T: Real> Bvh<T> {
         index as u32
     }
 
+    /// Visits the items whose lower bound is within the limit, lesser ones first within each node.
+    ///
+    /// Each visit returns the new limit, and so does the search. A negative one ends it.
+    #[inline(never)]
+    pub(crate) fn search(
+        &self,
+        probe: &Probe<T>,
+        mut limit: T,
+        visit: &mut dyn FnMut(usize, T) -> T,
+    ) -> T {
+        let PreparedProbe { min, max, slowness } = probe.prepared();
+        let mut stack = SmallVec::<[Waiting<T>; STACK]>::new();
+        with_simd!(simd => {
+            let slowness = match slowness {
+                Some(slowness) => Some(Vec2::splat(simd, slowness)),
+                None => None,
+            };
+            let probe = PreparedProbe::<T::Wide<_>> { min: Vec2::splat(simd, min), max: Vec2::splat(simd, max), slowness };
+            let mut child = 0;
+            loop {
+                if child & ITEM == 0 {
+                    let node = &self.nodes[child as usize];
+                    let bounds = probe.lower_bound(Vec2::load(simd, &node.min), Vec2::load(simd, &node.max));
+                    let near = bounds.at_most(bounds.splat_like(limit.vmin(T::GREATEST))).bits();
+                    node.push_children(near & node.lanes, &bounds.unload(), &mut stack);
+                } else {
+                    limit = visit((child & !ITEM) as usize, limit);
+                }
+                child = loop {
+                    let Some(next) = stack.pop() else { return limit };
+                    if next.lower_bound <= limit {
+                        break next.child;
+                    }
+                };
+            }
+        })
+    }
+
     /// Visits each item whose box touches `region`.
     #[inline]
     pub(crate) fn for_each_overlap(&self, region: Aabb<T>, mut visit: impl FnMut(usize)) {
@@ -84,28 +206,35 @@ impl<T: Real> Bvh<T> {
     }
 
     /// Some item whose box touches `region` and that passes `test`.
+    #[inline]
     pub(crate) fn find_overlap(
         &self,
         region: Aabb<T>,
         mut test: impl FnMut(usize) -> bool,
     ) -> Option<usize> {
-        with_simd!(simd => {
-            let (mut stack, mut height) = ([0; STACK], 1);
-            while height > 0 {
-                height -= 1;
-                let child = stack[height];
-                if child & ITEM == 0 {
-                    let node = &self.nodes[child as usize];
-                    for lane in each_lane(node.overlaps(simd, &region)) {
-                        stack[height] = node.children[lane];
-                        height += 1;
-                    }
-                } else if test((child & !ITEM) as usize) {
-                    return Some((child & !ITEM) as usize);
-                }
-            }
-            None
-        })
+        let mut found = None;
+        self.search(&Probe::Near(region), T::ZERO, &mut |item, limit| {
+            found = test(item).then_some(item);
+            if found.is_some() { -T::ONE } else { limit }
+        });
+        found
+    }
+
+    /// The least of `least` and the items' signed distances from `region`.
+    ///
+    /// `measure` gets an item and the least so far, or 0 if that is negative.
+    #[inline]
+    pub(crate) fn least_distance(
+        &self,
+        region: Aabb<T>,
+        mut least: T,
+        mut measure: impl FnMut(usize, T) -> T,
+    ) -> T {
+        self.search(&Probe::Near(region), least.vmax(T::ZERO), &mut |item, limit| {
+            least = measure(item, limit).vmin(least);
+            least.vmax(T::ZERO)
+        });
+        least
     }
 
     /// Lists the items whose boxes touch each region. `queue` is only room to work in.
@@ -130,44 +259,29 @@ impl<T: Real> Bvh<T> {
             next += 1;
         }
     }
-
-    /// The least of `limit` and the items' distances from `region`, nearest boxes first.
-    ///
-    /// `measure` gets an item and the least so far, or 0 if that is negative. Items whose boxes
-    /// are farther than that are skipped.
-    pub(crate) fn least_distance(
-        &self,
-        region: Aabb<T>,
-        limit: T,
-        mut measure: impl FnMut(usize, T) -> T,
-    ) -> T {
-        with_simd!(simd => {
-            let (mut stack, mut height, mut least) = ([(T::ZERO, 0); STACK], 1, limit);
-            while height > 0 {
-                height -= 1;
-                let ((gap, child), reach) = (stack[height], least.vmax(T::ZERO));
-                if gap > reach {
-                    continue;
-                } else if child & ITEM != 0 {
-                    least = measure((child & !ITEM) as usize, reach).vmin(least);
-                    continue;
-                }
-                let (node, base) = (&self.nodes[child as usize], height);
-                let gaps = node.gaps(simd, &region);
-                let near = gaps.at_most(T::Wide::splat(simd, reach)).bits() & node.lanes;
-                let gaps = gaps.unload();
-                for lane in each_lane(near) {
-                    stack[height] = (gaps[lane], node.children[lane]);
-                    height += 1;
-                }
-                stack[base..height].sort_by(|a, b| ascending(b.0, a.0));
-            }
-            least
-        })
-    }
 }
 
 impl<T: Real> Node<T> {
+    /// Pushes the children in these lanes, so that the one with the least bound is on top.
+    #[inline(always)]
+    fn push_children(
+        &self,
+        lanes: u32,
+        bounds: &[T; WIDTH],
+        stack: &mut SmallVec<[Waiting<T>; STACK]>,
+    ) {
+        let base = stack.len();
+        for lane in each_lane(lanes) {
+            stack.push(Waiting { lower_bound: bounds[lane], child: self.children[lane] });
+            let siblings = &mut stack[base..];
+            let mut place = siblings.len() - 1;
+            while place > 0 && siblings[place - 1].lower_bound < bounds[lane] {
+                siblings.swap(place - 1, place);
+                place -= 1;
+            }
+        }
+    }
+
     /// Writes three children whether or not there are that many, since there are seldom more.
     #[inline(always)]
     fn append_children(&self, mut lanes: u32, region: u32, list: &mut Vec<Overlap>) {
@@ -186,39 +300,31 @@ impl<T: Real> Node<T> {
         list.truncate(length);
     }
 
-    /// For each axis and child, the gap between its box and `region`: negative if they overlap.
-    #[inline(always)]
-    fn axis_gaps<S: Simd>(&self, simd: S, region: &Aabb<T>) -> Vec2<T::Wide<S>> {
-        let beyond: Vec2<T::Wide<S>> = Vec2::load(simd, &self.min) - Vec2::splat(simd, region.max);
-        beyond.vmax(Vec2::splat(simd, region.min) - Vec2::load(simd, &self.max))
-    }
-
+    /// A bit for each child whose box touches `region`.
     #[inline(always)]
     fn overlaps<S: Simd>(&self, simd: S, region: &Aabb<T>) -> u32 {
-        let Vec2 { x, y } = self.axis_gaps(simd, region);
+        let beyond = Vec2::<T::Wide<S>>::load(simd, &self.min) - Vec2::splat(simd, region.max);
+        let Vec2 { x, y } =
+            beyond.vmax(Vec2::splat(simd, region.min) - Vec2::load(simd, &self.max));
         x.vmax(y).at_most(x.constant(0.0)).bits() & self.lanes
     }
-
-    #[inline(always)]
-    fn gaps<S: Simd>(&self, simd: S, region: &Aabb<T>) -> T::Wide<S> {
-        self.axis_gaps(simd, region).vmax(Vec2::splat(simd, Vec2::ZERO)).length()
-    }
-}
-
-fn ascending<T: Real>(a: T, b: T) -> Ordering {
-    a.partial_cmp(&b).unwrap_or(Ordering::Equal)
 }
 
 /// Orders the items so that each chunk of `capacity` is compact, by halving along the wider axis.
+///
+/// It goes on down to single items, with numbers breaking ties, so that the order does not depend on
+/// how the standard library selects.
 fn cluster<T: Real>(items: &mut [Item<T>], capacity: usize) {
-    if items.len() <= capacity || capacity == 1 {
+    if items.len() <= capacity {
         return;
     }
     let spread = Aabb::of_points(items.iter().map(|item| item.aabb.middle())).half_size();
     let axis = if spread.x >= spread.y { Vec2::X } else { Vec2::Y };
+    let key = |item: &Item<T>| (item.aabb.middle().dot(axis), item.number);
     let middle = items.len().div_ceil(capacity) / 2 * capacity;
-    // A stable sort, unlike a selection, gives the same order with every version of Rust.
-    items.sort_by(|a, b| ascending(a.aabb.middle().dot(axis), b.aabb.middle().dot(axis)));
+    items.select_nth_unstable_by(middle, |a, b| {
+        key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal)
+    });
     let (low, high) = items.split_at_mut(middle);
     cluster(low, capacity);
     cluster(high, capacity);

@@ -95,6 +95,12 @@ impl<T: Real> Kind<'_, T> {
         !matches!(self, Self::HalfPlane(_) | Self::General(_))
     }
 
+    /// Whether it is anything but a half-plane.
+    #[inline(always)]
+    pub(crate) fn is_bounded(&self) -> bool {
+        !matches!(self, Self::HalfPlane(_))
+    }
+
     /// The edges of a polygonal core, counter-clockwise. A segment has two, and a point none.
     pub(crate) fn edges(&self) -> impl Iterator<Item = Edge<T>> {
         let count = match *self {

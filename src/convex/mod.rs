@@ -12,7 +12,7 @@ pub(crate) use edge::{Edge, IndexedEdge};
 pub(crate) use outline::Outline;
 pub use placed::BoundingCircle;
 pub(crate) use placed::Convex;
-pub(crate) use polygon::PolygonCore;
+pub(crate) use polygon::{PolygonCore, pseudo_angle};
 pub(crate) use small_polygon::SmallPolygon;
 pub(crate) use support_map::Kind;
 pub use support_map::{Core, SupportEdge, SupportMap};

@@ -65,6 +65,13 @@ impl<'a, T: Real> Convex<'a, T> {
         }
     }
 
+    /// The point of the shape that is farthest along a unit direction, both in the world.
+    #[inline]
+    pub(crate) fn farthest_point(&self, direction: Vec2<T>) -> Vec2<T> {
+        let on_core = self.kind.support(self.pose.rotation.inv_apply(direction));
+        self.pose.apply(on_core) + direction * self.radius
+    }
+
     /// The least box around the shape, to rounding.
     #[inline]
     pub(crate) fn aabb(&self) -> Aabb<T> {

@@ -121,7 +121,7 @@ impl<T: Real> Outline<T> for PolygonCore<T> {
 /// A number that grows with the angle of `direction`, counter-clockwise from 0 at the negative
 /// x axis to 4 at the same axis again. It is 0 or 4 for a direction that is zero or NaN.
 #[inline(always)]
-fn pseudo_angle<T: Real>(direction: Vec2<T>) -> T {
+pub(crate) fn pseudo_angle<T: Real>(direction: Vec2<T>) -> T {
     let two = T::of(2.0);
     let from_x_axis = (T::ONE - direction.x / direction.taxicab_length()).vmin(two);
     two + from_x_axis.vcopysign(direction.y)

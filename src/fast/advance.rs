@@ -46,7 +46,7 @@ pub(crate) struct Spin<T> {
     pub(crate) velocity: Vec2<T>,
     pub(crate) rate: T,
     /// No point of the core is farther from the centre.
-    pub(crate) arm: T,
+    pub(crate) max_radius: T,
 }
 
 /// One shape's approach to the line that the other carries.
@@ -75,7 +75,7 @@ impl<T: Real> Approach<T> {
         let (rate, velocity) = (carrier.rate, other.velocity - carrier.velocity);
         let (twist, climb) =
             (rate - other.rate, normal.dot(velocity) + rate * normal.cross(offset));
-        let straight_on = (room + room) / (-climb - twist.vabs() * other.arm).vmax(T::ZERO);
+        let straight_on = (room + room) / (-climb - twist.vabs() * other.max_radius).vmax(T::ZERO);
         let horizon = time_left.vmin(straight_on).vmin(T::ONE / rate.vabs());
 
         // The centre's height bends by its second derivative now, and a third of what that can gain.
@@ -84,7 +84,7 @@ impl<T: Real> Approach<T> {
             * rate
             * (rate.vabs() * offset.taxicab_length() + T::of(4.0) * velocity.taxicab_length());
         let bend = (bend_now + jerk * horizon * T::of(1.0 / 3.0)).vmax(T::ZERO)
-            + twist * twist * other.arm;
+            + twist * twist * other.max_radius;
         Self { climb, twist, bend, horizon }
     }
 }

@@ -6,7 +6,7 @@
 
 use crate::contact::{Closest, ContactPoint, PairPose, RawManifold};
 use crate::convex::Edge;
-use crate::math::{Lanes, Vec2, tolerance};
+use crate::math::{Lanes, Real, Vec2, tolerance};
 
 /// The line of the reference edge, and the coordinates that it defines.
 ///
@@ -85,6 +85,28 @@ impl<L: Lanes> ClippedEdge<L> {
             line.contact_point(second, line.first_id + margin.constant(1.0), pose),
         ];
         RawManifold::of_two(line.normal, points, (second.x - first.x).at_most(same_point), margin)
+    }
+}
+
+impl<T: Real> ClippedEdge<T> {
+    /// The part of `incident` that is over `reference`, or within `slack` of its ends; `None` if
+    /// none is. The edges share a frame, whose origin stands for that of both shapes.
+    #[inline]
+    pub(crate) fn over(
+        reference: Edge<T>,
+        incident: Edge<T>,
+        slack: T,
+        first_id: T,
+    ) -> Option<Self> {
+        let Edge { start, end, normal } = reference;
+        let place = |point: Vec2<T>| Vec2::new(normal.cross(point), normal.dot(point - start));
+        let (first, second) = (place(incident.end), place(incident.start));
+        let incident = if first.x <= second.x { [first, second] } else { [second, first] };
+        let span = [normal.cross(start) - slack, normal.cross(end) + slack];
+        let (height, scale) = (normal.dot(start), first.x.vabs() + normal.dot(start).vabs());
+        let line = ReferenceLine { normal, outward: T::ONE, height, scale, first_id };
+        let is_over = incident[0].x <= span[1] && span[0] <= incident[1].x;
+        is_over.then(|| EdgesInLine { line, span, incident }.clip())
     }
 }
 

@@ -114,13 +114,6 @@ impl<T: Real> Aabb<T> {
         self.max * T::HALF - self.min * T::HALF
     }
 
-    /// A lower bound on the signed distance of any two shapes in these boxes.
-    #[inline(always)]
-    pub(crate) fn separation(&self, other: &Self) -> T {
-        let gaps = (self.min - other.max).vmax(other.min - self.max);
-        gaps.vmax(Vec2::ZERO).length() + gaps.x.vmax(gaps.y).vmin(T::ZERO)
-    }
-
     /// The distance from `point` to the farthest corner.
     #[inline(always)]
     pub(crate) fn reach_from(&self, point: Vec2<T>) -> T {

@@ -2,7 +2,7 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::{Aabb, IntoPoint, Real, Transform, Vec2, check, tolerance};
+use super::{IntoPoint, Real, Transform, Vec2, check, tolerance};
 use crate::Error;
 
 /// A point that moves in a straight line: at time `t` it is at `origin + t * direction`.
@@ -12,6 +12,7 @@ use crate::Error;
 pub struct Ray<T: Real> {
     pub(crate) origin: Vec2<T>,
     pub(crate) direction: Vec2<T>,
+    pub(crate) ignores_start: bool,
 }
 
 impl<T: Real> Ray<T> {
@@ -22,7 +23,30 @@ impl<T: Real> Ray<T> {
     #[inline]
     pub fn new(origin: impl IntoPoint<T>, direction: impl IntoPoint<T>) -> Result<Self, Error> {
         let origin = check::point("origin", origin)?;
-        Ok(Self { origin, direction: check::point("direction", direction)? })
+        Ok(Self::unchecked(origin, check::point("direction", direction)?))
+    }
+
+    #[inline(always)]
+    pub(crate) fn unchecked(origin: Vec2<T>, direction: Vec2<T>) -> Self {
+        Self { origin, direction, ignores_start: false }
+    }
+
+    /// Ignores the surface that the ray starts on, and a shape that it starts in until it has left.
+    ///
+    /// A ray that goes on from a hit, such as a ricochet, needs this: rounding puts half of those
+    /// starts just inside.
+    #[inline]
+    #[must_use]
+    pub fn ignoring_start(self) -> Self {
+        Self { ignores_start: true, ..self }
+    }
+
+    /// Whether a hit at this time is one at the start, to rounding, and is to be ignored.
+    #[inline(always)]
+    pub(crate) fn ignores(&self, time: T) -> bool {
+        self.ignores_start
+            && time * self.direction.taxicab_length()
+                <= tolerance::roundings(tolerance::CERTAIN, self.origin.taxicab_length())
     }
 
     /// Where the ray is at time 0.
@@ -49,18 +73,8 @@ impl<T: Real> Ray<T> {
         Self {
             origin: frame.inv_apply(self.origin),
             direction: frame.rotation.inv_apply(self.direction),
+            ..self
         }
-    }
-
-    /// A time before which a box of `half_size` around the ray's point is clear of `bounds`,
-    /// whatever the rounding; infinite if it always is.
-    #[inline]
-    pub(crate) fn arrival(&self, bounds: &Aabb<T>, half_size: Vec2<T>) -> T {
-        let scale = bounds.scale() + self.origin.taxicab_length() + half_size.taxicab_length();
-        let doubt = tolerance::roundings(tolerance::CERTAIN, scale);
-        let half_size = bounds.half_size() + half_size + Vec2::new(doubt, doubt);
-        let local = Self { origin: self.origin - bounds.middle(), ..*self };
-        local.slab_entry(half_size).map_or(T::INFINITY, |times| times.x.vmax(times.y))
     }
 
     /// If the ray meets the box around the origin, when it is first within it on each axis.

@@ -65,13 +65,9 @@ pub(crate) const CULLING: f64 = 4.0;
 /// The gap or step between two parts that still counts as flush, as a fraction of a usual part's size.
 pub(crate) const SEAM: f64 = 1e-5;
 
-/// The fraction of a side, at each end, in which it is not probed for cover. At its very end a
-/// side always touches its neighbour.
-pub(crate) const SIDE_END: f64 = 1e-3;
-
-/// The cosine of the angle by which a speculative contact at a seam may be turned to a real side.
-/// Turned farther, it would be a new contact instead of a corrected one.
-pub(crate) const SEAM_ALIGNMENT: f64 = 0.95;
+/// Roundings by which two parts of a compound may miss each other, on top of [`SEAM`], and still be
+/// flush. Placing each takes about two.
+pub(crate) const FLUSH: f64 = 4.0;
 
 /// Roundings within which a cast takes two shapes to touch, or a motion to run along a side.
 pub(crate) const TOUCHING: f64 = 2.0;
@@ -86,5 +82,5 @@ pub(crate) const SKIN_SLACK: f64 = 1.0 / 256.0;
 /// A shape backs out of a wedge by its depth over the sine.
 pub(crate) const WEDGE: f64 = 1.0 / 32.0;
 
-/// Roundings by which the normals of two sides may differ and still make one side of a sum.
-pub(crate) const PARALLEL_SIDES: f64 = 4.0;
+/// Roundings by which the normals of two edges may differ and still count as parallel.
+pub(crate) const PARALLEL_NORMALS: f64 = 4.0;

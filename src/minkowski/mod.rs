@@ -90,21 +90,12 @@ fn single_term<T: Real>(name: &'static str, shape: Placed<T>) -> Result<Term<T>,
 }
 
 fn terms<T: Real>(name: &'static str, shape: Placed<T>) -> Result<Vec<Term<T>>, Error> {
-    parts_of(shape).iter().map(|part| term(name, part)).collect()
+    let mut terms = Vec::new();
+    shape.0.try_for_each_part(|part| term(name, part).map(|term| terms.push(term)))?;
+    Ok(terms)
 }
 
 fn term<T: Real>(name: &'static str, convex: &Convex<T>) -> Result<Term<T>, Error> {
     let reason = "is curved or endless, so it has no vertices to add; `Sum` takes curved shapes";
     Term::of(convex).ok_or(Error::UnsuitableShape { argument: name.into(), reason })
-}
-
-/// The convex parts in the world, in order of their ids.
-fn parts_of<T: Real>(shape: Placed<'_, T>) -> Vec<Convex<'_, T>> {
-    let mut parts = Vec::new();
-    shape.0.search(T::ZERO, &|_| T::ZERO, &mut |part, limit| {
-        parts.push(part);
-        limit
-    });
-    parts.sort_by_key(|part| part.id);
-    parts.into_iter().map(|part| part.convex).collect()
 }

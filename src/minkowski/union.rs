@@ -40,16 +40,17 @@ pub fn union<'a, T: Real>(
     let excess = check::length("excess", excess)?.widen();
     let (mut rings, mut vertex_count) = (Vec::new(), 0);
     for (index, shape) in shapes.into_iter().enumerate() {
-        for part in super::parts_of(shape) {
+        shape.0.try_for_each_part(|part| {
             if matches!(part.kind, Kind::HalfPlane(_)) {
                 let (argument, reason) = (Argument::item("shapes", index), "is endless");
                 return Err(Error::UnsuitableShape { argument, reason });
             }
-            let mut ring = enclosing_polygon(&part, excess);
+            let mut ring = enclosing_polygon(part, excess);
             ring.iter_mut().for_each(|corner| *corner = *corner + part.pose.translation.cast());
             vertex_count = check::count("vertices", vertex_count + ring.len(), 0, MAX_VERTICES)?;
             rings.push(ring);
-        }
+            Ok(())
+        })?;
     }
 
     let lattice = Lattice::spanning::<T>(Aabb::of_points(rings.iter().flatten().copied()));

@@ -1,9 +1,20 @@
 //! The queries on one pair of convex shapes.
 
+mod cast;
 mod general;
+mod hit;
+mod motion;
+mod ray;
 mod route;
+mod turning;
 
+pub(crate) use cast::cast;
 pub(crate) use general::edge_holding;
+pub use hit::HitKind;
+pub(crate) use hit::{Context, RawHit, passing_side};
+pub use motion::{Cast, Motion};
+pub(crate) use ray::{RayEntry, ray_entry, ray_exit};
 pub(crate) use route::{
     Ordered, Route, box_corners, distance, manifold, nearest, small_manifold, witness,
 };
+pub(crate) use turning::{MovingShape, time_of_impact};

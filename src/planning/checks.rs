@@ -101,8 +101,12 @@ impl<T: Real> Scene<T> {
         let angular_velocity = Pose(from.0.inv_mul(to.0)).angle();
         let mut first = None;
         for part in &robot.parts {
-            let motion =
-                Motion { velocity, angular_velocity, center: part.pose.inv_apply(Vec2::ZERO) };
+            let motion = Motion {
+                velocity,
+                angular_velocity,
+                center: part.pose.inv_apply(Vec2::ZERO),
+                ..Motion::STILL
+            };
             self.find_earlier(&part.at(from.0), motion, &mut first);
         }
         first.or_else(|| at(to, T::ONE))

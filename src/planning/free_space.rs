@@ -28,7 +28,7 @@ impl FreeSpaceBoundary {
     pub(super) fn new<T: Real>(scene: &Scene<T>, grid: &Grid<T>) -> Self {
         let excess = CURVE_EXCESS * grid.cell_size().widen();
         let sides: Vec<_> = scene.parts.iter().flat_map(|part| sides_of(part, excess)).collect();
-        let tree = Bvh::new(sides.iter().map(BoundarySegment::aabb));
+        let tree = Bvh::new(&sides.iter().map(BoundarySegment::aabb).collect::<Vec<_>>());
         let grid_size = grid.aabb().half_size().length().widen();
 
         let (mut segments, mut cuts) = (Vec::new(), Vec::new());
@@ -51,7 +51,10 @@ impl FreeSpaceBoundary {
             segments.extend(pieces.filter(|piece| !scene.touches(&piece.probe(grid_size))));
             cuts.clear();
         }
-        Self { tree: Bvh::new(segments.iter().map(BoundarySegment::aabb)), segments }
+        Self {
+            tree: Bvh::new(&segments.iter().map(BoundarySegment::aabb).collect::<Vec<_>>()),
+            segments,
+        }
     }
 
     /// Infinite if there is no free space.

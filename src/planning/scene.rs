@@ -39,10 +39,8 @@ impl<T: Real> Scene<T> {
     ) -> Result<Self, Error> {
         let (mut parts, mut numbers) = (Vec::new(), Vec::new());
         for (number, (shape, pose)) in obstacles.into_iter().enumerate() {
-            let shape = shape.into();
-            let count = parts.len() + shape.at(pose).0.part_count();
-            check::count("obstacles", count, 0, MAX_PARTS)?;
-            parts.extend(Part::all_of(shape, pose.0)?);
+            parts.extend(Part::all_of(shape.into(), pose.0)?);
+            check::count("obstacles", parts.len(), 0, MAX_PARTS)?;
             numbers.resize(parts.len(), number);
         }
         Ok(Self::of_parts(parts, numbers))
@@ -54,8 +52,7 @@ impl<T: Real> Scene<T> {
             bounds.iter().map(|aabb| aabb.half_size().length().widen()).collect();
         sizes.sort_by(f64::total_cmp);
         let median_size = T::of(sizes.get(sizes.len() / 2).copied().unwrap_or(0.0));
-        let (tree, boxes) =
-            (Bvh::new(bounds.into_iter()), parts.iter().map(ObbBounds::of).collect());
+        let (tree, boxes) = (Bvh::new(&bounds), parts.iter().map(ObbBounds::of).collect());
         Self { parts, obstacles, boxes, tree, median_size }
     }
 

@@ -1,4 +1,4 @@
-//! The contact points of one pair of convex parts.
+//! Contact points that share a normal, and how their data goes from frame to frame.
 
 use core::fmt;
 use core::hint::select_unpredictable;
@@ -8,7 +8,7 @@ use nalgebra::Vector2;
 use crate::contact::{ContactPoint, RawManifold, Witness};
 use crate::math::{Real, Vec2, tolerance};
 
-/// One or two contact points that share a normal, between one convex part of each shape.
+/// One or two contact points that share a normal.
 ///
 /// `D` is the caller's data for each point, such as a solver's impulses.
 #[derive(Clone, Copy)]

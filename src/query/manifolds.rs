@@ -17,10 +17,12 @@ use crate::shape::{Placed, ShapeRef};
 // Without data for the points, nothing is left for a user's crate to compile.
 compile_once!(<Manifolds<T> as ManifoldTarget<T>>::update_alone);
 
-/// The [`Manifold`]s of a pair of shapes: one for each pair of convex parts within the margin.
+/// The [`Manifold`]s of a pair of shapes: one if both are convex, and else one for each edge or
+/// corner of the boundary that is within the margin.
 ///
 /// It dereferences to a slice. Keep it from frame to frame, and each [`update`](Self::update)
-/// starts warm and carries the data `D` of each point to the point that matches it.
+/// carries the data `D` of each point to the point that matches it, and reuses its memory. A convex
+/// pair also starts from its [`PairCache`].
 ///
 /// ```
 /// use narrowphase::prelude::*;

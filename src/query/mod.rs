@@ -6,30 +6,30 @@
 mod batch;
 mod cast;
 mod concave;
-mod hit;
-mod impact;
 mod iterative;
 mod manifold;
 mod manifolds;
-mod motion;
 mod pair;
 mod part_manifolds;
-mod parts;
 mod point;
 mod ray;
-mod seams;
-mod turning;
+mod results;
+mod surface;
 
 pub(crate) use batch::Batch;
 pub use batch::update_manifolds;
-pub use cast::cast_shape;
-pub(crate) use concave::surface_contacts;
-pub use hit::{Hit, HitKind};
-pub use impact::time_of_impact;
+pub use cast::{cast_shape, time_of_impact};
+#[allow(unused_imports)]
+pub(crate) use cast::{cast_shape_where, time_of_impact_where};
 pub use manifold::{ContactId, Manifold, ManifoldPoint};
 pub(crate) use manifolds::ManifoldTarget;
 pub use manifolds::Manifolds;
-pub use motion::{Cast, Motion};
-pub use pair::{Contact, contact, distance, intersects, manifolds};
-pub use point::{Projection, contains_point, project_point};
-pub use ray::{RayHit, cast_ray};
+pub use pair::{contact, distance, intersects, manifolds};
+pub use point::{contains_point, project_point};
+#[allow(unused_imports)]
+pub(crate) use ray::cast_ray_where;
+pub use ray::{cast_ray, ray_crossings};
+pub use results::{Contact, Hit, Projection, RayCrossing, RayHit};
+pub(crate) use surface::{SurfaceContact, surface_contacts};
+
+pub use crate::pair::{Cast, HitKind, Motion};

@@ -1,11 +1,15 @@
 //! The manifolds of a concave pair, and how their data follows a contact from part to part.
 
 use alloc::{boxed::Box, vec::Vec};
+use core::mem;
 
-use super::parts::Bodies;
-use super::{Manifold, ManifoldPoint, concave};
+use super::concave::{self, Contacts, PartContact, SolidPair};
+use super::manifold::{Manifold, ManifoldPoint};
+use crate::compiled::compile_once;
 use crate::math::{Real, Vec2};
 use crate::shape::ShapeRef;
+
+compile_once!(PartManifolds::<T, ()>::updated);
 
 /// Up to this many manifolds, every point is compared with every point of the last frame.
 /// With more, data stays within each pair of parts, so that the time stays linear.
@@ -17,11 +21,13 @@ pub(crate) struct PartManifolds<T: Real, D> {
     pub(super) current: Vec<Manifold<T, D>>,
     /// Last frame's, kept for their data and then for their memory.
     previous: Vec<Manifold<T, D>>,
+    /// Empty between updates. It keeps the memory of a pair with many contacts.
+    scratch: Vec<PartContact<T>>,
 }
 
 impl<T: Real, D> Default for PartManifolds<T, D> {
     fn default() -> Self {
-        Self { current: Vec::new(), previous: Vec::new() }
+        Self { current: Vec::new(), previous: Vec::new(), scratch: Vec::new() }
     }
 }
 
@@ -39,14 +45,21 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
     }
 
     pub(super) fn update(&mut self, a: &ShapeRef<T>, b: &ShapeRef<T>, margin: T) {
-        let Self { current, previous } = self;
-        previous.clone_from(current);
+        let Self { current, previous, scratch } = self;
+        let (pair, mut contacts) = (SolidPair::new(a, b), Contacts::from_vec(mem::take(scratch)));
+        concave::contacts(&pair, margin, &mut contacts);
+        mem::swap(current, previous);
         current.clear();
-        concave::patches(&Bodies::new(a, b), margin, &mut |found, parts| {
-            current.push(Manifold::new(&found, margin, parts))
-        });
-        current.sort_unstable_by_key(|manifold| manifold.parts);
+        current.extend(contacts.iter().map(|contact| {
+            let parts = pair.in_order(contact.parts[0], contact.parts[1]);
+            Manifold::new(&pair.manifold_in_world(&contact.manifold), margin, parts)
+        }));
+        current.sort_unstable_by_key(order);
         previous.reserve(current.len().saturating_sub(previous.len()));
+        if contacts.spilled() {
+            contacts.clear();
+            *scratch = contacts.into_vec();
+        }
         if size_of::<D>() == 0 {
             return;
         }
@@ -69,13 +82,22 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
     }
 }
 
+/// By parts, then by edges. The position breaks the last ties, so that the sort need not be stable.
+fn order<T: Real, D>(manifold: &Manifold<T, D>) -> ([u32; 2], u32, [u64; 2]) {
+    let point = &manifold.points[0];
+    (manifold.parts, u32::from(point.id) / 2, Vec2::from(point.offset_a).widen().map(f64::to_bits))
+}
+
 fn inherit_by_part<T: Real, D: Copy + Default>(
     current: &mut [Manifold<T, D>],
     previous: &[Manifold<T, D>],
 ) {
+    let edges = |manifold: &Manifold<T, D>| (manifold.parts, u32::from(manifold.points[0].id) / 2);
     for manifold in current {
-        if let Ok(index) = previous.binary_search_by_key(&manifold.parts, |old| old.parts) {
-            manifold.inherit(&previous[index]);
+        let index = previous.partition_point(|old| edges(old) < edges(manifold));
+        let nearby = previous[index..].first().into_iter().chain(previous[..index].last());
+        if let Some(old) = nearby.into_iter().find(|old| old.parts == manifold.parts) {
+            manifold.inherit(old);
         }
     }
 }
@@ -91,8 +113,8 @@ fn inherit_by_place<T: Real, D: Copy + Default>(
     for index in 0..current.len() {
         for slot in 0..current[index].points().len() {
             let here = Slot { manifold: index, point: slot };
-            if let Some(source) = nearest(previous, Spot::at(current, here))
-                && nearest(current, Spot::at(previous, source)) == Some(here)
+            if let Some(source) = nearest(previous, PointOf::at(current, here))
+                && nearest(current, PointOf::at(previous, source)) == Some(here)
             {
                 current[index].points[slot].data =
                     previous[source.manifold].points[source.point].data;
@@ -108,32 +130,32 @@ struct Slot {
 }
 
 /// A point with what its manifold says of it.
-struct Spot<'a, T: Real, D> {
+struct PointOf<'a, T: Real, D> {
     point: &'a ManifoldPoint<T, D>,
     normal: Vec2<T>,
     parts: [u32; 2],
 }
 
-impl<'a, T: Real, D> Spot<'a, T, D> {
+impl<'a, T: Real, D> PointOf<'a, T, D> {
     fn at(manifolds: &'a [Manifold<T, D>], slot: Slot) -> Self {
         let manifold = &manifolds[slot.manifold];
         Self { point: &manifold.points[slot.point], normal: manifold.normal, parts: manifold.parts }
     }
 }
 
-/// The point that `spot` most likely is in another frame. A namesake wins ties, and matches
+/// The point that `wanted` most likely is in another frame. A point with the same id wins ties, and matches
 /// however far it moved.
-fn nearest<T: Real, D>(manifolds: &[Manifold<T, D>], spot: Spot<T, D>) -> Option<Slot> {
+fn nearest<T: Real, D>(manifolds: &[Manifold<T, D>], wanted: PointOf<T, D>) -> Option<Slot> {
     let slots = |(manifold, of): (usize, &Manifold<T, D>)| {
         (0..of.points().len()).map(move |point| Slot { manifold, point })
     };
     let (mut best, mut least) = (None, T::INFINITY);
     for slot in manifolds.iter().enumerate().flat_map(slots) {
-        let other = Spot::at(manifolds, slot);
-        let is_namesake = other.parts == spot.parts && other.point.id == spot.point.id;
-        let drift = spot.point.drift_from(spot.normal, other.point, other.normal);
-        if let Some(drift) = drift.or(is_namesake.then_some(T::GREATEST))
-            && (drift < least || (drift == least && is_namesake))
+        let other = PointOf::at(manifolds, slot);
+        let has_same_id = other.parts == wanted.parts && other.point.id == wanted.point.id;
+        let drift = wanted.point.drift_from(wanted.normal, other.point, other.normal);
+        if let Some(drift) = drift.or(has_same_id.then_some(T::GREATEST))
+            && (drift < least || (drift == least && has_same_id))
         {
             (best, least) = (Some(slot), drift);
         }

@@ -1,121 +1,87 @@
 //! Rays.
 
-use nalgebra::{Point2, Vector2};
+use alloc::vec::Vec;
 
-use super::Cast;
-use super::cast::{Start, first_hit, passes_by};
-use super::seams::{Spot, Struck, Surface};
-use crate::convex::{Convex, Kind};
-use crate::fast::rays::{self, Crossing};
-use crate::math::{Ray, Real, Vec2, check};
-use crate::shape::{Concave, Part, Placed, ShapeRef};
+use super::concave;
+use super::results::{RayCrossing, RayHit};
+use crate::compiled::compile_once;
+use crate::math::{Ray, Real, check};
+use crate::pair::{self, RayEntry};
+use crate::shape::{Placed, ShapeRef};
 
-/// Where a ray first meets a shape.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct RayHit<T: Real> {
-    /// The time of the hit: zero if the ray starts inside or on the surface.
-    pub time: T,
-    /// Where the ray is then, in the world.
-    pub point: Point2<T>,
-    /// The outward unit normal, in the world. From inside, that of the part's nearest surface.
-    pub normal: Vector2<T>,
-    /// Which part of the shape was hit; 0 if the shape is convex.
-    pub part: u32,
-}
+compile_once!(cast_ray_where::<T>);
 
 /// When a ray first touches a shape; `None` if not by `max_time`.
 ///
 /// `max_time` may be infinite; NaN and negative values count as zero.
-#[inline(always)]
+#[inline]
 pub fn cast_ray<T: Real>(ray: Ray<T>, shape: Placed<T>, max_time: T) -> Option<RayHit<T>> {
+    cast_ray_where(&ray, &shape, max_time, None)
+}
+
+/// [`cast_ray`] for the first hit that passes a test. A concave shape may have several to offer.
+#[inline(never)]
+pub(crate) fn cast_ray_where<T: Real>(
+    ray: &Ray<T>,
+    shape: &Placed<T>,
+    max_time: T,
+    accepts: Option<&dyn Fn(&RayHit<T>) -> bool>,
+) -> Option<RayHit<T>> {
     let max_time = check::finite_allowance(max_time);
-    let entry = match &shape.0 {
-        ShapeRef::Convex(convex) => enter(convex, ray, max_time)?,
-        ShapeRef::Concave(concave) => enter_parts(*concave, ray, max_time)?,
-    };
-    Some(RayHit {
-        time: entry.time,
-        point: ray.point_at(entry.time),
-        normal: entry.normal.vector(),
-        part: entry.part,
-    })
-}
-
-#[derive(Clone, Copy)]
-struct Entry<T> {
-    time: T,
-    normal: Vec2<T>,
-    part: u32,
-}
-
-#[inline(always)]
-fn enter<T: Real>(shape: &Convex<T>, ray: Ray<T>, max_time: T) -> Option<Entry<T>> {
-    let local = ray.seen_from(shape.pose);
-    let crossing = match shape.kind {
-        Kind::Point => rays::circle(shape.radius, local),
-        _ if shape.radius > T::ZERO => Crossing::Unsure,
-        Kind::Rectangle(half) => rays::rectangle(half, local),
-        Kind::Polygon(polygon) if polygon.is_small() => rays::polygon(&polygon.small, local),
-        _ => Crossing::Unsure,
-    };
-    match crossing {
-        Crossing::Enters { time, normal } if time <= max_time => {
-            Some(Entry { time, normal: shape.pose.rotation.apply(normal), part: 0 })
+    let accepts =
+        |hit: &RayHit<T>| !ray.ignores(hit.time) && accepts.is_none_or(|accepts| accepts(hit));
+    match &shape.0 {
+        ShapeRef::Convex(convex) => {
+            Some(RayHit::new(ray, pair::ray_entry(convex, *ray, max_time)?, 0)).filter(accepts)
         }
-        Crossing::Enters { .. } | Crossing::Miss => None,
-        // Taken apart, so that the closed forms' result need not share its place in memory.
-        Crossing::Unsure => {
-            let Entry { time, normal, .. } = enter_as_point(*shape, ray, T::ZERO, max_time)?;
-            Some(Entry { time, normal: Vec2::new(normal.x, normal.y), part: 0 })
-        }
+        ShapeRef::Concave(concave) => concave::cast_ray(*ray, concave, max_time, &accepts),
     }
 }
 
-/// The general path: a ray is the cast of a point.
-#[inline(never)]
-fn enter_as_point<T: Real>(
-    shape: Convex<T>,
+/// Every place where a ray goes into a shape or comes out, by `max_time`, in order of time.
+///
+/// Entries and exits alternate. A ray that starts inside begins with an exit. A segment or a chain
+/// is entered and left at once. A ray that only grazes a corner gives both or neither.
+///
+/// ```
+/// use narrowphase::prelude::*;
+///
+/// let fence = TileMap::new([true, false, true], 3, [1.0, 1.0])?;
+/// let ray = Ray::new([-1.0, 0.5], [1.0, 0.0])?;
+/// let times = query::ray_crossings(ray, fence.at(Pose::IDENTITY), 9.0).map(|it| it.time);
+/// assert!(times.eq([1.0, 2.0, 3.0, 4.0]));
+/// # Ok::<(), Error>(())
+/// ```
+pub fn ray_crossings<T: Real>(
     ray: Ray<T>,
-    skin: T,
+    shape: Placed<T>,
     max_time: T,
-) -> Option<Entry<T>> {
-    let cast = Cast { velocity: ray.direction, skin };
-    let hit = first_hit(&Convex::point(ray.origin), &shape, cast, max_time, Start::Hits)?;
-    Some(Entry { time: hit.time, normal: -hit.found.normal, part: 0 })
-}
-
-#[inline(never)]
-fn enter_parts<T: Real>(shape: Concave<T>, ray: Ray<T>, max_time: T) -> Option<Entry<T>> {
-    let (surface, ray) = (Surface::of(&shape), ray.seen_from(shape.pose));
-    let (probe, seam) =
-        (Convex::point(ray.origin), Vec2::new(shape.seam_width(), shape.seam_width()));
-    let mut first: Option<(Part<T>, Entry<T>)> = None;
-    surface.shape().search(max_time, &|bounds| ray.arrival(bounds, seam), &mut |part, limit| {
-        if part.front.is_some() && !part.turns_away_from(ray.direction) {
-            return limit;
-        }
-        // Rounding leaves cracks between flush parts, and a ray must not run down one.
-        let slack = surface.slack(&part.convex);
-        let passes = |clearance| passes_by(&probe, &part.convex, ray.direction, clearance);
-        let in_crack = || {
-            (passes(-slack) && !passes(slack))
-                .then(|| enter_as_point(part.convex, ray, slack, limit))?
-        };
-        match enter(&part.convex, ray, limit).or_else(in_crack) {
-            Some(entry) if first.is_none() || entry.time < limit => {
-                first.insert((part, entry)).1.time
-            }
-            _ => limit,
-        }
-    });
-
-    let (part, entry) = first?;
-    let spot = Spot { point: ray.point_at(entry.time).into(), normal: entry.normal };
-    let Struck { part, normal } = if entry.time > T::ZERO {
-        surface.struck_at(&part, spot, ray.direction)
-    } else {
-        Struck { part: part.id, normal: entry.normal }
+) -> impl ExactSizeIterator<Item = RayCrossing<T>> + use<T> {
+    let (max_time, mut crossings) = (check::finite_allowance(max_time), Vec::new());
+    let crossing = |RayEntry { time, normal, .. }: RayEntry<T>, is_entry| RayCrossing {
+        time,
+        point: ray.point_at(time),
+        normal: normal.vector(),
+        part: 0,
+        is_entry,
     };
-    Some(Entry { time: entry.time, normal: shape.pose.rotation.apply(normal), part })
+    match &shape.0 {
+        ShapeRef::Concave(concave) => {
+            concave::ray_crossings(ray, concave, max_time, &mut crossings)
+        }
+        ShapeRef::Convex(convex) => {
+            if let Some(entry) = pair::ray_entry(convex, ray, max_time) {
+                let is_entered = entry.time > T::ZERO && !ray.ignores(entry.time);
+                crossings.extend(is_entered.then(|| crossing(entry, true)));
+                // At a graze, the ray that looks for the exit may miss.
+                let graze = (is_entered && convex.kind.is_bounded()).then_some(entry);
+                let exit = pair::ray_exit(convex, ray).or(graze);
+                let exit = exit.map(|exit| RayEntry { time: exit.time.vmax(entry.time), ..exit });
+                crossings.extend(
+                    exit.filter(|exit| exit.time <= max_time).map(|exit| crossing(exit, false)),
+                );
+            }
+        }
+    }
+    crossings.into_iter()
 }

@@ -89,7 +89,7 @@ impl<T: Real> Flat<T> {
 
     fn is_parallel_to(&self, other: &Self) -> bool {
         (self.normal - other.normal).taxicab_length()
-            <= tolerance::roundings(tolerance::PARALLEL_SIDES, T::ONE)
+            <= tolerance::roundings(tolerance::PARALLEL_NORMALS, T::ONE)
     }
 
     /// The side of the sum that this one becomes. `term` keeps the two shapes' ids apart.

@@ -1,6 +1,6 @@
 //! Any shape with a pose: the argument of every query.
 
-use super::{Concave, Part};
+use super::{Concave, Solid};
 use crate::compiled::compile_once;
 use crate::convex::{BoundingCircle, Convex, SupportMap};
 use crate::math::{Aabb, Pose, Real, Transform};
@@ -42,36 +42,27 @@ impl<'a, T: Real> ShapeRef<'a, T> {
         }
     }
 
-    pub(crate) fn part_count(&self) -> usize {
-        match self {
-            Self::Convex(_) => 1,
-            Self::Concave(concave) => concave.part_count(),
-        }
-    }
-
-    /// [`Concave::part`], where a convex shape is its own one part.
-    pub(crate) fn part(&self, id: u32) -> Part<'a, T> {
-        match self {
-            Self::Convex(convex) => Part { id, convex: *convex, front: None },
-            Self::Concave(concave) => concave.part(id),
-        }
-    }
-
-    /// [`Concave::search`], where a convex shape is its own one part and is always visited.
-    pub(crate) fn search(
+    /// Visits the convex parts, in the world, until one fails. A convex shape is its own one part.
+    pub(crate) fn try_for_each_part<E>(
         &self,
-        limit: T,
-        key: &dyn Fn(&Aabb<T>) -> T,
-        visit: &mut dyn FnMut(Part<'a, T>, T) -> T,
-    ) -> T {
+        mut visit: impl FnMut(&Convex<T>) -> Result<(), E>,
+    ) -> Result<(), E> {
         match self {
-            Self::Convex(_) => visit(self.part(0), limit),
-            Self::Concave(concave) => concave.search(limit, key, visit),
+            Self::Convex(convex) => visit(convex),
+            Self::Concave(Concave { solid, pose }) => solid
+                .convex_parts()
+                .iter()
+                .try_for_each(|part| visit(&part.as_convex().moved_to(pose.mul(part.pose.0)))),
         }
     }
 }
 
-impl<T: Real> Placed<'_, T> {
+impl<'a, T: Real> Placed<'a, T> {
+    #[inline]
+    pub(super) fn of_solid(solid: &'a dyn Solid<T>, pose: Pose<T>) -> Self {
+        Self(ShapeRef::Concave(Concave { solid, pose: pose.0 }))
+    }
+
     /// The pose.
     #[inline(always)]
     pub fn pose(&self) -> Pose<T> {

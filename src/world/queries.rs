@@ -199,7 +199,7 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
             _ => hit.time,
         });
         let bounds = Bounds::of(shape).grown(cast.skin);
-        let path = Ray { origin: bounds.middle(), direction: cast.velocity };
+        let path = Ray::unchecked(bounds.middle(), cast.velocity);
         self.boxes.cast_box(path, bounds.half_size(), max_time, |handle| {
             let hit = |other| {
                 query::cast_shape(shape, cast, other, max_time).filter(|hit| counts(hit, other))

@@ -10,10 +10,11 @@ use super::bounds::Bounds;
 use super::queries::Few;
 use super::{ColliderHandle, WorldQuery};
 use crate::Error;
+use crate::convex::Convex;
 use crate::math::tolerance::{SKIN_FLOOR, SKIN_SLACK, WEDGE};
 use crate::math::{Pose, Real, Transform, Vec2, check};
-use crate::query::{self, Cast, Contact, Hit, HitKind};
-use crate::shape::{Part, Placed, ShapeRef};
+use crate::query::{self, Cast, Contact, Hit, HitKind, SurfaceContact};
+use crate::shape::{Placed, ShapeRef};
 
 /// The most surfaces that one move slides onto. The rest of a longer move is dropped.
 const MAX_CASTS: usize = 16;
@@ -98,7 +99,7 @@ impl<T: Real, U> WorldQuery<'_, T, U> {
         mover.make_room(None)?;
         for _ in 0..MAX_CASTS {
             let cast =
-                Cast { velocity: mover.velocity, skin: mover.clearance.vmax(T::ZERO) * T::HALF };
+                Cast { skin: mover.clearance.vmax(T::ZERO) * T::HALF, ..Cast::by(mover.velocity) };
             let is_in_the_way =
                 |hit: &Hit<T>, other: Placed<T>| !can_leave(hit, other, cast.velocity);
             let first = self.first_hit(mover.shape, cast, remaining, is_in_the_way);
@@ -132,13 +133,13 @@ fn can_leave<T: Real>(hit: &Hit<T>, other: Placed<T>, velocity: Vec2<T>) -> bool
 struct Obstacle<'w, T: Real> {
     hit: SlideHit<T>,
     gap: T,
-    part: Part<'w, T>,
+    surface: Convex<'w, T>,
 }
 
 impl<T: Real> Obstacle<'_, T> {
     /// How far the part stands out from the plane of a hit.
     fn height_over(&self, plane: &SlideHit<T>) -> T {
-        let (convex, normal) = (&self.part.convex, Vec2::from(plane.normal));
+        let (convex, normal) = (&self.surface, Vec2::from(plane.normal));
         convex.extent(normal) + normal.dot(convex.pose.translation - plane.point.into())
     }
 }
@@ -159,7 +160,7 @@ struct Mover<'w, 's, T: Real, U> {
 
 impl<'w, 's, T: Real, U> Mover<'w, 's, T, U> {
     fn new(world: &'w WorldQuery<'w, T, U>, shape: Placed<'s, T>, cast: Cast<T>) -> Self {
-        let Cast { velocity, skin } = cast;
+        let Cast { velocity, skin, .. } = cast;
         let (wanted, hits) = (velocity, Few::new());
         Self { world, shape, wanted, velocity, least_skin: skin, skin, clearance: skin, hits }
     }
@@ -251,11 +252,17 @@ impl<'w, 's, T: Real, U> Mover<'w, 's, T, U> {
     fn obstacles(&self) -> Few<Obstacle<'w, T>> {
         let mut obstacles = Few::new();
         self.world.each_near(&Bounds::of(self.shape).grown(self.skin), |collider, other| {
-            query::surface_contacts(self.shape, other, self.skin, &mut |contact| {
-                let (part, gap) = (other.0.part(contact.part_b), contact.distance);
-                let is_passing = part.turns_away_from(-self.velocity) && gap < T::ZERO;
+            query::surface_contacts(self.shape, other, self.skin, &mut |found| {
+                let SurfaceContact { contact, surface, way_through } = found;
+                let gap = contact.distance;
+                let is_passing = gap < T::ZERO
+                    && way_through.is_some_and(|way| way.dot(self.velocity) > T::ZERO);
                 if !is_passing {
-                    obstacles.push(Obstacle { hit: SlideHit::new(collider, &contact), gap, part });
+                    obstacles.push(Obstacle {
+                        hit: SlideHit::new(collider, &contact),
+                        gap,
+                        surface,
+                    });
                 }
             });
         });

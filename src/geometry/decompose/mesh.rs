@@ -119,7 +119,12 @@ impl Mesh {
     ///
     /// Edges that alone cut a reflex corner into two convex ones go last, for few pieces. Otherwise
     /// the longest go first, for compact ones.
-    pub(super) fn into_convex_pieces(self) -> Vec<Vec<Vec2<f64>>> {
+    ///
+    /// `on_boundary` sees the ends of each edge that no other piece shares, and its piece's index.
+    pub(super) fn into_convex_pieces(
+        self,
+        on_boundary: &mut dyn FnMut([Vec2<f64>; 2], usize),
+    ) -> Vec<Vec<Vec2<f64>>> {
         let neighbours = self.boundary_neighbours();
         let resolves_corner = |edge: usize| {
             let [before, after] =
@@ -158,6 +163,9 @@ impl Mesh {
                     [loops.before(edge), edge, loops.after(edge)].map(|e| self.start(e));
                 if turn(a, b, c) > 0.0 {
                     piece.push(b);
+                }
+                if self.twins[edge].is_none() {
+                    on_boundary([b, c], pieces.len());
                 }
                 edge = loops.after(edge);
             }

@@ -53,7 +53,7 @@ pub fn decompose<T: Real, Ring: IntoIterator<Item: IntoPoint<T>>>(
 ) -> Result<Vec<Vec<Point2<T>>>, Error> {
     let outline = check::points("outline", outline, 3, MAX_VERTICES)?;
     let holes = checked_holes(holes, outline.len())?;
-    Ok(public(convex_pieces(&outline, &holes)?))
+    Ok(public(convex_pieces(&outline, &holes, &mut |_, _| {})?))
 }
 
 /// Cuts an outline with holes into counter-clockwise triangles, exactly and in O(n log n).
@@ -105,16 +105,18 @@ pub fn merge_triangles<T: Real>(
         }
     }
     let IndexedPoints { points, numbers } = IndexedPoints::new(&corners);
-    Ok(public(narrowed(Mesh::new(points, numbers).into_convex_pieces())))
+    Ok(public(narrowed(Mesh::new(points, numbers).into_convex_pieces(&mut |_, _| {}))))
 }
 
-/// [`decompose`] of checked points.
+/// [`decompose`] of checked points. `on_boundary` sees the ends of each edge of the solid, which is on
+/// their left, and the index of its piece.
 #[inline(never)]
 pub(crate) fn convex_pieces<T: Real>(
     outline: &[Vec2<T>],
     holes: &[Vec<Vec2<T>>],
+    on_boundary: &mut dyn FnMut([Vec2<f64>; 2], usize),
 ) -> Result<Vec<Vec<Vec2<T>>>, Error> {
-    Ok(narrowed(mesh_of(outline, holes)?.into_convex_pieces()))
+    Ok(narrowed(mesh_of(outline, holes)?.into_convex_pieces(on_boundary)))
 }
 
 /// Holes within the range, which with the outline have at most [`MAX_VERTICES`] points.

@@ -5,12 +5,14 @@ use core::fmt;
 
 use nalgebra::Point2;
 
-use super::parts::{Part, Parts, place};
-use super::tree::PartTree;
+use super::CompoundPart;
+use super::boundary::{Backing, Boundary, BoundaryEdge, EdgeVisitor};
+use super::solid::Solid;
 use crate::Error;
-use crate::convex::{Convex, Edge, Kind};
+use crate::bvh::Probe;
+use crate::convex::Edge;
 use crate::geometry::MAX_VERTICES;
-use crate::math::{IntoPoint, Pose, Real, Transform, Vec2, check};
+use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check};
 use crate::shape::{MassProperties, Place, Placed, Segment};
 
 /// From which sides a [`Chain`] collides, as seen going from its first point to its last, y up.
@@ -35,9 +37,9 @@ pub struct Chain<T: Real>(Arc<Inner<T>>);
 
 struct Inner<T: Real> {
     points: Vec<Point2<T>>,
-    edges: Vec<Edge<T>>,
+    is_closed: bool,
     sides: Sides,
-    tree: PartTree<T>,
+    boundary: Boundary<T>,
 }
 
 impl<T: Real> Chain<T> {
@@ -51,7 +53,7 @@ impl<T: Real> Chain<T> {
         sides: Sides,
     ) -> Result<Self, Error> {
         let points = check::points("points", points, 2, MAX_VERTICES)?;
-        Self::of_points(&points, points.len() - 1, sides)
+        Self::of_points(&points, Ends::Open, sides)
     }
 
     /// The loop through these points and back to the first, which may be repeated at the end.
@@ -63,7 +65,7 @@ impl<T: Real> Chain<T> {
         sides: Sides,
     ) -> Result<Self, Error> {
         let points = check::points("points", points, 2, MAX_VERTICES)?;
-        Self::of_points(&points, points.len(), sides)
+        Self::of_points(&points, Ends::Joined, sides)
     }
 
     /// Ground with these heights at x = 0, `spacing`, 2 `spacing` and so on. Its top is [`Sides::Left`].
@@ -79,17 +81,29 @@ impl<T: Real> Chain<T> {
         let point = |(index, height): (usize, T)| Vec2::new(T::of(index as f64 * spacing), height);
         let points =
             check::points("heights", heights.into_iter().enumerate().map(point), 2, MAX_VERTICES)?;
-        Self::of_points(&points, points.len() - 1, sides)
+        Self::of_points(&points, Ends::Open, sides)
     }
 
-    fn of_points(points: &[Vec2<T>], segments: usize, sides: Sides) -> Result<Self, Error> {
-        let edges: Vec<_> =
-            (0..segments).map(|i| Edge::new(points[i], points[(i + 1) % points.len()])).collect();
-        let real_rods = (0..).zip(&edges).filter(|(_, edge)| edge.start != edge.end);
-        let leaves: Vec<_> = real_rods.map(|(id, &edge)| as_part(id, edge, sides).leaf()).collect();
-        check::count("distinct points", leaves.len() + 1, 2, usize::MAX)?;
+    fn of_points(points: &[Vec2<T>], ends: Ends, sides: Sides) -> Result<Self, Error> {
+        let is_closed = ends == Ends::Joined;
+        let backing = if sides == Sides::Both { Backing::TwoSided } else { Backing::OneWay };
+        let mut edges: Vec<_> = links(points, is_closed)
+            .map(|(id, link)| BoundaryEdge::alone(link, id, backing))
+            .collect();
+        let count = check::count("distinct points", edges.len() + 1, 2, usize::MAX)? - 1;
+
+        // An open chain that comes back to its first point has a joint there too.
+        let is_loop = edges[0].edge.start == edges[count - 1].edge.end;
+        for index in 0..count - usize::from(!is_loop) {
+            let next = (index + 1) % count;
+            (edges[index].after, edges[next].before) =
+                (edges[next].edge.normal, edges[index].edge.normal);
+        }
+        if sides == Sides::Left {
+            edges.iter_mut().for_each(|edge| *edge = edge.reversed());
+        }
         let points = points.iter().map(|point| point.point()).collect();
-        Ok(Self(Arc::new(Inner { points, edges, sides, tree: PartTree::new(leaves) })))
+        Ok(Self(Arc::new(Inner { points, is_closed, sides, boundary: Boundary::new(edges) })))
     }
 
     /// The points, as they were given.
@@ -99,7 +113,7 @@ impl<T: Real> Chain<T> {
 
     /// Whether it was built by [`Chain::closed`].
     pub fn is_closed(&self) -> bool {
-        self.0.edges.len() == self.0.points.len()
+        self.0.is_closed
     }
 
     /// From which sides it collides.
@@ -110,48 +124,71 @@ impl<T: Real> Chain<T> {
     /// No area and no inertia, at the mean of the segments' midpoints.
     pub fn mass_properties(&self) -> MassProperties<T> {
         MassProperties::of_parts(
-            self.segments().map(|segment| (Transform::IDENTITY, segment.mass_properties())),
+            self.0.segments().map(|segment| (Transform::IDENTITY, segment.mass_properties())),
         )
     }
+}
 
-    pub(super) fn segments(&self) -> impl Iterator<Item = Segment<T>> {
-        self.0.edges.iter().filter(|edge| edge.start != edge.end).map(|&edge| Segment { edge })
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ends {
+    Open,
+    Joined,
+}
+
+/// The segments that have a length, each with the index of its first point.
+fn links<T: Real>(
+    points: &[impl IntoPoint<T>],
+    is_closed: bool,
+) -> impl Iterator<Item = (u32, Edge<T>)> {
+    let ends = points
+        .iter()
+        .zip(points.iter().cycle().skip(1))
+        .take(points.len() - usize::from(!is_closed));
+    let all =
+        (0..).zip(ends.map(|(start, end)| Edge::new((*start).into_vec2(), (*end).into_vec2())));
+    all.filter(|(_, link)| link.start != link.end)
+}
+
+impl<T: Real> Inner<T> {
+    fn segments(&self) -> impl Iterator<Item = Segment<T>> {
+        links(&self.points, self.is_closed).map(|(_, edge)| Segment { edge })
     }
 }
 
-fn as_part<'a, T: Real>(id: u32, edge: Edge<T>, sides: Sides) -> Part<'a, T> {
-    let front = match sides {
-        Sides::Both => None,
-        Sides::Left => Some(-edge.normal),
-        Sides::Right => Some(edge.normal),
-    };
-    Part {
-        id,
-        convex: Convex { kind: Kind::Segment(edge), radius: T::ZERO, pose: Transform::IDENTITY },
-        front,
-    }
-}
-
-impl<T: Real> Parts<T> for Inner<T> {
-    fn tree(&self) -> &PartTree<T> {
-        &self.tree
+impl<T: Real> Solid<T> for Inner<T> {
+    fn bounds(&self) -> Aabb<T> {
+        self.boundary.bounds()
     }
 
-    fn part(&self, id: u32) -> Part<'_, T> {
-        as_part(id, self.edges[id as usize], self.sides)
+    fn edge_count(&self) -> usize {
+        self.boundary.edges().len()
+    }
+
+    fn search(&self, probe: &Probe<T>, limit: T, visit: &mut EdgeVisitor<T>) -> T {
+        self.boundary.search(probe, limit, visit)
+    }
+
+    fn contains(&self, _point: Vec2<T>) -> bool {
+        false
+    }
+
+    fn convex_parts(&self) -> Vec<CompoundPart<T>> {
+        self.segments()
+            .map(|segment| CompoundPart { shape: segment.into(), pose: Pose::IDENTITY })
+            .collect()
     }
 }
 
 impl<T: Real> Place<T> for Chain<T> {
     #[inline]
     fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
-        place(&*self.0, pose)
+        Placed::of_solid(&*self.0, pose)
     }
 }
 
 impl<T: Real> PartialEq for Chain<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.0.edges == other.0.edges
+        self.0.is_closed == other.0.is_closed
             && self.0.points == other.0.points
             && self.0.sides == other.0.sides
     }

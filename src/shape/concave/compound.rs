@@ -1,25 +1,48 @@
 //! Convex parts that move as one.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::fmt;
 
-use super::parts::{Part, Parts, place};
-use super::tree::PartTree;
+use once_cell::race::OnceBox;
+
+use super::boundary::{Boundary, EdgeVisitor};
+use super::exposed::{exposed_boundary, is_curved};
+use super::solid::{CurveVisitor, Solid};
 use super::{MAX_PARTS, Sides};
-use crate::math::{Pose, Real, check};
+use crate::bvh::{Bvh, Probe};
+use crate::cache::PairCache;
+use crate::compiled::compile_once;
+use crate::convex::Convex;
+use crate::math::{Aabb, Pose, Real, Vec2, check, tolerance};
+use crate::pair;
 use crate::shape::{MassProperties, Place, Placed, Shape, ShapeRef};
 use crate::{Argument, Error};
 
+compile_once!(
+    Inner::<T>::new,
+    Inner::<T>::contains,
+    Inner::<T>::search,
+    Inner::<T>::search_curves,
+    Inner::<T>::is_covered
+);
+
 /// Convex shapes, each with a pose in the compound's frame. Clones share their parts.
 ///
-/// Parts may overlap. Where they are flush, the seam gives no contacts. A part's id is its index
-/// in [`parts`](Self::parts).
+/// Parts may overlap. Queries see their union, whose boundary the first query works out. Parts are
+/// flush if the gap or step between them is under 10⁻⁵ of a usual part's size. A part's id is its
+/// index in [`parts`](Self::parts).
 #[derive(Clone)]
 pub struct Compound<T: Real>(Arc<Inner<T>>);
 
 struct Inner<T: Real> {
     parts: Vec<CompoundPart<T>>,
-    tree: PartTree<T>,
+    /// Over all the parts.
+    tree: Bvh<T>,
+    bounds: Aabb<T>,
+    seam_width: T,
+    has_curves: bool,
+    /// Sums and slices make large compounds whose boundary nobody asks for.
+    boundary: OnceBox<Boundary<T>>,
 }
 
 /// One convex part of a [`Compound`].
@@ -45,13 +68,10 @@ impl<T: Real> Compound<T> {
         check::count("parts", parts.size_hint().0, 0, MAX_PARTS)?;
         let mut flat = Vec::new();
         for (index, (shape, pose)) in parts.enumerate() {
-            let shape = shape.into();
-            check::count("parts", flat.len() + shape.at(pose).0.part_count(), 0, MAX_PARTS)?;
-            flatten(index, shape, pose, &mut flat)?;
+            flatten(index, shape.into(), pose, &mut flat)?;
         }
         check::count("parts", flat.len(), 1, MAX_PARTS)?;
-        let leaves = (0..).zip(&flat).map(|(id, part)| part.with_id(id).leaf()).collect();
-        Ok(Self(Arc::new(Inner { tree: PartTree::new(leaves), parts: flat })))
+        Ok(Self(Arc::new(Inner::new(flat))))
     }
 
     /// The convex parts.
@@ -72,56 +92,170 @@ fn flatten<T: Real>(
     pose: Pose<T>,
     flat: &mut Vec<CompoundPart<T>>,
 ) -> Result<(), Error> {
-    let mut add = |shape: Shape<T>, local: Pose<T>| {
-        pose.compose(local).map(|pose| flat.push(CompoundPart { shape, pose }))
-    };
     let unfit =
         |reason| Error::UnsuitableShape { argument: Argument::item("parts", index), reason };
-    match shape {
-        Shape::HalfPlane(_) => Err(unfit("is a half-plane, which cannot be a part")),
-        Shape::Chain(chain) if chain.sides() != Sides::Both => {
-            Err(unfit("is a one-sided chain, which cannot be a part"))
+    match (&shape, shape.at(pose).0) {
+        (Shape::HalfPlane(_), _) => return Err(unfit("is a half-plane, which cannot be a part")),
+        (Shape::Chain(chain), _) if chain.sides() != Sides::Both => {
+            return Err(unfit("is a one-sided chain, which cannot be a part"));
         }
-        Shape::Chain(chain) => {
-            chain.segments().try_for_each(|segment| add(segment.into(), Pose::IDENTITY))
-        }
-        Shape::Compound(nested) => {
-            nested.parts().iter().try_for_each(|part| add(part.shape.clone(), part.pose))
-        }
-        Shape::Polygon(polygon) => {
-            polygon.parts().iter().try_for_each(|piece| add(piece.clone().into(), Pose::IDENTITY))
-        }
-        Shape::TileMap(map) => map.tiles().try_for_each(|tile| add(tile.shape, tile.pose)),
-        shape => {
-            flat.push(CompoundPart { shape, pose });
-            Ok(())
+        (_, ShapeRef::Convex(_)) => flat.push(CompoundPart { shape, pose }),
+        (_, ShapeRef::Concave(concave)) => {
+            for part in concave.solid.convex_parts() {
+                flat.push(CompoundPart { pose: pose.compose(part.pose)?, ..part });
+            }
         }
     }
+    check::count("parts", flat.len(), 0, MAX_PARTS).map(drop)
 }
 
 impl<T: Real> CompoundPart<T> {
-    fn with_id(&self, id: u32) -> Part<'_, T> {
+    #[inline]
+    pub(crate) fn as_convex(&self) -> Convex<'_, T> {
         match self.shape.at(self.pose).0 {
-            ShapeRef::Convex(convex) => Part { id, convex, front: None },
+            ShapeRef::Convex(convex) => convex,
             ShapeRef::Concave(_) => unreachable!("concave parts are flattened"),
         }
     }
 }
 
-impl<T: Real> Parts<T> for Inner<T> {
-    fn tree(&self) -> &PartTree<T> {
-        &self.tree
+impl<T: Real> Inner<T> {
+    /// There must be at least one part.
+    #[inline(never)]
+    fn new(parts: Vec<CompoundPart<T>>) -> Self {
+        // A box is grown so that, whatever the rounding, the tree never hides its part.
+        let padded = |part: Convex<T>| {
+            let bounds = part.aabb();
+            bounds.grown(tolerance::roundings(tolerance::CERTAIN, bounds.scale() + part.scale()))
+        };
+        let boxes: Vec<_> = parts.iter().map(|part| padded(part.as_convex())).collect();
+        // Numbers of one sign are ordered as their bits are.
+        let size = |bounds: &Aabb<T>| bounds.half_size().taxicab_length().widen().to_bits();
+        let mut sizes: Vec<_> = boxes.iter().map(size).collect();
+        let usual_size = f64::from_bits(*sizes.select_nth_unstable(boxes.len() / 2).1);
+        Self {
+            tree: Bvh::new(&boxes),
+            bounds: Aabb::of_points(boxes.iter().flat_map(|bounds| [bounds.min, bounds.max])),
+            seam_width: T::of(tolerance::SEAM * usual_size),
+            has_curves: parts.iter().any(|part| is_curved(&part.as_convex())),
+            boundary: OnceBox::new(),
+            parts,
+        }
     }
 
-    fn part(&self, id: u32) -> Part<'_, T> {
-        self.parts[id as usize].with_id(id)
+    fn boundary(&self) -> &Boundary<T> {
+        self.boundary.get_or_init(|| {
+            let parts: Vec<_> = self.parts.iter().map(CompoundPart::as_convex).collect();
+            Box::new(exposed_boundary(&parts, &self.tree, self.seam_width))
+        })
+    }
+
+    /// The distance from a point to a part if it is positive and at most `limit`. Otherwise a number
+    /// on the same side of that range.
+    fn gap(&self, part: usize, point: Vec2<T>, limit: T) -> T {
+        pair::distance(
+            &self.parts[part].as_convex(),
+            &Convex::point(point),
+            limit,
+            &mut PairCache::default(),
+        )
+    }
+
+    /// Whether a point that is `gap` outside the nearest part is in a crack between flush parts: it
+    /// then has no boundary that near.
+    #[cold]
+    fn is_in_crack(&self, point: Vec2<T>, part: usize, gap: T) -> bool {
+        let nearest = self.parts[part].as_convex();
+        let rounding =
+            tolerance::roundings(tolerance::FLUSH, nearest.scale() + point.taxicab_length());
+        if is_curved(&nearest) {
+            let outward =
+                pair::nearest(&nearest, &Convex::point(point), &mut PairCache::default()).normal;
+            return self.is_covered(part as u32, point + outward * (self.seam_width + rounding));
+        }
+        let reach = gap + rounding;
+        let is_boundary_near =
+            self.search(&Probe::Near(Aabb::around(point)), reach, &mut |edge, limit| {
+                if (edge.edge.nearest_point(point) - point).length() <= reach {
+                    -T::ONE
+                } else {
+                    limit
+                }
+            }) < T::ZERO;
+        !is_boundary_near
+    }
+}
+
+impl<T: Real> Solid<T> for Inner<T> {
+    fn bounds(&self) -> Aabb<T> {
+        self.bounds
+    }
+
+    fn edge_count(&self) -> usize {
+        4 * self.parts.len()
+    }
+
+    #[inline(never)]
+    fn search(&self, probe: &Probe<T>, limit: T, visit: &mut EdgeVisitor<T>) -> T {
+        self.boundary().search(probe, limit, visit)
+    }
+
+    #[inline(never)]
+    fn contains(&self, point: Vec2<T>) -> bool {
+        let (mut nearest, mut least) = (None, T::INFINITY);
+        let widest = self.seam_width + tolerance::roundings(tolerance::FLUSH, self.bounds.scale());
+        self.tree.search(&Probe::Near(Aabb::around(point)), widest, &mut |part, limit| {
+            let gap = self.gap(part, point, limit);
+            if gap <= limit && gap < least {
+                (nearest, least) = (Some(part), gap);
+            }
+            if least <= T::ZERO { -T::ONE } else { limit }
+        });
+        nearest.is_some_and(|part| least <= T::ZERO || self.is_in_crack(point, part, least))
+    }
+
+    fn part_at(&self, point: Vec2<T>) -> Option<u32> {
+        let holds = |part| self.gap(part, point, self.seam_width) <= self.seam_width;
+        self.tree
+            .find_overlap(Aabb::around(point).grown(self.seam_width), holds)
+            .map(|part| part as u32)
+    }
+
+    fn convex_parts(&self) -> Vec<CompoundPart<T>> {
+        self.parts.clone()
+    }
+
+    fn seam_width(&self) -> T {
+        self.seam_width
+    }
+
+    #[inline(never)]
+    fn search_curves<'a>(
+        &'a self,
+        probe: &Probe<T>,
+        limit: T,
+        visit: &mut CurveVisitor<'a, '_, T>,
+    ) -> T {
+        if !self.has_curves {
+            return limit;
+        }
+        self.tree.search(probe, limit, &mut |index, limit| {
+            let part = self.parts[index].as_convex();
+            if is_curved(&part) { visit(&part, index as u32, limit) } else { limit }
+        })
+    }
+
+    #[inline(never)]
+    fn is_covered(&self, part: u32, point: Vec2<T>) -> bool {
+        let holds = |other| other != part as usize && self.gap(other, point, T::ZERO) <= T::ZERO;
+        self.tree.find_overlap(Aabb::around(point), holds).is_some()
     }
 }
 
 impl<T: Real> Place<T> for Compound<T> {
     #[inline]
     fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
-        place(&*self.0, pose)
+        Placed::of_solid(&*self.0, pose)
     }
 }
 

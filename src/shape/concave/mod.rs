@@ -1,16 +1,18 @@
-//! Shapes made of many convex parts.
+//! Concave shapes. Each is one [`Solid`] with a boundary, however it was put together.
 
+mod boundary;
 mod chain;
 mod compound;
-mod parts;
+mod exposed;
 mod polygon;
+mod solid;
 mod tile_map;
-mod tree;
 
+pub(crate) use boundary::{Backing, BoundaryEdge, Corner, Owner};
 pub use chain::{Chain, Sides};
 pub use compound::{Compound, CompoundPart};
-pub(crate) use parts::{Concave, Part};
 pub use polygon::Polygon;
+pub(crate) use solid::{Concave, Solid};
 pub use tile_map::TileMap;
 
 /// The most parts that a compound, or cells that a tile map, may have.

@@ -5,17 +5,20 @@ use core::fmt;
 
 use nalgebra::Point2;
 
-use super::parts::{Part, Parts, place};
-use super::tree::PartTree;
+use super::CompoundPart;
+use super::boundary::{Backing, Boundary, BoundaryEdge, EdgeVisitor};
+use super::solid::Solid;
 use crate::Error;
-use crate::convex::Convex;
-use crate::geometry::{MAX_VERTICES, checked_holes, convex_pieces, hull_of};
-use crate::math::{IntoPoint, Pose, Real, Transform, Vec2, check};
+use crate::bvh::{Bvh, Probe};
+use crate::convex::Edge;
+use crate::geometry::{MAX_VERTICES, checked_holes, convex_pieces, hull_of, turn};
+use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check};
 use crate::shape::{ConvexPolygon, MassProperties, Place, Placed};
 
-/// A solid polygon, cut exactly into convex pieces. Clones share their pieces.
+/// A solid polygon, which may be concave and have holes. Clones share their vertices.
 ///
-/// The cuts give no contacts. A part's id is its index in [`parts`](Self::parts).
+/// Queries read its outline. It is also cut exactly into convex pieces, for sums and for naming
+/// where a result is. A part's id is its index in [`parts`](Self::parts).
 #[derive(Clone)]
 pub struct Polygon<T: Real>(Arc<Inner<T>>);
 
@@ -23,7 +26,9 @@ struct Inner<T: Real> {
     outline: Vec<Point2<T>>,
     holes: Vec<Vec<Point2<T>>>,
     pieces: Vec<ConvexPolygon<T>>,
-    tree: PartTree<T>,
+    /// Only for naming the piece that holds a point.
+    piece_tree: Bvh<T>,
+    boundary: Boundary<T>,
 }
 
 impl<T: Real> Polygon<T> {
@@ -50,13 +55,22 @@ impl<T: Real> Polygon<T> {
     }
 
     fn of_rings(outline: &[Vec2<T>], holes: &[Vec<Vec2<T>>]) -> Result<Self, Error> {
-        let pieces = convex_pieces(outline, holes)?;
+        let mut edges = Vec::new();
+        let pieces = convex_pieces(outline, holes, &mut |[start, end], piece| {
+            edges.push(BoundaryEdge::alone(
+                Edge::new(start.cast(), end.cast()),
+                piece as u32,
+                Backing::Solid,
+            ));
+        })?;
+        let boxes: Vec<_> =
+            pieces.iter().map(|piece| Aabb::of_points(piece.iter().copied())).collect();
+        let (piece_tree, boundary) = (Bvh::new(&boxes), Boundary::linked(edges, T::ZERO));
         let pieces: Vec<_> =
             pieces.iter().map(|piece| ConvexPolygon::of_hull(&hull_of(piece))).collect();
-        let leaves = (0..).zip(&pieces).map(|(id, piece)| as_part(id, piece).leaf()).collect();
         let points = |ring: &[Vec2<T>]| ring.iter().map(|point| point.point()).collect();
         let (outline, holes) = (points(outline), holes.iter().map(|hole| points(hole)).collect());
-        Ok(Self(Arc::new(Inner { outline, holes, pieces, tree: PartTree::new(leaves) })))
+        Ok(Self(Arc::new(Inner { outline, holes, pieces, piece_tree, boundary })))
     }
 
     /// The outline, as it was given.
@@ -82,24 +96,41 @@ impl<T: Real> Polygon<T> {
     }
 }
 
-fn as_part<T: Real>(id: u32, piece: &ConvexPolygon<T>) -> Part<'_, T> {
-    Part { id, convex: Convex::of(piece, piece, Transform::IDENTITY), front: None }
-}
-
-impl<T: Real> Parts<T> for Inner<T> {
-    fn tree(&self) -> &PartTree<T> {
-        &self.tree
+impl<T: Real> Solid<T> for Inner<T> {
+    fn bounds(&self) -> Aabb<T> {
+        self.boundary.bounds()
     }
 
-    fn part(&self, id: u32) -> Part<'_, T> {
-        as_part(id, &self.pieces[id as usize])
+    fn edge_count(&self) -> usize {
+        self.boundary.edges().len()
+    }
+
+    fn search(&self, probe: &Probe<T>, limit: T, visit: &mut EdgeVisitor<T>) -> T {
+        self.boundary.search(probe, limit, visit)
+    }
+
+    fn part_at(&self, point: Vec2<T>) -> Option<u32> {
+        let holds = |piece: usize| {
+            let corners = self.pieces[piece].vertices();
+            let mut ends = corners.iter().zip(corners.iter().cycle().skip(1));
+            ends.all(|(&start, &end)| turn(start.into(), end.into(), point) >= 0.0)
+        };
+        self.piece_tree.find_overlap(Aabb::around(point), holds).map(|piece| piece as u32)
+    }
+
+    fn convex_parts(&self) -> Vec<CompoundPart<T>> {
+        let part = |piece: &ConvexPolygon<T>| CompoundPart {
+            shape: piece.clone().into(),
+            pose: Pose::IDENTITY,
+        };
+        self.pieces.iter().map(part).collect()
     }
 }
 
 impl<T: Real> Place<T> for Polygon<T> {
     #[inline]
     fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
-        place(&*self.0, pose)
+        Placed::of_solid(&*self.0, pose)
     }
 }
 

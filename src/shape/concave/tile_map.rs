@@ -5,12 +5,14 @@ use core::fmt;
 
 use nalgebra::Vector2;
 
-use super::parts::{Part, Parts, place};
-use super::tree::PartTree;
-use super::{CompoundPart, MAX_PARTS};
+use super::CompoundPart;
+use super::MAX_PARTS;
+use super::boundary::{Backing, Boundary, BoundaryEdge, EdgeVisitor};
+use super::solid::Solid;
 use crate::Error;
-use crate::convex::{Convex, Kind};
-use crate::math::{IntoPoint, Pose, Real, Transform, Vec2, check};
+use crate::bvh::Probe;
+use crate::convex::Edge;
+use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check};
 use crate::shape::{MassProperties, Place, Placed, Rectangle};
 
 /// A grid of cells, each solid or empty. Clones share their cells.
@@ -23,7 +25,7 @@ pub struct TileMap<T: Real>(Arc<Inner<T>>);
 struct Inner<T: Real> {
     grid: Grid<T>,
     cells: Vec<bool>,
-    tree: PartTree<T>,
+    boundary: Boundary<T>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +40,7 @@ impl<T: Real> TileMap<T> {
     /// With a negative cell height the rows go downward, as in a picture.
     ///
     /// # Errors
-    /// If the cells do not make whole rows, none is solid, there are more than [`MAX_PARTS`], or
+    /// If the cells do not make whole rows, there are more than [`MAX_PARTS`], or
     /// the cell size is zero or not finite, or takes the map beyond [`Real::RANGE`].
     pub fn new(
         cells: impl IntoIterator<Item = bool>,
@@ -55,9 +57,22 @@ impl<T: Real> TileMap<T> {
         check::point("the map's size", cell_size.times(counts.cast()))?;
 
         let grid = Grid { columns, cell_size };
-        let leaves: Vec<_> = solid_ids(&cells).map(|id| grid.part(id).leaf()).collect();
-        check::count("solid cells", leaves.len(), 1, MAX_PARTS)?;
-        Ok(Self(Arc::new(Inner { grid, cells, tree: PartTree::new(leaves) })))
+        let mut edges = Vec::new();
+        for id in solid_ids(&cells) {
+            let (column, row) = ((id as usize % columns) as i64, (id as usize / columns) as i64);
+            let corners = [[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]].map(|[i, j]| {
+                Vec2::new((column + i) as f64, (row + j) as f64).times(cell_size.cast()).cast()
+            });
+            for (side, [i, j]) in [[0, -1], [1, 0], [0, 1], [-1, 0]].into_iter().enumerate() {
+                if grid.solid_cell(&cells, column + i, row + j).is_none() {
+                    let edge = Edge::new(corners[side], corners[side + 1]);
+                    let is_mirrored = (cell_size.x < T::ZERO) != (cell_size.y < T::ZERO);
+                    let edge = if is_mirrored { edge.reversed() } else { edge };
+                    edges.push(BoundaryEdge::alone(edge, id, Backing::Solid));
+                }
+            }
+        }
+        Ok(Self(Arc::new(Inner { grid, cells, boundary: Boundary::linked(edges, T::ZERO) })))
     }
 
     /// The cells, row by row, true where solid.
@@ -85,12 +100,6 @@ impl<T: Real> TileMap<T> {
         let tile = self.0.grid.tile().mass_properties();
         MassProperties::of_parts(solid_ids(self.cells()).map(|id| (self.0.grid.pose(id), tile)))
     }
-
-    pub(super) fn tiles(&self) -> impl Iterator<Item = CompoundPart<T>> {
-        let grid = self.0.grid;
-        solid_ids(self.cells())
-            .map(move |id| CompoundPart { shape: grid.tile().into(), pose: Pose(grid.pose(id)) })
-    }
 }
 
 fn solid_ids(cells: &[bool]) -> impl Iterator<Item = u32> {
@@ -109,30 +118,47 @@ impl<T: Real> Grid<T> {
         )
     }
 
-    fn part<'a>(&self, id: u32) -> Part<'a, T> {
-        let convex = Convex {
-            kind: Kind::Rectangle(self.tile().half),
-            radius: T::ZERO,
-            pose: self.pose(id),
-        };
-        Part { id, convex, front: None }
+    fn solid_cell(&self, cells: &[bool], column: i64, row: i64) -> Option<u32> {
+        let column = usize::try_from(column).ok().filter(|&column| column < self.columns)?;
+        let id = usize::try_from(row).ok()?.checked_mul(self.columns)?.checked_add(column)?;
+        cells.get(id)?.then_some(id as u32)
     }
 }
 
-impl<T: Real> Parts<T> for Inner<T> {
-    fn tree(&self) -> &PartTree<T> {
-        &self.tree
+impl<T: Real> Solid<T> for Inner<T> {
+    fn bounds(&self) -> Aabb<T> {
+        self.boundary.bounds()
     }
 
-    fn part(&self, id: u32) -> Part<'_, T> {
-        self.grid.part(id)
+    fn edge_count(&self) -> usize {
+        self.boundary.edges().len()
+    }
+
+    fn search(&self, probe: &Probe<T>, limit: T, visit: &mut EdgeVisitor<T>) -> T {
+        self.boundary.search(probe, limit, visit)
+    }
+
+    fn contains(&self, point: Vec2<T>) -> bool {
+        self.part_at(point).is_some()
+    }
+
+    fn part_at(&self, point: Vec2<T>) -> Option<u32> {
+        let index = |at: T, size: T| libm::floor(at.widen() / size.widen()) as i64;
+        let size = self.grid.cell_size;
+        self.grid.solid_cell(&self.cells, index(point.x, size.x), index(point.y, size.y))
+    }
+
+    fn convex_parts(&self) -> Vec<CompoundPart<T>> {
+        let part =
+            |id| CompoundPart { shape: self.grid.tile().into(), pose: Pose(self.grid.pose(id)) };
+        solid_ids(&self.cells).map(part).collect()
     }
 }
 
 impl<T: Real> Place<T> for TileMap<T> {
     #[inline]
     fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
-        place(&*self.0, pose)
+        Placed::of_solid(&*self.0, pose)
     }
 }
 

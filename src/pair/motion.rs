@@ -5,11 +5,12 @@ use nalgebra::{Point2, Vector2};
 use crate::Error;
 use crate::math::{IntoPoint, Pose, Real, Rotation, Transform, Vec2, check};
 
-/// A move in a straight line without turning, for [`cast_shape`](super::cast_shape).
+/// A move in a straight line without turning, for [`cast_shape`](crate::query::cast_shape).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cast<T: Real> {
     pub(crate) velocity: Vec2<T>,
     pub(crate) skin: T,
+    pub(crate) allowed_depth: T,
 }
 
 impl<T: Real> Cast<T> {
@@ -19,7 +20,12 @@ impl<T: Real> Cast<T> {
     /// If a component is not finite or is beyond [`Real::RANGE`].
     #[inline]
     pub fn new(velocity: impl IntoPoint<T>) -> Result<Self, Error> {
-        Ok(Self { velocity: check::point("velocity", velocity)?, skin: T::ZERO })
+        Ok(Self::by(check::point("velocity", velocity)?))
+    }
+
+    #[inline]
+    pub(crate) fn by(velocity: Vec2<T>) -> Self {
+        Self { velocity, skin: T::ZERO, allowed_depth: T::ZERO }
     }
 
     /// Stops this far short of touching. Shapes that begin nearer count as touching.
@@ -29,6 +35,26 @@ impl<T: Real> Cast<T> {
     #[inline]
     pub fn with_skin(self, skin: T) -> Result<Self, Error> {
         Ok(Self { skin: check::length("skin", skin)?, ..self })
+    }
+
+    /// Lets the shapes sink this far into each other before they hit. The default is 0.
+    ///
+    /// A solver leaves bodies slightly sunk. With a greater depth than that, the floor that a body
+    /// slides on and the seams in it are no hits, and so hide nothing that lies ahead. Shapes too
+    /// thin to overlap so far hit once they are pushed this far through each other. The depth is
+    /// measured from the skin.
+    ///
+    /// # Errors
+    /// If the depth is negative, not finite or beyond [`Real::RANGE`].
+    #[inline]
+    pub fn with_allowed_depth(self, depth: T) -> Result<Self, Error> {
+        Ok(Self { allowed_depth: check::length("depth", depth)?, ..self })
+    }
+
+    /// How far the shapes may sink into each other before they hit.
+    #[inline]
+    pub fn allowed_depth(&self) -> T {
+        self.allowed_depth
     }
 
     /// The move in one unit of time.
@@ -44,7 +70,7 @@ impl<T: Real> Cast<T> {
     }
 }
 
-/// A steady rigid motion, for [`time_of_impact`](super::time_of_impact): a centre moves in a
+/// A steady rigid motion, for [`time_of_impact`](crate::query::time_of_impact): a centre moves in a
 /// straight line while the shape turns about it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Motion<T: Real> {
@@ -52,12 +78,17 @@ pub struct Motion<T: Real> {
     pub(crate) angular_velocity: T,
     /// In the shape's frame.
     pub(crate) center: Vec2<T>,
+    pub(crate) allowed_depth: T,
 }
 
 impl<T: Real> Motion<T> {
     /// No motion.
-    pub const STILL: Self =
-        Self { velocity: Vec2::ZERO, angular_velocity: T::ZERO, center: Vec2::ZERO };
+    pub const STILL: Self = Self {
+        velocity: Vec2::ZERO,
+        angular_velocity: T::ZERO,
+        center: Vec2::ZERO,
+        allowed_depth: T::ZERO,
+    };
 
     /// A motion about the shape's origin: a velocity in the world, and radians counter-clockwise
     /// in each unit of time.
@@ -68,7 +99,7 @@ impl<T: Real> Motion<T> {
     pub fn new(velocity: impl IntoPoint<T>, angular_velocity: T) -> Result<Self, Error> {
         let velocity = check::point("velocity", velocity)?;
         let angular_velocity = check::coordinate("angular_velocity", angular_velocity)?;
-        Ok(Self { velocity, angular_velocity, center: Vec2::ZERO })
+        Ok(Self { velocity, angular_velocity, ..Self::STILL })
     }
 
     /// Turns about this point of the shape's frame, such as its centroid, which has the velocity.
@@ -78,6 +109,26 @@ impl<T: Real> Motion<T> {
     #[inline]
     pub fn about(self, center: impl IntoPoint<T>) -> Result<Self, Error> {
         Ok(Self { center: check::point("center", center)?, ..self })
+    }
+
+    /// Lets the shapes sink this far into each other before they hit. The default is 0.
+    ///
+    /// A solver leaves bodies slightly sunk. With a greater depth than that, the floor that a body
+    /// slides on and the seams in it are no hits, and so hide nothing that lies ahead. Shapes too
+    /// thin to overlap so far hit once they are pushed this far through each other. Of two
+    /// motions' depths, the greater counts.
+    ///
+    /// # Errors
+    /// If the depth is negative, not finite or beyond [`Real::RANGE`].
+    #[inline]
+    pub fn with_allowed_depth(self, depth: T) -> Result<Self, Error> {
+        Ok(Self { allowed_depth: check::length("depth", depth)?, ..self })
+    }
+
+    /// How far the shapes may sink into each other before they hit.
+    #[inline]
+    pub fn allowed_depth(&self) -> T {
+        self.allowed_depth
     }
 
     /// The velocity of the centre.
@@ -108,15 +159,7 @@ impl<T: Real> Motion<T> {
         Pose::from_cos_sin(translation, rotation.cos, rotation.sin)
     }
 
-    /// The translation of [`Motion::advance`], without its trigonometry if that is not needed.
-    #[inline]
-    pub(crate) fn origin_at(&self, start: Transform<T>, time: T) -> Vec2<T> {
-        match self.center == Vec2::ZERO {
-            true => start.translation + self.velocity * time,
-            false => self.advance(start, time).translation,
-        }
-    }
-
+    /// [`Motion::pose_at`], unchecked.
     #[inline(always)]
     pub(crate) fn advance(&self, start: Transform<T>, time: T) -> Transform<T> {
         let angle = self.angular_velocity * time;

@@ -1,0 +1,129 @@
+//! The first hit of two convex shapes when one moves in a straight line.
+
+use super::hit::{Context, HitKind, RawHit, passing_side};
+use super::motion::Cast;
+use super::route::nearest;
+use crate::cache::PairCache;
+use crate::contact::{PairPose, Witness};
+use crate::convex::Convex;
+use crate::fast::swept;
+use crate::math::{Real, Transform, Vec2, check, tolerance};
+
+/// Newton's steps halve the gap at worst, when they graze a round shape.
+const MAX_STEPS: usize = 64;
+
+/// When `a`, moving by the cast, first meets `b`; `None` if not by `max_time`, which is finite.
+#[inline(never)]
+pub(crate) fn cast<'a, T: Real>(
+    a: &Convex<'a, T>,
+    b: &Convex<'a, T>,
+    cast: Cast<T>,
+    max_time: T,
+    context: Context<T>,
+) -> Option<RawHit<T>> {
+    let offset = a.pose.translation - b.pose.translation;
+    let scale = a.scale() + b.scale() + offset.taxicab_length() + cast.skin;
+    let touching = tolerance::roundings(tolerance::TOUCHING, scale) + tolerance::resolution();
+    let a = a.moved_to(Transform { translation: offset, ..a.pose });
+    let b = b.moved_to(Transform { translation: Vec2::ZERO, ..b.pose });
+
+    // Swept SAT settles most misses of small shapes, and skips to about the time of a hit.
+    let (mut time, mut cache) = (T::ZERO, PairCache::default());
+    if a.kind.is_small() && b.kind.is_small() {
+        let clearance = a.radius + b.radius + cast.skin + touching;
+        let (pose, mut scratch) = (PairPose::of(&a, &b), (None, None));
+        let (a, b) = (a.kind.as_small(&mut scratch.0), b.kind.as_small(&mut scratch.1));
+        let cached = &mut cache.reference;
+        time = swept::earliest(a, b, &pose, -cast.velocity, clearance, max_time, cached)?;
+    }
+    LinearCast { a, b, cast, context, max_time, scale, touching }.close_in(time, &mut cache)
+}
+
+/// A cast of convex shapes, moved so that `b` is at the origin.
+struct LinearCast<'a, T: Real> {
+    a: Convex<'a, T>,
+    b: Convex<'a, T>,
+    cast: Cast<T>,
+    context: Context<T>,
+    max_time: T,
+    /// The scale of rounding errors.
+    scale: T,
+    /// The gap within which the shapes touch at the start.
+    touching: T,
+}
+
+impl<'a, T: Real> LinearCast<'a, T> {
+    fn a_at(&self, time: T) -> Convex<'a, T> {
+        self.a.moved_to(self.a.pose.shifted(self.cast.velocity * time))
+    }
+
+    /// Newton's method on the distance, which is convex in time. Each step stops at the line that
+    /// separates the shapes now, so none is late, and on polygons the last is exact.
+    fn close_in(&self, mut time: T, cache: &mut PairCache<T>) -> Option<RawHit<T>> {
+        let Cast { velocity, skin, allowed_depth } = self.cast;
+        let speed = velocity.taxicab_length();
+        let mut last_normal = self.context.ground_normal(&self.a);
+        // The separation aimed for: the skin, and less the allowed depth once that is reached.
+        let mut goal = skin;
+        for step in 1.. {
+            if speed * time > check::greatest_reach() {
+                break;
+            }
+            let (a, is_start) = (self.a_at(time), time == T::ZERO);
+            let travelled = if is_start { T::ZERO } else { self.scale.vmax(speed * time) };
+            let touching = self.touching + tolerance::roundings(tolerance::TOUCHING, travelled);
+            let mut witness = nearest(&a, &self.b, cache);
+            let has_arrived = witness.point.separation <= skin + touching;
+            if let Some(normal) = last_normal.filter(|_| has_arrived || goal < skin) {
+                let max_depth = T::of(2.0) * (allowed_depth + touching);
+                witness = self.context.keep_side(witness, [&a, &self.b], normal, max_depth);
+            }
+            let Witness { normal, point, .. } = witness;
+            let (closing, hit) =
+                (normal.dot(velocity), |time, kind| RawHit { time, kind, witness });
+
+            if has_arrived {
+                goal = skin - allowed_depth;
+                if is_start && self.begins_overlapping(&witness) {
+                    return Some(hit(time, HitKind::Overlap));
+                } else if is_start && self.context == Context::Ray {
+                    return Some(hit(time, HitKind::Impact));
+                } else if (is_start || goal < skin) && self.stays_out(&a, &witness) {
+                    break;
+                }
+            }
+            let next = time + (point.separation - goal).vmax(T::ZERO) / closing;
+            if point.separation - goal <= touching {
+                // The last step is worth taking only head on: at a graze it could go anywhere.
+                let is_head_on = T::of(4.0) * closing > speed;
+                let time = if is_head_on { next.vmin(self.max_time) } else { time };
+                return Some(hit(time, HitKind::Impact));
+            } else if closing <= T::ZERO || next > self.max_time {
+                break;
+            } else if step == MAX_STEPS {
+                return Some(hit(time, HitKind::Capped));
+            }
+            (time, last_normal) = (next, Some(normal));
+        }
+        None
+    }
+
+    fn begins_overlapping(&self, witness: &Witness<T>) -> bool {
+        !matches!(self.context, Context::Boundary { .. })
+            && witness.point.separation < -(self.touching + self.cast.allowed_depth)
+    }
+
+    /// Whether shapes that touch get no deeper by the motion.
+    ///
+    /// At a corner the normal alone cannot tell: a box on one tile touches the next tile's side.
+    /// So they are also measured across the motion. A piece of a boundary leaves that to its caller,
+    /// as passing one piece may mean entering the next.
+    fn stays_out(&self, a: &Convex<T>, witness: &Witness<T>) -> bool {
+        let Cast { velocity, skin, allowed_depth } = self.cast;
+        let along_surface = tolerance::roundings(tolerance::TOUCHING, velocity.taxicab_length());
+        let clearance = witness.point.separation.vmin(skin - allowed_depth) - self.touching;
+        witness.normal.dot(velocity) <= along_surface
+            || (self.context == Context::Shapes
+                && passing_side(a, &self.b, velocity, clearance).is_some())
+    }
+}

@@ -1,0 +1,223 @@
+//! The contact of one boundary edge with a convex shape.
+//!
+//! The normal is the edge's own, or one from the fan at a convex corner. The shape never gets a
+//! normal from a joint that goes straight on or inward, so it cannot catch on a seam.
+
+use super::solid_pair::touching;
+use crate::cache::PairCache;
+use crate::contact::{Closest, PairPose, RawManifold, feature_id, first_point_id};
+use crate::convex::{Convex, Edge, IndexedEdge, Kind, pseudo_angle};
+use crate::fast::clip::{ClippedEdge, ClosestFeatures};
+use crate::math::{Ray, Real, Transform, Vec2, tolerance};
+use crate::pair;
+use crate::shape::{Backing, BoundaryEdge, Corner, Owner};
+
+/// The radians by which GJK's normal on a smooth shape may miss a corner's fan.
+const SMOOTH_NORMAL: f64 = 1e-3;
+
+/// The feature id of a boundary edge. It goes by the edge's direction, which needs no storage and
+/// survives an edit of the shape.
+#[inline]
+pub(super) fn edge_feature<T: Real>(normal: Vec2<T>) -> T {
+    feature_id((pseudo_angle(normal).narrow() * 256.0 + 0.5) as usize % 1024)
+}
+
+/// A manifold, and how far the other shape must move along its normal to clear the solid's line.
+#[derive(Clone, Copy)]
+pub(super) struct EdgeContact<T> {
+    pub(super) manifold: RawManifold<T>,
+    /// Negative if there is a gap. It can exceed the depth of the points, which are cut to the edge.
+    pub(super) push: T,
+}
+
+/// What an edge has to say of a convex shape.
+pub(super) struct Finding<T> {
+    pub(super) contact: Option<EdgeContact<T>>,
+    /// Whether the shape reaches behind the edge's line, and how.
+    pub(super) sunk: Sunk<T>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Sunk<T> {
+    No,
+    /// Behind the line, without touching the edge. It may be buried.
+    Untouched,
+    /// Through the edge. If its deepest point is beyond an end, and that end is outside the shape,
+    /// this is that corner: the edges after it are over the shape, but do not touch it.
+    Through {
+        last_corner: Option<Corner<T>>,
+    },
+}
+
+/// A convex shape in the solid's frame.
+pub(super) struct Visitor<'a, T: Real> {
+    pub(super) convex: Convex<'a, T>,
+    pub(super) margin: T,
+    scale: T,
+}
+
+impl<'a, T: Real> Visitor<'a, T> {
+    #[inline]
+    pub(super) fn new(convex: Convex<'a, T>, margin: T) -> Self {
+        Self { convex, margin, scale: convex.scale() + convex.pose.translation.taxicab_length() }
+    }
+
+    #[inline]
+    pub(super) fn slack(&self, edge: &BoundaryEdge<T>) -> T {
+        touching(self.scale.vmax(edge.scale()))
+    }
+
+    /// The contact with one side of an edge. If `is_known_to_touch`, a shape that is behind the edge
+    /// counts as sunk through it.
+    #[inline]
+    pub(super) fn meet(&self, boundary: &BoundaryEdge<T>, is_known_to_touch: bool) -> Finding<T> {
+        let (edge, slack) = (boundary.edge, self.slack(boundary));
+        let incident = self.incident_edge(edge.normal);
+        let deepest = incident.edge.support(-edge.normal);
+        let separation = edge.coordinates(deepest).y - self.convex.radius;
+        if separation > self.margin {
+            return Finding { contact: None, sunk: Sunk::No };
+        }
+
+        let mut face = self.clip(edge, &incident, slack);
+        let is_passing = boundary.backing == Backing::OneWay
+            && edge.coordinates(self.convex.center()).y < T::ZERO;
+        let mut sunk = Sunk::No;
+        if is_passing {
+            face = None;
+        } else if separation < -slack {
+            sunk = self.how_sunk(boundary, deepest, is_known_to_touch);
+            let is_behind = |face: &RawManifold<T>| face.deepest().point.separation < -slack;
+            face = face.filter(|face| !(matches!(sunk, Sunk::Untouched) && is_behind(face)));
+        }
+        let mut contact = face.map(|manifold| EdgeContact { manifold, push: -separation });
+
+        // Only a corner that frees the shape sooner than the face does can take its place.
+        let is_over_face = (T::ZERO..=edge.length()).contains(&edge.coordinates(deepest).x);
+        let is_face_nearest = contact.is_some() && is_over_face && separation >= -slack;
+        for corner in
+            boundary.corners().iter().filter(|corner| !is_face_nearest && corner.is_convex())
+        {
+            if is_passing
+                && (corner.is_free()
+                    || corner.neighbour.dot(self.convex.center() - corner.vertex) < T::ZERO)
+            {
+                continue;
+            }
+            let Some((owner, found)) = self.meet_corner(edge, corner) else { continue };
+            if contact.is_none_or(|contact| found.push < contact.push - slack) {
+                contact = (owner == Owner::Own).then_some(found);
+                sunk = if found.push < -slack { Sunk::No } else { sunk };
+            }
+        }
+        Finding { contact, sunk }
+    }
+
+    /// The core's edge that faces against `normal`, or its deepest point if it has none there.
+    #[inline]
+    fn incident_edge(&self, normal: Vec2<T>) -> IndexedEdge<T> {
+        let Convex { kind, pose, .. } = &self.convex;
+        let downward = -pose.rotation.inv_apply(normal);
+        let at = |point| IndexedEdge { edge: Edge::at(point, downward), index: 0 };
+        let local = match kind {
+            Kind::Point => at(Vec2::ZERO),
+            Kind::General(_) => {
+                let deepest = kind.support(downward);
+                pair::edge_holding(kind, deepest, downward, self.scale).unwrap_or(at(deepest))
+            }
+            _ => kind.edge_facing(downward).unwrap_or(at(Vec2::ZERO)),
+        };
+        IndexedEdge { edge: local.edge.transformed(*pose), ..local }
+    }
+
+    /// Both offsets of a contact point start at the solid's origin.
+    #[inline]
+    fn pose(&self) -> PairPose<T> {
+        let (pose_a, pose_b) = (Transform::IDENTITY, Transform::IDENTITY);
+        PairPose { pose_a, pose_b, radius_a: T::ZERO, radius_b: self.convex.radius }
+    }
+
+    /// The points of the incident edge that are over `edge` and within the margin.
+    #[inline]
+    fn clip(&self, edge: Edge<T>, incident: &IndexedEdge<T>, slack: T) -> Option<RawManifold<T>> {
+        let first_id = first_point_id(edge_feature(edge.normal), feature_id(incident.index));
+        let clipped = ClippedEdge::over(edge, incident.edge, slack, first_id)?;
+        let manifold = clipped.manifold(&self.pose(), self.margin);
+        (manifold.points[0].separation <= self.margin).then_some(manifold)
+    }
+
+    /// For a shape whose `deepest` point is behind the edge's line.
+    #[inline]
+    fn how_sunk(
+        &self,
+        boundary: &BoundaryEdge<T>,
+        deepest: Vec2<T>,
+        is_known_to_touch: bool,
+    ) -> Sunk<T> {
+        let (foot, slack) = (boundary.edge.nearest_point(deepest), self.slack(boundary));
+        let touches = |other: &Convex<T>| {
+            pair::distance(&self.convex, other, slack, &mut PairCache::default()) <= slack
+        };
+        // The foot of the deepest point is usually in the shape, and is the cheaper to test.
+        if touches(&Convex::point(foot)) {
+            Sunk::Through { last_corner: None }
+        } else if is_known_to_touch || touches(&boundary.as_convex()) {
+            let last_corner = boundary.corners().into_iter().find(|corner| corner.vertex == foot);
+            Sunk::Through { last_corner }
+        } else {
+            Sunk::Untouched
+        }
+    }
+
+    /// The contact of a convex corner, if its normal is in the corner's fan.
+    fn meet_corner(&self, edge: Edge<T>, corner: &Corner<T>) -> Option<(Owner, EdgeContact<T>)> {
+        let (convex, vertex) = (&self.convex, corner.vertex);
+        let nearest =
+            pair::witness(&Convex::point(vertex), convex, self.margin, &mut PairCache::default());
+        if nearest.point.separation > self.margin {
+            return None;
+        }
+        let angle = match convex.kind {
+            Kind::General(_) => T::of(SMOOTH_NORMAL),
+            _ => tolerance::roundings(tolerance::CERTAIN, T::ONE),
+        };
+        let mut closest =
+            Closest::starting_at(vertex, nearest.normal, nearest.point.separation + convex.radius);
+        if corner.owner_of(closest.normal, angle) == Owner::Nobody {
+            closest = self.way_out_of_core(corner, angle).filter(|_| closest.distance < T::ZERO)?;
+        }
+        let incident = self.incident_edge(closest.normal);
+        let first_id = first_point_id(edge_feature(edge.normal), feature_id(incident.index));
+        let features = ClosestFeatures { closest, a: edge, b: incident.edge, first_id };
+        let manifold = RawManifold {
+            converged: nearest.converged,
+            ..features.manifold(&self.pose(), self.margin)
+        };
+        let overhang = closest.normal.dot(edge.support(closest.normal) - vertex);
+        let push = convex.radius - closest.distance + overhang;
+        Some((corner.owner_of(closest.normal, angle), EdgeContact { manifold, push }))
+    }
+
+    /// For a corner that is inside the core: the nearest face whose normal is in the corner's fan.
+    fn way_out_of_core(&self, corner: &Corner<T>, angle: T) -> Option<Closest<T>> {
+        let (pose, vertex) = (self.convex.pose, corner.vertex);
+        let local = pose.inv_apply(vertex);
+        let way_out = |face: Edge<T>| {
+            let (Vec2 { x: along, y: height }, normal) =
+                (face.coordinates(local), -pose.rotation.apply(face.normal));
+            let is_fit = (T::ZERO..=face.length()).contains(&along)
+                && corner.owner_of(normal, angle) != Owner::Nobody;
+            is_fit.then(|| Closest::starting_at(vertex, normal, height))
+        };
+        let ways = self.convex.kind.edges().filter_map(way_out);
+        ways.reduce(|best, next| if next.distance > best.distance { next } else { best })
+    }
+
+    /// The shape's lowest point under a point of the boundary, along that point's `normal`.
+    pub(super) fn point_under(&self, on_boundary: Vec2<T>, normal: Vec2<T>) -> Closest<T> {
+        let depth = normal.dot(on_boundary - self.convex.farthest_point(-normal)).vmax(T::ZERO);
+        let upward = Ray::unchecked(on_boundary - normal * depth, normal);
+        let rise = pair::ray_entry(&self.convex, upward, depth).map_or(depth, |entry| entry.time);
+        Closest::starting_at(on_boundary, normal, rise - depth)
+    }
+}

@@ -1,0 +1,236 @@
+//! A concave shape and another shape, in the first one's frame, and the search for the pieces of
+//! the two that a query must look at.
+
+use crate::bvh::Probe;
+use crate::contact::{ContactPoint, RawManifold, Witness};
+use crate::convex::{Convex, Edge};
+use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
+use crate::query::results::Contact;
+use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef, Solid};
+
+/// A limit that ends a search.
+pub(super) fn stop<T: Real>() -> T {
+    -T::INFINITY
+}
+
+/// A convex piece of a shape: an edge of its boundary, a curved part, or all of a convex shape.
+#[derive(Clone, Copy)]
+pub(super) struct Piece<'a, T: Real> {
+    pub(super) convex: Convex<'a, T>,
+    pub(super) part: u32,
+    pub(super) edge: Option<BoundaryEdge<T>>,
+}
+
+impl<'a, T: Real> Piece<'a, T> {
+    #[inline]
+    fn of_edge(edge: BoundaryEdge<T>) -> Self {
+        Self { convex: edge.as_convex(), part: edge.part, edge: Some(edge) }
+    }
+
+    #[inline]
+    fn whole(convex: Convex<'a, T>, part: u32) -> Self {
+        Self { convex, part, edge: None }
+    }
+
+    fn transformed(&self, by: Transform<T>) -> Self {
+        match self.edge {
+            Some(edge) => Self::of_edge(edge.transformed(by)),
+            None => Self::whole(self.convex.moved_to(by.mul(self.convex.pose)), self.part),
+        }
+    }
+
+    /// The scale of rounding errors.
+    #[inline]
+    pub(super) fn scale(&self) -> T {
+        self.convex.scale() + self.convex.pose.translation.taxicab_length()
+    }
+
+    /// A box that holds the piece, whatever the rounding.
+    #[inline]
+    pub(super) fn bounds(&self) -> Aabb<T> {
+        padded(self.convex.aabb(), self.scale())
+    }
+
+    /// The normal of its front, if it collides only from there.
+    #[inline]
+    pub(super) fn one_way(&self) -> Option<Edge<T>> {
+        self.edge.filter(|edge| edge.backing == Backing::OneWay).map(|edge| edge.edge)
+    }
+}
+
+/// The box grown by more than a query on numbers of this scale can err.
+#[inline]
+pub(super) fn padded<T: Real>(bounds: Aabb<T>, scale: T) -> Aabb<T> {
+    bounds.grown(tolerance::roundings(tolerance::CERTAIN, scale) + tolerance::resolution())
+}
+
+/// The gap or the depth within which two pieces of this scale touch.
+#[inline]
+pub(super) fn touching<T: Real>(scale: T) -> T {
+    tolerance::roundings(tolerance::TOUCHING, scale) + tolerance::resolution()
+}
+
+/// Visits the pieces of a solid's boundary, as [`Solid::search`] does its edges.
+#[inline]
+pub(super) fn search_pieces<'a, T: Real>(
+    solid: &'a dyn Solid<T>,
+    probe: &Probe<T>,
+    limit: T,
+    visit: &mut dyn FnMut(&Piece<'a, T>, T) -> T,
+) -> T {
+    let limit = solid.search(probe, limit, &mut |edge, limit| match edge.backing {
+        Backing::Curved => limit,
+        _ => visit(&Piece::of_edge(*edge), limit),
+    });
+    solid.search_curves(probe, limit, &mut |curve, part, limit| {
+        visit(&Piece::whole(*curve, part), limit)
+    })
+}
+
+/// One of the two shapes of a [`SolidPair`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Solid,
+    Other,
+}
+
+/// Says what a search of one shape's boundary measures, given a box of the other shape and the limit.
+/// The box is in the frame of the shape that is searched.
+pub(super) type Prober<'p, T> = dyn Fn(Role, Aabb<T>, T) -> Probe<T> + 'p;
+
+/// Two shapes, of which one or both are concave.
+///
+/// All work is done in the frame of the *solid*, which is the concave one with more edges. Normals
+/// point away from it, and contact points are offsets from its origin.
+#[derive(Clone, Copy)]
+pub(crate) struct SolidPair<'a, T: Real> {
+    pub(super) solid: &'a dyn Solid<T>,
+    pub(super) other: ShapeRef<'a, T>,
+    /// The pose of the solid in the world.
+    pub(super) frame: Transform<T>,
+    /// The origin of the other shape in the world.
+    other_origin: Vec2<T>,
+    /// Whether the solid is the caller's `b`.
+    pub(super) is_swapped: bool,
+}
+
+impl<'a, T: Real> SolidPair<'a, T> {
+    /// `a` and `b` must not both be convex.
+    #[inline]
+    pub(crate) fn new(a: &ShapeRef<'a, T>, b: &ShapeRef<'a, T>) -> Self {
+        let pair = |solid: &Concave<'a, T>, other: &ShapeRef<'a, T>, is_swapped| Self {
+            solid: solid.solid,
+            other: other.moved_to(solid.pose.inv_mul(other.pose())),
+            frame: solid.pose,
+            other_origin: other.pose().translation,
+            is_swapped,
+        };
+        match (a, b) {
+            (ShapeRef::Concave(x), ShapeRef::Concave(y))
+                if x.solid.edge_count() < y.solid.edge_count() =>
+            {
+                pair(y, a, true)
+            }
+            (ShapeRef::Concave(solid), _) => pair(solid, b, false),
+            (_, ShapeRef::Concave(solid)) => pair(solid, a, true),
+            _ => unreachable!("convex pairs take their own route"),
+        }
+    }
+
+    /// Visits each piece of the other shape that may be within the limit of the solid.
+    #[inline]
+    pub(super) fn search_other(
+        &self,
+        prober: &Prober<T>,
+        limit: T,
+        visit: &mut dyn FnMut(&Piece<'a, T>, T) -> T,
+    ) -> T {
+        match self.other {
+            ShapeRef::Convex(convex) => visit(&Piece::whole(convex, 0), limit),
+            ShapeRef::Concave(Concave { solid, pose }) => {
+                let bounds = self.solid.bounds();
+                let scale = bounds.scale() + pose.translation.taxicab_length();
+                let probe =
+                    prober(Role::Other, padded(bounds.transformed(pose.inverse()), scale), limit);
+                search_pieces(solid, &probe, limit, &mut |piece, limit| {
+                    visit(&piece.transformed(pose), limit)
+                })
+            }
+        }
+    }
+
+    /// Visits each piece of the solid with each of the other shape that may be within the limit of
+    /// it, likely ones first. Each visit returns the new limit, and so does the search.
+    #[inline]
+    pub(super) fn search(
+        &self,
+        prober: &Prober<T>,
+        limit: T,
+        visit: &mut dyn FnMut(&Piece<'a, T>, &Piece<'a, T>, T) -> T,
+    ) -> T {
+        self.search_other(prober, limit, &mut |other, limit| {
+            let probe = prober(Role::Solid, other.bounds(), limit);
+            search_pieces(self.solid, &probe, limit, &mut |own, limit| visit(own, other, limit))
+        })
+    }
+
+    /// Whether a point is inside the other shape, if that is concave.
+    pub(super) fn other_contains(&self, point: Vec2<T>) -> bool {
+        matches!(self.other, ShapeRef::Concave(it) if it.solid.contains(it.pose.inv_apply(point)))
+    }
+
+    /// A point in the middle of one of the shapes, which says what side of a one-way edge it is on.
+    pub(super) fn center_of(&self, role: Role) -> Vec2<T> {
+        match (role, &self.other) {
+            (Role::Solid, _) => self.solid.bounds().middle(),
+            (Role::Other, ShapeRef::Convex(convex)) => convex.center(),
+            (Role::Other, ShapeRef::Concave(it)) => it.pose.apply(it.solid.bounds().middle()),
+        }
+    }
+
+    /// The two in the caller's order, given the solid's first.
+    #[inline]
+    pub(crate) fn in_order<V>(&self, of_solid: V, of_other: V) -> [V; 2] {
+        if self.is_swapped { [of_other, of_solid] } else { [of_solid, of_other] }
+    }
+
+    /// Takes a manifold to the world and to the caller's order.
+    #[inline]
+    pub(crate) fn manifold_in_world(&self, manifold: &RawManifold<T>) -> RawManifold<T> {
+        let (rotation, origin) = (self.frame.rotation, self.other.pose().translation);
+        let points = manifold.points.map(|point| ContactPoint {
+            offset_a: rotation.apply(point.offset_a),
+            offset_b: rotation.apply(point.offset_b - origin),
+            ..point
+        });
+        RawManifold { normal: rotation.apply(manifold.normal), points, ..*manifold }
+            .swapped_if(self.is_swapped)
+    }
+
+    /// Takes a contact to the world and to the caller's order.
+    #[inline]
+    pub(crate) fn contact_in_world(
+        &self,
+        witness: Witness<T>,
+        [own, other]: [u32; 2],
+    ) -> Contact<T> {
+        let witness = self.manifold_in_world(&RawManifold::of_one(witness)).deepest();
+        let origins = self.in_order(self.frame.translation, self.other_origin);
+        Contact::new(witness, origins, self.in_order(own, other))
+    }
+}
+
+/// A probe for distance.
+pub(super) fn near<T: Real>(_: Role, bounds: Aabb<T>, _limit: T) -> Probe<T> {
+    Probe::Near(bounds)
+}
+
+/// A contact point whose offsets start at the origins of two pieces, made to start at the solid's.
+#[inline]
+pub(super) fn from_origins<T: Real>(
+    point: ContactPoint<T>,
+    a: Vec2<T>,
+    b: Vec2<T>,
+) -> ContactPoint<T> {
+    ContactPoint { offset_a: point.offset_a + a, offset_b: point.offset_b + b, ..point }
+}

@@ -1,0 +1,261 @@
+//! The edges that bound a concave shape, each of which knows its neighbours.
+
+use alloc::vec::Vec;
+
+use crate::bvh::{Bvh, Probe};
+use crate::compiled::compile_once;
+use crate::convex::{Convex, Edge, Kind};
+use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
+
+compile_once!(Boundary::<T>::new, Boundary::<T>::linked, Boundary::<T>::search);
+
+/// What lies behind a boundary edge, on its left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Backing {
+    /// The shape's inside.
+    Solid,
+    /// A rounded part of a compound. Most queries ask that part as a whole instead.
+    Curved,
+    /// Nothing, and the edge collides from both sides.
+    TwoSided,
+    /// Nothing, and the edge collides only from the front.
+    OneWay,
+}
+
+/// A directed edge of a shape's boundary. Neighbours share their vertex bit for bit.
+///
+/// The neighbours' normals do the job of Box2D's ghost vertices: they say which normals a contact
+/// at either end may have.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct BoundaryEdge<T> {
+    pub(crate) edge: Edge<T>,
+    /// The normal of the edge that ends at this one's start.
+    pub(crate) before: Vec2<T>,
+    /// The normal of the edge that starts at this one's end.
+    pub(crate) after: Vec2<T>,
+    pub(crate) part: u32,
+    pub(crate) backing: Backing,
+}
+
+/// Sees an edge and the limit of a search, and returns the new limit.
+pub(crate) type EdgeVisitor<'v, T> = dyn FnMut(&BoundaryEdge<T>, T) -> T + 'v;
+
+/// Which edge a contact at a corner belongs to, judged by its normal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Owner {
+    /// This edge: the normal is its own, or in its half of a convex corner's fan of normals.
+    Own,
+    /// The neighbour: the normal is in the other half.
+    Neighbour,
+    /// Neither: the boundary has no such normal here. This is a ghost collision.
+    Nobody,
+}
+
+impl<T: Real> BoundaryEdge<T> {
+    /// An edge without neighbours. At each end, the boundary turns half a circle.
+    pub(crate) fn alone(edge: Edge<T>, part: u32, backing: Backing) -> Self {
+        Self { edge, before: -edge.normal, after: -edge.normal, part, backing }
+    }
+
+    #[inline]
+    pub(crate) fn bounds(&self) -> Aabb<T> {
+        Aabb { min: self.edge.start.vmin(self.edge.end), max: self.edge.start.vmax(self.edge.end) }
+    }
+
+    /// The scale of rounding errors.
+    #[inline]
+    pub(crate) fn scale(&self) -> T {
+        self.edge.start.taxicab_length().vmax(self.edge.end.taxicab_length())
+    }
+
+    /// The edge as a shape, in its shape's frame.
+    #[inline]
+    pub(crate) fn as_convex<'a>(&self) -> Convex<'a, T> {
+        Convex { kind: Kind::Segment(self.edge), radius: T::ZERO, pose: Transform::IDENTITY }
+    }
+
+    #[inline]
+    pub(crate) fn transformed(&self, by: Transform<T>) -> Self {
+        let (before, after) = (by.rotation.apply(self.before), by.rotation.apply(self.after));
+        Self { edge: self.edge.transformed(by), before, after, ..*self }
+    }
+
+    /// The back of a two-sided edge.
+    #[inline]
+    pub(crate) fn reversed(&self) -> Self {
+        Self { edge: self.edge.reversed(), before: -self.after, after: -self.before, ..*self }
+    }
+
+    /// The edge, or its back if it has two sides and that one faces `direction`.
+    #[inline]
+    pub(crate) fn side_toward(&self, direction: Vec2<T>) -> Self {
+        let is_back = self.backing == Backing::TwoSided && !self.edge.faces(direction);
+        if is_back { self.reversed() } else { *self }
+    }
+
+    /// How far the boundary would turn onto `next`, which starts near this edge's end: from -2 for a
+    /// turn back to the right, to 2 for one to the left. It is `None` if `next` cannot follow.
+    fn turn_to(&self, next: &Self) -> Option<T> {
+        let (Edge { end, normal, .. }, other) = (self.edge, next.edge);
+        // A very short edge must not be taken for the one after it.
+        let starts_here = (other.start - end).taxicab_length() < (other.end - end).taxicab_length();
+        let is_alike = (self.backing == Backing::TwoSided) == (next.backing == Backing::TwoSided);
+        let (sin, cos) = (normal.cross(other.normal), normal.dot(other.normal));
+        (starts_here && is_alike).then(|| if sin < T::ZERO { cos - T::ONE } else { T::ONE - cos })
+    }
+
+    /// The corners at its start and its end.
+    #[inline]
+    pub(crate) fn corners(&self) -> [Corner<T>; 2] {
+        let Edge { start, end, normal } = self.edge;
+        [
+            Corner { vertex: start, normal, onward: normal.right(), neighbour: self.before },
+            Corner { vertex: end, normal, onward: normal.left(), neighbour: self.after },
+        ]
+    }
+
+    /// The corner at the end that `direction` leans toward.
+    #[inline]
+    pub(crate) fn corner_toward(&self, direction: Vec2<T>) -> Corner<T> {
+        self.corners()[usize::from(self.edge.normal.cross(direction) > T::ZERO)]
+    }
+
+    /// Whose a contact with this outward unit normal is. It may be off by `slack` radians.
+    #[inline]
+    pub(crate) fn owner_of(&self, normal: Vec2<T>, slack: T) -> Owner {
+        let is_own = self.edge.normal.cross(normal).vabs() <= slack && self.edge.faces(normal);
+        if is_own { Owner::Own } else { self.corner_toward(normal).owner_of(normal, slack) }
+    }
+
+    /// The nearest outward normal that the boundary has on this edge or at its ends.
+    pub(crate) fn nearest_normal(&self, normal: Vec2<T>) -> Vec2<T> {
+        let corner = self.corner_toward(normal);
+        let is_nearer = (corner.neighbour - self.edge.normal).dot(normal) > T::ZERO;
+        match corner.owner_of(normal, T::ZERO) {
+            Owner::Own | Owner::Neighbour => normal,
+            Owner::Nobody if corner.is_convex() && is_nearer => corner.neighbour,
+            Owner::Nobody => self.edge.normal,
+        }
+    }
+}
+
+/// One end of a boundary edge, where it meets its neighbour.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Corner<T> {
+    pub(crate) vertex: Vec2<T>,
+    /// The normal of the edge itself.
+    normal: Vec2<T>,
+    /// The direction in which the edge would go on past the corner.
+    pub(crate) onward: Vec2<T>,
+    /// The normal of the neighbour.
+    pub(crate) neighbour: Vec2<T>,
+}
+
+impl<T: Real> Corner<T> {
+    /// The sine and the cosine of the angle from the edge's normal to `direction`, going onward.
+    #[inline]
+    fn angle_to(&self, direction: Vec2<T>) -> Vec2<T> {
+        Vec2::new(self.onward.dot(direction), self.normal.dot(direction))
+    }
+
+    /// Whether the corner stands out, so that it has a fan of normals of its own.
+    #[inline]
+    pub(crate) fn is_convex(&self) -> bool {
+        let Vec2 { x: sin, y: cos } = self.angle_to(self.neighbour);
+        sin > tolerance::roundings(tolerance::PARALLEL_NORMALS, T::ONE).vcopysign(cos)
+    }
+
+    /// Whether there is no neighbour.
+    #[inline]
+    pub(crate) fn is_free(&self) -> bool {
+        self.neighbour == -self.normal
+    }
+
+    /// As [`BoundaryEdge::owner_of`], for a contact at this corner.
+    #[inline]
+    pub(crate) fn owner_of(&self, normal: Vec2<T>, slack: T) -> Owner {
+        let (turn, normal) = (self.angle_to(self.neighbour), self.angle_to(normal));
+        // The sum of the two normals and their difference, turned a quarter, both bisect the fan.
+        // Together they never cancel, however sharp or blunt the corner is.
+        let bisector = Vec2::new(turn.x + (T::ONE - turn.y), turn.x + (T::ONE + turn.y));
+        let is_in_fan = self.is_convex()
+            && normal.x >= -slack
+            && turn.cross(normal) >= -slack
+            && bisector.dot(normal) >= -T::HALF;
+        match is_in_fan {
+            true if bisector.cross(normal) >= -slack => Owner::Own,
+            true => Owner::Neighbour,
+            false => Owner::Nobody,
+        }
+    }
+}
+
+/// Boundary edges with a tree over them.
+#[derive(Clone, Debug)]
+pub(crate) struct Boundary<T: Real> {
+    edges: Vec<BoundaryEdge<T>>,
+    tree: Bvh<T>,
+    bounds: Aabb<T>,
+}
+
+impl<T: Real> Boundary<T> {
+    #[inline(never)]
+    pub(crate) fn new(edges: Vec<BoundaryEdge<T>>) -> Self {
+        let boxes: Vec<_> = edges.iter().map(BoundaryEdge::bounds).collect();
+        let bounds = Aabb::of_points(boxes.iter().flat_map(|bounds| [bounds.min, bounds.max]));
+        Self { edges, tree: Bvh::new(&boxes), bounds }
+    }
+
+    /// From edges that do not know their neighbours yet. An edge is joined to one that starts within
+    /// `reach` of its end, and stretched to meet it.
+    ///
+    /// Where the solid pinches to a point, the edges are joined round the empty side, so that the
+    /// corner has no normal of its own.
+    #[inline(never)]
+    pub(crate) fn linked(mut edges: Vec<BoundaryEdge<T>>, reach: T) -> Self {
+        let backs = edges.iter().enumerate().filter(|(_, edge)| edge.backing == Backing::TwoSided);
+        let fronts = edges.iter().copied().enumerate();
+        let sides: Vec<_> =
+            fronts.chain(backs.map(|(index, edge)| (index, edge.reversed()))).collect();
+        let starts: Vec<_> = sides.iter().map(|(_, side)| Aabb::around(side.edge.start)).collect();
+        let starts = Bvh::new(&starts);
+
+        for (number, &(index, own)) in sides.iter().enumerate() {
+            let (mut next, mut least_turn) = (None, T::INFINITY);
+            starts.search(&Probe::Near(Aabb::around(own.edge.end)), reach, &mut |side, limit| {
+                let (other_index, other) = &sides[side];
+                if let Some(turn) =
+                    own.turn_to(other).filter(|&turn| *other_index != index && turn < least_turn)
+                {
+                    (next, least_turn) = (Some(sides[side]), turn);
+                }
+                limit
+            });
+            let Some((next_index, BoundaryEdge { edge: next, .. })) = next else { continue };
+            if number != index {
+                edges[index].before = -next.normal;
+                continue;
+            }
+            (edges[index].after, edges[index].edge.end) = (next.normal, next.start);
+            if own.backing != Backing::TwoSided {
+                edges[next_index].before = own.edge.normal;
+            }
+        }
+        Self::new(edges)
+    }
+
+    pub(crate) fn edges(&self) -> &[BoundaryEdge<T>] {
+        &self.edges
+    }
+
+    /// The box around the edges; the origin if there are none.
+    pub(crate) fn bounds(&self) -> Aabb<T> {
+        self.bounds
+    }
+
+    /// [`Bvh::search`] for the edges.
+    #[inline(never)]
+    pub(crate) fn search(&self, probe: &Probe<T>, limit: T, visit: &mut EdgeVisitor<T>) -> T {
+        self.tree.search(probe, limit, &mut |index, limit| visit(&self.edges[index], limit))
+    }
+}

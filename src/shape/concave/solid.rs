@@ -1,0 +1,118 @@
+//! All that the queries know of a concave shape: its boundary, and what is inside it.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::CompoundPart;
+use super::boundary::{Backing, EdgeVisitor};
+use crate::bvh::Probe;
+use crate::compiled::compile_once;
+use crate::convex::{BoundingCircle, Convex, Edge};
+use crate::geometry::turn;
+use crate::math::{Aabb, Real, Transform, Vec2};
+
+compile_once!(winds_around::<T>);
+
+/// A concave shape, in its own frame. No query sees how it was cut into parts.
+///
+/// The boundary is made of edges. Only a compound also has *curves*: parts that are round or smooth.
+pub(crate) trait Solid<T: Real> {
+    /// A box around the shape; any small box if it is empty.
+    fn bounds(&self) -> Aabb<T>;
+
+    /// About how many edges there are. Of two shapes, the one with fewer is walked.
+    fn edge_count(&self) -> usize;
+
+    /// Visits the edges that may be within the limit of a probe, as [`Bvh::search`] does.
+    ///
+    /// [`Bvh::search`]: crate::bvh::Bvh::search
+    fn search(&self, probe: &Probe<T>, limit: T, visit: &mut EdgeVisitor<T>) -> T;
+
+    /// Whether a point is inside. On the boundary, either answer will do.
+    fn contains(&self, point: Vec2<T>) -> bool {
+        winds_around(point, self.bounds(), &|probe, visit| self.search(probe, T::ZERO, visit))
+    }
+
+    /// The part that holds a point of the inside, if the shape has such parts.
+    fn part_at(&self, _point: Vec2<T>) -> Option<u32> {
+        None
+    }
+
+    /// The convex parts, for sums, slices and compounds.
+    fn convex_parts(&self) -> Vec<CompoundPart<T>>;
+
+    /// The widest gap or step between parts that counts as flush, apart from rounding.
+    fn seam_width(&self) -> T {
+        T::ZERO
+    }
+
+    /// As [`search`](Self::search), for the curves.
+    fn search_curves<'a>(&'a self, _: &Probe<T>, limit: T, _: &mut CurveVisitor<'a, '_, T>) -> T {
+        limit
+    }
+
+    /// Whether a point is inside any part but this one.
+    fn is_covered(&self, _part: u32, _point: Vec2<T>) -> bool {
+        false
+    }
+}
+
+/// Sees a curved part, its id and the limit of a search, and returns the new limit.
+pub(crate) type CurveVisitor<'a, 'v, T> = dyn FnMut(&Convex<'a, T>, u32, T) -> T + 'v;
+
+/// Visits the edges that touch a probe.
+type EdgeSearch<'s, T> = dyn Fn(&Probe<T>, &mut EdgeVisitor<T>) -> T + 's;
+
+/// Whether the winding number of the boundary around a point is other than zero. It is counted on a
+/// ray that goes up from the point, with exact predicates.
+#[inline(never)]
+fn winds_around<T: Real>(point: Vec2<T>, bounds: Aabb<T>, search: &EdgeSearch<T>) -> bool {
+    if !bounds.contains(&Aabb::around(point)) {
+        return false;
+    }
+    let mut winding = 0;
+    let above = Aabb { min: point, max: Vec2::new(point.x, bounds.max.y) };
+    search(&Probe::Near(above), &mut |edge, limit| {
+        let Edge { start, end, .. } = edge.edge;
+        let runs_leftward = end.x <= point.x;
+        if edge.backing == Backing::Solid && (start.x <= point.x) != runs_leftward {
+            let is_above =
+                point.y < start.y.vmin(end.y) || (turn(start, end, point) > 0.0) == runs_leftward;
+            winding += i32::from(is_above) * if runs_leftward { 1 } else { -1 };
+        }
+        limit
+    });
+    winding != 0
+}
+
+/// A concave shape and its pose.
+#[derive(Clone, Copy)]
+pub(crate) struct Concave<'a, T: Real> {
+    pub(crate) solid: &'a dyn Solid<T>,
+    pub(crate) pose: Transform<T>,
+}
+
+impl<T: Real> Concave<'_, T> {
+    pub(crate) fn moved_to(&self, pose: Transform<T>) -> Self {
+        Self { pose, ..*self }
+    }
+
+    pub(crate) fn aabb(&self) -> Aabb<T> {
+        self.solid.bounds().transformed(self.pose)
+    }
+
+    pub(crate) fn bounding_circle(&self) -> BoundingCircle<T> {
+        let bounds = self.solid.bounds();
+        let center = self.pose.apply(bounds.middle()).point();
+        BoundingCircle { center, radius: bounds.half_size().length() }
+    }
+}
+
+impl<T: Real> fmt::Debug for Concave<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Concave")
+            .field("bounds", &self.solid.bounds())
+            .field("pose", &self.pose)
+            .finish()
+    }
+}
