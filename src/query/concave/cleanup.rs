@@ -38,6 +38,11 @@ impl<T: Real> PartContact<T> {
         self.manifold.points[0].separation.vmin(self.manifold.points[1].separation)
     }
 
+    #[inline]
+    pub(super) fn touches(&self) -> bool {
+        self.separation() <= self.slack
+    }
+
     /// Whether the push of `shorter` takes the other shape clear of this contact's points.
     fn is_undone_by(&self, shorter: &Self) -> bool {
         let (normal, slack) = (shorter.manifold.normal, self.slack + shorter.slack);

@@ -92,7 +92,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
             })
         });
 
-        let touches = self.contacts.iter().any(|contact| contact.separation() <= contact.slack);
+        let touches = self.contacts.iter().any(PartContact::touches);
         match pair.other {
             ShapeRef::Convex(convex)
                 if !touches && (self.may_be_deeper || self.contacts.is_empty()) =>
@@ -167,16 +167,14 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
                 if let Some(corner) = last_corner.filter(|_| role == Role::Solid) {
                     self.follow_flat_side(*edge, corner, visitor, part);
                 }
-                if contact.is_none() && self.last_resort.is_none() && self.contacts.is_empty() {
+                if !self.contacts.iter().rev().chain(&self.last_resort).any(PartContact::touches) {
                     let touch = pair::nearest(
                         &edge.as_convex(),
                         &visitor.convex,
                         &mut PairCache::default(),
                     );
-                    let under = visitor.point_under(
-                        edge.edge.nearest_point(touch.point.offset_a),
-                        edge.edge.normal,
-                    );
+                    let on_edge = edge.edge.nearest_point(touch.point.offset_a);
+                    let under = visitor.point_under(on_edge, edge.edge.normal, on_edge);
                     let found = EdgeContact { manifold: one_point(under), push: -under.distance };
                     self.last_resort = Some(self.describe(role, edge, found, visitor, part));
                 }
@@ -358,16 +356,15 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
             ..part_contact(manifold, [a.part, b.part], touching(a.scale().vmax(b.scale())))
         };
         let raw = describe(finding.raw);
-        match finding.best {
-            Some(best) => {
-                self.may_be_deeper |= best.quality != Quality::Tip && raw.separation() <= raw.slack;
-                self.contacts.push(PartContact {
-                    push: best.contact.push,
-                    ..describe(best.contact.manifold)
-                });
-            }
-            None if raw.separation() <= raw.slack => self.keep_as_last_resort(raw),
-            None => {}
+        let mut is_settled = false;
+        if let Some(best) = finding.best {
+            let contact =
+                PartContact { push: best.contact.push, ..describe(best.contact.manifold) };
+            is_settled = best.quality == Quality::Tip && contact.touches();
+            self.contacts.push(contact);
+        }
+        if raw.touches() && !is_settled {
+            self.keep_as_last_resort(raw);
         }
     }
 
@@ -410,7 +407,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         let (closest, part) =
             match project(solid, over_deepest, slack).filter(|on| on.distance >= -slack) {
                 Some(on) => (Closest::starting_at(over_deepest, exit.normal, -depth), on.part),
-                None => (visitor.point_under(exit.point, exit.normal), exit.part),
+                None => (visitor.point_under(exit.point, exit.normal, center), exit.part),
             };
         self.contacts.clear();
         self.contacts.push(part_contact(one_point(closest), [part, 0], slack));
@@ -450,9 +447,11 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
             (pose.rotation.apply(exit.normal), touching(piece.scale() + exit.distance.vabs()));
         let closest = match piece.edge {
             Some(_) => Closest::ending_at(point, normal, exit.distance),
-            None => {
-                Visitor::new(piece.convex, self.margin).point_under(pose.apply(exit.point), normal)
-            }
+            None => Visitor::new(piece.convex, self.margin).point_under(
+                pose.apply(exit.point),
+                normal,
+                point,
+            ),
         };
         let parts =
             if role == Role::Solid { [exit.part, piece.part] } else { [piece.part, exit.part] };

@@ -214,10 +214,18 @@ impl<'a, T: Real> Visitor<'a, T> {
     }
 
     /// The shape's lowest point under a point of the boundary, along that point's `normal`.
-    pub(super) fn point_under(&self, on_boundary: Vec2<T>, normal: Vec2<T>) -> Closest<T> {
-        let depth = normal.dot(on_boundary - self.convex.farthest_point(-normal)).vmax(T::ZERO);
-        let upward = Ray::unchecked(on_boundary - normal * depth, normal);
-        let rise = pair::ray_entry(&self.convex, upward, depth).map_or(depth, |entry| entry.time);
-        Closest::starting_at(on_boundary, normal, rise - depth)
+    /// `known` is a point of the shape under it, for a shape so thin that a ray misses it.
+    pub(super) fn point_under(
+        &self,
+        on_boundary: Vec2<T>,
+        normal: Vec2<T>,
+        known: Vec2<T>,
+    ) -> Closest<T> {
+        let depth_of = |point: Vec2<T>| normal.dot(on_boundary - point).vmax(T::ZERO);
+        let start = depth_of(self.convex.farthest_point(-normal));
+        let upward = Ray::unchecked(on_boundary - normal * start, normal);
+        let by_ray = pair::ray_entry(&self.convex, upward, start)
+            .map_or(T::ZERO, |entry| start - entry.time);
+        Closest::starting_at(on_boundary, normal, -by_ray.vmax(depth_of(known)))
     }
 }

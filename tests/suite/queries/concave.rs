@@ -126,22 +126,26 @@ fn pair_queries_are_the_best_over_the_parts<T: Scalar>() {
         let (a, b, expected) =
             (first.placed(), second.placed(), first.least(&second, &calls::signed_distance));
         let contact = calls::nearest(a, b);
-        assert_within("the signed distance", contact.distance.into() - expected, slack);
+        // The depth of an overlap is that of the whole shapes, which `tests/solids` judges.
+        let (distance, is_apart) = (contact.distance.into(), expected > 0.0);
+        assert_within("the signed distance", distance.max(0.0) - expected.max(0.0), slack);
         assert_within("the distance", calls::distance(a, b) - expected.max(0.0), slack);
         assert!(expected.abs() <= slack || calls::intersects(a, b) == (expected < 0.0));
         let height = |part: Placed<T>, point: V| {
             calls::project(part, narrow(point)).unwrap().distance.into()
         };
-        assert_within(
-            "the point of a",
-            height(first.part(contact.part_a), wide(contact.point_a)),
-            slack,
-        );
-        assert_within(
-            "the point of b",
-            height(second.part(contact.part_b), wide(contact.point_b)),
-            slack,
-        );
+        if is_apart {
+            assert_within(
+                "the point of a",
+                height(first.part(contact.part_a), wide(contact.point_a)),
+                slack,
+            );
+            assert_within(
+                "the point of b",
+                height(second.part(contact.part_b), wide(contact.point_b)),
+                slack,
+            );
+        }
         tally.add(expected < 0.0);
 
         let manifolds = calls::manifolds(a, b, 0.25);
@@ -155,7 +159,11 @@ fn pair_queries_are_the_best_over_the_parts<T: Scalar>() {
             .fold(f64::INFINITY, f64::min);
         assert!(
             expected > -1e-3 || least <= slack,
-            "an overlap of {expected} is reported as {least}"
+            "an overlap of {expected} is reported as {least}: {:?} at {:?}, {:?} at {:?}",
+            first.shape,
+            first.pose,
+            second.shape,
+            second.pose
         );
         if expected > 0.0 && !manifolds.is_empty() {
             assert_within("the least separation", least - expected, slack);
