@@ -161,6 +161,10 @@ pub enum Error {
         /// The limit in force.
         limit: usize,
     },
+
+    /// A collider that is attached to a body was given a pose in the world's frame.
+    #[error("the collider is attached to a body; use `set_body_pose` or `set_local_pose`")]
+    Attached,
 }
 
 /// Prints a number that an `f32` can hold as that `f32`, so that 0.1 reads as the user wrote it.

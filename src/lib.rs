@@ -26,6 +26,7 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod buffers;
 mod bvh;
 mod cache;
 mod compiled;
@@ -33,6 +34,7 @@ mod contact;
 mod convex;
 mod error;
 mod fast;
+mod handle;
 #[cfg(doctest)]
 mod manual;
 mod math;
@@ -62,7 +64,7 @@ pub use shape::{
     MAX_PARTS, MassProperties, Place, Placed, Point, Polygon, Rectangle, Segment, Shape, Sides,
     Stretched, TileMap,
 };
-pub use world::{Collider, ColliderHandle, CollisionWorld};
+pub use world::{BodyHandle, Collider, ColliderHandle, CollisionWorld};
 
 /// What most programs need: `use narrowphase::prelude::*`.
 pub mod prelude {
@@ -71,7 +73,9 @@ pub mod prelude {
     pub use crate::query::{
         self, Cast, Contact, Hit, HitKind, Manifold, ManifoldPoint, Manifolds, Motion, RayHit,
     };
-    pub use crate::world::{Collider, ColliderHandle, CollisionWorld, Event, Groups};
+    pub use crate::world::{
+        BodyHandle, Collider, ColliderHandle, CollisionWorld, ContactKey, Event, Groups, SweptHit,
+    };
     pub use crate::{
         Aabb, Capsule, Chain, Circle, Compound, ConvexPolygon, Ellipse, Error, HalfPlane,
         PairCache, Place, Placed, Point, Polygon, Pose, Ray, Real, Rectangle, Segment, Shape,

@@ -1,219 +1,245 @@
-//! A small rigid-body solver on a [`CollisionWorld`]: soft contacts with friction, warm-started
-//! from the impulses that the world carries from frame to frame.
+//! A small rigid-body engine on a [`CollisionWorld`]: soft contacts with friction, hinges, sleep and
+//! bullets. The world finds the contacts and carries their impulses from frame to frame.
 //!
-//! The method is the "soft step" of Erin Catto's Solver2D. Units are metres and seconds, and each
-//! shape has its centre of mass at its origin.
+//! The method is the "soft step" of Erin Catto's Solver2D. Units are metres and seconds, and every
+//! density is 1.
 
-use std::f32::consts::TAU;
+#![allow(dead_code, reason = "each program uses a part of the engine")]
+
+#[path = "solver/body.rs"]
+mod body;
+#[path = "solver/contact.rs"]
+mod contact;
+#[path = "solver/hinge.rs"]
+mod hinge;
+#[path = "solver/step.rs"]
+mod step;
+
+use std::ops::{Range, RangeInclusive};
 
 use narrowphase::prelude::*;
 
-const TIME_STEP: f32 = 1.0 / 60.0;
-const SUBSTEPS: usize = 4;
-const SUBSTEP: f32 = TIME_STEP / SUBSTEPS as f32;
+use body::RigidBody;
+use contact::{Constraint, Impulses};
+use hinge::Hinge;
+use step::{Pass, SUBSTEP, SUBSTEPS};
+
 const GRAVITY: f32 = -10.0;
-/// The frequency of the spring that pushes overlapping bodies apart, and its damping ratio.
-const HERTZ: f32 = 60.0;
-const DAMPING: f32 = 5.0;
-const GREATEST_PUSH_SPEED: f32 = 3.0;
+/// An island falls asleep when all its bodies have been slow for this long.
+const TIME_TO_SLEEP: f32 = 0.5;
+/// How deep the solver leaves bodies in each other. A bullet takes that for touching.
+const ALLOWED_DEPTH: f32 = 0.01;
 
-/// Each collider's user value is its position among the solver's bodies.
-pub type World = CollisionWorld<f32, usize, Impulses>;
+pub type World = CollisionWorld<f32, (), Impulses>;
 
-/// What a contact point pushed with in the last substep.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Impulses {
-    normal: f32,
-    tangent: f32,
-}
-
-#[derive(Clone, Copy)]
-struct Body {
-    handle: ColliderHandle,
-    velocity: Vector2<f32>,
-    spin: f32,
-    /// How far it has moved and turned since the contacts were found.
-    shift: Vector2<f32>,
-    turn: f32,
-    inverse_mass: f32,
-    inverse_inertia: f32,
-}
-
-impl Body {
-    fn velocity_at(&self, arm: Vector2<f32>) -> Vector2<f32> {
-        self.velocity + left(arm) * self.spin
-    }
-
-    fn shift_at(&self, arm: Vector2<f32>) -> Vector2<f32> {
-        self.shift + left(arm) * self.turn
-    }
-
-    fn give(&self, arm: Vector2<f32>, direction: Vector2<f32>) -> f32 {
-        self.inverse_mass + self.inverse_inertia * arm.perp(&direction).powi(2)
-    }
-
-    fn push(&mut self, arm: Vector2<f32>, impulse: Vector2<f32>) {
-        self.velocity += impulse * self.inverse_mass;
-        self.spin += self.inverse_inertia * arm.perp(&impulse);
-    }
-}
-
-fn left(vector: Vector2<f32>) -> Vector2<f32> {
-    Vector2::new(-vector.y, vector.x)
-}
-
-/// One contact point, ready to be solved.
-struct Constraint {
-    bodies: [usize; 2],
-    arm_a: Vector2<f32>,
-    arm_b: Vector2<f32>,
-    normal: Vector2<f32>,
-    separation: f32,
-    normal_mass: f32,
-    tangent_mass: f32,
-    impulses: Impulses,
-}
-
-/// Whether a pass pushes overlapping bodies apart, or takes away the speed which that gave them.
-#[derive(Clone, Copy, PartialEq)]
-enum Pass {
-    Push,
-    Relax,
-}
-
-impl Constraint {
-    fn apply(&self, [a, b]: [&mut Body; 2], impulse: Vector2<f32>) {
-        a.push(self.arm_a, -impulse);
-        b.push(self.arm_b, impulse);
-    }
-
-    fn warm_start(&self, bodies: [&mut Body; 2]) {
-        let Impulses { normal, tangent } = self.impulses;
-        self.apply(bodies, self.normal * normal + left(self.normal) * tangent);
-    }
-
-    fn solve(&mut self, [a, b]: [&mut Body; 2], pass: Pass, friction: f32) {
-        const OMEGA: f32 = TAU * HERTZ;
-        const PUSH_RATE: f32 = OMEGA / (2.0 * DAMPING + SUBSTEP * OMEGA);
-        const SOFTNESS: f32 = 1.0 / (1.0 + SUBSTEP * OMEGA * (2.0 * DAMPING + SUBSTEP * OMEGA));
-
-        let (old, tangent) = (self.impulses, left(self.normal));
-        let gap =
-            self.separation + (b.shift_at(self.arm_b) - a.shift_at(self.arm_a)).dot(&self.normal);
-        let (bias, softness) = match pass {
-            _ if gap > 0.0 => (gap / SUBSTEP, 0.0),
-            Pass::Push => ((gap * PUSH_RATE).max(-GREATEST_PUSH_SPEED), SOFTNESS),
-            Pass::Relax => (0.0, 0.0),
-        };
-        let speed = (b.velocity_at(self.arm_b) - a.velocity_at(self.arm_a)).dot(&self.normal);
-        let normal = ((old.normal - self.normal_mass * (speed + bias)) * (1.0 - softness)).max(0.0);
-        self.apply([a, b], self.normal * (normal - old.normal));
-
-        let slip = (b.velocity_at(self.arm_b) - a.velocity_at(self.arm_a)).dot(&tangent);
-        let grip = friction * normal;
-        let drag = (old.tangent - self.tangent_mass * slip).clamp(-grip, grip);
-        self.apply([a, b], tangent * (drag - old.tangent));
-        self.impulses = Impulses { normal, tangent: drag };
-    }
-}
-
-/// A frame is `world.update()`, then [`solve`](Self::solve), then [`advance`](Self::advance).
+/// A frame is `world.update()`, then [`solve`](Self::solve), then [`advance`](Self::advance). Its
+/// time follows the bodies that are awake.
 pub struct Solver {
     pub world: World,
     pub friction: f32,
-    bodies: Vec<Body>,
+    pub allows_sleep: bool,
+    /// By the index of their handles.
+    bodies: Vec<RigidBody>,
+    hinges: Vec<Hinge>,
+    /// The bodies that are awake. During a frame they are in order of island.
+    awake: Vec<BodyHandle>,
+    /// The ranges of `awake` whose bodies are joined by contacts and hinges.
+    islands: Vec<Range<usize>>,
+    /// The contact points and the hinges of the bodies that are awake.
     constraints: Vec<Constraint>,
+    awake_hinges: Vec<usize>,
 }
 
+/// Building a scene.
 impl Solver {
     pub fn new(margin: f32) -> Result<Self, Error> {
         let world = World::default().with_margin(margin)?;
-        Ok(Self { world, friction: 0.5, bodies: Vec::new(), constraints: Vec::new() })
+        let (bodies, hinges, awake, islands, constraints, awake_hinges) = Default::default();
+        let (friction, allows_sleep) = (0.5, false);
+        Ok(Self {
+            world,
+            friction,
+            allows_sleep,
+            bodies,
+            hinges,
+            awake,
+            islands,
+            constraints,
+            awake_hinges,
+        })
     }
 
-    /// Adds a body, of density 1 unless the collider is fixed.
+    /// Adds a body of one collider.
     pub fn add(&mut self, collider: Collider<f32>, velocity: Vector2<f32>) -> ColliderHandle {
-        let mass = collider.shape().mass_properties().filter(|_| !collider.is_fixed());
-        let index = self.bodies.len();
-        self.bodies.push(Body {
-            handle: self.world.insert(collider.with_user(index)),
-            velocity,
-            spin: 0.0,
-            shift: Vector2::zeros(),
-            turn: 0.0,
-            inverse_mass: mass.map_or(0.0, |mass| mass.area.recip()),
-            inverse_inertia: mass.map_or(0.0, |mass| mass.inertia.recip()),
-        });
-        self.bodies[index].handle
+        let body = self.add_body(Pose::IDENTITY, [collider], velocity);
+        let body = body.expect("a pose is within range of the identity");
+        self.world.colliders_of(body).next().expect("the body has a collider")
     }
 
-    /// Finds how far each body moves in this frame, and leaves the impulses with the world.
-    pub fn solve(&mut self) {
-        let friction = self.friction;
-        self.gather_constraints();
-        for _ in 0..SUBSTEPS {
-            for body in self.bodies.iter_mut().filter(|body| body.inverse_mass > 0.0) {
-                body.velocity.y += GRAVITY * SUBSTEP;
-            }
-            self.each_constraint(|constraint, bodies| constraint.warm_start(bodies));
-            self.each_constraint(|constraint, bodies| {
-                constraint.solve(bodies, Pass::Push, friction)
-            });
-            for body in &mut self.bodies {
-                body.shift += body.velocity * SUBSTEP;
-                body.turn += body.spin * SUBSTEP;
-            }
-            self.each_constraint(|constraint, bodies| {
-                constraint.solve(bodies, Pass::Relax, friction)
-            });
+    /// Adds a body of colliders, whose poses are in its frame. It never moves if they are all fixed
+    /// or sensors, and it is a bullet if any is swept.
+    pub fn add_body(
+        &mut self,
+        pose: Pose<f32>,
+        colliders: impl IntoIterator<Item = Collider<f32>>,
+        velocity: Vector2<f32>,
+    ) -> Result<BodyHandle, Error> {
+        let (handle, mut parts) = (self.world.insert_body(pose), Vec::new());
+        for collider in colliders {
+            let is_massive = !collider.is_fixed() && !collider.is_sensor();
+            let mass = collider.shape().mass_properties().filter(|_| is_massive);
+            parts.extend(mass.map(|mass| mass.transformed(collider.pose())));
+            self.world.attach(handle, collider)?;
         }
-        let manifolds = self.world.contacts_mut().flat_map(|pair| pair.manifolds);
-        for (point, constraint) in manifolds.flat_map(Manifold::points_mut).zip(&self.constraints) {
-            point.data = constraint.impulses;
-        }
+        let body = RigidBody::new(pose, parts.into_iter().sum(), velocity);
+        self.awake.extend(body.is_dynamic().then_some(handle));
+        self.bodies.push(body);
+        Ok(handle)
     }
 
-    /// Moves the colliders as far as [`solve`](Self::solve) found.
-    pub fn advance(&mut self) -> Result<(), Error> {
-        for body in self.bodies.iter_mut().filter(|body| body.inverse_mass > 0.0) {
-            let old = self.world[body.handle].pose();
-            let axis = old.transform_vector([1.0, body.turn]);
-            let pose = Pose::from_cos_sin(old.translation() + body.shift, axis.x, axis.y)?;
-            self.world.set_pose(body.handle, pose)?;
-            (body.shift, body.turn) = (Vector2::zeros(), 0.0);
+    /// Pins two bodies together at a point of the world. `b` can turn by `limits` radians from
+    /// where it is now, and the two no longer collide.
+    pub fn add_hinge(
+        &mut self,
+        handles @ [a, b]: [BodyHandle; 2],
+        point: Point2<f32>,
+        limits: RangeInclusive<f32>,
+    ) -> Result<(), Error> {
+        self.world.set_bodies_collide(a, b, false)?;
+        let bodies = handles.map(|handle| &self.bodies[handle.index()]);
+        self.hinges.push(Hinge::new(handles, bodies, point, limits)?);
+        for handle in handles {
+            self.bodies[handle.index()].hinges.push(self.hinges.len() - 1);
         }
         Ok(())
     }
 
-    fn gather_constraints(&mut self) {
-        self.constraints.clear();
-        for pair in self.world.contacts() {
-            let bodies = [pair.a, pair.b].map(|handle| *self.world[handle].user());
-            let [a, b] = bodies.map(|index| &self.bodies[index]);
-            for manifold in pair.manifolds {
-                let normal = manifold.normal();
-                self.constraints.extend(manifold.points().iter().map(|point| {
-                    let (arm_a, arm_b) = (point.offset_a, point.offset_b);
-                    let mass = |along| (a.give(arm_a, along) + b.give(arm_b, along)).recip();
-                    Constraint {
-                        bodies,
-                        arm_a,
-                        arm_b,
-                        normal,
-                        separation: point.separation,
-                        normal_mass: mass(normal),
-                        tangent_mass: mass(left(normal)),
-                        impulses: point.data,
-                    }
-                }));
+    pub fn awake_count(&self) -> usize {
+        self.awake.len()
+    }
+
+    /// How far apart the two halves of the loosest hinge are.
+    pub fn widest_hinge_gap(&self) -> f32 {
+        let gap = |hinge: &Hinge| hinge.gap(hinge.bodies.map(|body| &self.bodies[body.index()]));
+        self.hinges.iter().map(gap).fold(0.0, f32::max)
+    }
+}
+
+/// A frame.
+impl Solver {
+    /// Finds how far each body moves in this frame, and leaves the impulses with the world.
+    pub fn solve(&mut self) {
+        self.gather_islands();
+        for _ in 0..SUBSTEPS {
+            for handle in &self.awake {
+                self.bodies[handle.index()].velocity.y += GRAVITY * SUBSTEP;
             }
+            self.run_pass(Pass::WarmStart);
+            self.run_pass(Pass::Push);
+            for handle in &self.awake {
+                self.bodies[handle.index()].integrate();
+            }
+            self.run_pass(Pass::Relax);
+        }
+        for constraints in self.constraints.chunk_by(|a, b| a.key == b.key) {
+            let pair = self.world.contact_mut(constraints[0].key).expect("nothing was removed");
+            let points = pair.manifolds.iter_mut().flat_map(Manifold::points_mut);
+            points
+                .zip(constraints)
+                .for_each(|(point, constraint)| point.data = constraint.impulses);
         }
     }
 
-    fn each_constraint(&mut self, visit: impl Fn(&mut Constraint, [&mut Body; 2])) {
+    /// Moves the bodies as far as [`solve`](Self::solve) found, and lets slow islands fall asleep.
+    pub fn advance(&mut self) -> Result<(), Error> {
+        for &handle in &self.awake {
+            let fraction = self.free_fraction(handle)?;
+            let pose = self.bodies[handle.index()].advance(fraction)?;
+            self.world.set_body_pose(handle, pose)?;
+        }
+        for island in self.islands.drain(..).rev().filter(|_| self.allows_sleep) {
+            let is_tired =
+                |handle: &BodyHandle| self.bodies[handle.index()].slow_time >= TIME_TO_SLEEP;
+            if self.awake[island.clone()].iter().all(is_tired) {
+                island.rev().for_each(|at| self.bodies[self.awake.swap_remove(at).index()].stop());
+            }
+        }
+        Ok(())
+    }
+
+    /// How much of its move a body can make. Only a bullet is stopped, at the first thing in its way.
+    /// The next frame has a contact there.
+    fn free_fraction(&self, handle: BodyHandle) -> Result<f32, Error> {
+        let (body, mut fraction) = (&self.bodies[handle.index()], 1.0);
+        let colliders = self.world.colliders_of(handle).map(|collider| &self.world[collider]);
+        for collider in colliders.filter(|collider| collider.is_swept()) {
+            let motion = Motion::new(body.shift, body.turn)?
+                .about(collider.pose().inverse_transform_point(body.center()))?
+                .with_allowed_depth(ALLOWED_DEPTH)?;
+            let others = self.world.query().excluding_body(handle).with_groups(collider.groups());
+            let first = others.time_of_impact(collider.placed(), motion, fraction);
+            // What it is deep in already is for the contacts to deal with.
+            let first = first.filter(|first| first.hit.kind != HitKind::Overlap);
+            fraction = first.map_or(fraction, |first| first.hit.time);
+        }
+        Ok(fraction)
+    }
+
+    /// Floods out from each body that is awake, along contacts and hinges. That wakes whatever it
+    /// reaches, and lists the islands and their constraints.
+    fn gather_islands(&mut self) {
+        self.islands.clear();
+        self.constraints.clear();
+        self.awake_hinges.clear();
+        for seed in std::mem::take(&mut self.awake) {
+            let start = self.awake.len();
+            self.bodies[seed.index()].join(seed, &mut self.awake);
+            let mut next = start;
+            while let Some(&handle) = self.awake.get(next) {
+                self.gather_constraints_of(handle);
+                next += 1;
+            }
+            self.islands.extend((next > start).then_some(start..next));
+        }
+        for handle in &self.awake {
+            self.bodies[handle.index()].is_in_island = false;
+        }
+        // Stacks settle best when they are solved in the same order in every frame.
+        self.constraints.sort_by_key(|constraint| constraint.key);
+        self.awake_hinges.sort_unstable();
+    }
+
+    fn gather_constraints_of(&mut self, handle: BodyHandle) {
+        let Self { world, bodies, hinges, awake, constraints, awake_hinges, .. } = self;
+        // Brings the other body into the island. Of two dynamic bodies, the first lists the link.
+        let mut is_mine = |bodies: &mut [RigidBody], [a, b]: [BodyHandle; 2]| {
+            let other = if a == handle { b } else { a };
+            bodies[other.index()].join(other, awake);
+            a == handle || !bodies[other.index()].is_dynamic()
+        };
+        for pair in world.contacts_of_body(handle) {
+            let owners = [pair.a, pair.b].map(|it| world.body_of(it).expect("all have a body"));
+            if is_mine(bodies, owners) {
+                let origins = [pair.a, pair.b].map(|it| world[it].pose().translation().into());
+                constraints.extend(Constraint::of_pair(pair, origins, owners, bodies));
+            }
+        }
+        for at in 0..bodies[handle.index()].hinges.len() {
+            let index = bodies[handle.index()].hinges[at];
+            awake_hinges.extend(is_mine(bodies, hinges[index].bodies).then_some(index));
+        }
+    }
+
+    fn run_pass(&mut self, pass: Pass) {
+        fn both(bodies: &mut [RigidBody], handles: [BodyHandle; 2]) -> [&mut RigidBody; 2] {
+            bodies.get_disjoint_mut(handles.map(BodyHandle::index)).expect("the bodies differ")
+        }
+        for &index in &self.awake_hinges {
+            let hinge = &mut self.hinges[index];
+            hinge.solve(both(&mut self.bodies, hinge.bodies), pass);
+        }
         for constraint in &mut self.constraints {
-            let bodies = self.bodies.get_disjoint_mut(constraint.bodies);
-            visit(constraint, bodies.expect("a contact is between two different bodies"));
+            constraint.solve(both(&mut self.bodies, constraint.bodies), pass, self.friction);
         }
     }
 }

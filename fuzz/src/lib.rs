@@ -5,6 +5,8 @@ pub mod calls;
 mod casts;
 mod checks;
 mod loading;
+#[path = "../../tests/suite/world/model.rs"]
+mod model;
 mod pairs;
 mod raw_bits;
 mod world;

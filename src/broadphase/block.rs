@@ -2,10 +2,11 @@
 
 use fearless_simd::Simd;
 
+use crate::math::rows::{gather, row};
 use crate::math::simd::{WIDTH, Wide};
 use crate::math::{Aabb, Lanes, Mask, Real, Vec2};
 
-/// A box on its way into a layer.
+/// A box and its slot.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry<T: Real> {
     pub(super) bounds: Aabb<T>,
@@ -41,9 +42,11 @@ impl<T: Real> Block<T> {
     ) -> Boxes<T::Wide<S>> {
         let mut rows = [[T::ZERO; 4]; WIDTH];
         for lane in 0..WIDTH {
-            (rows[lane], self.slots[lane]) = (row(&entries[lane].bounds), entries[lane].slot);
+            let Entry { bounds, slot } = entries[lane];
+            (rows[lane], self.slots[lane]) = (row(bounds.min, bounds.max), *slot);
         }
-        let boxes = transpose(simd, &rows);
+        let [min, max] = gather::<T::Wide<S>>(simd, &rows);
+        let boxes = Boxes { min, max };
         (self.min_x, self.min_y) = (boxes.min.x.unload(), boxes.min.y.unload());
         (self.max_x, self.max_y) = (boxes.max.x.unload(), boxes.max.y.unload());
         boxes
@@ -80,6 +83,14 @@ impl<T: Real> From<&Aabb<T>> for Boxes<T> {
     }
 }
 
+impl<W: Wide<Scalar: Real>> Boxes<W> {
+    /// The same box in every lane.
+    #[inline(always)]
+    pub(super) fn splat(simd: W::Simd, bounds: &Aabb<W::Scalar>) -> Self {
+        Self { min: Vec2::splat(simd, bounds.min), max: Vec2::splat(simd, bounds.max) }
+    }
+}
+
 impl<L: Lanes> Boxes<L> {
     /// One bit for each lane in which the boxes overlap or touch.
     #[inline(always)]
@@ -90,50 +101,11 @@ impl<L: Lanes> Boxes<L> {
     }
 }
 
-/// A box as [`transpose`] takes it.
-#[inline(always)]
-pub(super) fn row<T: Real>(Aabb { min, max }: &Aabb<T>) -> [T; 4] {
-    [min.x, min.y, max.x, max.y]
-}
-
-/// Puts one box in each lane.
-#[inline(always)]
-pub(super) fn transpose<T: Real, S: Simd>(simd: S, rows: &[[T; 4]; WIDTH]) -> Boxes<T::Wide<S>> {
-    let [min_x, min_y, max_x, max_y] = Wide::columns(simd, rows);
-    Boxes { min: Vec2::new(min_x, min_y), max: Vec2::new(max_x, max_y) }
-}
-
-/// `vector` in every lane.
-#[inline(always)]
-pub(super) fn repeat<T: Real, S: Simd>(simd: S, vector: Vec2<T>) -> Vec2<T::Wide<S>> {
-    Vec2::new(Wide::splat(simd, vector.x), Wide::splat(simd, vector.y))
-}
-
-/// `bounds` in every lane.
-#[inline(always)]
-pub(super) fn repeat_box<T: Real, S: Simd>(simd: S, bounds: &Aabb<T>) -> Boxes<T::Wide<S>> {
-    Boxes { min: repeat(simd, bounds.min), max: repeat(simd, bounds.max) }
-}
-
 /// `bounds` grown by `margin` on each side, as far as finite numbers go.
 #[inline(always)]
 pub(super) fn widened<T: Real>(bounds: &Aabb<T>, margin: Vec2<T>) -> Aabb<T> {
     let edge = Vec2::new(T::GREATEST, T::GREATEST);
     Aabb { min: (bounds.min - margin).vmax(-edge), max: (bounds.max + margin).vmin(edge) }
-}
-
-/// The positions of the set bits, lowest first.
-#[inline(always)]
-pub(super) fn ones(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
-    let mut bits = bits.into();
-    core::iter::from_fn(
-        #[inline(always)]
-        move || {
-            let position = (bits != 0).then_some(bits.trailing_zeros() as usize)?;
-            bits &= bits - 1;
-            Some(position)
-        },
-    )
 }
 
 /// `count` of the items, evenly spread, but out of step with any pattern in their order.

@@ -2,18 +2,20 @@
 
 use fearless_simd::Simd;
 
-use super::block::{Block, Boxes, ones, repeat};
-use super::handle::BoxHandle;
-use super::store::{Home, Store};
+use super::block::{Block, Boxes};
+use super::store::{BoxStore, LayerId};
 use super::strips::{Strip, Strips};
-use crate::math::simd::Wide;
-use crate::math::simd::{WIDTH, with_simd};
+use crate::compiled::compile_once;
+use crate::math::rows::each_lane;
+use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::tolerance::{CULLING, roundings};
 use crate::math::{Lanes, Mask, Ray, Real, Vec2};
 
+compile_once!(BoxStore::<T>::cast);
+
 /// A box that moves in a straight line, in each lane.
 #[derive(Clone, Copy)]
-struct Mover<L> {
+struct MovingBox<L> {
     /// At time 0, the corner that leads along both axes.
     front: Vec2<L>,
     /// The opposite corner.
@@ -24,36 +26,36 @@ struct Mover<L> {
     downward: bool,
 }
 
-/// When a mover first and last touches something. It misses if it would leave before it enters.
+/// When a moving box first and last touches something. It misses if `leave` is before `enter`.
 #[derive(Clone, Copy)]
-struct Passage<L> {
+struct Interval<L> {
     enter: L,
     leave: L,
 }
 
-impl<L: Lanes> Passage<L> {
-    /// Keeps only the times between two others. A NaN, which is a mover gliding along a side,
+impl<L: Lanes> Interval<L> {
+    /// Keeps only the times between two others. A NaN, which comes of moving along a side,
     /// rules out nothing.
     #[inline(always)]
-    fn during(self, enter: L, leave: L) -> Self {
+    fn clipped(self, enter: L, leave: L) -> Self {
         Self { enter: enter.vmax(self.enter), leave: leave.vmin(self.leave) }
     }
 
     #[inline(always)]
-    fn happens(self) -> L::Mask {
+    fn is_hit(self) -> L::Mask {
         self.enter.at_most(later(self.leave, 1.0))
     }
 }
 
-/// A time put off by `steps` allowances for rounding.
+/// A time made later by `steps` allowances for rounding.
 #[inline(always)]
 fn later<L: Lanes>(time: L, steps: f64) -> L {
     time * time.constant(1.0 + steps * CULLING * L::PRECISION)
         + time.constant(steps * L::LEAST_SQUARE)
 }
 
-impl<T: Real> Mover<T> {
-    /// A mover a little larger than asked, to cover rounding.
+impl<T: Real> MovingBox<T> {
+    /// A box a little larger than asked, to cover rounding.
     #[inline(always)]
     fn new(ray: &Ray<T>, half_size: Vec2<T>) -> Self {
         let velocity = ray.direction + Vec2::ZERO;
@@ -64,89 +66,98 @@ impl<T: Real> Mover<T> {
     }
 
     #[inline(always)]
-    fn repeat<S: Simd>(&self, simd: S) -> Mover<T::Wide<S>> {
-        Mover {
-            front: repeat(simd, self.front),
-            back: repeat(simd, self.back),
-            velocity: repeat(simd, self.velocity),
+    fn splat<S: Simd>(&self, simd: S) -> MovingBox<T::Wide<S>> {
+        MovingBox {
+            front: Vec2::splat(simd, self.front),
+            back: Vec2::splat(simd, self.back),
+            velocity: Vec2::splat(simd, self.velocity),
             leftward: self.leftward,
             downward: self.downward,
         }
     }
 }
 
-impl<L: Lanes> Mover<L> {
-    /// The part of `times` in which the mover touches the heights `low..=high`.
+impl<L: Lanes> MovingBox<L> {
+    /// The part of `times` in which the box touches the heights `low..=high`.
     #[inline(always)]
-    fn through_heights(&self, low: L, high: L, times: Passage<L>) -> Passage<L> {
+    fn through_heights(&self, low: L, high: L, times: Interval<L>) -> Interval<L> {
         let (near, far) = if self.downward { (high, low) } else { (low, high) };
-        times.during((near - self.front.y) / self.velocity.y, (far - self.back.y) / self.velocity.y)
+        times
+            .clipped((near - self.front.y) / self.velocity.y, (far - self.back.y) / self.velocity.y)
     }
 
     #[inline(always)]
-    fn through(&self, Boxes { min, max }: &Boxes<L>, max_time: L) -> Passage<L> {
+    fn through(&self, Boxes { min, max }: &Boxes<L>, max_time: L) -> Interval<L> {
         let (near, far) = if self.leftward { (max.x, min.x) } else { (min.x, max.x) };
-        let times = Passage { enter: max_time.constant(0.0), leave: max_time }
-            .during((near - self.front.x) / self.velocity.x, (far - self.back.x) / self.velocity.x);
+        let times = Interval { enter: max_time.constant(0.0), leave: max_time }.clipped(
+            (near - self.front.x) / self.velocity.x,
+            (far - self.back.x) / self.velocity.x,
+        );
         self.through_heights(min.y, max.y, times)
     }
 }
 
-/// The greatest time that stays finite when it is put off.
+/// The greatest time that stays finite through [`later`].
 #[inline(always)]
-fn horizon<T: Real>() -> T {
+fn greatest_time<T: Real>() -> T {
     T::GREATEST * (T::ONE - roundings(16.0 * CULLING, T::ONE))
 }
 
-impl<T: Real> Store<T> {
-    #[inline]
-    pub(super) fn cast(
+impl<T: Real> BoxStore<T> {
+    /// Visits the slots of the boxes that a box, centred on the ray's point, touches by `max_time`.
+    /// `visit` returns a new limit, which is negative to stop.
+    #[inline(never)]
+    pub(crate) fn cast(
         &self,
         ray: &Ray<T>,
         half_size: Vec2<T>,
         max_time: T,
-        mut visit: impl FnMut(BoxHandle) -> T,
+        visit: &mut dyn FnMut(u32) -> T,
     ) {
-        let mover = Mover::new(ray, half_size);
-        let mut max_time = max_time.vmin(horizon());
-        let mut offer = |slot: u32, home: Home, max_time: T| match self.resident(slot, home) {
-            Some(proxy) if mover.through(&(&proxy.bounds).into(), max_time).happens() => {
-                let time = visit(proxy.handle.with_known_slot(slot));
-                if time < T::ZERO { -T::INFINITY } else { time.vmin(max_time) }
+        self.note_query();
+        let moving = MovingBox::new(ray, half_size);
+        let mut max_time = max_time.vmin(greatest_time());
+        let mut offer = |slot: u32, id: LayerId, max_time: T| {
+            if !self.confirm(slot, id, |bounds| moving.through(&bounds.into(), max_time).is_hit()) {
+                return max_time;
             }
-            _ => max_time,
+            let time = visit(slot);
+            if time < T::ZERO { -T::INFINITY } else { time.vmin(max_time) }
         };
-        for (home, layer) in self.layers() {
+        for (id, layer) in self.layers() {
             let half_size = half_size + layer.slack();
-            let mover = Mover::new(ray, half_size);
-            let margin = (mover.front - mover.back).vabs() * T::HALF;
+            let moving = MovingBox::new(ray, half_size);
+            let margin = (moving.front - moving.back).vabs() * T::HALF;
             let mut search = Search {
                 ray,
-                mover,
-                scout: Mover::new(ray, margin + ray.origin.vabs() * roundings(CULLING, T::ONE)),
+                moving,
+                padded: MovingBox::new(
+                    ray,
+                    margin + ray.origin.vabs() * roundings(CULLING, T::ONE),
+                ),
                 max_time,
-                offer: |slot, max_time| offer(slot, home, max_time),
+                offer: |slot, max_time| offer(slot, id, max_time),
             };
             with_simd!(simd => for level in layer.levels() {
                 search.level(simd, level);
             });
             max_time = search.max_time;
         }
-        for &slot in &self.loose {
-            max_time = offer(slot, Home::LOOSE, max_time);
+        for &slot in &self.unindexed {
+            max_time = offer(slot, LayerId::UNINDEXED, max_time);
         }
     }
 }
 
 /// A cast through one layer.
 ///
-/// An entry is offered by the strip that holds the height at which the mover first touches it.
+/// A box may lie in several strips. It is visited from the one in which it is first touched.
 struct Search<'a, T: Real, F> {
     ray: &'a Ray<T>,
     /// Decides which entries are hit.
-    mover: Mover<T>,
+    moving: MovingBox<T>,
     /// Decides where to look. It is larger, so that rounding cannot hide a hit from its strip.
-    scout: Mover<T>,
+    padded: MovingBox<T>,
     max_time: T,
     /// Takes a slot and the time limit, and returns the new limit.
     offer: F,
@@ -155,26 +166,26 @@ struct Search<'a, T: Real, F> {
 impl<T: Real, F: FnMut(u32, T) -> T> Search<'_, T, F> {
     #[inline(always)]
     fn level<S: Simd>(&mut self, simd: S, level: &Strips<T>) {
-        let scout = self.scout;
-        let inside = scout.through(&(&level.bounds).into(), self.max_time);
-        if !inside.happens() {
+        let padded = self.padded;
+        let inside = padded.through(&(&level.bounds).into(), self.max_time);
+        if !inside.is_hit() {
             return;
         }
-        let step = if scout.downward { -1 } else { 1 };
+        let step = if padded.downward { -1 } else { 1 };
         let mut index =
-            level.cuts.strip_at(simd, scout.back.y + scout.velocity.y * earlier(inside.enter));
+            level.cuts.strip_at(simd, padded.back.y + padded.velocity.y * earlier(inside.enter));
         while let Some(strip) = level.strips.get(index) {
             let (near, limit) = (
-                if scout.downward { strip.ceiling } else { strip.floor },
+                if padded.downward { strip.ceiling } else { strip.floor },
                 later(inside.leave.vmin(self.max_time), 4.0),
             );
-            if (near - scout.front.y) / scout.velocity.y > limit || limit < T::ZERO {
+            if (near - padded.front.y) / padded.velocity.y > limit || limit < T::ZERO {
                 return;
             }
             let (low, high) =
                 (strip.floor.vmax(strip.bounds.min.y), strip.ceiling.vmin(strip.bounds.max.y));
-            let times = scout.through_heights(low, high, Passage { leave: limit, ..inside });
-            let times = Passage { enter: earlier(times.enter), leave: later(times.leave, 4.0) };
+            let times = padded.through_heights(low, high, Interval { leave: limit, ..inside });
+            let times = Interval { enter: earlier(times.enter), leave: later(times.leave, 4.0) };
             if times.enter <= times.leave {
                 self.strip(simd, level, strip, times);
             }
@@ -182,10 +193,10 @@ impl<T: Real, F: FnMut(u32, T) -> T> Search<'_, T, F> {
         }
     }
 
-    /// Tests, in the direction of travel, the blocks that the scout passes during `times`.
+    /// Tests, in the direction of travel, the blocks that the padded box passes clipped `times`.
     #[inline(always)]
-    fn strip<S: Simd>(&mut self, simd: S, level: &Strips<T>, strip: &Strip<T>, times: Passage<T>) {
-        let Mover { front, back, velocity, leftward, .. } = self.scout;
+    fn strip<S: Simd>(&mut self, simd: S, level: &Strips<T>, strip: &Strip<T>, times: Interval<T>) {
+        let MovingBox { front, back, velocity, leftward, .. } = self.padded;
         let blocks = &level.blocks[strip.blocks.clone()];
         let spans = &level.spans[strip.blocks.clone()];
         let from = back.x + velocity.x * times.enter;
@@ -211,13 +222,15 @@ impl<T: Real, F: FnMut(u32, T) -> T> Search<'_, T, F> {
     #[inline(always)]
     fn block<S: Simd>(&mut self, simd: S, block: &Block<T>, strip: &Strip<T>) {
         let boxes = block.load(simd);
-        let passage = self.mover.repeat(simd).through(&boxes, Wide::splat(simd, self.max_time));
-        let mut hits = passage.happens().bits();
+        let interval = self.moving.splat(simd).through(&boxes, Wide::splat(simd, self.max_time));
+        let mut hits = interval.is_hit().bits();
         if hits == 0 {
             return;
         }
-        let times: [T; WIDTH] = passage.enter.unload();
-        while let Some(lane) = ones(hits).reduce(|a, b| if times[b] < times[a] { b } else { a }) {
+        let times: [T; WIDTH] = interval.enter.unload();
+        while let Some(lane) =
+            each_lane(hits).reduce(|a, b| if times[b] < times[a] { b } else { a })
+        {
             hits &= !(1 << lane);
             if times[lane] > later(self.max_time, 1.0) {
                 return;
@@ -230,7 +243,7 @@ impl<T: Real, F: FnMut(u32, T) -> T> Search<'_, T, F> {
     }
 }
 
-/// A time brought forward by more than rounding can have put it off.
+/// A time made earlier by more than its rounding error.
 #[inline(always)]
 fn earlier<T: Real>(time: T) -> T {
     time * (T::ONE - roundings(4.0 * CULLING, T::ONE)) - T::of(T::LEAST_SQUARE)

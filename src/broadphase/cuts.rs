@@ -6,15 +6,16 @@ use fearless_simd::Simd;
 
 use super::block::{Entry, sample};
 use super::sort::Sorter;
+use crate::buffers::clone_fields;
 use crate::math::simd::{WIDTH, Wide};
 use crate::math::{Aabb, Lanes, Mask, Real};
 
-/// A strip starts this many boxes for each that crosses its ceiling, which makes it about this
-/// many boxes tall and bounds the number of copies.
+/// A cut is made only where at most one box in this many straddles it. That bounds the number of
+/// copies, and makes a strip about this many boxes tall.
 const HEIGHT: usize = 6;
-/// One box in so many is looked at.
+/// One box in this many is sampled.
 const STRIDE: usize = 16;
-/// The least number of sampled boxes that a strip starts.
+/// The least number of sampled boxes that start in a strip.
 const LEAST_SAMPLES: usize = 2;
 /// A strip with this many times the square root of all the boxes is cut, however wide it is.
 const POPULATION: usize = 3;
@@ -22,7 +23,7 @@ const POPULATION: usize = 3;
 const BRANCHES: usize = WIDTH + 1;
 
 /// Ascending heights. A cut belongs to the strip above it.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Cuts<T> {
     /// The top of each strip. The last is infinite.
     pub(super) ceilings: Vec<T>,
@@ -30,17 +31,13 @@ pub(super) struct Cuts<T> {
     tree: Vec<[T; WIDTH]>,
 }
 
+clone_fields!(Cuts<T: Clone> { ceilings, tree });
+
 /// The buffers that choosing cuts needs.
-#[derive(Debug)]
-pub(super) struct Survey<T: Real> {
+#[derive(Debug, Default)]
+pub(super) struct CutScratch<T: Real> {
     boxes: Vec<Aabb<T>>,
     tops: Vec<T>,
-}
-
-impl<T: Real> Default for Survey<T> {
-    fn default() -> Self {
-        Self { boxes: Vec::new(), tops: Vec::new() }
-    }
 }
 
 impl<T: Real> Cuts<T> {
@@ -50,7 +47,7 @@ impl<T: Real> Cuts<T> {
         self.strips_at(simd, [y.vmin(T::GREATEST)])[0]
     }
 
-    /// The strips of several finite heights. Descending in step hides the wait for each step.
+    /// The strips of several finite heights. Searching for them together hides the latency.
     #[inline(always)]
     pub(super) fn strips_at<S: Simd, const N: usize>(
         &self,
@@ -71,28 +68,28 @@ impl<T: Real> Cuts<T> {
     pub(super) fn choose(
         &mut self,
         entries: &[Entry<T>],
-        survey: &mut Survey<T>,
+        scratch: &mut CutScratch<T>,
         sorter: &mut Sorter<T>,
     ) {
         self.ceilings.clear();
         if entries.len() >= 2 * LEAST_SAMPLES * STRIDE {
-            self.cut(entries, survey, sorter);
+            self.cut(entries, scratch, sorter);
         }
-        self.plant_tree();
+        self.build_tree();
         self.ceilings.push(T::INFINITY);
     }
 
-    /// Walks up through a sample. It cuts where few boxes cross for the many passed, once the
-    /// strip's blocks would be no wider than tall.
-    fn cut(&mut self, entries: &[Entry<T>], survey: &mut Survey<T>, sorter: &mut Sorter<T>) {
-        let Survey { boxes, tops } = survey;
+    /// Walks up through a sample of the boxes. It cuts where few of them straddle the cut, once the
+    /// strip's blocks would be no wider than they are tall.
+    fn cut(&mut self, entries: &[Entry<T>], scratch: &mut CutScratch<T>, sorter: &mut Sorter<T>) {
+        let CutScratch { boxes, tops } = scratch;
         boxes.clear();
         boxes.extend(sample(entries, entries.len() / STRIDE).map(|entry| entry.bounds));
         tops.clear();
         tops.extend(sorter.order(boxes, |b| b.max.y).iter().map(|&i| boxes[i as usize].max.y));
         let order = sorter.order(boxes, |b| b.min.y);
 
-        let plenty = POPULATION * entries.len().isqrt() / STRIDE;
+        let max_count = POPULATION * entries.len().isqrt() / STRIDE;
         let (mut ended, mut started_below) = (0, 0);
         let mut corners = Aabb::around(boxes[order[0] as usize].min);
         for (started, &index) in order.iter().enumerate() {
@@ -104,7 +101,7 @@ impl<T: Real> Cuts<T> {
             let block_width = (corners.max.x - corners.min.x) * T::of(WIDTH as f64 / STRIDE as f64);
             let is_tall = (corner.y - corners.min.y) * T::of(count as f64) >= block_width;
             let is_cheap = count >= (HEIGHT * (started - ended)).max(LEAST_SAMPLES);
-            if is_cheap && (is_tall || count >= plenty) && corner.y > corners.max.y {
+            if is_cheap && (is_tall || count >= max_count) && corner.y > corners.max.y {
                 self.ceilings.push(corner.y);
                 (started_below, corners) = (started, Aabb::around(corner));
             }
@@ -112,7 +109,7 @@ impl<T: Real> Cuts<T> {
         }
     }
 
-    fn plant_tree(&mut self) {
+    fn build_tree(&mut self) {
         self.tree.clear();
         let mut leaves = 1;
         while leaves <= self.ceilings.len() {

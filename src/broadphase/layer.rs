@@ -5,22 +5,23 @@ use core::ops::Range;
 
 use super::block::{Entry, sample};
 use super::sort::compare;
-use super::strips::{Strips, Workshop};
+use super::strips::{BuildScratch, Strips};
+use crate::buffers::clone_fields;
 use crate::math::{Aabb, Real, Vec2, tolerance};
 
 /// How many boxes are measured: half the square root of all, brought into this range.
 const SAMPLE: Range<usize> = 32..512;
 /// How many times the usual width or height a box may have and stay in the level.
 const SPREAD: f64 = 12.0;
-/// So few boxes share a level, whatever their sizes.
+/// Up to this many boxes share a level, whatever their sizes.
 const FEW: usize = 32;
 /// The last level takes all the boxes that are left.
 const MAX_LEVELS: usize = 48;
 /// How many usual sizes a box may move before queries stop looking for it where it was.
-const LEEWAY: f64 = 3.0;
+const MAX_SLACK: f64 = 3.0;
 
 /// Boxes as they were when the layer was built, in levels by size.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Layer<T: Real> {
     /// Those past `depth` only keep their memory.
     levels: Vec<Strips<T>>,
@@ -29,16 +30,32 @@ pub(super) struct Layer<T: Real> {
     /// How far its boxes now stick out of their entries, at most.
     slack: Vec2<T>,
     max_slack: Vec2<T>,
+    /// Whether each entry is still the box in its slot. A query then need not check.
+    pub(super) is_exact: bool,
 }
+
+clone_fields!(Layer<T: Real> { levels, depth, len, slack, max_slack, is_exact });
 
 impl<T: Real> Layer<T> {
     pub(super) fn new() -> Self {
-        Self { levels: Vec::new(), depth: 0, len: 0, slack: Vec2::ZERO, max_slack: Vec2::ZERO }
+        Self {
+            levels: Vec::new(),
+            depth: 0,
+            len: 0,
+            slack: Vec2::ZERO,
+            max_slack: Vec2::ZERO,
+            is_exact: false,
+        }
     }
 
     #[inline(always)]
     pub(super) fn levels(&self) -> &[Strips<T>] {
         &self.levels[..self.depth]
+    }
+
+    /// The slot of each entry, once.
+    pub(super) fn slots(&self) -> impl Iterator<Item = u32> {
+        self.levels().iter().flat_map(Strips::slots)
     }
 
     /// The number of entries, with those whose boxes have since left.
@@ -52,9 +69,10 @@ impl<T: Real> Layer<T> {
         self.slack * (T::ONE + tolerance::roundings(tolerance::CULLING, T::ONE))
     }
 
-    /// Lets queries find at `bounds` a box that was entered at `entered`, unless that is too far.
+    /// Widens the slack so that queries find a box that has moved from `entered` to `bounds`.
+    /// Returns false, and changes nothing, if it has moved too far.
     #[inline(always)]
-    pub(super) fn stretch(&mut self, entered: &Aabb<T>, bounds: &Aabb<T>) -> bool {
+    pub(super) fn widen_slack(&mut self, entered: &Aabb<T>, bounds: &Aabb<T>) -> bool {
         let excess = (entered.min - bounds.min).vmax(bounds.max - entered.max);
         if (excess.x <= self.slack.x) & (excess.y <= self.slack.y) {
             return true;
@@ -66,19 +84,19 @@ impl<T: Real> Layer<T> {
         is_near
     }
 
-    /// For when every box that stuck out has left.
-    pub(super) fn tighten(&mut self) {
+    /// Call this once every box that stuck out of its entry has left the layer.
+    pub(super) fn clear_slack(&mut self) {
         self.slack = Vec2::ZERO;
     }
 
     /// Replaces the contents. It reorders `entries`.
-    pub(super) fn build(&mut self, mut entries: &mut [Entry<T>], shop: &mut Workshop<T>) {
+    pub(super) fn build(&mut self, mut entries: &mut [Entry<T>], scratch: &mut BuildScratch<T>) {
         (self.depth, self.len, self.slack) = (0, entries.len(), Vec2::ZERO);
         while !entries.is_empty() {
-            let sizes = Sizes::of(entries, &mut shop.sizes);
+            let sizes = Sizes::of(entries, &mut scratch.sizes);
             if self.depth == 0 {
                 let farthest = Vec2::new(T::RANGE, T::RANGE);
-                self.max_slack = (sizes.usual * T::of(2.0 * LEEWAY)).vmin(farthest);
+                self.max_slack = (sizes.usual * T::of(2.0 * MAX_SLACK)).vmin(farthest);
             }
             let takes_all = entries.len() <= FEW || self.depth + 1 == MAX_LEVELS;
             let count = if takes_all { entries.len() } else { partition(entries, sizes.limit) };
@@ -86,7 +104,7 @@ impl<T: Real> Layer<T> {
             if self.levels.len() == self.depth {
                 self.levels.push(Strips::new());
             }
-            self.levels[self.depth].build(level, shop);
+            self.levels[self.depth].build(level, scratch);
             self.depth += 1;
             entries = larger;
         }
@@ -105,8 +123,9 @@ impl<T: Real> Sizes<T> {
         let count = (entries.len().isqrt() / 2).clamp(SAMPLE.start, SAMPLE.end);
         sizes.clear();
         sizes.extend(sample(entries, count).map(|entry| entry.bounds.half_size()));
-        // Flat boxes can pile up within a strip cut for tall ones, so heights are judged by
-        // nearly the least: too few are flatter to matter. Narrow boxes do no such harm.
+        // Many flat boxes could stack up in a strip that was cut for tall ones, and make its sweep
+        // quadratic. So the height limit comes from nearly the flattest box of the sample. Narrow
+        // boxes do no such harm, so the width limit comes from the median.
         sizes.sort_unstable_by(|a, b| compare(&a.y, &b.y));
         let usual_height = sizes[sizes.len() / 2].y;
         let tallest = sizes[(sizes.len() / 16).min(2)].y * T::of(SPREAD);

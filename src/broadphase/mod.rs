@@ -21,25 +21,26 @@
 //! a counting sort, and swept eight boxes against eight. Boxes much larger than the rest go to
 //! further *levels*, each with strips of its own.
 //!
-//! Only *hot* boxes, those that have moved lately, are sorted and swept in every update. Fixed and
-//! calm boxes lie in *cold* layers. The calm ones are fattened, and their pairs are kept and only
-//! checked against the true boxes. A box that leaves its fat box turns hot, and a cold layer is
+//! Only *active* boxes, those that have moved lately, are sorted and swept in every update. The
+//! rest are *cached*: they are indexed by fat boxes, and the pairs of those are kept and only
+//! checked against the true boxes. A box that leaves its fat box becomes active, and the cache is
 //! rebuilt once sweeping the boxes that could join it has cost as much as the rebuild. While more
-//! than about a third of the moving boxes are restless, all of them stay hot.
+//! than about a third of the moving boxes keep leaving their fat boxes, none of them is cached.
 //!
 //! Queries search the same strips. Between updates they look a little wider, to cover boxes that
-//! have moved a little, while new boxes and those that jumped are indexed in batches.
+//! have moved a little. New boxes and those that jumped go into small indexes of their own.
 //!
 //! With the `parallel` feature, sets of more than about 16,000 boxes share their strips between
 //! rayon's threads. The pairs and their order stay the same.
 
 mod block;
+mod cache;
 mod cast;
 mod cuts;
 mod handle;
-mod heat;
 mod layer;
 mod nearest;
+mod pairs;
 mod region;
 mod sort;
 mod store;
@@ -47,7 +48,10 @@ mod strips;
 mod sweep;
 mod sweep_and_prune;
 mod threads;
-mod update;
 
 pub use handle::{BoxHandle, BoxPair};
+pub(crate) use pairs::PairFinder;
+pub(crate) use sort::{merge_sorted, pack, unpack};
+pub(crate) use store::BoxStore;
+pub(crate) use sweep_and_prune::MAX_PAIR_LIMIT;
 pub use sweep_and_prune::SweepAndPrune;

@@ -4,14 +4,17 @@ use core::ptr;
 
 use fearless_simd::Simd;
 
-use super::block::{Block, Boxes, ones, repeat_box, widened};
-use super::handle::BoxHandle;
+use super::block::{Block, Boxes, widened};
 use super::sort::compare;
-use super::store::{Home, Store};
+use super::store::{BoxStore, LayerId};
 use super::strips::{Strip, Strips};
+use crate::compiled::compile_once;
+use crate::math::rows::each_lane;
 use crate::math::simd::{Wide, with_simd};
 use crate::math::tolerance::{CULLING, roundings};
 use crate::math::{Aabb, Lanes, Mask, Real, Vec2};
+
+compile_once!(BoxStore::<T>::nearest);
 
 /// A limit on distance, in a form that needs no square root.
 #[derive(Clone, Copy)]
@@ -46,36 +49,36 @@ fn gap<L: Lanes>(a: &Boxes<L>, b: &Boxes<L>) -> Vec2<L> {
     (a.min - b.max).vmax(b.min - a.max)
 }
 
-impl<T: Real> Store<T> {
-    #[inline]
-    pub(super) fn nearest(
+impl<T: Real> BoxStore<T> {
+    /// Visits the slots of the boxes within a distance of `region`. `visit` returns a new limit.
+    #[inline(never)]
+    pub(crate) fn nearest(
         &self,
         region: &Aabb<T>,
         mut max_distance: T,
-        mut visit: impl FnMut(BoxHandle) -> T,
+        visit: &mut dyn FnMut(u32) -> T,
     ) {
+        self.note_query();
         let mut radius = Radius::new(max_distance);
-        let mut offer = |slot: u32, home: Home, radius: &mut Radius<T>| {
-            if let Some(proxy) = self.resident(slot, home)
-                && radius.covers(gap(&region.into(), &(&proxy.bounds).into()))
-            {
-                max_distance = visit(proxy.handle.with_known_slot(slot)).vmin(max_distance);
+        let mut offer = |slot: u32, id: LayerId, radius: &mut Radius<T>| {
+            if self.confirm(slot, id, |bounds| radius.covers(gap(&region.into(), &bounds.into()))) {
+                max_distance = visit(slot).vmin(max_distance);
                 *radius = Radius::new(max_distance);
             }
         };
         let levels = || {
-            self.layers().flat_map(|(home, layer)| {
-                layer.levels().iter().map(move |level| (home, layer.slack(), level))
+            self.layers().flat_map(|(id, layer)| {
+                layer.levels().iter().map(move |level| (id, layer.slack(), level))
             })
         };
         // Seen from afar a level's boxes are all about as near, so the nearest level goes first.
-        let remoteness = |level: &Strips<T>| {
+        let distance_to = |level: &Strips<T>| {
             let Vec2 { x, y } = gap(&region.into(), &(&level.bounds).into());
             x.vmax(y)
         };
-        let first = levels().min_by(|a, b| compare(&remoteness(a.2), &remoteness(b.2)));
+        let first = levels().min_by(|a, b| compare(&distance_to(a.2), &distance_to(b.2)));
         let others = levels().filter(|other| first.is_some_and(|first| !ptr::eq(first.2, other.2)));
-        for (home, slack, level) in first.into_iter().chain(others) {
+        for (id, slack, level) in first.into_iter().chain(others) {
             let mut region = *region;
             if slack != Vec2::ZERO {
                 let scale = region.min.vabs().vmax(region.max.vabs());
@@ -85,19 +88,20 @@ impl<T: Real> Store<T> {
                 region,
                 middle: region.middle().vmax(region.min).vmin(region.max),
                 radius: &mut radius,
-                offer: |slot, radius: &mut Radius<T>| offer(slot, home, radius),
+                offer: |slot, radius: &mut Radius<T>| offer(slot, id, radius),
             };
             with_simd!(simd => search.level(simd, level));
         }
-        for &slot in &self.loose {
-            offer(slot, Home::LOOSE, &mut radius);
+        for &slot in &self.unindexed {
+            offer(slot, LayerId::UNINDEXED, &mut radius);
         }
     }
 }
 
 /// A search outward through one layer.
 ///
-/// An entry is offered by the strip that holds the part of it nearest in height to `middle`.
+/// A box may lie in several strips. It is visited from the one in which it comes nearest in height
+/// to `middle`.
 struct Search<'a, T: Real, F> {
     region: Aabb<T>,
     middle: Vec2<T>,
@@ -167,7 +171,7 @@ impl<T: Real, F: FnMut(u32, &mut Radius<T>)> Search<'_, T, F> {
     #[inline(always)]
     fn block<S: Simd>(&mut self, simd: S, block: &Block<T>, strip: &Strip<T>) {
         let boxes = block.load(simd);
-        let gaps = gap(&boxes, &repeat_box(simd, &self.region));
+        let gaps = gap(&boxes, &Boxes::splat(simd, &self.region));
         let radius: Radius<T::Wide<S>> = Radius {
             scale: Wide::splat(simd, self.radius.scale),
             square: Wide::splat(simd, self.radius.square),
@@ -176,7 +180,9 @@ impl<T: Real, F: FnMut(u32, &mut Radius<T>)> Search<'_, T, F> {
         let mut near = (radius.covers(gaps) & is_box).bits();
         let (x, y) = (gaps.x.unload(), gaps.y.unload());
         let ranks = gaps.x.vmax(gaps.y).unload();
-        while let Some(lane) = ones(near).reduce(|a, b| if ranks[b] < ranks[a] { b } else { a }) {
+        while let Some(lane) =
+            each_lane(near).reduce(|a, b| if ranks[b] < ranks[a] { b } else { a })
+        {
             near &= !(1 << lane);
             if self.radius.covers(Vec2::new(x[lane], y[lane]))
                 && strip.holds(self.middle.y.vclamp(block.min_y[lane], block.max_y[lane]))

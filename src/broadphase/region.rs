@@ -4,50 +4,53 @@ use core::ops::ControlFlow;
 
 use fearless_simd::Simd;
 
-use super::block::{ones, repeat_box, widened};
-use super::handle::BoxHandle;
-use super::store::{Home, Store};
+use super::block::{Boxes, widened};
+use super::store::{BoxStore, LayerId};
 use super::strips::{Strip, Strips};
+use crate::compiled::compile_once;
+use crate::math::rows::each_lane;
 use crate::math::simd::{Wide, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Real};
 
-impl<T: Real> Store<T> {
-    #[inline]
-    pub(super) fn overlapping<B>(
+compile_once!(BoxStore::<T>::overlapping);
+
+impl<T: Real> BoxStore<T> {
+    /// Visits the slots of the boxes that overlap `region`, until `visit` breaks.
+    #[inline(never)]
+    pub(crate) fn overlapping(
         &self,
         region: &Aabb<T>,
-        mut visit: impl FnMut(BoxHandle) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        let mut offer = |slot: u32, home: Home| match self.resident(slot, home) {
-            Some(proxy) if proxy.bounds.intersects(region) => {
-                visit(proxy.handle.with_known_slot(slot))
-            }
-            _ => ControlFlow::Continue(()),
+        visit: &mut dyn FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.note_query();
+        let mut offer = |slot: u32, id: LayerId| {
+            let is_hit = self.confirm(slot, id, |bounds| bounds.intersects(region));
+            if is_hit { visit(slot) } else { ControlFlow::Continue(()) }
         };
-        for (home, layer) in self.layers() {
+        for (id, layer) in self.layers() {
             let region = widened(region, layer.slack());
             for level in layer.levels() {
-                with_simd!(simd => level.overlapping(simd, &region, |slot| offer(slot, home)))?;
+                with_simd!(simd => level.overlapping(simd, &region, |slot| offer(slot, id)))?;
             }
         }
-        self.loose.iter().try_for_each(|&slot| offer(slot, Home::LOOSE))
+        self.unindexed.iter().try_for_each(|&slot| offer(slot, LayerId::UNINDEXED))
     }
 }
 
 impl<T: Real> Strips<T> {
     /// Visits the slot of each entry that overlaps `region`, once.
     #[inline(always)]
-    pub(super) fn overlapping<S: Simd, B>(
+    pub(super) fn overlapping<S: Simd>(
         &self,
         simd: S,
         region: &Aabb<T>,
-        mut visit: impl FnMut(u32) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
+        mut visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         if !self.bounds.intersects(region) {
             return ControlFlow::Continue(());
         }
-        let wide_region = repeat_box(simd, region);
-        // After the first strip only natives count: the others have been seen below.
+        let wide_region = Boxes::splat(simd, region);
+        // After the first strip, only the boxes that a strip owns count: the rest were seen below.
         let mut floor = -T::INFINITY;
         for strip in &self.strips[self.cuts.strip_at(simd, region.min.y)..] {
             for index in self.first_block(strip, region)..strip.blocks.end {
@@ -57,7 +60,7 @@ impl<T: Real> Strips<T> {
                 let block = &self.blocks[index];
                 let boxes = block.load(simd);
                 let unseen = boxes.min.y.at_least(Wide::splat(simd, floor)).bits();
-                for lane in ones(boxes.overlaps(&wide_region) & unseen) {
+                for lane in each_lane(boxes.overlaps(&wide_region) & unseen) {
                     visit(block.slots[lane])?;
                 }
             }

@@ -6,17 +6,41 @@ use core::ops::Range;
 
 use fearless_simd::Simd;
 
-use super::handle::unpack;
 use super::threads;
+use crate::buffers::room;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Real};
 
-/// A cell with more items than this is sorted further.
-const CROWD: u32 = 16;
-/// How often a crowd of close coordinates is spread out again before they are compared instead.
+/// A bucket with more items than this is sorted further.
+const BUCKET_LIMIT: u32 = 16;
+/// How often an overfull bucket gets another counting pass before a comparison sort takes over.
 const MAX_DEPTH: u32 = 4;
-/// The most cells in one pass: few enough to be counted exactly in an `f32`.
-const MAX_CELLS: usize = 1 << 22;
+/// The most buckets in one pass: few enough to be counted exactly in an `f32`.
+const MAX_BUCKETS: usize = 1 << 22;
+
+/// Two slots in one number, which sorts by the lesser slot and then by the greater.
+#[inline(always)]
+pub(crate) fn pack(one: u32, other: u32) -> u64 {
+    u64::from(one.min(other)) << 32 | u64::from(one.max(other))
+}
+
+/// The inverse of [`pack`], the lesser slot first.
+#[inline(always)]
+pub(crate) fn unpack(pair: u64) -> [u32; 2] {
+    [(pair >> 32) as u32, pair as u32]
+}
+
+/// Merges sorted `extra` pairs into `pairs`, which holds other sorted pairs and then room for these.
+pub(crate) fn merge_sorted(extra: &[u64], pairs: &mut [u64]) {
+    let mut others = pairs.len() - extra.len();
+    for (earlier, &pair) in extra.iter().enumerate().rev() {
+        while others > 0 && pairs[others - 1] > pair {
+            pairs[others + earlier] = pairs[others - 1];
+            others -= 1;
+        }
+        pairs[others + earlier] = pair;
+    }
+}
 
 /// The order of two numbers, neither of which is NaN.
 #[inline(always)]
@@ -24,53 +48,40 @@ pub(super) fn compare<T: Real>(a: &T, b: &T) -> Ordering {
     a.partial_cmp(b).unwrap_or(Ordering::Equal)
 }
 
-/// Makes a buffer at least so long, and returns that much of it.
-#[inline(always)]
-pub(super) fn room<I: Clone>(buffer: &mut Vec<I>, len: usize, filler: I) -> &mut [I] {
-    if buffer.len() < len {
-        if buffer.capacity() < len {
-            // A little extra lets the need waver from frame to frame without a new allocation.
-            buffer.reserve(len + len / 4 - buffer.len());
-        }
-        buffer.resize(len, filler);
-    }
-    &mut buffer[..len]
-}
-
 /// One pass of a counting sort.
 #[derive(Clone, Debug, Default)]
-struct Cells {
+struct Buckets {
     starts: Vec<u32>,
-    /// The places of cells that held too many items, each with the depth of its pass.
-    crowds: Vec<(Range<usize>, u32)>,
+    /// The ranges of the buckets that held too many items, each with the depth of its pass.
+    overfull: Vec<(Range<usize>, u32)>,
 }
 
-impl Cells {
-    /// Writes items to `out[offset..]` in the order of their cells, and notes the crowded ones.
+impl Buckets {
+    /// Writes items to `out[offset..]` in the order of their buckets, and notes the overfull ones.
     #[inline(always)]
-    fn spread<I>(
+    fn scatter<I>(
         &mut self,
         items: impl Iterator<Item = (usize, I)> + Clone,
-        cell_count: usize,
+        bucket_count: usize,
         out: &mut [I],
         offset: usize,
         depth: u32,
     ) {
-        let starts = room(&mut self.starts, cell_count, 0);
+        let starts = room(&mut self.starts, bucket_count, 0);
         starts.fill(0);
-        items.clone().for_each(|(cell, _)| starts[cell] += 1);
+        items.clone().for_each(|(bucket, _)| starts[bucket] += 1);
         let mut total = offset as u32;
         for start in &mut *starts {
             let count = core::mem::replace(start, total);
-            if count > CROWD {
-                self.crowds.push((total as usize..(total + count) as usize, depth));
+            if count > BUCKET_LIMIT {
+                self.overfull.push((total as usize..(total + count) as usize, depth));
             }
             total += count;
         }
-        for (cell, item) in items {
-            let place = starts[cell];
-            starts[cell] = place + 1;
-            out[place as usize] = item;
+        for (bucket, item) in items {
+            let position = starts[bucket];
+            starts[bucket] = position + 1;
+            out[position as usize] = item;
         }
     }
 }
@@ -84,41 +95,42 @@ pub(super) fn sort_pairs(pairs: &mut [u64], slots: Range<usize>, sorters: &mut [
     let [slot, _] = unpack(*pairs.select_nth_unstable(middle).1);
     let (pairs, sorters) = (pairs.split_at_mut(middle), sorters.split_at_mut(sorters.len() / 2));
     threads::join(
-        || sort_pairs(pairs.0, slots.start..slot + 1, sorters.0),
-        || sort_pairs(pairs.1, slot..slots.end, sorters.1),
+        || sort_pairs(pairs.0, slots.start..slot as usize + 1, sorters.0),
+        || sort_pairs(pairs.1, slot as usize..slots.end, sorters.1),
     );
 }
 
 /// The buffers for sorting pairs on one thread.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PairSorter {
-    cells: Cells,
+    buckets: Buckets,
     spare: Vec<u64>,
 }
 
 impl PairSorter {
     fn sort(&mut self, pairs: &mut [u64], slots: Range<usize>) {
-        if pairs.len() <= CROWD as usize {
+        if pairs.len() <= BUCKET_LIMIT as usize {
             return pairs.sort_unstable();
         }
         let shift = (slots.len() / pairs.len()).max(1).ilog2();
         let spare = room(&mut self.spare, pairs.len(), 0);
-        let items = pairs.iter().map(|&pair| ((unpack(pair)[0] - slots.start) >> shift, pair));
-        self.cells.spread(items, (slots.len() >> shift) + 1, spare, 0, 0);
-        while let Some((range, depth)) = self.cells.crowds.pop() {
-            if depth == MAX_DEPTH || range.len() < 4 * CROWD as usize {
+        let items =
+            pairs.iter().map(|&pair| ((unpack(pair)[0] as usize - slots.start) >> shift, pair));
+        self.buckets.scatter(items, (slots.len() >> shift) + 1, spare, 0, 0);
+        while let Some((range, depth)) = self.buckets.overfull.pop() {
+            if depth == MAX_DEPTH || range.len() < 4 * BUCKET_LIMIT as usize {
                 spare[range].sort_unstable();
                 continue;
             }
-            let crowd = &mut pairs[range.clone()];
-            crowd.copy_from_slice(&spare[range.clone()]);
-            let (least, greatest) = crowd
+            let subset = &mut pairs[range.clone()];
+            subset.copy_from_slice(&spare[range.clone()]);
+            let (least, greatest) = subset
                 .iter()
                 .fold((u64::MAX, 0), |(low, high), &pair| (low.min(pair), high.max(pair)));
-            let shift = ((greatest - least) / crowd.len() as u64).max(1).ilog2();
-            let cell = |pair: u64| ((pair - least) >> shift) as usize;
-            let items = crowd.iter().map(|&pair| (cell(pair), pair));
-            self.cells.spread(items, cell(greatest) + 1, spare, range.start, depth + 1);
+            let shift = ((greatest - least) / subset.len() as u64).max(1).ilog2();
+            let bucket = |pair: u64| ((pair - least) >> shift) as usize;
+            let items = subset.iter().map(|&pair| (bucket(pair), pair));
+            self.buckets.scatter(items, bucket(greatest) + 1, spare, range.start, depth + 1);
         }
 
         // Two passes of a bubble sort, which has no branch to mispredict, leave little to insert.
@@ -135,11 +147,12 @@ impl PairSorter {
 /// Sorts by a coordinate.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sorter<T> {
-    cells: Cells,
+    buckets: Buckets,
     order: Vec<u32>,
-    crowd: Vec<u32>,
+    subset: Vec<u32>,
     keys: Vec<T>,
-    places: Vec<u32>,
+    /// The bucket of each key.
+    assigned: Vec<u32>,
 }
 
 impl<T: Real> Sorter<T> {
@@ -151,57 +164,59 @@ impl<T: Real> Sorter<T> {
         order
     }
 
-    /// As [`Sorter::order`], except that an index may be a few places off.
+    /// As [`Sorter::order`], except that an index may be a few positions off.
     #[inline]
     pub(super) fn rough_order<I>(&mut self, items: &[I], key: impl Fn(&I) -> T) -> &[u32] {
-        let Self { cells, order, crowd, keys, places } = self;
+        let Self { buckets, order, subset, keys, assigned } = self;
         let order = room(order, items.len(), 0);
         keys.clear();
         keys.extend(items.iter().map(&key));
-        match lay_grid(keys, places) {
+        match assign_buckets(keys, assigned) {
             Some(count) => {
-                let items = places.iter().map(|&cell| cell as usize).zip(0..items.len() as u32);
-                cells.spread(items, count, order, 0, 1);
+                let items =
+                    assigned.iter().map(|&bucket| bucket as usize).zip(0..items.len() as u32);
+                buckets.scatter(items, count, order, 0, 1);
             }
             None => order.iter_mut().zip(0..).for_each(|(out, index)| *out = index),
         }
 
         let key = |&index: &u32| key(&items[index as usize]);
-        while let Some((range, depth)) = cells.crowds.pop() {
+        while let Some((range, depth)) = buckets.overfull.pop() {
             if depth == MAX_DEPTH {
                 order[range].sort_unstable_by(|a, b| compare(&key(a), &key(b)));
                 continue;
             }
-            crowd.clear();
-            crowd.extend_from_slice(&order[range.clone()]);
+            subset.clear();
+            subset.extend_from_slice(&order[range.clone()]);
             keys.clear();
-            keys.extend(crowd.iter().map(key));
-            if let Some(count) = lay_grid(keys, places) {
-                let items = places.iter().map(|&cell| cell as usize).zip(crowd.iter().copied());
-                cells.spread(items, count, order, range.start, depth + 1);
+            keys.extend(subset.iter().map(key));
+            if let Some(count) = assign_buckets(keys, assigned) {
+                let items =
+                    assigned.iter().map(|&bucket| bucket as usize).zip(subset.iter().copied());
+                buckets.scatter(items, count, order, range.start, depth + 1);
             }
         }
         order
     }
 }
 
-/// Finds each key's cell in an even grid, and counts the cells; `None` if any order will do.
-fn lay_grid<T: Real>(keys: &mut Vec<T>, places: &mut Vec<u32>) -> Option<usize> {
-    if keys.len() <= CROWD as usize {
+/// Finds each key's bucket, all being equally wide, and counts the buckets; `None` if any order will do.
+fn assign_buckets<T: Real>(keys: &mut Vec<T>, assigned: &mut Vec<u32>) -> Option<usize> {
+    if keys.len() <= BUCKET_LIMIT as usize {
         return None;
     }
-    let count = (keys.len() / 2).min(MAX_CELLS);
+    let count = (keys.len() / 2).min(MAX_BUCKETS);
     keys.resize(keys.len().next_multiple_of(WIDTH), keys[0]);
-    let (places, keys) = (room(places, keys.len(), 0).as_chunks_mut().0, keys.as_chunks().0);
-    with_simd!(simd => place(simd, keys, places, count)).then_some(count)
+    let (assigned, keys) = (room(assigned, keys.len(), 0).as_chunks_mut().0, keys.as_chunks().0);
+    with_simd!(simd => quantize(simd, keys, assigned, count)).then_some(count)
 }
 
-/// Returns whether the keys differ.
+/// Writes the bucket of each key. Returns whether the keys differ.
 #[inline(always)]
-fn place<T: Real, S: Simd>(
+fn quantize<T: Real, S: Simd>(
     simd: S,
     keys: &[[T; WIDTH]],
-    places: &mut [[u32; WIDTH]],
+    assigned: &mut [[u32; WIDTH]],
     count: usize,
 ) -> bool {
     let mut least: T::Wide<S> = Wide::load(simd, &keys[0]);
@@ -214,13 +229,13 @@ fn place<T: Real, S: Simd>(
     // Halving first avoids overflow.
     let (start, last) = (least * T::HALF, T::of((count - 1) as f64));
     let scale = last / (greatest * T::HALF - start);
-    for (places, keys) in places.iter_mut().zip(keys) {
+    for (assigned, keys) in assigned.iter_mut().zip(keys) {
         let keys: T::Wide<S> = Wide::load(simd, keys);
         let along = keys * keys.constant(0.5) - Wide::splat(simd, start);
-        let cells =
+        let buckets =
             (along * Wide::splat(simd, scale)).vclamp(keys.constant(0.0), Wide::splat(simd, last));
-        for (place, cell) in places.iter_mut().zip(cells.unload()) {
-            *place = whole(cell.narrow());
+        for (out, bucket) in assigned.iter_mut().zip(buckets.unload()) {
+            *out = round_to_u32(bucket.narrow());
         }
     }
     least < greatest
@@ -228,20 +243,20 @@ fn place<T: Real, S: Simd>(
 
 /// The nearest whole number to a value in `0..2²³`. Unlike a cast, it needs no range check.
 #[inline(always)]
-fn whole(value: f32) -> u32 {
+fn round_to_u32(value: f32) -> u32 {
     const SHIFT: f32 = (1 << 23) as f32;
     (value + SHIFT).to_bits() - SHIFT.to_bits()
 }
 
-/// For items that are all near their places.
+/// Sorts items that are all near their positions already.
 #[inline(always)]
 fn insertion_sort<I: Copy, K: PartialOrd>(items: &mut [I], key: impl Fn(I) -> K) {
-    for mut place in 1..items.len() {
-        let item = items[place];
-        while place > 0 && key(item) < key(items[place - 1]) {
-            items[place] = items[place - 1];
-            items[place - 1] = item;
-            place -= 1;
+    for mut position in 1..items.len() {
+        let item = items[position];
+        while position > 0 && key(item) < key(items[position - 1]) {
+            items[position] = items[position - 1];
+            items[position - 1] = item;
+            position -= 1;
         }
     }
 }

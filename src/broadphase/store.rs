@@ -1,278 +1,414 @@
-//! The boxes, and which layer a query finds each one in.
+//! The boxes by slot, and the layers in which queries find them.
 
 use alloc::vec::Vec;
+use core::mem;
+use core::sync::atomic::{AtomicBool, Ordering};
 
-use slotmap::{DefaultKey, SlotMap};
-
-use super::block::Entry;
-use super::handle::BoxHandle;
-use super::heat::QUIET;
+use super::block::{Entry, widened};
 use super::layer::Layer;
-use super::strips::Workshop;
-use crate::Error;
+use super::strips::BuildScratch;
+use crate::buffers::{Scratch, clone_fields};
 use crate::math::{Aabb, Real};
 
-/// The one place where a box's entry is current. Its entries elsewhere are skipped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Home(u32);
+/// The margin of a fat box on each side, as a fraction of its size along that axis.
+const FAT: f64 = 0.125;
+/// A box may be cached after it has stayed in its fat box for this many reviews in a row.
+pub(super) const STEADY: u8 = 2;
+/// The unindexed boxes that make a pending layer, while queries come between the changes.
+const SMALL_LAYER: usize = 48;
+/// The least that do so while no queries are made.
+const LARGE_LAYER: usize = 512;
 
-impl Home {
-    /// Fixed boxes that have lain still.
-    pub(super) const FIXED: Self = Self(0);
+/// The layer that holds a box's current entry. Its entries in other layers are skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct LayerId(u16);
+
+impl LayerId {
+    /// Fixed boxes that have not moved lately.
+    pub(super) const CACHED_FIXED: Self = Self(0);
     /// Moving boxes that have stayed in their fat boxes.
-    pub(super) const CALM: Self = Self(1);
-    /// The other moving boxes.
-    pub(super) const HOT: Self = Self(2);
-    /// The other fixed boxes.
-    pub(super) const HOT_FIXED: Self = Self(3);
-    /// The first of the batches that are indexed between updates.
-    const BATCHES: Self = Self(4);
-    /// Waiting for the next batch.
-    pub(super) const LOOSE: Self = Self(u32::MAX - 1);
+    pub(super) const CACHED_MOVING: Self = Self(1);
+    /// The other moving boxes, as of the last update.
+    pub(super) const ACTIVE_MOVING: Self = Self(2);
+    /// The other fixed boxes, as of the last update.
+    pub(super) const ACTIVE_FIXED: Self = Self(3);
+    /// The first of the layers that are built between updates, for new boxes and those that jumped.
+    const FIRST_PENDING: Self = Self(4);
+    /// The box waits for the next pending layer.
+    pub(super) const UNINDEXED: Self = Self(u16::MAX - 1);
     /// The slot has no box.
-    pub(super) const NONE: Self = Self(u32::MAX);
+    pub(super) const NONE: Self = Self(u16::MAX);
+
+    #[inline(always)]
+    fn index(self) -> usize {
+        usize::from(self.0)
+    }
 }
 
 /// What is known of a slot.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Proxy<T: Real> {
     pub(super) bounds: Aabb<T>,
-    pub(super) handle: BoxHandle,
-    pub(super) home: Home,
+    pub(super) layer: LayerId,
     pub(super) is_fixed: bool,
-    /// Whether the slot is in [`Store::hot`].
-    pub(super) is_hot: bool,
-    /// How many reviews in a row have found the box in its pen.
-    pub(super) quiet: u8,
-    /// Whether the slot is in [`Store::loose`].
-    is_loose: bool,
+    /// Whether the slot is in [`BoxStore::active`].
+    pub(super) is_active: bool,
+    /// How many reviews in a row have found the box in its fat box, up to [`STEADY`].
+    pub(super) steadiness: u8,
+    /// Whether the slot is in [`BoxStore::unindexed`].
+    is_unindexed: bool,
 }
 
 impl<T: Real> Proxy<T> {
-    /// Whether it is a box that still lies within its entry in a cold layer.
+    fn vacant() -> Self {
+        Self {
+            bounds: Entry::padding().bounds,
+            layer: LayerId::NONE,
+            is_fixed: false,
+            is_active: false,
+            steadiness: 0,
+            is_unindexed: false,
+        }
+    }
+
+    /// Whether it is a box that still lies within its entry in a cached layer.
     #[inline(always)]
-    pub(super) fn is_cold(&self) -> bool {
-        !self.is_hot & (self.home != Home::NONE)
+    pub(super) fn is_cached(&self) -> bool {
+        !self.is_active & (self.layer != LayerId::NONE)
+    }
+
+    /// The box's entry in a cached layer. A fixed box gets no margin.
+    #[inline(always)]
+    pub(super) fn fat_bounds(&self) -> Aabb<T> {
+        let fraction = if self.is_fixed { T::ZERO } else { T::of(2.0 * FAT) };
+        widened(&self.bounds, self.bounds.half_size() * fraction)
     }
 }
 
-/// Buffers that hold nothing between calls, and so are not cloned.
-#[derive(Debug)]
-pub(super) struct Scratch<T: Real> {
+/// The buffers for rebuilding layers.
+#[derive(Debug, Default)]
+pub(super) struct LayerScratch<T: Real> {
     pub(super) entries: Vec<Entry<T>>,
-    pub(super) fixed_entries: Vec<Entry<T>>,
-    pub(super) shop: Workshop<T>,
+    fixed_entries: Vec<Entry<T>>,
+    build: BuildScratch<T>,
 }
 
-impl<T: Real> Default for Scratch<T> {
-    fn default() -> Self {
-        Self { entries: Vec::new(), fixed_entries: Vec::new(), shop: Workshop::default() }
-    }
-}
+/// A flag that a query can set, though it holds only a shared reference.
+#[derive(Debug, Default)]
+struct SharedFlag(AtomicBool);
 
-impl<T: Real> Clone for Scratch<T> {
+impl Clone for SharedFlag {
     fn clone(&self) -> Self {
-        Self::default()
+        Self(AtomicBool::new(self.0.load(Ordering::Relaxed)))
     }
 }
 
-/// The boxes, kept searchable through every change.
-#[derive(Clone, Debug)]
-pub(super) struct Store<T: Real> {
-    keys: SlotMap<DefaultKey, ()>,
-    pub(super) fixed_count: usize,
-    /// The number of moving boxes that are cold.
-    pub(super) calm_count: usize,
+/// Boxes in slots that the caller chooses, kept searchable through every change.
+#[derive(Debug)]
+pub(crate) struct BoxStore<T: Real> {
     pub(super) proxies: Vec<Proxy<T>>,
-    /// For each slot, its entry's box in its home.
+    /// For each slot, the box of its current entry.
     pub(super) entered: Vec<Aabb<T>>,
-    /// Indexed by [`Home`]. Those past `layer_count` only keep their memory.
+    pub(super) fixed_count: usize,
+    /// The number of moving boxes that are cached.
+    pub(super) cached_count: usize,
+    /// Indexed by [`LayerId`]. Those past `layer_count` only keep their memory.
     layers: Vec<Layer<T>>,
     layer_count: usize,
-    /// The number of entries in all batches.
-    batched: usize,
-    /// The slots that the next update must sweep.
-    pub(super) hot: Vec<u32>,
-    /// For each hot slot, the fat box that it would have had if cooled at the last review.
-    pub(super) pens: Vec<Aabb<T>>,
-    /// Whether a box has left a cold layer since the last update.
-    pub(super) has_departures: bool,
-    /// Slots in no layer, which queries test one by one.
-    pub(super) loose: Vec<u32>,
-    /// How many loose slots make a batch.
-    batch_size: usize,
-    pub(super) scratch: Scratch<T>,
+    /// The boxes that the next update must sweep, each with the fat box of its last review.
+    pub(super) active: Vec<Entry<T>>,
+    /// Whether a box has left a cached layer since the last update.
+    pub(super) has_evictions: bool,
+    /// The slots in no layer, which queries test one by one.
+    pub(super) unindexed: Vec<u32>,
+    /// Whether a query has been made since the last update or pending layer.
+    was_queried: SharedFlag,
+    pub(super) scratch: Scratch<LayerScratch<T>>,
 }
 
-impl<T: Real> Store<T> {
-    pub(super) fn new() -> Self {
-        let layer_count = Home::BATCHES.0 as usize;
+clone_fields!(BoxStore<T: Real> {
+    proxies, entered, fixed_count, cached_count, layers, layer_count, active, has_evictions,
+    unindexed, was_queried, scratch,
+});
+
+impl<T: Real> BoxStore<T> {
+    pub(crate) fn new() -> Self {
+        let layer_count = LayerId::FIRST_PENDING.index();
         Self {
-            keys: SlotMap::new(),
-            fixed_count: 0,
-            calm_count: 0,
             proxies: Vec::new(),
             entered: Vec::new(),
+            fixed_count: 0,
+            cached_count: 0,
             layers: alloc::vec![Layer::new(); layer_count],
             layer_count,
-            batched: 0,
-            hot: Vec::new(),
-            pens: Vec::new(),
-            has_departures: false,
-            loose: Vec::new(),
-            batch_size: batch_size(0),
+            active: Vec::new(),
+            has_evictions: false,
+            unindexed: Vec::new(),
+            was_queried: SharedFlag::default(),
             scratch: Scratch::default(),
         }
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.keys.len()
+    /// The box in a slot, if there is one.
+    #[inline]
+    pub(crate) fn get(&self, slot: u32) -> Option<Aabb<T>> {
+        let proxy = self.proxies.get(slot as usize)?;
+        (proxy.layer != LayerId::NONE).then_some(proxy.bounds)
     }
 
+    /// Whether the box in a slot is fixed.
+    #[inline]
+    pub(crate) fn is_fixed(&self, slot: u32) -> bool {
+        self.proxies[slot as usize].is_fixed
+    }
+
+    /// Puts a box in an empty slot.
+    pub(crate) fn insert(&mut self, slot: u32, bounds: Aabb<T>, is_fixed: bool) {
+        if self.proxies.len() <= slot as usize {
+            self.proxies.resize(slot as usize + 1, Proxy::vacant());
+            self.entered.resize(slot as usize + 1, bounds);
+        }
+        // A fixed box is expected to stay, so one review is enough for it.
+        let steadiness = if is_fixed { STEADY } else { 0 };
+        let proxy = &mut self.proxies[slot as usize];
+        *proxy = Proxy { bounds, is_fixed, steadiness, ..*proxy };
+        self.fixed_count += usize::from(is_fixed);
+        self.activate(slot);
+        self.unindex(slot);
+        self.index_if_due();
+    }
+
+    /// Moves or resizes the box in a slot.
     #[inline(always)]
-    pub(super) fn get(&self, handle: BoxHandle) -> Result<&Proxy<T>, Error> {
-        match self.proxies.get(handle.index()) {
-            Some(proxy) if proxy.handle == handle => Ok(proxy),
-            _ => Err(Error::StaleHandle),
+    pub(crate) fn set(&mut self, slot: u32, bounds: Aabb<T>) {
+        let (proxy, entered) = (&mut self.proxies[slot as usize], &self.entered[slot as usize]);
+        let Proxy { layer, is_active, .. } = *proxy;
+        let mut layer = self.layers.get_mut(layer.index());
+        if let Some(layer) = &mut layer {
+            layer.is_exact = false;
+        }
+        if !is_active && entered.contains(&bounds) {
+            proxy.bounds = bounds;
+            return;
+        }
+        let is_found = layer.is_none_or(|layer| layer.widen_slack(entered, &bounds));
+        if !is_active {
+            self.activate(slot);
+        }
+        self.proxies[slot as usize].bounds = bounds;
+        if !is_found {
+            self.unindex(slot);
+            self.index_if_due();
         }
     }
 
-    /// The box in a slot, if its entry in `home` is current.
+    /// Takes the box out of a slot.
+    pub(crate) fn remove(&mut self, slot: u32) -> Aabb<T> {
+        self.note_eviction(slot);
+        let proxy = &mut self.proxies[slot as usize];
+        if let Some(layer) = self.layers.get_mut(proxy.layer.index()) {
+            layer.is_exact = false;
+        }
+        proxy.layer = LayerId::NONE;
+        self.fixed_count -= usize::from(proxy.is_fixed);
+        proxy.bounds
+    }
+
+    /// Makes queries fast again without an update, in time that depends only on `changed`. That
+    /// must list every slot that has changed since the last update or the last call.
+    pub(crate) fn reindex(&mut self, changed: &[u32]) {
+        for &slot in changed {
+            if self.get(slot).is_some_and(|it| !self.entered[slot as usize].contains(&it)) {
+                self.unindex(slot);
+            }
+        }
+        self.layers[..self.layer_count].iter_mut().for_each(Layer::clear_slack);
+        if !self.unindexed.is_empty() {
+            self.note_query();
+            self.build_pending();
+        }
+    }
+
+    /// Builds the store anew, with no memory to spare.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        let old = mem::replace(self, Self::new());
+        // The last slot goes first, so that the lists by slot are allocated once.
+        for (slot, proxy) in old.proxies.iter().enumerate().rev() {
+            if proxy.layer != LayerId::NONE {
+                self.insert(slot as u32, proxy.bounds, proxy.is_fixed);
+            }
+        }
+        self.drop_pending();
+        self.build_active();
+        self.active.shrink_to_fit();
+        self.unindexed.shrink_to_fit();
+        self.layers.truncate(self.layer_count);
+        self.scratch = Scratch::default();
+    }
+}
+
+/// For queries and updates.
+impl<T: Real> BoxStore<T> {
+    /// The box in a slot, if its entry in `layer` is current.
     #[inline(always)]
-    pub(super) fn resident(&self, slot: u32, home: Home) -> Option<&Proxy<T>> {
-        self.proxies.get(slot as usize).filter(|proxy| proxy.home == home)
+    pub(super) fn current(&self, slot: u32, layer: LayerId) -> Option<&Proxy<T>> {
+        self.proxies.get(slot as usize).filter(|proxy| proxy.layer == layer)
+    }
+
+    /// Whether an entry that a query has found in a layer is current, and its true box passes `test`.
+    #[inline(always)]
+    pub(super) fn confirm(
+        &self,
+        slot: u32,
+        id: LayerId,
+        test: impl FnOnce(&Aabb<T>) -> bool,
+    ) -> bool {
+        // In a large store, reading the proxy is a cache miss.
+        let is_exact = self.layers.get(id.index()).is_some_and(|layer| layer.is_exact);
+        self.proxies
+            .get(slot as usize)
+            .is_some_and(|proxy| is_exact || (proxy.layer == id && test(&proxy.bounds)))
     }
 
     #[inline(always)]
-    pub(super) fn layer(&self, home: Home) -> &Layer<T> {
-        &self.layers[home.0 as usize]
+    pub(super) fn layer(&self, id: LayerId) -> &Layer<T> {
+        &self.layers[id.index()]
     }
 
     /// The layers that have entries.
     #[inline(always)]
-    pub(super) fn layers(&self) -> impl Iterator<Item = (Home, &Layer<T>)> {
-        let layers = (0..).map(Home).zip(&self.layers[..self.layer_count]);
+    pub(super) fn layers(&self) -> impl Iterator<Item = (LayerId, &Layer<T>)> {
+        let layers = (0..).map(LayerId).zip(&self.layers[..self.layer_count]);
         layers.filter(|(_, layer)| layer.len() > 0)
     }
 
-    pub(super) fn insert(&mut self, bounds: Aabb<T>, is_fixed: bool) -> BoxHandle {
-        let handle = BoxHandle(self.keys.insert(()));
-        let slot = handle.index();
-        // A fixed box is expected to stay, so one review is enough for it.
-        let quiet = if is_fixed { QUIET } else { 0 };
-        let fresh = Proxy {
-            bounds,
-            handle,
-            home: Home::NONE,
-            is_fixed,
-            is_hot: false,
-            quiet,
-            is_loose: false,
-        };
-        if let Some(old) = self.proxies.get_mut(slot) {
-            *old = Proxy { is_hot: old.is_hot, is_loose: old.is_loose, ..fresh };
-        } else {
-            self.proxies.push(fresh);
-            self.entered.push(bounds);
-            self.pens.push(bounds);
-        }
-        self.fixed_count += usize::from(is_fixed);
-        self.heat(slot);
-        self.loosen(slot);
-        handle
-    }
-
+    /// Every query calls this. It seldom writes, so threads that query do not slow each other.
     #[inline(always)]
-    pub(super) fn set_aabb(&mut self, handle: BoxHandle, bounds: Aabb<T>) -> Result<(), Error> {
-        let Proxy { home, is_hot, .. } = *self.get(handle)?;
-        let slot = handle.index();
-        let entered = &self.entered[slot];
-        if !is_hot && entered.contains(&bounds) {
-            self.proxies[slot].bounds = bounds;
-            return Ok(());
+    pub(super) fn note_query(&self) {
+        if !self.was_queried.0.load(Ordering::Relaxed) {
+            self.was_queried.0.store(true, Ordering::Relaxed);
         }
-        let layer = self.layers.get_mut(home.0 as usize);
-        let is_found = layer.is_none_or(|layer| layer.stretch(entered, &bounds));
-        if !is_hot {
-            self.heat(slot);
-        }
-        self.proxies[slot].bounds = bounds;
-        if !is_found {
-            self.loosen(slot);
-        }
-        Ok(())
     }
 
-    pub(super) fn remove(&mut self, handle: BoxHandle) -> Result<Aabb<T>, Error> {
-        self.keys.remove(handle.0).ok_or(Error::StaleHandle)?;
-        self.note_departure(handle.index());
-        let proxy = &mut self.proxies[handle.index()];
-        (proxy.handle, proxy.home) = (BoxHandle::null(), Home::NONE);
-        self.fixed_count -= usize::from(proxy.is_fixed);
-        Ok(proxy.bounds)
+    /// Has the next update sweep a box.
+    pub(super) fn activate(&mut self, slot: u32) {
+        self.note_eviction(slot);
+        let proxy = &mut self.proxies[slot as usize];
+        if !mem::replace(&mut proxy.is_active, true) {
+            self.active.push(Entry { bounds: proxy.fat_bounds(), slot });
+        }
     }
 
     /// Rebuilds a layer from the scratch entries.
-    pub(super) fn build(&mut self, home: Home) {
-        let Scratch { entries, fixed_entries, shop } = &mut self.scratch;
-        let entries = if home == Home::HOT_FIXED { fixed_entries } else { entries };
-        self.layers[home.0 as usize].build(entries, shop);
+    pub(super) fn build(&mut self, id: LayerId) {
+        let LayerScratch { entries, fixed_entries, build } = &mut *self.scratch;
+        let entries = if id == LayerId::ACTIVE_FIXED { fixed_entries } else { entries };
+        self.layers[id.index()].build(entries, build);
+        self.layers[id.index()].is_exact = id != LayerId::CACHED_MOVING;
     }
 
-    /// Forgets what was kept for queries between updates. The caller rehouses every hot box.
-    pub(super) fn drop_stopgaps(&mut self) {
-        for slot in self.loose.drain(..) {
-            self.proxies[slot as usize].is_loose = false;
+    /// Forgets what was kept for queries between updates. [`BoxStore::build_active`] must follow.
+    pub(super) fn drop_pending(&mut self) {
+        for slot in self.unindexed.drain(..) {
+            self.proxies[slot as usize].is_unindexed = false;
         }
-        (self.layer_count, self.batched) = (Home::BATCHES.0 as usize, 0);
-        self.batch_size = batch_size(0);
-        self.layers[..self.layer_count].iter_mut().for_each(Layer::tighten);
+        self.layer_count = LayerId::FIRST_PENDING.index();
+        self.was_queried = SharedFlag::default();
+        self.layers[..self.layer_count].iter_mut().for_each(Layer::clear_slack);
     }
 
-    /// Has the next update sweep a box. Its pen is put around where it is now.
-    pub(super) fn heat(&mut self, slot: usize) {
-        self.note_departure(slot);
-        if !core::mem::replace(&mut self.proxies[slot].is_hot, true) {
-            self.hot.push(slot as u32);
-            self.pens[slot] = self.proxies[slot].fat_bounds();
-        }
-    }
-
-    fn note_departure(&mut self, slot: usize) {
-        let proxy = &self.proxies[slot];
-        self.has_departures |= proxy.is_cold();
-        self.calm_count -= usize::from(proxy.is_cold() & !proxy.is_fixed);
-    }
-
-    fn loosen(&mut self, slot: usize) {
-        let proxy = &mut self.proxies[slot];
-        proxy.home = Home::LOOSE;
-        if !core::mem::replace(&mut proxy.is_loose, true) {
-            self.loose.push(slot as u32);
-            if self.loose.len() >= self.batch_size {
-                self.index_batch();
+    /// Rebuilds the two active layers.
+    pub(super) fn build_active(&mut self) {
+        let Self { active, proxies, entered, scratch, .. } = self;
+        let LayerScratch { entries, fixed_entries, .. } = &mut **scratch;
+        let (proxies, entered) = (&mut proxies[..], &mut entered[..]);
+        fixed_entries.clear();
+        entries.resize(active.len(), Entry::padding());
+        let (moving_entries, mut moving) = (&mut entries[..], 0);
+        for &Entry { slot, .. } in &*active {
+            let proxy = &mut proxies[slot as usize];
+            let entry = Entry { bounds: proxy.bounds, slot };
+            entered[slot as usize] = entry.bounds;
+            if proxy.layer == LayerId::NONE {
+                proxy.is_active = false;
+            } else if proxy.is_fixed {
+                proxy.layer = LayerId::ACTIVE_FIXED;
+                fixed_entries.push(entry);
+            } else {
+                proxy.layer = LayerId::ACTIVE_MOVING;
+                moving_entries[moving] = entry;
+                moving += 1;
             }
         }
+        entries.truncate(moving);
+        if moving + fixed_entries.len() < active.len() {
+            active.retain(|entry| proxies[entry.slot as usize].is_active);
+        }
+        self.build(LayerId::ACTIVE_MOVING);
+        self.build(LayerId::ACTIVE_FIXED);
     }
 
-    /// Makes a layer of the loose boxes.
-    #[cold]
-    fn index_batch(&mut self) {
-        if self.batched > 2 * self.hot.len() {
-            // Most entries in batches are out of date, so one batch replaces them all.
-            let is_batched = |&slot: &u32| {
-                (Home::BATCHES..Home::LOOSE).contains(&self.proxies[slot as usize].home)
-            };
-            self.loose.extend(self.hot.iter().copied().filter(is_batched));
-            (self.layer_count, self.batched) = (Home::BATCHES.0 as usize, 0);
+    fn note_eviction(&mut self, slot: u32) {
+        let proxy = &self.proxies[slot as usize];
+        self.has_evictions |= proxy.is_cached();
+        self.cached_count -= usize::from(proxy.is_cached() & !proxy.is_fixed);
+    }
+}
+
+/// Pending layers.
+///
+/// While queries come between the changes, a new layer is small and takes in the older ones of
+/// about its size. That is the logarithmic method of Bentley and Saxe: `n` boxes make `log n`
+/// layers, and each is indexed `log n` times. Without queries that work would be wasted, so layers
+/// are then large and each box is indexed once.
+impl<T: Real> BoxStore<T> {
+    #[inline]
+    fn unindex(&mut self, slot: u32) {
+        let proxy = &mut self.proxies[slot as usize];
+        proxy.layer = LayerId::UNINDEXED;
+        if !mem::replace(&mut proxy.is_unindexed, true) {
+            self.unindexed.push(slot);
         }
-        let home = Home(self.layer_count as u32);
+    }
+
+    #[inline]
+    fn index_if_due(&mut self) {
+        let is_queried = *self.was_queried.0.get_mut();
+        // Large layers grow with their number, so that a query would spend as long among the
+        // unindexed boxes as in the layers. Both times grow as the root of the number of boxes.
+        let large_layer = (32 * self.layer_count).max(LARGE_LAYER);
+        if self.unindexed.len() >= if is_queried { SMALL_LAYER } else { large_layer } {
+            self.build_pending();
+        }
+    }
+
+    fn pending(&self) -> &[Layer<T>] {
+        &self.layers[LayerId::FIRST_PENDING.index()..self.layer_count]
+    }
+
+    /// Makes a layer of the unindexed boxes, and of the older pending layers that are due.
+    #[cold]
+    fn build_pending(&mut self) {
+        let is_queried = mem::take(self.was_queried.0.get_mut());
+        // A layer costs a query some time even if it has few entries.
+        let size: usize = self.pending().iter().map(|layer| layer.len().max(SMALL_LAYER)).sum();
+        let is_mostly_outdated = size > 2 * self.active.len();
+        while let Some(last) = self.pending().last()
+            && (is_mostly_outdated || (is_queried && last.len() <= 3 * self.unindexed.len()))
+        {
+            self.layer_count -= 1;
+            let id = LayerId(self.layer_count as u16);
+            let slots = self.layers[id.index()].slots();
+            self.unindexed.extend(slots.filter(|&slot| self.proxies[slot as usize].layer == id));
+        }
+
+        let id = LayerId(self.layer_count as u16);
         self.scratch.entries.clear();
-        for slot in self.loose.drain(..) {
+        for slot in self.unindexed.drain(..) {
             let proxy = &mut self.proxies[slot as usize];
-            proxy.is_loose = false;
-            if proxy.home != Home::NONE {
-                proxy.home = home;
+            proxy.is_unindexed = false;
+            if proxy.layer != LayerId::NONE {
+                proxy.layer = id;
                 self.entered[slot as usize] = proxy.bounds;
                 self.scratch.entries.push(Entry { bounds: proxy.bounds, slot });
             }
@@ -281,13 +417,6 @@ impl<T: Real> Store<T> {
             self.layers.push(Layer::new());
         }
         self.layer_count += 1;
-        self.batched += self.scratch.entries.len().max(self.batch_size);
-        self.batch_size = batch_size(self.batched);
-        self.build(home);
+        self.build(id);
     }
-}
-
-/// Balances a query's time among loose boxes against its time in batches. Both grow as a root.
-fn batch_size(batched: usize) -> usize {
-    (8 * batched.isqrt()).max(512)
 }

@@ -5,15 +5,16 @@ use core::ops::Range;
 
 use fearless_simd::Simd;
 
-use super::block::{Block, Entry, repeat_box};
-use super::cuts::{Cuts, Survey};
-use super::sort::{Sorter, room};
+use super::block::{Block, Boxes, Entry};
+use super::cuts::{CutScratch, Cuts};
+use super::sort::Sorter;
 use super::threads;
+use crate::buffers::{clone_fields, room};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Aabb, Real, Vec2};
 
 /// One level of a layer. A box is copied into each strip that it touches.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Strips<T: Real> {
     pub(super) cuts: Cuts<T>,
     pub(super) strips: Vec<Strip<T>>,
@@ -24,7 +25,9 @@ pub(super) struct Strips<T: Real> {
     pub(super) bounds: Aabb<T>,
 }
 
-/// The boxes that touch the heights `floor..ceiling`. Those that start there are its *natives*.
+clone_fields!(Strips<T: Real> { cuts, strips, blocks, spans, bounds });
+
+/// The boxes that touch the heights `floor..ceiling`. It *owns* those whose bottom is there.
 #[derive(Clone, Debug)]
 pub(super) struct Strip<T: Real> {
     pub(super) floor: T,
@@ -46,29 +49,22 @@ pub(super) struct Span<T> {
 }
 
 /// The buffers that building needs.
-#[derive(Debug)]
-pub(super) struct Workshop<T: Real> {
+#[derive(Debug, Default)]
+pub(super) struct BuildScratch<T: Real> {
     /// One for each thread.
     sorters: Vec<Sorter<T>>,
     pub(super) sizes: Vec<Vec2<T>>,
-    survey: Survey<T>,
-    /// The strip in which each entry starts.
-    homes: Vec<u32>,
+    cuts: CutScratch<T>,
+    /// The strip that owns each entry.
+    owners: Vec<u32>,
     /// The entries that reach into further strips.
-    crossers: Vec<u32>,
+    straddlers: Vec<u32>,
     /// The number of entries in each strip.
     counts: Vec<usize>,
     /// Where each strip's next entry goes in `binned`.
     cursors: Vec<usize>,
     /// The entries by strip, each strip starting where its first block does.
     binned: Vec<Entry<T>>,
-}
-
-impl<T: Real> Default for Workshop<T> {
-    fn default() -> Self {
-        let (sorters, sizes, survey, homes, crossers, counts, cursors, binned) = Default::default();
-        Self { sorters, sizes, survey, homes, crossers, counts, cursors, binned }
-    }
 }
 
 impl<T: Real> Strips<T> {
@@ -86,65 +82,65 @@ impl<T: Real> Strips<T> {
         })
     }
 
-    pub(super) fn build(&mut self, entries: &[Entry<T>], shop: &mut Workshop<T>) {
+    pub(super) fn build(&mut self, entries: &[Entry<T>], scratch: &mut BuildScratch<T>) {
         let threads = threads::count(entries.len());
-        room(&mut shop.sorters, threads, Sorter::default());
-        self.cuts.choose(entries, &mut shop.survey, &mut shop.sorters[0]);
-        let homes = room(&mut shop.homes, entries.len(), 0);
-        threads::map(entries, homes, threads, &|entries, homes| self.locate(entries, homes));
-        self.bin(entries, shop);
-        let part = Part {
+        room(&mut scratch.sorters, threads, Sorter::default());
+        self.cuts.choose(entries, &mut scratch.cuts, &mut scratch.sorters[0]);
+        let owners = room(&mut scratch.owners, entries.len(), 0);
+        threads::map(entries, owners, threads, &|entries, owners| self.locate(entries, owners));
+        self.bin(entries, scratch);
+        let unfilled = Unfilled {
             strips: &mut self.strips,
-            counts: &shop.counts,
-            binned: &shop.binned,
+            counts: &scratch.counts,
+            binned: &scratch.binned,
             blocks: &mut self.blocks,
             spans: &mut self.spans,
         };
-        part.fill(&mut shop.sorters[..threads]);
+        unfilled.fill(&mut scratch.sorters[..threads]);
         let nothing = Entry::padding().bounds;
         self.bounds = self.strips.iter().fold(nothing, |all, strip| all.union(&strip.bounds));
     }
 
-    /// Finds the strip in which each entry starts.
-    fn locate(&self, entries: &[Entry<T>], homes: &mut [u32]) {
-        let (entries, homes) = (entries.as_chunks::<4>(), homes.as_chunks_mut::<4>());
+    /// Finds the strip that owns each entry.
+    fn locate(&self, entries: &[Entry<T>], owners: &mut [u32]) {
+        let (entries, owners) = (entries.as_chunks::<4>(), owners.as_chunks_mut::<4>());
         with_simd!(simd => {
-            for (homes, entries) in homes.0.iter_mut().zip(entries.0) {
+            for (owners, entries) in owners.0.iter_mut().zip(entries.0) {
                 let heights = entries.each_ref().map(|entry| entry.bounds.min.y);
-                *homes = self.cuts.strips_at(simd, heights).map(|strip| strip as u32);
+                *owners = self.cuts.strips_at(simd, heights).map(|strip| strip as u32);
             }
-            for (home, entry) in homes.1.iter_mut().zip(entries.1) {
-                *home = self.cuts.strip_at(simd, entry.bounds.min.y) as u32;
+            for (owner, entry) in owners.1.iter_mut().zip(entries.1) {
+                *owner = self.cuts.strip_at(simd, entry.bounds.min.y) as u32;
             }
         });
     }
 
     /// Makes room for the strips, and groups the entries by strip.
-    fn bin(&mut self, entries: &[Entry<T>], shop: &mut Workshop<T>) {
-        let (ceilings, homes) = (&self.cuts.ceilings[..], &shop.homes[..entries.len()]);
-        shop.counts.clear();
-        shop.counts.resize(ceilings.len(), 0);
-        let counts = &mut shop.counts[..];
-        // Crossers are set aside without a branch, which would often be mispredicted.
-        let (crossers, mut crossing) = (room(&mut shop.crossers, entries.len(), 0), 0);
-        for (index, (entry, &home)) in entries.iter().zip(homes).enumerate() {
-            counts[home as usize] += 1;
-            crossers[crossing] = index as u32;
-            crossing += usize::from(entry.bounds.max.y >= ceilings[home as usize]);
+    fn bin(&mut self, entries: &[Entry<T>], scratch: &mut BuildScratch<T>) {
+        let (ceilings, owners) = (&self.cuts.ceilings[..], &scratch.owners[..entries.len()]);
+        scratch.counts.clear();
+        scratch.counts.resize(ceilings.len(), 0);
+        let counts = &mut scratch.counts[..];
+        // Straddlers are set aside without a branch, which would often be mispredicted.
+        let (straddlers, mut straddling) = (room(&mut scratch.straddlers, entries.len(), 0), 0);
+        for (index, (entry, &owner)) in entries.iter().zip(owners).enumerate() {
+            counts[owner as usize] += 1;
+            straddlers[straddling] = index as u32;
+            straddling += usize::from(entry.bounds.max.y >= ceilings[owner as usize]);
         }
-        let copies = crossers[..crossing].iter().map(|&index| {
-            let (entry, home) = (&entries[index as usize], homes[index as usize] as usize);
-            let crossed = ceilings[home..].iter().take_while(|&&cut| cut <= entry.bounds.max.y);
-            (entry, crossed.zip(home + 1..).map(|(_, strip)| strip))
+        let copies = straddlers[..straddling].iter().map(|&index| {
+            let (entry, owner) = (&entries[index as usize], owners[index as usize] as usize);
+            let crossed = ceilings[owner..].iter().take_while(|&&cut| cut <= entry.bounds.max.y);
+            (entry, crossed.zip(owner + 1..).map(|(_, strip)| strip))
         });
         copies.clone().for_each(|(_, strips)| strips.for_each(|strip| counts[strip] += 1));
 
         self.strips.clear();
-        shop.cursors.clear();
+        scratch.cursors.clear();
         let (mut floor, mut total) = (-T::INFINITY, 0);
         for (&ceiling, count) in ceilings.iter().zip(&*counts) {
             let blocks = total..total + count.div_ceil(WIDTH);
-            shop.cursors.push(WIDTH * total);
+            scratch.cursors.push(WIDTH * total);
             total = blocks.end;
             self.strips.push(Strip { floor, ceiling, bounds: self.bounds, blocks });
             floor = ceiling;
@@ -154,19 +150,20 @@ impl<T: Real> Strips<T> {
         self.blocks.truncate(total);
         self.spans.truncate(total);
 
-        let binned = room(&mut shop.binned, WIDTH * total, Entry::padding());
-        let cursors = &mut shop.cursors[..];
+        let binned = room(&mut scratch.binned, WIDTH * total, Entry::padding());
+        let cursors = &mut scratch.cursors[..];
         let mut put = |entry: &Entry<T>, strip: usize| {
             let place = cursors[strip];
             cursors[strip] = place + 1;
             binned[place] = *entry;
         };
-        entries.iter().zip(homes).for_each(|(entry, &home)| put(entry, home as usize));
+        entries.iter().zip(owners).for_each(|(entry, &owner)| put(entry, owner as usize));
         copies.for_each(|(entry, strips)| strips.for_each(|strip| put(entry, strip)));
     }
 }
 
 impl<T: Real> Strip<T> {
+    /// Whether the strip covers a height.
     #[inline(always)]
     pub(super) fn holds(&self, y: T) -> bool {
         (self.floor <= y) & (y < self.ceiling)
@@ -184,7 +181,7 @@ pub(super) fn split_point<T: Real>(strips: &[Strip<T>], threads: usize) -> Optio
 }
 
 /// Neighbouring strips that are still to be filled. Each slice starts with the first of them.
-struct Part<'a, T: Real> {
+struct Unfilled<'a, T: Real> {
     strips: &'a mut [Strip<T>],
     counts: &'a [usize],
     binned: &'a [Entry<T>],
@@ -192,7 +189,7 @@ struct Part<'a, T: Real> {
     spans: &'a mut [Span<T>],
 }
 
-impl<T: Real> Part<'_, T> {
+impl<T: Real> Unfilled<'_, T> {
     fn fill(self, sorters: &mut [Sorter<T>]) {
         if let Some(middle) = split_point(self.strips, sorters.len()) {
             let (lower, upper) = self.split_at(middle);
@@ -207,7 +204,7 @@ impl<T: Real> Part<'_, T> {
             start = range.end;
             let order = sorters[0].rough_order(entries, |entry| entry.bounds.min.x);
             let (blocks, spans) = (&mut self.blocks[range.clone()], &mut self.spans[range]);
-            strip.bounds = with_simd!(simd => lay_out(simd, entries, order, blocks, spans));
+            strip.bounds = with_simd!(simd => write_blocks(simd, entries, order, blocks, spans));
         }
     }
 
@@ -237,7 +234,7 @@ impl<T: Real> Part<'_, T> {
 
 /// Writes one strip's entries in the given order, and returns the box around them.
 #[inline(always)]
-fn lay_out<T: Real, S: Simd>(
+fn write_blocks<T: Real, S: Simd>(
     simd: S,
     entries: &[Entry<T>],
     order: &[u32],
@@ -248,7 +245,7 @@ fn lay_out<T: Real, S: Simd>(
     let mut last = [u32::MAX; WIDTH];
     last[..rest.len()].copy_from_slice(rest);
     let padding = Entry::padding();
-    let mut all = repeat_box(simd, &padding.bounds);
+    let mut all = Boxes::<T::Wide<S>>::splat(simd, &padding.bounds);
     for (index, (block, span)) in blocks.iter_mut().zip(&mut *spans).enumerate() {
         let mut chosen = [&padding; WIDTH];
         for (entry, &index) in chosen.iter_mut().zip(full.get(index).unwrap_or(&last)) {

@@ -5,21 +5,26 @@ use core::ops::ControlFlow;
 
 use fearless_simd::Simd;
 
-use super::block::{Block, Boxes, ones, repeat_box, sample};
-use super::handle::pack;
+use super::block::{Block, Boxes, sample};
 use super::layer::Layer;
+use super::sort::pack;
 use super::strips::{Strip, Strips, split_point};
 use super::threads;
+use crate::math::rows::each_lane;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real};
 
-/// In a tile, bit `8 * row + column` stands for one box of each of two blocks.
+/// A *tile* is the 64 overlap tests of two blocks, with bit `8 * row + column` for one box of each.
+/// These are the bits of its first column.
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 /// The bits of a tile whose column is past their row: each pair within one block, once.
 const ABOVE_DIAGONAL: u64 = 0x0080_C0E0_F0F8_FCFE;
 
 /// The search stopped at the pair limit.
-pub(super) struct Overflow;
+pub(crate) struct Overflow;
+
+/// Decides whether the slots of two entries that overlap make a pair.
+type Wanted<'a> = dyn Fn(u32, u32) -> bool + Sync + 'a;
 
 /// Collects packed pairs, up to a limit.
 pub(super) struct Collector<'a> {
@@ -49,10 +54,10 @@ impl Collector<'_> {
         &mut self,
         one: &Layer<T>,
         other: &Layer<T>,
-        wanted: impl Fn(u32, u32) -> bool + Sync,
+        wanted: &Wanted,
     ) -> Result<(), Overflow> {
         for level in one.levels() {
-            other.levels().iter().try_for_each(|other| self.join(level, other, &wanted))?;
+            other.levels().iter().try_for_each(|other| self.join(level, other, wanted))?;
         }
         Ok(())
     }
@@ -87,7 +92,7 @@ impl Collector<'_> {
 
     /// Tests each block of a strip against itself and those that start before it ends.
     ///
-    /// A pair belongs to the strip in which the higher of its boxes starts.
+    /// A pair belongs to the strip that owns the higher of its boxes.
     #[inline(always)]
     fn sweep<T: Real, S: Simd>(
         &mut self,
@@ -101,17 +106,18 @@ impl Collector<'_> {
         for (index, rows) in blocks.iter().enumerate() {
             let boxes = rows.load(simd);
             let end = boxes.max.x.reduce_max();
-            let native_rows = whole_rows(boxes.min.y.at_least(floor).bits());
+            let owned_rows = whole_rows(boxes.min.y.at_least(floor).bits());
             let mut untested = ABOVE_DIAGONAL;
             for (columns, span) in blocks[index..].iter().zip(&spans[index..]) {
                 if span.start > end {
                     break;
                 }
                 let boxes = columns.load(simd);
-                let native_columns = u64::from(boxes.min.y.at_least(floor).bits()) * FIRST_COLUMN;
-                for bit in
-                    ones(tile(simd, rows, &boxes) & untested & (native_rows | native_columns))
-                {
+                let owned_columns = u64::from(boxes.min.y.at_least(floor).bits()) * FIRST_COLUMN;
+                let mut hits = tile(simd, rows, &boxes) & untested & (owned_rows | owned_columns);
+                while hits != 0 {
+                    let bit = hits.trailing_zeros() as usize;
+                    hits &= hits - 1;
                     self.pairs.push(pack(rows.slots[bit / WIDTH], columns.slots[bit % WIDTH]));
                 }
                 untested = u64::MAX;
@@ -126,7 +132,7 @@ impl Collector<'_> {
         &mut self,
         one: &Strips<T>,
         other: &Strips<T>,
-        wanted: &(impl Fn(u32, u32) -> bool + Sync),
+        wanted: &Wanted,
     ) -> Result<(), Overflow> {
         if !one.bounds.intersects(&other.bounds) {
             return Ok(());
@@ -141,7 +147,7 @@ impl Collector<'_> {
         )
     }
 
-    /// Looks up the natives of one strip in `target`.
+    /// Looks up the boxes that one strip owns in `target`.
     #[inline(always)]
     fn probe<T: Real, S: Simd>(
         &mut self,
@@ -153,10 +159,10 @@ impl Collector<'_> {
     ) -> Result<(), Overflow> {
         for block in &probes.blocks[strip.blocks.clone()] {
             let boxes = block.load(simd);
-            let natives = boxes.min.y.at_least(Wide::splat(simd, strip.floor)).bits();
-            for lane in ones(natives & boxes.overlaps(&repeat_box(simd, &target.bounds))) {
+            let owned = boxes.min.y.at_least(Wide::splat(simd, strip.floor)).bits();
+            for lane in each_lane(owned & boxes.overlaps(&Boxes::splat(simd, &target.bounds))) {
                 let slot = block.slots[lane];
-                let _: ControlFlow<()> = target.overlapping(
+                let _ = target.overlapping(
                     simd,
                     &block.bounds(lane),
                     #[inline(always)]
@@ -176,7 +182,7 @@ impl Collector<'_> {
 
 /// Whether looking up the boxes of `one` in `other` is less work than the reverse.
 ///
-/// Usually the smaller level should ask, but long thin boxes can cross much and touch little.
+/// Usually the smaller level should probe, but long thin boxes can cross much and touch little.
 fn is_cheaper_to_probe<T: Real>(one: &Strips<T>, other: &Strips<T>) -> bool {
     const TRIALS: usize = 16;
     let cost = |probes: &Strips<T>, target: &Strips<T>| {
@@ -196,7 +202,8 @@ fn is_cheaper_to_probe<T: Real>(one: &Strips<T>, other: &Strips<T>) -> bool {
 fn tile<T: Real, S: Simd>(simd: S, rows: &Block<T>, columns: &Boxes<T::Wide<S>>) -> u64 {
     let mut bits = 0;
     for row in 0..WIDTH {
-        bits |= u64::from(columns.overlaps(&repeat_box(simd, &rows.bounds(row)))) << (WIDTH * row);
+        bits |=
+            u64::from(columns.overlaps(&Boxes::splat(simd, &rows.bounds(row)))) << (WIDTH * row);
     }
     bits
 }

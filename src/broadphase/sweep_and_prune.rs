@@ -1,13 +1,31 @@
 //! The broadphase's public face.
 
+use alloc::vec::Vec;
 use core::fmt;
 use core::ops::ControlFlow;
 
 use super::handle::{BoxHandle, BoxPair};
-use super::store::{Home, Store};
-use super::update::Pairs;
+use super::pairs::PairFinder;
+use super::sort::unpack;
+use super::store::BoxStore;
+use super::threads;
 use crate::Error;
+use crate::buffers::{clone_fields, room};
+use crate::compiled::compile_once;
+use crate::handle::{Handle, Handles};
 use crate::math::{Aabb, IntoPoint, Ray, Real, Vec2, check};
+
+compile_once!(
+    SweepAndPrune::<T>::new,
+    SweepAndPrune::<T>::insert,
+    SweepAndPrune::<T>::insert_fixed,
+    SweepAndPrune::<T>::set_aabb,
+    SweepAndPrune::<T>::remove,
+    SweepAndPrune::<T>::update,
+);
+
+/// The greatest pair limit. Sorting counts pairs in 32 bits.
+pub(crate) const MAX_PAIR_LIMIT: usize = 1 << 31;
 
 /// A set of boxes that finds the pairs among them and answers spatial queries.
 ///
@@ -16,24 +34,31 @@ use crate::math::{Aabb, IntoPoint, Ray, Real, Vec2, check};
 ///
 /// Queries allocate nothing, visit a box at most once, and see every change at once. They are
 /// fastest after an [`update`](Self::update): until then, `n` insertions or long jumps add time
-/// in proportion to `√n`.
-#[derive(Clone)]
+/// in proportion to `log n` if queries came between them, and to `√n` if not.
 pub struct SweepAndPrune<T: Real> {
-    store: Store<T>,
-    pairs: Pairs,
+    handles: Handles,
+    store: BoxStore<T>,
+    finder: PairFinder,
+    pairs: Vec<BoxPair>,
     pair_limit: usize,
+    /// Whether nothing has changed since the last update.
     is_current: bool,
 }
+
+clone_fields!(SweepAndPrune<T: Real> { handles, store, finder, pairs, pair_limit, is_current });
 
 impl<T: Real> SweepAndPrune<T> {
     /// The pair limit of a new broadphase: about 16 million, four times a pile of a million boxes.
     pub const DEFAULT_PAIR_LIMIT: usize = 1 << 24;
 
     /// An empty set.
+    #[inline(never)]
     pub fn new() -> Self {
         Self {
-            store: Store::new(),
-            pairs: Pairs::default(),
+            handles: Handles::default(),
+            store: BoxStore::new(),
+            finder: PairFinder::default(),
+            pairs: Vec::new(),
             pair_limit: Self::DEFAULT_PAIR_LIMIT,
             is_current: true,
         }
@@ -48,7 +73,7 @@ impl<T: Real> SweepAndPrune<T> {
 
     /// As [`with_pair_limit`](Self::with_pair_limit), for a set in use.
     pub fn set_pair_limit(&mut self, limit: usize) {
-        self.pair_limit = limit.min(1 << 31);
+        self.pair_limit = limit.min(MAX_PAIR_LIMIT);
         self.is_current = false;
     }
 
@@ -59,7 +84,7 @@ impl<T: Real> SweepAndPrune<T> {
 
     /// The number of boxes.
     pub fn len(&self) -> usize {
-        self.store.len()
+        self.handles.len()
     }
 
     /// Whether there are no boxes.
@@ -68,24 +93,31 @@ impl<T: Real> SweepAndPrune<T> {
     }
 
     /// Adds a box that pairs with every other.
+    #[inline(never)]
     pub fn insert(&mut self, aabb: Aabb<T>) -> BoxHandle {
-        self.is_current = false;
-        self.store.insert(aabb, false)
+        self.add(aabb, false)
     }
 
     /// Adds a box that never pairs with another fixed box. It can still be moved.
+    #[inline(never)]
     pub fn insert_fixed(&mut self, aabb: Aabb<T>) -> BoxHandle {
+        self.add(aabb, true)
+    }
+
+    fn add(&mut self, aabb: Aabb<T>, is_fixed: bool) -> BoxHandle {
+        let handle = self.handles.insert();
+        self.store.insert(handle.slot, aabb, is_fixed);
         self.is_current = false;
-        self.store.insert(aabb, true)
+        BoxHandle(handle)
     }
 
     /// Moves or resizes a box.
     ///
     /// # Errors
     /// If the handle is stale.
-    #[inline]
+    #[inline(never)]
     pub fn set_aabb(&mut self, handle: BoxHandle, aabb: Aabb<T>) -> Result<(), Error> {
-        self.store.set_aabb(handle, aabb)?;
+        self.store.set(self.handles.slot(handle.0)?, aabb);
         self.is_current = false;
         Ok(())
     }
@@ -94,38 +126,51 @@ impl<T: Real> SweepAndPrune<T> {
     ///
     /// # Errors
     /// If the handle is stale.
+    #[inline(never)]
     pub fn remove(&mut self, handle: BoxHandle) -> Result<Aabb<T>, Error> {
-        let bounds = self.store.remove(handle)?;
+        self.handles.remove(self.handles.slot(handle.0)?);
         self.is_current = false;
-        Ok(bounds)
+        Ok(self.store.remove(handle.0.slot))
     }
 
     /// A box as it was last set; `None` if the handle is stale.
     #[inline]
     pub fn aabb(&self, handle: BoxHandle) -> Option<Aabb<T>> {
-        self.store.get(handle).ok().map(|proxy| proxy.bounds)
+        self.store.get(self.handles.slot(handle.0).ok()?)
     }
 
     /// Whether the handle's box is still in the set.
     #[inline]
     pub fn contains(&self, handle: BoxHandle) -> bool {
-        self.store.get(handle).is_ok()
+        self.handles.contains(handle.0)
     }
 
     /// Every box, in order of index.
     pub fn iter(&self) -> impl Iterator<Item = (BoxHandle, Aabb<T>)> {
-        let boxes = self.store.proxies.iter().filter(|proxy| proxy.home != Home::NONE);
-        boxes.map(|proxy| (proxy.handle, proxy.bounds))
+        self.handles
+            .iter()
+            .map(|handle| (BoxHandle(handle), self.store.proxies[handle.index()].bounds))
     }
 
     /// Finds the pairs of boxes that overlap, and returns them as [`pairs`](Self::pairs) does.
     ///
     /// # Errors
     /// If there are more than the pair limit. The pairs of the last update then stay.
+    #[inline(never)]
     pub fn update(&mut self) -> Result<&[BoxPair], Error> {
         if !self.is_current {
-            let limit = self.pair_limit;
-            self.pairs.update(&mut self.store, limit).map_err(|_| Error::TooManyPairs { limit })?;
+            let (limit, handles) = (self.pair_limit, &self.handles);
+            let found = self.finder.update(&mut self.store, limit);
+            let found = found.map_err(|_| Error::TooManyPairs { limit })?;
+            let filler = BoxHandle(Handle::FIRST);
+            let pairs = room(&mut self.pairs, found.len(), BoxPair::new(filler, filler));
+            threads::map(found, pairs, threads::count(found.len()), &|found, pairs| {
+                for (pair, &slots) in pairs.iter_mut().zip(found) {
+                    let [a, b] = unpack(slots).map(|slot| BoxHandle(handles.at(slot)));
+                    *pair = BoxPair { a, b };
+                }
+            });
+            self.pairs.truncate(found.len());
             self.is_current = true;
         }
         Ok(self.pairs())
@@ -134,7 +179,7 @@ impl<T: Real> SweepAndPrune<T> {
     /// The pairs that overlapped at the last update, each once, in ascending order.
     #[inline]
     pub fn pairs(&self) -> &[BoxPair] {
-        self.pairs.current()
+        &self.pairs
     }
 
     /// Visits the boxes that overlap `region`, until `visit` breaks.
@@ -142,9 +187,13 @@ impl<T: Real> SweepAndPrune<T> {
     pub fn in_region<B>(
         &self,
         region: Aabb<T>,
-        visit: impl FnMut(BoxHandle) -> ControlFlow<B>,
+        mut visit: impl FnMut(BoxHandle) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        self.store.overlapping(&region, visit)
+        let mut outcome = ControlFlow::Continue(());
+        let _ = self.store.overlapping(&region, &mut |slot| {
+            visit(self.handle(slot)).map_break(|value| outcome = ControlFlow::Break(value))
+        });
+        outcome
     }
 
     /// Visits the boxes that `ray` touches by `max_time`, roughly from near to far.
@@ -154,7 +203,8 @@ impl<T: Real> SweepAndPrune<T> {
     /// misses by a few roundings may be visited too. `max_time` may be infinite; if it is
     /// negative or NaN it counts as 0.
     #[inline]
-    pub fn cast_ray(&self, ray: Ray<T>, max_time: T, visit: impl FnMut(BoxHandle) -> T) {
+    pub fn cast_ray(&self, ray: Ray<T>, max_time: T, mut visit: impl FnMut(BoxHandle) -> T) {
+        let visit = &mut |slot| visit(self.handle(slot));
         self.store.cast(&ray, Vec2::ZERO, check::allowance(max_time), visit);
     }
 
@@ -167,9 +217,10 @@ impl<T: Real> SweepAndPrune<T> {
         ray: Ray<T>,
         half_extents: impl IntoPoint<T>,
         max_time: T,
-        visit: impl FnMut(BoxHandle) -> T,
+        mut visit: impl FnMut(BoxHandle) -> T,
     ) {
         let half_size = half_extents.into_vec2().vmax(Vec2::ZERO);
+        let visit = &mut |slot| visit(self.handle(slot));
         self.store.cast(&ray, half_size, check::allowance(max_time), visit);
     }
 
@@ -178,8 +229,14 @@ impl<T: Real> SweepAndPrune<T> {
     /// For a point, give a region of no size. `visit` returns a new limit on the distance, and
     /// limits work as they do in [`cast_ray`](Self::cast_ray).
     #[inline]
-    pub fn nearest(&self, region: Aabb<T>, max_distance: T, visit: impl FnMut(BoxHandle) -> T) {
+    pub fn nearest(&self, region: Aabb<T>, max_distance: T, mut visit: impl FnMut(BoxHandle) -> T) {
+        let visit = &mut |slot| visit(self.handle(slot));
         self.store.nearest(&region, check::allowance(max_distance), visit);
+    }
+
+    #[inline(always)]
+    fn handle(&self, slot: u32) -> BoxHandle {
+        BoxHandle(self.handles.at(slot))
     }
 }
 

@@ -75,6 +75,12 @@ impl<'a, T: Real> Convex<'a, T> {
     /// The least box around the shape, to rounding.
     #[inline]
     pub(crate) fn aabb(&self) -> Aabb<T> {
+        self.aabb_inlined()
+    }
+
+    /// [`Convex::aabb`] for a world's frame, which computes one for each collider that moves.
+    #[inline(always)]
+    pub(crate) fn aabb_inlined(&self) -> Aabb<T> {
         let rotation = self.pose.rotation;
         let offsets = match self.kind {
             Kind::Point => Aabb::around(Vec2::ZERO).grown(self.radius),

@@ -87,6 +87,27 @@ impl<T: Real> Pose<T> {
         Self::from_cos_sin(translation, rotation.cos, rotation.sin)
     }
 
+    /// The pose a `fraction` of the way to `end`: the origin moves in a straight line, and the shape
+    /// turns steadily the shorter way. 0 gives this pose, 1 gives `end`, and others extrapolate.
+    ///
+    /// # Errors
+    /// If the fraction is not finite or is beyond [`Real::RANGE`], or the result is.
+    pub fn interpolate(self, end: Self, fraction: T) -> Result<Self, Error> {
+        let fraction = check::coordinate("fraction", fraction)?;
+        // Starting from the nearer end makes both ends exact.
+        let (base, share) =
+            if fraction <= T::HALF { (self, fraction) } else { (end, fraction - T::ONE) };
+        let translation = base.0.translation + (end.0.translation - self.0.translation) * share;
+        let axis = Rotation::by(self.angle_to(end) * share).apply(base.0.rotation.x_axis());
+        Self::from_cos_sin(translation, axis.x, axis.y)
+    }
+
+    /// The angle of the shorter turn from this pose to `end`, from -π to π.
+    pub(crate) fn angle_to(self, end: Self) -> T {
+        let turn = self.0.rotation.inv_apply(end.0.rotation.x_axis());
+        T::of(libm::atan2(turn.y.widen(), turn.x.widen()))
+    }
+
     /// Where the shape's origin is in the world.
     #[inline]
     pub fn translation(self) -> Vector2<T> {

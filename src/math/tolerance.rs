@@ -44,14 +44,6 @@ pub(crate) const CARRY_DISTANCE: f64 = 0.25;
 /// The cosine of the angle by which the normal of such a point may turn: about 18 degrees.
 pub(crate) const CARRY_ALIGNMENT: f64 = 0.95;
 
-/// Roundings of a shape's reach along an axis by which a world pads its box. A query errs by up to
-/// 8 of the reaches plus the distance between the origins, which for shapes that touch is 23.
-pub(crate) const BOUNDS_REACH: f64 = 32.0;
-
-/// Roundings of a shape's position by which a world pads its box. Placing the box and growing it
-/// take one, and the rest keeps a touch alive while rounding alone moves the shape.
-pub(crate) const BOUNDS_POSITION: f64 = 3.0;
-
 /// The length below which nothing is resolved, since its square would underflow:
 /// about 10⁻¹⁵ in `f32` and 10⁻¹⁴⁵ in `f64`.
 #[inline(always)]
@@ -71,16 +63,6 @@ pub(crate) const FLUSH: f64 = 4.0;
 
 /// Roundings within which a cast takes two shapes to touch, or a motion to run along a side.
 pub(crate) const TOUCHING: f64 = 2.0;
-
-/// The thinnest skin of a sliding shape, in paddings of its box. Half of it must clear a seam.
-pub(crate) const SKIN_FLOOR: f64 = 4.0;
-
-/// The fraction of its skin by which a sliding shape may be nearer without being pushed.
-pub(crate) const SKIN_SLACK: f64 = 1.0 / 256.0;
-
-/// The sine of the angle below which two surfaces are a corridor and not a wedge: about 2 degrees.
-/// A shape backs out of a wedge by its depth over the sine.
-pub(crate) const WEDGE: f64 = 1.0 / 32.0;
 
 /// Roundings by which the normals of two edges may differ and still count as parallel.
 pub(crate) const PARALLEL_NORMALS: f64 = 4.0;

@@ -6,6 +6,7 @@ use core::{fmt, slice};
 
 use super::manifold::Manifold;
 use super::part_manifolds::PartManifolds;
+use crate::buffers::clone_fields;
 use crate::cache::{CachedEdge, PairCache};
 use crate::compiled::compile_once;
 use crate::contact::{RawManifold, Witness};
@@ -38,7 +39,6 @@ compile_once!(<Manifolds<T> as ManifoldTarget<T>>::update_alone);
 /// assert!(manifolds[0].points().iter().map(|point| point.data).eq([2.0, 2.0]));
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone)]
 #[repr(C)]
 pub struct Manifolds<T: Real, D = ()> {
     /// The manifolds of a concave pair. A convex pair never allocates.
@@ -47,6 +47,8 @@ pub struct Manifolds<T: Real, D = ()> {
     pub(crate) single: Manifold<T, D>,
     pub(crate) cache: PairCache<T>,
 }
+
+clone_fields!(Manifolds<T: Real, D: Clone> { parts, single, cache });
 
 impl<T: Real> Manifolds<T> {
     /// No manifolds, and no data for their points. Use `default` to choose a type of data.
@@ -87,6 +89,26 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
         self.single.len = 0;
         if let Some(parts) = &mut self.parts {
             parts.current.clear();
+        }
+    }
+}
+
+impl<T: Real, D> Manifolds<T, D> {
+    /// The opposite of `is_empty`, and much cheaper in an unoptimised build.
+    #[inline(always)]
+    pub(crate) fn has_points(&self) -> bool {
+        match &self.parts {
+            Some(parts) => !parts.current.is_empty(),
+            None => self.single.len > 0,
+        }
+    }
+
+    /// Keeps the manifolds that pass a test.
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(&Manifold<T, D>) -> bool) {
+        match &mut self.parts {
+            Some(parts) => parts.current.retain(keep),
+            None if self.single.len > 0 && !keep(&self.single) => self.single.len = 0,
+            None => {}
         }
     }
 

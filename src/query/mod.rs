@@ -19,14 +19,12 @@ mod surface;
 pub(crate) use batch::Batch;
 pub use batch::update_manifolds;
 pub use cast::{cast_shape, time_of_impact};
-#[allow(unused_imports)]
 pub(crate) use cast::{cast_shape_where, time_of_impact_where};
 pub use manifold::{ContactId, Manifold, ManifoldPoint};
 pub(crate) use manifolds::ManifoldTarget;
 pub use manifolds::Manifolds;
 pub use pair::{contact, distance, intersects, manifolds};
 pub use point::{contains_point, project_point};
-#[allow(unused_imports)]
 pub(crate) use ray::cast_ray_where;
 pub use ray::{cast_ray, ray_crossings};
 pub use results::{Contact, Hit, Projection, RayCrossing, RayHit};

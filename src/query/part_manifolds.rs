@@ -5,6 +5,7 @@ use core::mem;
 
 use super::concave::{self, Contacts, PartContact, SolidPair};
 use super::manifold::{Manifold, ManifoldPoint};
+use crate::buffers::clone_fields;
 use crate::compiled::compile_once;
 use crate::math::{Real, Vec2};
 use crate::shape::ShapeRef;
@@ -16,14 +17,15 @@ compile_once!(PartManifolds::<T, ()>::updated);
 const MAX_COMPARED: usize = 32;
 
 /// In order of part ids.
-#[derive(Clone)]
 pub(crate) struct PartManifolds<T: Real, D> {
-    pub(super) current: Vec<Manifold<T, D>>,
+    pub(crate) current: Vec<Manifold<T, D>>,
     /// Last frame's, kept for their data and then for their memory.
     previous: Vec<Manifold<T, D>>,
     /// Empty between updates. It keeps the memory of a pair with many contacts.
     scratch: Vec<PartContact<T>>,
 }
+
+clone_fields!(PartManifolds<T: Real, D: Clone> { current, previous, scratch });
 
 impl<T: Real, D> Default for PartManifolds<T, D> {
     fn default() -> Self {

@@ -48,38 +48,7 @@ pub enum Shape<T: Real> {
     Custom(CustomShape<T>),
 }
 
-/// Runs `$body` with `$name` bound to the shape inside, if it is of a kind that scenes are full of.
-///
-/// The body is compiled for each kind, so that it has no choice of kinds left to make.
-macro_rules! if_common {
-    ($shape:expr, $name:ident => $body:expr) => {
-        match $shape {
-            $crate::Shape::Circle($name) => $body,
-            $crate::Shape::Capsule($name) => $body,
-            $crate::Shape::Rectangle($name) => $body,
-            $crate::Shape::ConvexPolygon($name) => $body,
-            _ => {}
-        }
-    };
-}
-pub(crate) use if_common;
-
-/// The number of values of [`Shape::class`].
-pub(crate) const CLASSES: usize = 5;
-
 impl<T: Real> Shape<T> {
-    /// Which arm of [`if_common!`] the shape takes.
-    #[inline(always)]
-    pub(crate) fn class(&self) -> usize {
-        match self {
-            Self::Circle(_) => 0,
-            Self::Capsule(_) => 1,
-            Self::Rectangle(_) => 2,
-            Self::ConvexPolygon(_) => 3,
-            _ => 4,
-        }
-    }
-
     /// Wraps a user's convex shape.
     ///
     /// # Errors

@@ -2,28 +2,69 @@
 
 use alloc::vec::Vec;
 use core::f64::consts::TAU;
+use core::iter::Sum;
+use core::ops::{Add, AddAssign};
 
 use nalgebra::Point2;
 
+use crate::Error;
 use crate::convex::Edge;
-use crate::math::{Real, Transform, Vec2};
+use crate::math::{Pose, Real, Transform, Vec2, check};
 
-/// How a shape of density 1 is spread out. Multiply `area` and `inertia` by the real density.
+/// How a shape is spread out. A shape gives its own at density 1, and those of a body's colliders
+/// can be added up.
+///
+/// ```
+/// use narrowphase::prelude::*;
+///
+/// let weight = Rectangle::new([0.5, 0.5])?.mass_properties().scaled_by_density(2.0)?;
+/// let [left, right] = [-1.0, 3.0].map(|x| Pose::from_translation([x, 0.0]));
+/// let dumbbell = weight.transformed(left?) + weight.transformed(right?);
+/// assert_eq!((dumbbell.mass(), dumbbell.centroid), (4.0, Point2::new(1.0, 0.0)));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MassProperties<T: Real> {
-    /// The area, which is the mass at density 1.
+    /// The area, times the density if one has been applied: the [mass](Self::mass).
     pub area: T,
     /// The centre of mass, in the shape's frame. Without area, the middle of the shape.
     pub centroid: Point2<T>,
-    /// The moment of inertia about the centroid, at density 1.
+    /// The moment of inertia about the centroid.
     pub inertia: T,
 }
 
 impl<T: Real> MassProperties<T> {
+    /// The mass: another name for `area`, which reads better once a density has been applied.
+    pub fn mass(&self) -> T {
+        self.area
+    }
+
+    /// With the mass and the inertia multiplied by `density`. They stop at the greatest finite number.
+    ///
+    /// # Errors
+    /// If the density is negative, not finite or beyond [`Real::RANGE`].
+    pub fn scaled_by_density(self, density: T) -> Result<Self, Error> {
+        let density = check::length("density", density)?;
+        let [area, inertia] = [self.area, self.inertia].map(|it| (it * density).vmin(T::GREATEST));
+        Ok(Self { area, inertia, ..self })
+    }
+
+    /// Those of the same shape at `pose`, in the frame that `pose` is given in.
+    #[must_use]
+    pub fn transformed(self, pose: Pose<T>) -> Self {
+        Self { centroid: pose.transform_point(self.centroid), ..self }
+    }
+
+    /// The moment of inertia about a point, such as a hinge, by the parallel axis theorem.
+    pub fn inertia_about(&self, point: Point2<T>) -> T {
+        let offset = Vec2::from(point) - Vec2::from(self.centroid);
+        (self.inertia + self.area * offset.length_squared()).vmin(T::GREATEST)
+    }
+
     pub(crate) fn new(area: f64, centroid: Vec2<f64>, inertia: f64) -> Self {
         let inertia = T::of(inertia).vclamp(T::ZERO, T::GREATEST);
-        Self { area: T::of(area), centroid: centroid.cast().point(), inertia }
+        Self { area: T::of(area).vmin(T::GREATEST), centroid: centroid.cast().point(), inertia }
     }
 
     /// Of convex, counter-clockwise vertices grown by a radius: a fan of triangles, a strip along
@@ -57,6 +98,34 @@ impl<T: Real> MassProperties<T> {
             sum.add(part.area.widen(), centroid - sum.origin, part.inertia.widen());
         }
         sum.finish()
+    }
+}
+
+impl<T: Real> Add for MassProperties<T> {
+    type Output = Self;
+
+    /// Those of two shapes together, given in one frame. Where the shapes overlap, both count.
+    fn add(self, other: Self) -> Self {
+        let [own, added] = [self.area, other.area].map(T::widen);
+        let [start, end] = [self.centroid, other.centroid].map(|it| Vec2::from(it).cast::<f64>());
+        let share = if own + added > 0.0 { added / (own + added) } else { 0.5 };
+        // The parallel axis theorem for both shapes, in terms that cannot cancel.
+        let spread = own * share * (end - start).length_squared();
+        let inertia = self.inertia.widen() + other.inertia.widen() + spread;
+        Self::new(own + added, start * (1.0 - share) + end * share, inertia)
+    }
+}
+
+impl<T: Real> AddAssign for MassProperties<T> {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl<T: Real> Sum for MassProperties<T> {
+    /// An empty sum has no mass, and its centroid at the origin.
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.reduce(Add::add).unwrap_or(Self::new(0.0, Vec2::ZERO, 0.0))
     }
 }
 

@@ -13,7 +13,6 @@ mod scale;
 mod stretched;
 
 pub use adaptors::{Posed, Reflected, Sum, Swept};
-pub(crate) use any::{CLASSES, if_common};
 pub use any::{CustomShape, Shape};
 pub(crate) use concave::{Backing, BoundaryEdge, Concave, Corner, Owner, Solid};
 pub use concave::{Chain, Compound, CompoundPart, MAX_PARTS, Polygon, Sides, TileMap};

@@ -1,36 +1,32 @@
-//! The world's public face.
+//! The world: its settings and its update.
 
 use alloc::vec::Vec;
+use core::fmt;
 use core::ops::Index;
-use core::{fmt, mem};
 
-use super::page::Settings;
-use super::pairs::Pairs;
-use super::slots::Slots;
-use super::{Collider, ColliderHandle, ContactPair, ContactPairMut, Event, Groups, Touch};
+use super::by_slot::BySlot;
+use super::collider::Collider;
+use super::handle::{BodyHandle, ColliderHandle};
+use super::manifold_store::ManifoldStore;
+use super::pipeline::Pipeline;
 use crate::Error;
-use crate::broadphase::{BoxHandle, BoxPair, SweepAndPrune};
+use crate::broadphase::MAX_PAIR_LIMIT;
+use crate::buffers::clone_fields;
 use crate::math::{Pose, Real, check};
-use crate::shape::Shape;
 
 /// Colliders, and the contacts among them from frame to frame.
 ///
 /// `U` is the user's value for each collider, and `D` the user's data for each contact point. A
-/// clone goes on exactly as the original would, so it serves as a snapshot for rollback.
-#[derive(Clone)]
+/// clone goes on exactly as the original would, so it serves as a snapshot for rollback, and
+/// [`clone_from`](Clone::clone_from) reuses the memory of an older snapshot.
 pub struct CollisionWorld<T: Real, U = (), D = ()> {
-    pub(super) boxes: SweepAndPrune<T>,
-    pub(super) slots: Slots<T, U>,
-    pairs: Pairs<T, D>,
-    events: Vec<Event>,
-    margin: T,
-    settings: Settings,
-    /// Whether `pairs` may name removed colliders.
-    has_removals: bool,
-    /// Empty between calls.
-    #[cfg(feature = "parallel")]
-    pub(super) next_bounds: Vec<crate::Aabb<T>>,
+    pub(crate) pipeline: Pipeline<T>,
+    /// What the user gets to see. The pipeline has its own copy of all but the user's values.
+    pub(crate) colliders: BySlot<Collider<T, U>>,
+    pub(crate) manifolds: ManifoldStore<T, D>,
 }
+
+clone_fields!(CollisionWorld<T: Real, U: Clone, D: Clone> { pipeline, colliders, manifolds });
 
 impl<T: Real, U> CollisionWorld<T, U> {
     /// An empty world with no data for contact points. Use `default` to choose a type of data.
@@ -41,17 +37,8 @@ impl<T: Real, U> CollisionWorld<T, U> {
 
 impl<T: Real, U, D> Default for CollisionWorld<T, U, D> {
     fn default() -> Self {
-        Self {
-            boxes: SweepAndPrune::new(),
-            slots: Slots::new(),
-            pairs: Pairs::new(),
-            events: Vec::new(),
-            margin: T::ZERO,
-            settings: Settings::Unchanged,
-            has_removals: false,
-            #[cfg(feature = "parallel")]
-            next_bounds: Vec::new(),
-        }
+        let manifolds = ManifoldStore { pages: Vec::new() };
+        Self { pipeline: Pipeline::new(), colliders: BySlot::new(), manifolds }
     }
 }
 
@@ -59,7 +46,8 @@ impl<T: Real, U, D> Default for CollisionWorld<T, U, D> {
 impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// Sets how far apart two colliders may be and still have contacts. The default is 0.
     ///
-    /// A solver wants about a fiftieth of a body's size, or more if bodies are fast.
+    /// A solver wants about a fiftieth of a body's size. Give a fast collider
+    /// [a margin of its own](Collider::with_margin).
     ///
     /// # Errors
     /// If the margin is negative, not finite or beyond [`Real::RANGE`].
@@ -73,23 +61,22 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// # Errors
     /// If the margin is negative, not finite or beyond [`Real::RANGE`].
     pub fn set_margin(&mut self, margin: T) -> Result<(), Error> {
-        if check::length("margin", margin)? != self.margin {
-            self.margin = margin;
-            let handles: Vec<_> = self.boxes.iter().map(|(handle, _)| handle).collect();
-            for handle in handles {
-                self.boxes.set_aabb(handle, self.slots.change(handle).bounds(margin))?;
-            }
+        let margin = check::length("margin", margin)?;
+        if margin != self.margin() {
+            self.pipeline.set_margin(margin);
         }
         Ok(())
     }
 
     /// How far apart two colliders may be and still have contacts.
     pub fn margin(&self) -> T {
-        self.margin
+        self.pipeline.registry.margin
     }
 
-    /// Sets the most pairs of boxes that may overlap in an [`update`](Self::update), before groups
-    /// are looked at. The default is [`SweepAndPrune::DEFAULT_PAIR_LIMIT`], and the most is 2³¹.
+    /// Sets the most pairs of boxes that may overlap in an [`update`](Self::update), before any
+    /// filter. The default is [`DEFAULT_PAIR_LIMIT`], and the most is 2³¹.
+    ///
+    /// [`DEFAULT_PAIR_LIMIT`]: crate::broadphase::SweepAndPrune::DEFAULT_PAIR_LIMIT
     #[must_use]
     pub fn with_pair_limit(mut self, limit: usize) -> Self {
         self.set_pair_limit(limit);
@@ -98,197 +85,150 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
 
     /// As [`with_pair_limit`](Self::with_pair_limit), for a world in use.
     pub fn set_pair_limit(&mut self, limit: usize) {
-        self.boxes.set_pair_limit(limit);
+        self.pipeline.pair_limit = limit.min(MAX_PAIR_LIMIT);
     }
 
     /// The most pairs of boxes that may overlap in an [`update`](Self::update).
     pub fn pair_limit(&self) -> usize {
-        self.boxes.pair_limit()
+        self.pipeline.pair_limit
+    }
+
+    /// Gives back the memory that is kept for colliders and pairs that are gone. No result changes.
+    ///
+    /// Removed colliders count as pairs until the next update, so call this after it.
+    pub fn shrink_to_fit(&mut self) {
+        self.colliders.shrink_to_fit();
+        self.manifolds.shrink_to_fit(&mut self.pipeline.pairs);
+        self.pipeline.shrink_to_fit();
     }
 }
 
-/// Colliders. Queries see a change at once; contacts and events follow at the next update.
+/// What is in the world.
 impl<T: Real, U, D> CollisionWorld<T, U, D> {
-    /// Adds a collider.
-    pub fn insert(&mut self, collider: Collider<T, U>) -> ColliderHandle {
-        let bounds = collider.bounds(self.margin);
-        let handle = match collider.is_fixed {
-            true => self.boxes.insert_fixed(bounds),
-            false => self.boxes.insert(bounds),
-        };
-        self.slots.insert(handle, collider);
-        ColliderHandle(handle)
-    }
-
-    /// Removes a collider and its contacts. The next update ends its touches.
-    ///
-    /// # Errors
-    /// If the handle is stale.
-    pub fn remove(&mut self, handle: ColliderHandle) -> Result<Collider<T, U>, Error> {
-        self.boxes.remove(handle.0)?;
-        self.has_removals = true;
-        Ok(self.slots.remove(handle.0))
-    }
-
     /// The number of colliders.
     pub fn len(&self) -> usize {
-        self.boxes.len()
+        self.pipeline.registry.handles.len()
     }
 
     /// Whether there are no colliders.
     pub fn is_empty(&self) -> bool {
-        self.boxes.is_empty()
+        self.len() == 0
     }
 
     /// Whether the handle's collider is still in the world.
     #[inline]
     pub fn contains(&self, handle: ColliderHandle) -> bool {
-        self.boxes.contains(handle.0)
+        self.pipeline.registry.handles.contains(handle.0)
     }
 
     /// A collider; `None` if the handle is stale. `world[handle]` panics instead.
     #[inline]
     pub fn get(&self, handle: ColliderHandle) -> Option<&Collider<T, U>> {
-        self.contains(handle).then(|| self.slots.get(handle.0))
+        self.contains(handle).then(|| self.colliders.get(handle.0.slot))
     }
 
     /// The user's value of a collider; `None` if the handle is stale.
     pub fn user_mut(&mut self, handle: ColliderHandle) -> Option<&mut U> {
-        self.contains(handle).then(|| self.slots.user_mut(handle.0))
+        self.contains(handle).then(|| &mut self.colliders.get_mut(handle.0.slot).user)
     }
 
     /// Every collider, in order of index.
     pub fn iter(&self) -> impl Iterator<Item = (ColliderHandle, &Collider<T, U>)> {
-        self.boxes.iter().map(|(handle, _)| (ColliderHandle(handle), self.slots.get(handle)))
+        let handles = self.pipeline.registry.handles.iter();
+        handles.map(|handle| (ColliderHandle(handle), self.colliders.get(handle.slot)))
     }
 
-    /// Moves a collider. Giving it the pose that it has costs the next update nothing.
-    ///
-    /// # Errors
-    /// If the handle is stale.
+    /// Every body, in order of index.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyHandle> {
+        self.pipeline.bodies.handles.iter().map(BodyHandle)
+    }
+
+    /// The pose of a body; `None` if the handle is stale.
     #[inline]
-    pub fn set_pose(&mut self, handle: ColliderHandle, pose: Pose<T>) -> Result<(), Error> {
-        let handle = self.live(handle)?;
-        if self.slots.get(handle).pose == pose {
-            return Ok(());
-        }
-        let collider = self.slots.change(handle);
-        collider.pose = pose;
-        self.boxes.set_aabb(handle, collider.bounds(self.margin))
+    pub fn body_pose(&self, body: BodyHandle) -> Option<Pose<T>> {
+        Some(self.pipeline.bodies.get(body).ok()?.pose)
     }
 
-    /// Gives a collider another shape. Its touches go on for as long as the new shape touches.
-    ///
-    /// # Errors
-    /// If the handle is stale.
-    pub fn set_shape(
-        &mut self,
-        handle: ColliderHandle,
-        shape: impl Into<Shape<T>>,
-    ) -> Result<(), Error> {
-        let collider = self.slots.change(self.live(handle)?);
-        collider.shape = shape.into();
-        self.boxes.set_aabb(handle.0, collider.bounds(self.margin))
+    /// The colliders of a body; none if the handle is stale. They are in order of attachment,
+    /// except that the last takes the place of one that is removed.
+    #[inline]
+    pub fn colliders_of(&self, body: BodyHandle) -> impl ExactSizeIterator<Item = ColliderHandle> {
+        self.pipeline.bodies.members(body).iter().map(|member| member.collider)
     }
 
-    /// Sets which colliders a collider meets.
-    ///
-    /// # Errors
-    /// If the handle is stale.
-    pub fn set_groups(&mut self, handle: ColliderHandle, groups: Groups) -> Result<(), Error> {
-        self.slots.change(self.live(handle)?).groups = groups;
-        self.settings = Settings::Changed;
-        Ok(())
+    /// The body of a collider; `None` if it has none or the handle is stale.
+    #[inline]
+    pub fn body_of(&self, handle: ColliderHandle) -> Option<BodyHandle> {
+        self.pipeline.registry.body_of(self.pipeline.registry.slot(handle).ok()?)
     }
 
-    /// Makes a collider a sensor, or solid. A touch that changes kind ends and may begin again.
-    ///
-    /// # Errors
-    /// If the handle is stale.
-    pub fn set_sensor(&mut self, handle: ColliderHandle, is_sensor: bool) -> Result<(), Error> {
-        self.slots.change(self.live(handle)?).is_sensor = is_sensor;
-        self.settings = Settings::Changed;
-        Ok(())
-    }
-
-    #[inline(always)]
-    pub(super) fn live(&self, handle: ColliderHandle) -> Result<BoxHandle, Error> {
-        if self.contains(handle) { Ok(handle.0) } else { Err(Error::StaleHandle) }
+    /// The pose of a collider in the frame of its body, or in the world if it has none; `None` if
+    /// the handle is stale.
+    pub fn local_pose(&self, handle: ColliderHandle) -> Option<Pose<T>> {
+        let collider = self.get(handle)?;
+        Some(match self.pipeline.registry.records.get(handle.0.slot).attachment {
+            Some(attachment) => self.pipeline.bodies.member(attachment).local_pose,
+            None => collider.pose(),
+        })
     }
 }
 
 impl<T: Real, U: Send + Sync, D: Copy + Default + Send + Sync> CollisionWorld<T, U, D> {
     /// Finds the contacts and the events of the colliders as they are now.
     ///
-    /// A pair is computed again only if one of its colliders has changed. Memory is kept, so a
-    /// frame like those before it allocates nothing.
+    /// Its time follows the colliders that have changed and their pairs, however many others there
+    /// are. Memory is kept, so a frame like those before it allocates nothing.
     ///
     /// # Errors
     /// If more boxes overlap than the pair limit. The contacts and the events of the last update
     /// then stay.
     pub fn update(&mut self) -> Result<(), Error> {
-        let candidates = self.boxes.update()?;
-        self.events.clear();
-        if self.slots.any_changed() {
-            let settings = mem::replace(&mut self.settings, Settings::Unchanged);
-            self.pairs.update(candidates, &self.slots, settings, self.margin);
-            self.pairs.announce(&mut self.events);
-            self.slots.forget_changes();
-            self.has_removals = false;
-        }
+        self.pipeline.find_pairs(&mut |_, _| true)?;
+        self.finish_update();
         Ok(())
     }
-}
 
-/// What the last update found.
-impl<T: Real, U, D> CollisionWorld<T, U, D> {
-    /// The pairs of solid colliders within the margin, ordered by the index of `a`, then of `b`.
-    #[inline]
-    pub fn contacts(&self) -> impl Iterator<Item = ContactPair<'_, T, D>> {
-        let are_live = both_live(&self.boxes, self.has_removals);
-        self.pairs.contacts().filter(move |pair| are_live(pair.a, pair.b))
+    /// As [`update`](Self::update), but two colliders meet only if `predicate` is true for them.
+    ///
+    /// It is asked when their boxes begin to overlap and the other filters let them meet, the
+    /// lesser index first. The answer stands until the boxes part, or until either collider gets a
+    /// [`refilter`](Self::refilter) or a change to a setting that filters.
+    ///
+    /// ```
+    /// use narrowphase::prelude::*;
+    ///
+    /// let mut world = CollisionWorld::new();
+    /// for team in ["red", "red", "blue"] {
+    ///     world.insert(Collider::new(Circle::new(1.0)?, Pose::IDENTITY).with_user(team));
+    /// }
+    /// world.update_with(|(_, a), (_, b)| a.user() != b.user())?;
+    /// assert_eq!(world.contacts().count(), 2);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`update`](Self::update). The predicate has then not been asked.
+    pub fn update_with(
+        &mut self,
+        mut predicate: impl FnMut(
+            (ColliderHandle, &Collider<T, U>),
+            (ColliderHandle, &Collider<T, U>),
+        ) -> bool,
+    ) -> Result<(), Error> {
+        let colliders = &self.colliders;
+        self.pipeline.find_pairs(&mut |a, b| {
+            predicate((a, colliders.get(a.0.slot)), (b, colliders.get(b.0.slot)))
+        })?;
+        self.finish_update();
+        Ok(())
     }
 
-    /// As [`contacts`](Self::contacts), for writing the data of their points.
-    #[inline]
-    pub fn contacts_mut(&mut self) -> impl Iterator<Item = ContactPairMut<'_, T, D>> {
-        let are_live = both_live(&self.boxes, self.has_removals);
-        self.pairs.contacts_mut().filter(move |pair| are_live(pair.a, pair.b))
+    fn finish_update(&mut self) {
+        let Self { pipeline, manifolds, .. } = self;
+        manifolds.collide(&mut pipeline.pairs, &pipeline.registry);
+        pipeline.report();
+        manifolds.trim(&mut pipeline.pairs);
     }
-
-    /// The contact of two colliders, given in either order, if they have one.
-    pub fn contact_between(
-        &self,
-        one: ColliderHandle,
-        other: ColliderHandle,
-    ) -> Option<ContactPair<'_, T, D>> {
-        self.pairs.contact(BoxPair::new(self.live(one).ok()?, self.live(other).ok()?))
-    }
-
-    /// The touches that began or ended in the last update.
-    pub fn events(&self) -> &[Event] {
-        &self.events
-    }
-
-    /// The touches that have begun and not ended, of solids and of sensors, in the order of
-    /// [`contacts`](Self::contacts). Those of a removed collider are left out.
-    pub fn touches(&self) -> impl Iterator<Item = Touch> {
-        let are_live = both_live(&self.boxes, self.has_removals);
-        self.pairs.touches().filter(move |touch| are_live(touch.a, touch.b))
-    }
-
-    /// The number of pairs that the world keeps: those whose boxes overlap and whose groups meet.
-    pub fn pair_count(&self) -> usize {
-        self.pairs.len()
-    }
-}
-
-#[inline(always)]
-fn both_live<T: Real>(
-    boxes: &SweepAndPrune<T>,
-    has_removals: bool,
-) -> impl Fn(ColliderHandle, ColliderHandle) -> bool {
-    move |a, b| !has_removals || (boxes.contains(a.0) && boxes.contains(b.0))
 }
 
 impl<T: Real, U, D> Index<ColliderHandle> for CollisionWorld<T, U, D> {
@@ -307,8 +247,9 @@ impl<T: Real, U, D> fmt::Debug for CollisionWorld<T, U, D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("CollisionWorld")
             .field("colliders", &self.len())
-            .field("pairs", &self.pair_count())
-            .field("margin", &self.margin)
+            .field("bodies", &self.pipeline.bodies.handles.len())
+            .field("pairs", &self.pipeline.pairs.len())
+            .field("margin", &self.margin())
             .finish_non_exhaustive()
     }
 }

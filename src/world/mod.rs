@@ -18,21 +18,34 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod agenda;
+// `CollisionWorld` is a thin layer that holds the user's types: the colliders as the user sees them,
+// and the pairs' manifolds. The `Pipeline` does the work, and is compiled once, in the library.
+mod bodies;
 mod bounds;
+mod by_slot;
 mod collider;
 mod collision_world;
 mod contact;
+mod edits;
+mod filter;
+mod handle;
+mod manifold_store;
 mod narrow;
-mod page;
+mod pair_map;
 mod pairs;
-mod poses;
+mod pipeline;
 mod queries;
+mod registry;
+mod results;
+mod seams;
+mod search;
 mod slide;
-mod slots;
+mod swept;
 
-pub use collider::{Collider, ColliderHandle, Groups};
+pub use collider::{Collider, Groups};
 pub use collision_world::CollisionWorld;
-pub use contact::{ContactPair, ContactPairMut, Event, Touch};
-pub use queries::{ColliderHit, WorldQuery};
+pub use contact::{ContactKey, ContactPair, ContactPairMut, Event, SweptHit, Touch};
+pub use handle::{BodyHandle, ColliderHandle};
+pub use queries::WorldQuery;
+pub use search::ColliderHit;
 pub use slide::{Slide, SlideHit};

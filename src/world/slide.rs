@@ -7,11 +7,12 @@
 use nalgebra::{Point2, Vector2};
 
 use super::bounds::Bounds;
-use super::queries::Few;
-use super::{ColliderHandle, WorldQuery};
+use super::handle::ColliderHandle;
+use super::queries::WorldQuery;
+use super::search::{Few, Path, Search};
 use crate::Error;
+use crate::compiled::compile_once;
 use crate::convex::Convex;
-use crate::math::tolerance::{SKIN_FLOOR, SKIN_SLACK, WEDGE};
 use crate::math::{Pose, Real, Transform, Vec2, check};
 use crate::query::{self, Cast, Contact, Hit, HitKind, SurfaceContact};
 use crate::shape::{Placed, ShapeRef};
@@ -20,6 +21,15 @@ use crate::shape::{Placed, ShapeRef};
 const MAX_CASTS: usize = 16;
 /// The most pushes that free the character at one place.
 const MAX_PUSHES: usize = 8;
+/// The thinnest skin of a sliding shape, in paddings of its box. Half of it must clear a seam.
+const SKIN_FLOOR: f64 = 4.0;
+/// The fraction of its skin by which a sliding shape may be nearer without being pushed.
+const SKIN_SLACK: f64 = 1.0 / 256.0;
+/// The sine of the angle below which two surfaces are a corridor and not a wedge: about 2 degrees.
+/// A shape backs out of a wedge by its depth over the sine.
+const WEDGE: f64 = 1.0 / 32.0;
+
+compile_once!(Search::<T>::move_and_slide);
 
 /// Where [`WorldQuery::move_and_slide`] took a shape.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,7 +79,8 @@ impl<T: Real, U> WorldQuery<'_, T, U> {
     /// rounding, zero included, is thickened. The world is not changed.
     ///
     /// The shape passes a one-sided chain from behind. If it turns back with its centre already in
-    /// front, it is lifted clear.
+    /// front, it is lifted clear. A [one-way](super::Collider::one_way) collider stops it only if
+    /// it is in front, or sunk by no more than the skin.
     ///
     /// ```
     /// use narrowphase::prelude::*;
@@ -94,29 +105,43 @@ impl<T: Real, U> WorldQuery<'_, T, U> {
         cast: Cast<T>,
         duration: T,
     ) -> Result<Slide<T>, Error> {
+        self.search().move_and_slide(shape, cast, duration)
+    }
+}
+
+impl<T: Real> Search<'_, T> {
+    #[inline(never)]
+    fn move_and_slide(
+        &self,
+        shape: Placed<T>,
+        cast: Cast<T>,
+        duration: T,
+    ) -> Result<Slide<T>, Error> {
         let mut remaining = check::length("duration", duration)?;
-        let mut mover = Mover::new(self, shape, cast);
-        mover.make_room(None)?;
+        let mut slider = Slider::new(self, shape, cast);
+        slider.depenetrate(None)?;
         for _ in 0..MAX_CASTS {
-            let cast =
-                Cast { skin: mover.clearance.vmax(T::ZERO) * T::HALF, ..Cast::by(mover.velocity) };
+            let skin = slider.clearance.vmax(T::ZERO) * T::HALF;
+            let cast = Cast { skin, ..Cast::by(slider.velocity) };
             let is_in_the_way =
                 |hit: &Hit<T>, other: Placed<T>| !can_leave(hit, other, cast.velocity);
-            let first = self.first_hit(mover.shape, cast, remaining, is_in_the_way);
+            let first =
+                self.first_hit(slider.shape, Path::Straight(cast), remaining, &is_in_the_way);
             let time = first.map_or(remaining, |first| first.hit.time);
-            mover.shift(cast.velocity * time)?;
+            slider.shift(cast.velocity * time)?;
             remaining -= time;
-            mover
-                .make_room(first.map(|first| SlideHit::new(first.collider, &first.hit.contact)))?;
-            if remaining <= T::ZERO || mover.velocity == Vec2::ZERO {
+            slider.depenetrate(
+                first.map(|first| SlideHit::new(first.collider, &first.hit.contact)),
+            )?;
+            if remaining <= T::ZERO || slider.velocity == Vec2::ZERO {
                 break;
             }
         }
         Ok(Slide {
-            pose: mover.shape.pose(),
-            velocity: mover.velocity.vector(),
-            is_crushed: mover.clearance < -mover.slack(),
-            hits: mover.hits,
+            pose: slider.shape.pose(),
+            velocity: slider.velocity.vector(),
+            is_crushed: slider.clearance < -slider.slack(),
+            hits: slider.hits,
         })
     }
 }
@@ -144,8 +169,9 @@ impl<T: Real> Obstacle<'_, T> {
     }
 }
 
-struct Mover<'w, 's, T: Real, U> {
-    world: &'w WorldQuery<'w, T, U>,
+/// The shape during a move.
+struct Slider<'w, 's, T: Real> {
+    world: &'w Search<'w, T>,
     shape: Placed<'s, T>,
     /// The velocity that was asked for.
     wanted: Vec2<T>,
@@ -158,8 +184,8 @@ struct Mover<'w, 's, T: Real, U> {
     hits: Few<SlideHit<T>>,
 }
 
-impl<'w, 's, T: Real, U> Mover<'w, 's, T, U> {
-    fn new(world: &'w WorldQuery<'w, T, U>, shape: Placed<'s, T>, cast: Cast<T>) -> Self {
+impl<'w, 's, T: Real> Slider<'w, 's, T> {
+    fn new(world: &'w Search<'w, T>, shape: Placed<'s, T>, cast: Cast<T>) -> Self {
         let Cast { velocity, skin, .. } = cast;
         let (wanted, hits) = (velocity, Few::new());
         Self { world, shape, wanted, velocity, least_skin: skin, skin, clearance: skin, hits }
@@ -177,8 +203,8 @@ impl<'w, 's, T: Real, U> Mover<'w, 's, T, U> {
     }
 
     /// Pushes the shape out to its skin, from the deepest obstacle first, and slides along each.
-    /// `struck` is what the last cast ended on.
-    fn make_room(&mut self, struck: Option<SlideHit<T>>) -> Result<(), Error> {
+    /// `cast_hit` is what the last cast ended on.
+    fn depenetrate(&mut self, cast_hit: Option<SlideHit<T>>) -> Result<(), Error> {
         self.skin = self.least_skin.vmax(Bounds::of(self.shape).padding * T::of(SKIN_FLOOR));
         let before = self.velocity;
         let mut last_normal: Option<Vec2<T>> = None;
@@ -206,7 +232,7 @@ impl<'w, 's, T: Real, U> Mover<'w, 's, T, U> {
             self.slide_along(hit, last_normal);
             last_normal = Some(normal);
         }
-        if let Some(hit) = struck.filter(|_| self.velocity == before) {
+        if let Some(hit) = cast_hit.filter(|_| self.velocity == before) {
             self.slide_along(hit, last_normal);
         }
         Ok(())
@@ -241,23 +267,26 @@ impl<'w, 's, T: Real, U> Mover<'w, 's, T, U> {
         obstacles.retain(|obstacle| obstacle.gap <= least + self.slack() * T::HALF);
         obstacles.sort_unstable_by_key(|obstacle| (obstacle.hit.collider, obstacle.hit.part));
         obstacles.truncate(obstacles.inline_size());
-        let cover = |plane: &SlideHit<T>| {
+        let protrusion = |plane: &SlideHit<T>| {
             obstacles.iter().fold(T::ZERO, |most, other| most.vmax(other.height_over(plane)))
         };
-        let ranked = obstacles.iter().map(|obstacle| (cover(&obstacle.hit), obstacle));
+        let ranked = obstacles.iter().map(|obstacle| (protrusion(&obstacle.hit), obstacle));
         let (_, best) = ranked.reduce(|best, next| if next.0 < best.0 { next } else { best })?;
         Some((best.hit, best.gap))
     }
 
     fn obstacles(&self) -> Few<Obstacle<'w, T>> {
         let mut obstacles = Few::new();
-        self.world.each_near(&Bounds::of(self.shape).grown(self.skin), |collider, other| {
+        let region = Bounds::of(self.shape).grown(self.skin);
+        self.world.each_near(&region, &mut |collider, data| {
+            let other = data.placed();
             query::surface_contacts(self.shape, other, self.skin, &mut |found| {
                 let SurfaceContact { contact, surface, way_through } = found;
                 let gap = contact.distance;
-                let is_passing = gap < T::ZERO
+                let is_leaving = gap < T::ZERO
                     && way_through.is_some_and(|way| way.dot(self.velocity) > T::ZERO);
-                if !is_passing {
+                let is_in_front = data.is_solid_toward(-contact.normal) && gap >= -self.skin;
+                if !is_leaving && (!data.is_one_way || is_in_front) {
                     obstacles.push(Obstacle {
                         hit: SlideHit::new(collider, &contact),
                         gap,

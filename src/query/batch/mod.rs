@@ -122,6 +122,8 @@ impl<'a, 'm, T: Real, M: ManifoldTarget<T> + ?Sized> Batch<'a, 'm, T, M> {
     fn flush(&mut self, kernel: Kernel) {
         let queue = &mut self.queues[kernel as usize];
         queue.run(kernel);
+        // A manifold that is read straight after it was written would stall on store forwarding.
+        let manifolds: [_; WIDTH] = core::array::from_fn(|lane| queue.manifold(lane));
         for (lane, target) in self.targets[kernel as usize].iter_mut().enumerate() {
             let Some(target) = target.take() else { break };
             match kernel {
@@ -129,7 +131,7 @@ impl<'a, 'm, T: Real, M: ManifoldTarget<T> + ?Sized> Batch<'a, 'm, T, M> {
                     target.set_point(&queue.witness(lane), queue.margin(lane));
                 }
                 Kernel::Segments | Kernel::Rectangles | Kernel::Polygons => {
-                    target.set(&queue.manifold(lane), queue.margin(lane));
+                    target.set(&manifolds[lane], queue.margin(lane));
                 }
             }
             if kernel == Kernel::Polygons {

@@ -1,5 +1,6 @@
 //! Sweep and prune against brute force.
 
+mod interleaved;
 mod model;
 mod queries;
 

@@ -9,8 +9,14 @@ use narrowphase::nalgebra::convert;
 use narrowphase::prelude::*;
 
 mod allocation;
+mod bodies;
+mod continuous;
+mod engine;
+mod memory;
+mod model;
 mod queries;
 mod random;
+mod sequences;
 
 use random::Field;
 

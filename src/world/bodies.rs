@@ -1,0 +1,121 @@
+//! Bodies: colliders that move together.
+
+use alloc::vec::Vec;
+
+use super::handle::{BodyHandle, ColliderHandle};
+use super::registry::{Attachment, Registry};
+use crate::Error;
+use crate::buffers::clone_fields;
+use crate::handle::Handles;
+use crate::math::{Pose, Real, check};
+
+#[derive(Debug, Default)]
+pub(crate) struct Body<T: Real> {
+    pub(crate) pose: Pose<T>,
+    pub(crate) members: Vec<Member<T>>,
+}
+
+clone_fields!(Body<T: Real> { pose, members });
+
+/// A collider of a body.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Member<T: Real> {
+    pub(crate) collider: ColliderHandle,
+    pub(crate) local_pose: Pose<T>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Bodies<T: Real> {
+    pub(crate) handles: Handles,
+    /// By slot. A free slot has a body with no colliders.
+    pub(crate) list: Vec<Body<T>>,
+}
+
+clone_fields!(Bodies<T: Real> { handles, list });
+
+impl<T: Real> Bodies<T> {
+    #[inline]
+    pub(super) fn get(&self, body: BodyHandle) -> Result<&Body<T>, Error> {
+        Ok(&self.list[self.handles.slot(body.0)? as usize])
+    }
+
+    /// The colliders of a body; none if the handle is stale.
+    #[inline]
+    pub(super) fn members(&self, body: BodyHandle) -> &[Member<T>] {
+        self.get(body).map_or(&[], |body| &body.members)
+    }
+
+    #[inline]
+    pub(super) fn member(&self, attachment: Attachment) -> &Member<T> {
+        &self.list[attachment.body.index()].members[attachment.index as usize]
+    }
+
+    pub(super) fn insert(&mut self, pose: Pose<T>) -> BodyHandle {
+        let handle = self.handles.insert();
+        if self.list.len() <= handle.index() {
+            self.list.resize_with(handle.index() + 1, Body::default);
+        }
+        self.list[handle.index()].pose = pose;
+        BodyHandle(handle)
+    }
+
+    /// Adds a collider to a live body.
+    pub(crate) fn attach(&mut self, registry: &mut Registry<T>, body: BodyHandle, new: Member<T>) {
+        let members = &mut self.list[body.index()].members;
+        let attachment = Attachment { body, index: members.len() as u32 };
+        registry.records.get_mut(new.collider.0.slot).attachment = Some(attachment);
+        members.push(new);
+    }
+
+    /// Takes a collider off its body, if it has one.
+    pub(super) fn detach(&mut self, registry: &mut Registry<T>, slot: u32) {
+        let Some(attachment) = registry.records.get_mut(slot).attachment.take() else { return };
+        let members = &mut self.list[attachment.body.index()].members;
+        members.swap_remove(attachment.index as usize);
+        if let Some(moved) = members.get(attachment.index as usize) {
+            registry.records.get_mut(moved.collider.0.slot).attachment = Some(attachment);
+        }
+    }
+
+    pub(super) fn set_pose(
+        &mut self,
+        registry: &mut Registry<T>,
+        body: BodyHandle,
+        pose: Pose<T>,
+    ) -> Result<(), Error> {
+        let body = &mut self.list[self.handles.slot(body.0)? as usize];
+        // All are checked first, so that a refusal moves none.
+        for member in &body.members {
+            check::point("translation", pose.0.apply(member.local_pose.0.translation))?;
+        }
+        body.pose = pose;
+        for member in &body.members {
+            registry.set_pose(member.collider.0.slot, pose.compose(member.local_pose)?);
+        }
+        Ok(())
+    }
+
+    /// Gives a collider a pose in the frame of its body, or in the world if it has none.
+    pub(super) fn set_local_pose(
+        &mut self,
+        registry: &mut Registry<T>,
+        slot: u32,
+        local_pose: Pose<T>,
+    ) -> Result<(), Error> {
+        let mut pose = local_pose;
+        if let Some(Attachment { body, index }) = registry.records.get(slot).attachment {
+            let body = &mut self.list[body.index()];
+            pose = body.pose.compose(local_pose)?;
+            body.members[index as usize].local_pose = local_pose;
+        }
+        registry.set_pose(slot, pose);
+        Ok(())
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.list.truncate(self.handles.iter().last().map_or(0, |last| last.index() + 1));
+        self.list.iter_mut().for_each(|body| body.members.shrink_to_fit());
+        self.list.shrink_to_fit();
+        self.handles.shrink_to_fit();
+    }
+}

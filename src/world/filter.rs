@@ -1,0 +1,70 @@
+//! Which two colliders may meet.
+
+use super::collider::ColliderData;
+use super::pair_map::{Entry, Key, PairMap};
+use super::registry::Registry;
+use crate::buffers::clone_fields;
+use crate::math::Real;
+
+/// Unordered pairs of slots. Each is stored both ways round.
+#[derive(Debug, Default)]
+pub(crate) struct PairSet {
+    pub(crate) map: PairMap<()>,
+}
+
+clone_fields!(PairSet { map });
+
+impl PairSet {
+    pub(super) fn contains(&self, one: u32, other: u32) -> bool {
+        self.map.get(Key::sorted(one, other)).is_some()
+    }
+
+    /// Adds or removes a pair. Returns whether that changed the set. A slot makes no pair with itself.
+    pub(crate) fn set(&mut self, one: u32, other: u32, is_member: bool) -> bool {
+        let changes = one != other && self.contains(one, other) != is_member;
+        if changes {
+            let key = Key::sorted(one, other);
+            let entries = [key, key.flipped()].map(|key| Entry { key, value: () });
+            if is_member { self.map.insert(&entries) } else { self.map.remove(&entries) }
+        }
+        changes
+    }
+
+    /// Removes every pair of a slot.
+    pub(super) fn remove_slot(&mut self, slot: u32) {
+        while let Some(last) = self.map.row(slot).last() {
+            self.set(slot, last.key.second, false);
+        }
+    }
+}
+
+/// The pairs that the user has switched off.
+#[derive(Debug, Default)]
+pub(crate) struct Exclusions {
+    pub(crate) colliders: PairSet,
+    pub(crate) bodies: PairSet,
+}
+
+clone_fields!(Exclusions { colliders, bodies });
+
+impl Exclusions {
+    /// Whether two colliders pass every filter but the user's predicate.
+    #[inline]
+    pub(super) fn allows<T: Real>(
+        &self,
+        registry: &Registry<T>,
+        Key { first, second }: Key,
+        [a, b]: [&ColliderData<T>; 2],
+    ) -> bool {
+        if (a.is_fixed && b.is_fixed) || !a.groups.allows(b.groups) {
+            return false;
+        }
+        if let Some(one) = registry.body_of(first)
+            && let Some(other) = registry.body_of(second)
+            && (one == other || self.bodies.contains(one.0.slot, other.0.slot))
+        {
+            return false;
+        }
+        !self.colliders.contains(first, second)
+    }
+}

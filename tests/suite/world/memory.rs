@@ -1,0 +1,74 @@
+//! Memory that is given back, and memory that is used again.
+
+use allocation_counter::measure;
+use fastrand::Rng;
+use narrowphase::prelude::*;
+
+use super::{Outcome, at, ball};
+
+fn grid(count: u16) -> (CollisionWorld<f32>, Vec<ColliderHandle>) {
+    let mut world = CollisionWorld::new();
+    let handles = (0..count).map(|i| world.insert(ball(f32::from(i % 200), f32::from(i / 200))));
+    let handles = handles.collect();
+    world.update().unwrap();
+    (world, handles)
+}
+
+#[test]
+fn a_world_that_has_shrunk_gives_its_memory_back() {
+    for (is_scattered, share) in [(false, 50), (true, 15)] {
+        let mut kept = None;
+        let full = measure(|| kept = Some(grid(40_000))).bytes_current;
+        let (mut world, mut handles) = kept.unwrap();
+        if is_scattered {
+            Rng::with_seed(1).shuffle(&mut handles);
+        }
+        let change = measure(|| {
+            handles[20..].iter().for_each(|&handle| _ = world.remove(handle).unwrap());
+            handles.truncate(20);
+            handles.shrink_to_fit();
+            world.update().unwrap();
+            world.update().unwrap();
+            world.shrink_to_fit();
+        });
+        let left = full + change.bytes_current;
+        assert!(left < full / share, "{left} of {full} bytes");
+        let place = world[handles[7]].pose().translation();
+        assert!(world.query().containing(place).unwrap().eq([handles[7]]));
+    }
+}
+
+#[test]
+fn a_rollback_allocates_nothing() -> Outcome {
+    let (mut world, handles) = grid(2000);
+    let mut snapshot = world.clone();
+    let mut lap = || {
+        snapshot.clone_from(&world);
+        for &handle in handles.iter().step_by(7) {
+            let place = world[handle].pose().translation();
+            world.set_pose(handle, at(place.x + 0.4, place.y + 0.3)).unwrap();
+        }
+        world.update().unwrap();
+        assert!(!world.events().is_empty());
+        world.clone_from(&snapshot);
+    };
+    (0..2).for_each(|_| lap());
+    assert_eq!(measure(&mut lap).count_total, 0);
+    assert!(world.contacts().eq(grid(2000).0.contacts()));
+    Ok(())
+}
+
+#[test]
+fn a_frame_with_one_moving_bullet_and_a_solver_allocates_nothing() {
+    let (mut world, _) = grid(2000);
+    let bullet = world.insert(ball(0.0, 0.0).swept());
+    let mut lap = || {
+        for step in 0..40u8 {
+            world.set_pose(bullet, at(5.0 * f32::from(step), 3.3)).unwrap();
+            world.update().unwrap();
+            assert!(world.contacts_of(bullet).count() > 0 && world.contacts_mut().count() > 3000);
+        }
+    };
+    (0..3).for_each(|_| lap());
+    assert_eq!(measure(&mut lap).count_total, 0);
+}
