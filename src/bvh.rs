@@ -30,15 +30,7 @@ pub(crate) enum Probe<T: Real> {
 }
 
 impl<T: Real> Probe<T> {
-    /// The least measure of anything in `bounds`: zero or more, and infinite if it is never reached.
-    #[allow(dead_code)]
-    #[inline]
-    pub(crate) fn lower_bound(&self, bounds: &Aabb<T>) -> T {
-        self.prepared().lower_bound(bounds.min, bounds.max)
-    }
-
     /// A box outside which nothing is within `limit`.
-    #[allow(dead_code)]
     #[inline]
     pub(crate) fn region(&self, limit: T) -> Aabb<T> {
         let limit = limit.vmin(T::GREATEST);
@@ -55,7 +47,7 @@ impl<T: Real> Probe<T> {
     }
 
     #[inline(always)]
-    fn prepared(&self) -> PreparedProbe<T> {
+    pub(crate) fn prepared(&self) -> PreparedProbe<T> {
         match *self {
             Self::Near(Aabb { min, max }) => PreparedProbe { min, max, slowness: None },
             Self::Path { ray, half_size } => PreparedProbe {
@@ -71,15 +63,16 @@ impl<T: Real> Probe<T> {
 }
 
 /// A probe as a box, and for a path the time that it takes to go one unit along each axis.
-struct PreparedProbe<L> {
+pub(crate) struct PreparedProbe<L> {
     min: Vec2<L>,
     max: Vec2<L>,
     slowness: Option<Vec2<L>>,
 }
 
 impl<L: Lanes> PreparedProbe<L> {
+    /// The least measure of anything in a box: zero or more, and infinite if it is never reached.
     #[inline(always)]
-    fn lower_bound(&self, min: Vec2<L>, max: Vec2<L>) -> L {
+    pub(crate) fn lower_bound(&self, min: Vec2<L>, max: Vec2<L>) -> L {
         let (to_min, to_max, zero) = (min - self.max, max - self.min, min.x.constant(0.0));
         let Some(slowness) = self.slowness else {
             return to_min.vmax(-to_max).vmax(Vec2::new(zero, zero)).length();
@@ -308,6 +301,20 @@ impl<T: Real> Node<T> {
             beyond.vmax(Vec2::splat(simd, region.min) - Vec2::load(simd, &self.max));
         x.vmax(y).at_most(x.constant(0.0)).bits() & self.lanes
     }
+}
+
+/// The indices of the boxes, in compact groups of at most `size`.
+#[cfg(feature = "union")]
+pub(crate) fn compact_groups<T: Real>(boxes: &[Aabb<T>], size: usize) -> Vec<Vec<usize>> {
+    let mut items: Vec<_> =
+        boxes.iter().zip(0..).map(|(&aabb, number)| Item { aabb, number }).collect();
+    cluster(&mut items, size);
+    let indices = |group: &[Item<T>]| {
+        let mut indices: Vec<_> = group.iter().map(|item| item.number as usize).collect();
+        indices.sort_unstable();
+        indices
+    };
+    items.chunks(size).map(indices).collect()
 }
 
 /// Orders the items so that each chunk of `capacity` is compact, by halving along the wider axis.

@@ -83,7 +83,7 @@ pub enum Error {
     },
 
     /// Two edges of an outline or its holes cross.
-    #[error("{first} crosses {second} at {:?}", .point.map(Short))]
+    #[error("{first} crosses {second} at {:?}{}", .point.map(Short), advice(*.is_from_polygon))]
     #[non_exhaustive]
     EdgesCross {
         /// The edge that was given first.
@@ -92,30 +92,36 @@ pub enum Error {
         second: RingEdge,
         /// Where they cross.
         point: [f64; 2],
+        #[doc(hidden)]
+        is_from_polygon: bool,
     },
 
     /// An outline or a hole has loops that wind opposite ways, or goes round some place twice.
-    #[error("{ring} crosses itself or winds twice, in the loop at {:?}", .point.map(Short))]
+    #[error("{ring} crosses itself or winds twice, in the loop at {:?}{}", .point.map(Short), advice(*.is_from_polygon))]
     #[non_exhaustive]
     CrossesItself {
         /// The outline or the hole.
         ring: Argument,
         /// A vertex on the offending loop.
         point: [f64; 2],
+        #[doc(hidden)]
+        is_from_polygon: bool,
     },
 
     /// A hole is partly or wholly outside its outline.
-    #[error("`holes[{hole}]` is outside the outline at {:?}", .point.map(Short))]
+    #[error("`holes[{hole}]` is outside the outline at {:?}{}", .point.map(Short), advice(*.is_from_polygon))]
     #[non_exhaustive]
     StrayHole {
         /// The position of the hole in the list.
         hole: usize,
         /// A corner of the part that is outside.
         point: [f64; 2],
+        #[doc(hidden)]
+        is_from_polygon: bool,
     },
 
     /// A hole is partly or wholly inside another.
-    #[error("`holes[{first}]` and `holes[{second}]` overlap at {:?}", .point.map(Short))]
+    #[error("`holes[{first}]` and `holes[{second}]` overlap at {:?}{}", .point.map(Short), advice(*.is_from_polygon))]
     #[non_exhaustive]
     HolesOverlap {
         /// The position of one hole in the list.
@@ -124,6 +130,8 @@ pub enum Error {
         second: usize,
         /// A corner of the overlap.
         point: [f64; 2],
+        #[doc(hidden)]
+        is_from_polygon: bool,
     },
 
     /// An outline is flat, or its holes fill it.
@@ -165,6 +173,27 @@ pub enum Error {
     /// A collider that is attached to a body was given a pose in the world's frame.
     #[error("the collider is attached to a body; use `set_body_pose` or `set_local_pose`")]
     Attached,
+}
+
+impl Error {
+    /// The same error from a [`Polygon`](crate::Polygon), whose message names the shape to use instead.
+    pub(crate) fn of_polygon(mut self) -> Self {
+        if let Self::EdgesCross { is_from_polygon, .. }
+        | Self::CrossesItself { is_from_polygon, .. }
+        | Self::StrayHole { is_from_polygon, .. }
+        | Self::HolesOverlap { is_from_polygon, .. } = &mut self
+        {
+            *is_from_polygon = true;
+        }
+        self
+    }
+}
+
+fn advice(is_from_polygon: bool) -> &'static str {
+    match is_from_polygon {
+        true => "; `MultiPolygon::from_rings`, with the `union` feature, takes any rings",
+        false => "",
+    }
 }
 
 /// Prints a number that an `f32` can hold as that `f32`, so that 0.1 reads as the user wrote it.

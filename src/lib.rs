@@ -62,9 +62,11 @@ pub use nalgebra;
 pub use shape::{
     Capsule, Chain, Circle, Compound, CompoundPart, ConvexPolygon, CustomShape, Ellipse, HalfPlane,
     MAX_PARTS, MassProperties, Place, Placed, Point, Polygon, Rectangle, Segment, Shape, Sides,
-    Stretched, TileMap,
+    Stretched, Tile, TileMap,
 };
 pub use world::{BodyHandle, Collider, ColliderHandle, CollisionWorld};
+#[cfg(feature = "union")]
+pub use {geometry::boolean::FillRule, shape::MultiPolygon};
 
 /// What most programs need: `use narrowphase::prelude::*`.
 pub mod prelude {
@@ -79,6 +81,8 @@ pub mod prelude {
     pub use crate::{
         Aabb, Capsule, Chain, Circle, Compound, ConvexPolygon, Ellipse, Error, HalfPlane,
         PairCache, Place, Placed, Point, Polygon, Pose, Ray, Real, Rectangle, Segment, Shape,
-        Sides, SupportMap, TileMap,
+        Sides, SupportMap, Tile, TileMap,
     };
+    #[cfg(feature = "union")]
+    pub use crate::{FillRule, MultiPolygon};
 }

@@ -27,3 +27,7 @@ struct Planning;
 #[cfg(feature = "serde")]
 #[doc = include_str!("../docs/saving.md")]
 struct Saving;
+
+#[cfg(feature = "union")]
+#[doc = include_str!("../docs/terrain.md")]
+struct Terrain;

@@ -56,8 +56,16 @@ impl Drawing {
         drawing
     }
 
-    /// Draws a shape over what is there, a concave one by its parts. A half-plane is left out.
+    /// Draws a shape over what is there, most concave ones by their parts. A half-plane is left out.
     pub fn shape<T: Real + Into<f64>>(&mut self, shape: &Shape<T>, pose: Pose<T>, fill: &str) {
+        #[cfg(feature = "union")]
+        if let Shape::MultiPolygon(polygon) = shape {
+            let rings = polygon.rings().into_iter().fold(Data::new(), |data, ring| {
+                self.trace(data, ring.iter().map(|point| widen(pose.transform_point(point))))
+                    .close()
+            });
+            return self.layers.append(Curve::new().set("d", rings).set("fill", fill));
+        }
         if let Some(convex) = shape.as_support_map() {
             self.convex(shape, convex, pose, fill);
         } else if let Shape::Chain(chain) = shape {

@@ -2,6 +2,7 @@
 
 mod core;
 mod edge;
+mod enclosing;
 mod outline;
 mod placed;
 mod polygon;
@@ -9,6 +10,7 @@ mod small_polygon;
 mod support_map;
 
 pub(crate) use edge::{Edge, IndexedEdge};
+pub(crate) use enclosing::{enclosing_core, enclosing_polygon, local_corners};
 pub(crate) use outline::Outline;
 pub use placed::BoundingCircle;
 pub(crate) use placed::Convex;

@@ -3,14 +3,12 @@
 //! The sum of `a` and `b` holds `p + q` for every point `p` of `a` and `q` of `b`, and the
 //! difference holds `p - q`. So the difference holds the origin exactly when the shapes intersect.
 
-mod curves;
 mod term;
 #[cfg(feature = "union")]
 mod union;
 
 use alloc::vec::Vec;
 
-pub(crate) use curves::{enclosing_core, enclosing_polygon};
 pub use term::MAX_SUM_PARTS;
 pub(crate) use term::{Term, check_size};
 #[cfg(feature = "union")]

@@ -1,12 +1,11 @@
 //! A convex part in the form that explicit sums work on.
 
-use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::Error;
-use crate::convex::{Convex, Kind};
+use crate::convex::{Convex, local_corners};
 use crate::geometry::{convex_sum, hull_of};
-use crate::math::{IntoPoint, Pose, Real, Vec2, check};
+use crate::math::{Pose, Real, Vec2, check};
 use crate::shape::ConvexPolygon;
 
 /// The most convex parts that a concave sum or a configuration space may have.
@@ -64,24 +63,6 @@ impl<T: Real> Term<T> {
 fn polygon<T: Real>(hull: &[Vec2<T>], radius: T) -> Result<ConvexPolygon<T>, Error> {
     hull.iter().try_for_each(|&corner| check::point("sum", corner).map(drop))?;
     ConvexPolygon::of_hull(hull).rounded(radius)
-}
-
-/// The corners of a polygonal core, counter-clockwise in its frame. They may repeat.
-pub(super) fn local_corners<T: Real>(kind: &Kind<T>) -> Option<Vec<Vec2<T>>> {
-    Some(match *kind {
-        Kind::Point => vec![Vec2::ZERO],
-        Kind::Segment(edge) => vec![edge.start, edge.end],
-        Kind::Rectangle(half) => {
-            vec![-half, Vec2::new(half.x, -half.y), half, Vec2::new(-half.x, half.y)]
-        }
-        Kind::Polygon(polygon) => polygon.vertices.iter().map(into_vec2).collect(),
-        Kind::Vertices(vertices) => vertices.iter().map(into_vec2).collect(),
-        Kind::HalfPlane(_) | Kind::General(_) => return None,
-    })
-}
-
-fn into_vec2<T: Real>(point: impl IntoPoint<T>) -> Vec2<T> {
-    point.into_vec2()
 }
 
 /// Refuses `copies` of the sums of all pairs, given each term's number of corners, if too large.

@@ -1,15 +1,15 @@
 //! What a sampling planner asks: is this pose free, how free, and is the way there free too.
 
+use alloc::vec::Vec;
+
 use nalgebra::{Point2, Vector2};
 
 use super::scene::padded;
 use super::{Robot, Scene};
-use crate::cache::PairCache;
 use crate::compiled::compile_once;
 use crate::convex::Convex;
 use crate::math::{Pose, Real, Vec2, tolerance};
-use crate::pair;
-use crate::query::{Motion, time_of_impact};
+use crate::query::{self, Motion};
 use crate::shape::{Placed, ShapeRef};
 
 compile_once!(Scene::<T>::collides, Scene::<T>::clearance, Scene::<T>::first_collision);
@@ -33,7 +33,8 @@ pub struct Collision<T: Real> {
 pub struct Clearance<T: Real> {
     /// The number of the obstacle.
     pub obstacle: usize,
-    /// The gap. In a collision it is minus the depth of the two convex parts that overlap most.
+    /// The gap. In a collision it is minus the greatest depth of a convex part of the robot in an
+    /// obstacle, or in one of the parts that a `Polygon` or a `Compound` lists.
     pub distance: T,
     /// The unit vector from the robot toward the obstacle, in the world.
     pub normal: Vector2<T>,
@@ -55,26 +56,42 @@ impl<T: Real> Scene<T> {
     pub fn clearance(&self, robot: &Robot<T>, pose: Pose<T>) -> Option<Clearance<T>> {
         let (mut nearest, mut least) = (None::<Clearance<T>>, T::INFINITY);
         for probe in robot.parts_at(pose.0) {
-            least = self.tree.least_distance(padded(probe.aabb()), least, |index, limit| {
-                let part = self.parts[index].convex();
-                let found = pair::witness(&probe, &part, limit, &mut PairCache::default());
-                if found.point.separation > limit {
-                    return T::INFINITY;
+            let mut asked = Vec::new();
+            least = self.tree.least_distance(padded(probe.aabb()), least, |part, limit| {
+                let contact_with = |target, margin| query::contact(placed(probe), target, margin);
+                let (own, seam) = (placed(self.parts[part].convex()), self.parts[part].seam);
+                let mut contact = contact_with(own, limit.vmax(seam));
+                if contact.is_some_and(|contact| contact.distance <= seam)
+                    && self.whole_of(part).is_some_and(|whole| !whole.shows_parts())
+                {
+                    contact = self
+                        .target(part, &mut asked)
+                        .and_then(|whole| contact_with(whole, T::INFINITY));
                 }
-                let (normal, witness) = (found.normal, found.point);
-                if nearest.is_none_or(|nearest| witness.separation < nearest.distance) {
+                let Some(contact) = contact else { return T::INFINITY };
+                if nearest.is_none_or(|nearest| contact.distance < nearest.distance) {
                     nearest = Some(Clearance {
-                        obstacle: self.obstacles[index],
-                        distance: witness.separation,
-                        normal: normal.vector(),
-                        on_robot: (probe.pose.translation + witness.offset_a).point(),
-                        on_obstacle: (part.pose.translation + witness.offset_b).point(),
+                        obstacle: self.obstacles[part],
+                        distance: contact.distance,
+                        normal: contact.normal,
+                        on_robot: contact.point_a,
+                        on_obstacle: contact.point_b,
                     });
                 }
-                witness.separation
+                contact.distance
             });
         }
         nearest
+    }
+
+    /// The shape to ask in a part's place: its whole obstacle, unless that is among those `asked`.
+    fn target(&self, part: usize, asked: &mut Vec<usize>) -> Option<Placed<'_, T>> {
+        let Some(whole) = self.whole_of(part) else {
+            return Some(placed(self.parts[part].convex()));
+        };
+        let place = asked.binary_search(&self.obstacles[part]).err()?;
+        asked.insert(place, self.obstacles[part]);
+        Some(whole.placed())
     }
 
     /// The first collision on the way from one pose to another; `None` if the whole way is free.
@@ -122,15 +139,16 @@ impl<T: Real> Scene<T> {
         let sagitta = reach * turn * turn * T::of(0.125)
             + tolerance::roundings(tolerance::CERTAIN, reach + motion.velocity.taxicab_length());
 
-        let mut before = part.aabb();
+        let (mut before, mut asked) = (part.aabb(), Vec::new());
         for step in 1..=steps {
             let time = T::of(step as f64 / steps as f64);
             let after = part.moved_to(motion.advance(part.pose, time)).aabb();
             self.tree.for_each_overlap(padded(before.union(&after).grown(sagitta)), |index| {
-                let [a, b] =
-                    [*part, self.parts[index].convex()].map(|c| Placed(ShapeRef::Convex(c)));
+                let Some(target) = self.target(index, &mut asked) else { return };
                 let limit = first.map_or(T::ONE, |first| first.fraction);
-                if let Some(hit) = time_of_impact(a, motion, b, Motion::STILL, limit) {
+                if let Some(hit) =
+                    query::time_of_impact(placed(*part), motion, target, Motion::STILL, limit)
+                {
                     *first =
                         Some(Collision { obstacle: self.obstacles[index], fraction: hit.time });
                 }
@@ -141,4 +159,8 @@ impl<T: Real> Scene<T> {
             before = after;
         }
     }
+}
+
+fn placed<T: Real>(convex: Convex<'_, T>) -> Placed<'_, T> {
+    Placed(ShapeRef::Convex(convex))
 }

@@ -8,6 +8,7 @@ use nalgebra::Vector2;
 use super::distance_transform::for_each_squared_distance;
 use super::free_space::{FreeSpaceBoundary, SEAM_WIDTH};
 use super::{Grid, OccupancyGrid, Scene};
+use crate::convex::Convex;
 use crate::math::{IntoPoint, Lanes, Real, Vec2, check, tolerance};
 
 /// Roundings by which a sample of a distance field may be off.
@@ -49,7 +50,9 @@ impl<T: Real> DistanceField<T> {
         let sample = |cell| {
             let center = grid.exact_center(cell);
             let gap = scene.distance_to(center.cast());
-            let value = if gap > seam { gap } else { T::of(0.0 - boundary.distance_to(center)) };
+            let is_free = gap > seam
+                && (gap > scene.widest_seam || !scene.touches(&Convex::point(center.cast())));
+            let value = if is_free { gap } else { T::of(0.0 - boundary.distance_to(center)) };
             value.vclamp(-T::RANGE, T::RANGE)
         };
         let values = grid.cells().map(sample).collect();

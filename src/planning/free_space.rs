@@ -9,9 +9,9 @@ use alloc::vec::Vec;
 use super::part::Part;
 use super::{Grid, Scene};
 use crate::bvh::Bvh;
+use crate::convex::enclosing_polygon;
 use crate::convex::{Convex, Kind};
 use crate::math::{Aabb, Lanes, Real, Vec2, tolerance};
-use crate::minkowski::enclosing_polygon;
 
 /// Roundings by which flush obstacles may miss each other and still leave no seam in a field.
 pub(super) const SEAM_WIDTH: f64 = 8.0;
@@ -78,7 +78,7 @@ struct BoundarySegment {
 fn sides_of<T: Real>(part: &Part<T>, excess: f64) -> Vec<BoundarySegment> {
     let convex = part.convex();
     let origin = convex.pose.translation.cast::<f64>();
-    let slack = tolerance::roundings(SEAM_WIDTH, part.scale()).widen();
+    let slack = (tolerance::roundings(SEAM_WIDTH, part.scale()) + part.seam).widen();
     if let Kind::HalfPlane(normal) = convex.kind {
         let direction = convex.pose.rotation.apply(normal).left().cast();
         let to = 4.0 * T::RANGE.widen();

@@ -40,7 +40,7 @@ impl<T: Real> ObbBounds<T> {
         let slack = tolerance::roundings(CONSERVATIVE, part.scale()) + tolerance::resolution();
         Self {
             pose: part.pose.mul(core.pose),
-            outer: core.outer + both(convex.radius + slack),
+            outer: core.outer + both(convex.radius + slack + part.seam),
             inner: core.inner + both(convex.radius * T::of(FRAC_1_SQRT_2) - slack),
         }
     }

@@ -1,52 +1,77 @@
-//! Convex parts that own their shapes.
+//! Shapes taken apart into convex parts, which still know the solid that they make.
 
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::Error;
 use crate::convex::Convex;
-use crate::math::{Pose, Real, Transform};
-use crate::shape::{Compound, CompoundPart, Place, Segment, Shape, ShapeRef};
+use crate::math::{Pose, Real, Transform, tolerance};
+use crate::shape::{CompoundPart, Concave, Place, Placed, Shape, ShapeRef, is_flat};
 
-/// Roundings of a part's [scale](Part::scale) that a conservative test allows for:
-/// those of turning, adding and testing a point.
+/// Roundings of a part's [scale](Part::scale) that a conservative test allows for: those of turning,
+/// adding and testing a point.
 pub(super) const CONSERVATIVE: f64 = 32.0;
+
+/// Roundings of a shape's coordinates by which its parts may miss each other, once they are posed.
+const SEAM_ROUNDING: f64 = 8.0;
 
 /// A convex shape or a half-plane, with its pose.
 #[derive(Clone, Debug)]
 pub(super) struct Part<T: Real> {
     pub(super) shape: Shape<T>,
     pub(super) pose: Transform<T>,
+    /// How wide a crack may be between it and the other parts of its solid; zero if it stands alone.
+    pub(super) seam: T,
+}
+
+/// A concave shape with an inside. A motion is tested against it, since a thin robot could slide
+/// along a seam between its parts.
+#[derive(Clone, Debug)]
+pub(super) struct Whole<T: Real> {
+    shape: Shape<T>,
+    pose: Transform<T>,
+}
+
+impl<T: Real> Whole<T> {
+    pub(super) fn placed(&self) -> Placed<'_, T> {
+        self.shape.at(Pose(self.pose))
+    }
+
+    /// Whether a user can list its convex parts, and so make sense of the depth in one.
+    pub(super) fn shows_parts(&self) -> bool {
+        matches!(self.shape, Shape::Compound(_) | Shape::Polygon(_))
+    }
+}
+
+/// The convex parts of any shape, and the shape itself if they can have seams.
+pub(super) fn take_apart<T: Real>(
+    shape: Shape<T>,
+    pose: Transform<T>,
+) -> (Vec<Part<T>>, Option<Whole<T>>) {
+    let ShapeRef::Concave(Concave { solid, .. }) = shape.at(Pose(pose)).0 else {
+        return (vec![Part::new(shape, pose)], None);
+    };
+    let scale = solid.bounds().scale() + pose.translation.taxicab_length();
+    let seam = solid.seam_width() + tolerance::roundings(SEAM_ROUNDING, scale);
+    let part = |CompoundPart { shape, pose: local }| {
+        let part = Part::new(shape, pose.mul(local.0));
+        // A flat part stands alone, so that a chain or a one-way tile blocks from both sides.
+        if is_flat(&part.convex()) { part } else { Part { seam, ..part } }
+    };
+    let parts: Vec<_> = solid.convex_parts().into_iter().map(part).collect();
+    let has_seams = parts.iter().any(|part| part.seam > T::ZERO);
+    (parts, has_seams.then_some(Whole { shape, pose }))
 }
 
 impl<T: Real> Part<T> {
-    /// The convex parts of any shape.
-    pub(super) fn all_of(shape: Shape<T>, pose: Transform<T>) -> Result<Vec<Self>, Error> {
-        let compound = match shape {
-            Shape::Chain(chain) => {
-                let ends = chain.points().iter().zip(chain.points().iter().cycle().skip(1));
-                let count = chain.points().len() - usize::from(!chain.is_closed());
-                let part = |(a, b)| Ok(Self { shape: Segment::new(a, b)?.into(), pose });
-                return ends.take(count).map(part).collect();
-            }
-            Shape::Compound(compound) => compound,
-            _ if matches!(shape.at(Pose(pose)).0, ShapeRef::Convex(_)) => {
-                return Ok(vec![Self { shape, pose }]);
-            }
-            _ => Compound::new([(shape, Pose::IDENTITY)])?,
-        };
-        let part = |part: &CompoundPart<T>| Self {
-            shape: part.shape.clone(),
-            pose: pose.mul(part.pose.0),
-        };
-        Ok(compound.parts().iter().map(part).collect())
+    pub(super) fn new(shape: Shape<T>, pose: Transform<T>) -> Self {
+        Self { shape, pose, seam: T::ZERO }
     }
 
     #[inline(always)]
     pub(super) fn convex(&self) -> Convex<'_, T> {
         match self.shape.at(Pose(self.pose)).0 {
             ShapeRef::Convex(convex) => convex,
-            ShapeRef::Concave(_) => unreachable!("concave shapes are flattened"),
+            ShapeRef::Concave(_) => unreachable!("concave shapes are taken apart"),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::part::Part;
+use super::part::{Part, take_apart};
 use crate::Error;
 use crate::convex::Convex;
 use crate::math::{IntoPoint, Real, Transform, check};
@@ -30,7 +30,7 @@ impl<T: Real> Robot<T> {
     /// If the shape is a half-plane, or a coordinate is not finite or is beyond [`Real::RANGE`].
     pub fn about(shape: impl Into<Shape<T>>, reference: impl IntoPoint<T>) -> Result<Self, Error> {
         let pose = Transform::at(-check::point("reference", reference)?);
-        let parts = Part::all_of(shape.into(), pose)?;
+        let (parts, _) = take_apart(shape.into(), pose);
         if parts.iter().any(|part| matches!(part.shape, Shape::HalfPlane(_))) {
             let reason = "is endless, so it cannot be a robot";
             return Err(Error::UnsuitableShape { argument: "shape".into(), reason });

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::obb::ObbBounds;
-use super::part::Part;
+use super::part::{Part, Whole, take_apart};
 use crate::Error;
 use crate::bvh::Bvh;
 use crate::cache::PairCache;
@@ -17,12 +17,17 @@ compile_once!(Scene::<T>::touched_by, Scene::<T>::distance_to);
 
 /// Obstacles that never move, numbered in the order given. They may overlap.
 ///
-/// A scene is never changed by a query, so threads can share one. Chains block from both sides.
+/// A scene is never changed by a query, so threads can share one. A concave obstacle is one solid.
+/// Chains and one-way tiles block from both sides.
 #[derive(Clone, Debug)]
 pub struct Scene<T: Real> {
     pub(super) parts: Vec<Part<T>>,
     /// For each part, the number of its obstacle.
     pub(super) obstacles: Vec<usize>,
+    /// By the obstacle's number. A slice has none.
+    wholes: Vec<Option<Whole<T>>>,
+    /// The greatest of the parts' seams.
+    pub(super) widest_seam: T,
     pub(super) boxes: Vec<ObbBounds<T>>,
     pub(super) tree: Bvh<T>,
     /// The median half diagonal of the parts' boxes.
@@ -37,23 +42,27 @@ impl<T: Real> Scene<T> {
     pub fn new(
         obstacles: impl IntoIterator<Item = (impl Into<Shape<T>>, Pose<T>)>,
     ) -> Result<Self, Error> {
-        let (mut parts, mut numbers) = (Vec::new(), Vec::new());
+        let (mut parts, mut numbers, mut wholes) = (Vec::new(), Vec::new(), Vec::new());
         for (number, (shape, pose)) in obstacles.into_iter().enumerate() {
-            parts.extend(Part::all_of(shape.into(), pose.0)?);
+            let (new_parts, whole) = take_apart(shape.into(), pose.0);
+            parts.extend(new_parts);
+            wholes.push(whole);
             check::count("obstacles", parts.len(), 0, MAX_PARTS)?;
             numbers.resize(parts.len(), number);
         }
-        Ok(Self::of_parts(parts, numbers))
+        Ok(Self { wholes, ..Self::of_parts(parts, numbers) })
     }
 
     pub(super) fn of_parts(parts: Vec<Part<T>>, obstacles: Vec<usize>) -> Self {
-        let bounds: Vec<_> = parts.iter().map(|part| padded(part.convex().aabb())).collect();
+        let bounds: Vec<_> =
+            parts.iter().map(|part| padded(part.convex().aabb().grown(part.seam))).collect();
         let mut sizes: Vec<_> =
             bounds.iter().map(|aabb| aabb.half_size().length().widen()).collect();
         sizes.sort_by(f64::total_cmp);
         let median_size = T::of(sizes.get(sizes.len() / 2).copied().unwrap_or(0.0));
         let (tree, boxes) = (Bvh::new(&bounds), parts.iter().map(ObbBounds::of).collect());
-        Self { parts, obstacles, boxes, tree, median_size }
+        let widest_seam = parts.iter().map(|part| part.seam).fold(T::ZERO, T::vmax);
+        Self { parts, obstacles, wholes: Vec::new(), widest_seam, boxes, tree, median_size }
     }
 
     /// Each convex part, with the number of its obstacle.
@@ -82,8 +91,30 @@ impl<T: Real> Scene<T> {
 
     #[inline(always)]
     pub(super) fn part_touches(&self, part: usize, probe: &Convex<T>) -> bool {
-        let cache = &mut PairCache::default();
-        pair::distance(probe, &self.parts[part].convex(), T::ZERO, cache) <= T::ZERO
+        let Part { seam, .. } = self.parts[part];
+        let gap =
+            pair::distance(probe, &self.parts[part].convex(), seam, &mut PairCache::default());
+        gap <= T::ZERO || (gap <= seam && self.is_in_crack(part, probe))
+    }
+
+    /// Whether a probe that just misses a part has more of the same obstacle right behind it.
+    #[cold]
+    fn is_in_crack(&self, part: usize, probe: &Convex<T>) -> bool {
+        let away =
+            pair::nearest(&self.parts[part].convex(), probe, &mut PairCache::default()).normal;
+        let across = probe.moved_to(probe.pose.shifted(away * self.parts[part].seam));
+        let touches = |other: usize| {
+            let cache = &mut PairCache::default();
+            self.obstacles[other] == self.obstacles[part]
+                && pair::distance(&across, &self.parts[other].convex(), T::ZERO, cache) <= T::ZERO
+        };
+        self.tree.find_overlap(padded(across.aabb()), touches).is_some()
+    }
+
+    /// The obstacle that a part was cut from, unless the part stands alone.
+    pub(super) fn whole_of(&self, part: usize) -> Option<&Whole<T>> {
+        let whole = self.wholes.get(self.obstacles[part])?.as_ref()?;
+        (self.parts[part].seam > T::ZERO).then_some(whole)
     }
 
     /// The distance to the nearest obstacle: not positive inside one, and infinite without any.

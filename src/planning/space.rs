@@ -8,10 +8,10 @@ use nalgebra::{Point2, Vector2};
 use super::part::{CONSERVATIVE, Part};
 use super::{Robot, Scene};
 use crate::Error;
-use crate::convex::{Convex, Kind, SupportMap};
+use crate::convex::{Convex, Kind, SupportMap, enclosing_core};
 use crate::geometry::hull_of;
 use crate::math::{Lanes, Pose, Real, Rotation, Transform, Vec2, check, tolerance};
-use crate::minkowski::{Term, check_size, enclosing_core};
+use crate::minkowski::{Term, check_size};
 use crate::shape::Shape;
 
 /// How far outside a curved robot a conservative slice may reach, as a fraction of its size.
@@ -178,7 +178,10 @@ impl<'a, T: Real> Slicer<'a, T> {
         let (mut parts, mut numbers) = (Vec::new(), Vec::new());
         for (obstacle, &number) in self.obstacles.iter().zip(self.numbers) {
             for robot in &reflected {
-                parts.push(self.sum(obstacle, robot)?);
+                parts.push(Part {
+                    seam: obstacle.part.seam + robot.part.seam,
+                    ..self.sum(obstacle, robot)?
+                });
                 numbers.push(number);
             }
         }
@@ -195,7 +198,7 @@ impl<'a, T: Real> Slicer<'a, T> {
         if let (Some(a), Some(b)) = (&obstacle.term, &robot.term) {
             let sum = a.plus(b);
             let (polygon, pose) = Term { radius: sum.radius + slack, ..sum }.into_part()?;
-            Ok(Part { shape: polygon.into(), pose: pose.0 })
+            Ok(Part::new(polygon.into(), pose.0))
         } else if let Kind::HalfPlane(normal) = a.kind {
             let normal = a.pose.rotation.apply(normal);
             let shift = b.pose.translation + normal * (b.extent(normal) + slack);
@@ -204,7 +207,7 @@ impl<'a, T: Real> Slicer<'a, T> {
             let pose = Transform::at(check::point("sum", a.pose.translation + b.pose.translation)?);
             let parts = [obstacle.part.clone(), robot.part.clone()];
             let sum = CurvedSum { parts, radius: a.radius + b.radius + slack };
-            Ok(Part { shape: Shape::custom(sum)?, pose })
+            Ok(Part::new(Shape::custom(sum)?, pose))
         }
     }
 }
@@ -229,7 +232,7 @@ fn swept<T: Real>(part: &Part<T>, spread: f64) -> Result<Part<T>, Error> {
     let points: Vec<_> =
         turns.flat_map(|turn| core.iter().map(move |&p| turn.apply(p).cast())).collect();
     let term = Term { corners: hull_of(&points), radius: convex.radius, origin: Vec2::ZERO };
-    Ok(Part { shape: term.into_part()?.0.into(), pose: Transform::IDENTITY })
+    Ok(Part::new(term.into_part()?.0.into(), Transform::IDENTITY))
 }
 
 /// The sum of two parts about their own origins, in world orientation.

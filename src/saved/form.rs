@@ -10,7 +10,7 @@ use super::list::List;
 use crate::Error;
 use crate::geometry::{MAX_VERTICES, convex_outline};
 use crate::math::{Real, check};
-use crate::shape::{Linear, MAX_PARTS, Shape};
+use crate::shape::{Linear, MAX_PARTS, MAX_TILE_VERTICES, Shape};
 
 type Points<T> = List<[T; 2], MAX_VERTICES>;
 
@@ -286,19 +286,38 @@ impl<T: Real> Chain<T> {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct TileMap<T: Real> {
-    cells: List<bool, MAX_PARTS>,
-    columns: usize,
-    cell_size: [T; 2],
+pub(super) struct Tile<T: Real> {
+    vertices: List<[T; 2], MAX_TILE_VERTICES>,
 }
 
-impl<T: Real> TileMap<T> {
-    pub(super) fn of(map: &crate::TileMap<T>) -> Self {
-        let cells = List(map.cells().to_vec());
-        Self { cells, columns: map.columns(), cell_size: map.cell_size().into() }
+impl<T: Real> Tile<T> {
+    pub(super) fn of(tile: &crate::Tile<T>) -> Self {
+        Self { vertices: List(points(tile.vertices()).0) }
     }
 
-    pub(super) fn build(self) -> Result<crate::TileMap<T>, Error> {
-        crate::TileMap::new(self.cells.0, self.columns, self.cell_size)
+    pub(super) fn build(self) -> Result<crate::Tile<T>, Error> {
+        match self.vertices.0[..] {
+            [a, b] => crate::Tile::one_way(a, b, [b[1] - a[1], a[0] - b[0]]),
+            _ => crate::Tile::convex(self.vertices.0),
+        }
+    }
+}
+
+#[cfg(feature = "union")]
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MultiPolygon<T: Real> {
+    rings: List<Points<T>, MAX_VERTICES>,
+}
+
+#[cfg(feature = "union")]
+impl<T: Real> MultiPolygon<T> {
+    pub(super) fn of(shape: &crate::MultiPolygon<T>) -> Self {
+        Self { rings: List(shape.rings().iter().map(|ring| points(ring)).collect()) }
+    }
+
+    pub(super) fn build(self) -> Result<crate::MultiPolygon<T>, Error> {
+        let rings = self.rings.0.into_iter().map(|ring| ring.0);
+        crate::MultiPolygon::from_rings(rings, crate::FillRule::NonZero)
     }
 }

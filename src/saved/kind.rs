@@ -7,10 +7,10 @@ use serde::de::{self, EnumAccess, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use crate::math::Real;
-use crate::shape::Shape;
+use crate::shape::{Shape, TileMap};
 
 macro_rules! kinds {
-    ($($kind:ident: $name:literal,)*) => {
+    ($($(#[$only:meta])? $kind:ident: $name:literal => $shape:ident $(if $applies:expr)?,)*) => {
         #[derive(Clone, Copy, Deserialize)]
         #[serde(variant_identifier)]
         enum Kind {
@@ -22,10 +22,10 @@ macro_rules! kinds {
         impl<T: Real + Serialize> Serialize for Shape<T> {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 match self {
-                    $(Self::$kind(shape) => {
+                    $($(#[$only])? Self::$shape(shape) $(if $applies(shape))? => {
                         serializer.serialize_newtype_variant("Shape", Kind::$kind as u32, $name, shape)
                     })*
-                    Self::Custom(_) => Err(ser::Error::custom(
+                    _ => Err(ser::Error::custom(
                         "a shape made with `Shape::custom` cannot be saved; save what it was built from",
                     )),
                 }
@@ -38,7 +38,9 @@ macro_rules! kinds {
                 input: A,
             ) -> Result<Shape<T>, A::Error> {
                 match self {
-                    $(Self::$kind => input.newtype_variant().map(Shape::$kind),)*
+                    $($(#[$only])? Self::$kind => input.newtype_variant().map(Shape::$shape),)*
+                    #[cfg(not(feature = "union"))]
+                    Self::MultiPolygon => Err(de::Error::custom("a `multi_polygon` needs the `union` feature")),
                 }
             }
         }
@@ -47,19 +49,26 @@ macro_rules! kinds {
 
 // A new kind goes at the end.
 kinds! {
-    Point: "point",
-    Circle: "circle",
-    Segment: "segment",
-    Capsule: "capsule",
-    Rectangle: "rectangle",
-    ConvexPolygon: "convex_polygon",
-    Ellipse: "ellipse",
-    Stretched: "stretched",
-    HalfPlane: "half_plane",
-    Compound: "compound",
-    Polygon: "polygon",
-    Chain: "chain",
-    TileMap: "tile_map",
+    Point: "point" => Point,
+    Circle: "circle" => Circle,
+    Segment: "segment" => Segment,
+    Capsule: "capsule" => Capsule,
+    Rectangle: "rectangle" => Rectangle,
+    ConvexPolygon: "convex_polygon" => ConvexPolygon,
+    Ellipse: "ellipse" => Ellipse,
+    Stretched: "stretched" => Stretched,
+    HalfPlane: "half_plane" => HalfPlane,
+    Compound: "compound" => Compound,
+    Polygon: "polygon" => Polygon,
+    Chain: "chain" => Chain,
+    TileMap: "tile_map" => TileMap if is_plain,
+    PaletteMap: "palette_map" => TileMap,
+    #[cfg(feature = "union")]
+    MultiPolygon: "multi_polygon" => MultiPolygon,
+}
+
+fn is_plain<T: Real>(map: &TileMap<T>) -> bool {
+    map.palette().is_empty()
 }
 
 /// Where a shape stands in the input. A kind that does not belong there is refused before its

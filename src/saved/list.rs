@@ -12,6 +12,12 @@ use serde::{Deserialize, Deserializer, Serialize};
 #[serde(transparent)]
 pub(super) struct List<I, const LIMIT: usize>(pub(super) Vec<I>);
 
+impl<I, const LIMIT: usize> List<I, LIMIT> {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 impl<I, const LIMIT: usize> Default for List<I, LIMIT> {
     fn default() -> Self {
         Self(Vec::new())

@@ -6,6 +6,7 @@
 mod form;
 mod kind;
 mod list;
+mod tile_map;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -29,4 +30,6 @@ macro_rules! through_form {
 }
 
 through_form!(Pose, Point, Circle, Segment, Capsule, Rectangle, ConvexPolygon, Ellipse, Stretched);
-through_form!(HalfPlane, Compound, Polygon, Chain, TileMap);
+through_form!(HalfPlane, Compound, Polygon, Chain, Tile);
+#[cfg(feature = "union")]
+through_form!(MultiPolygon);

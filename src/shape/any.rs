@@ -3,6 +3,8 @@
 use alloc::sync::Arc;
 use core::fmt;
 
+#[cfg(feature = "union")]
+use super::MultiPolygon;
 use super::{
     Capsule, Chain, Circle, Compound, ConvexPolygon, Ellipse, HalfPlane, MassProperties, Place,
     Placed, Point, Polygon, Rectangle, Segment, Stretched, TileMap,
@@ -46,6 +48,9 @@ pub enum Shape<T: Real> {
     TileMap(TileMap<T>),
     /// A user's convex shape.
     Custom(CustomShape<T>),
+    /// Islands and holes, which can be edited.
+    #[cfg(feature = "union")]
+    MultiPolygon(MultiPolygon<T>),
 }
 
 impl<T: Real> Shape<T> {
@@ -81,6 +86,8 @@ impl<T: Real> Shape<T> {
             | Self::Polygon(_)
             | Self::Chain(_)
             | Self::TileMap(_) => None,
+            #[cfg(feature = "union")]
+            Self::MultiPolygon(_) => None,
         }
     }
 
@@ -99,6 +106,8 @@ impl<T: Real> Shape<T> {
             Self::Polygon(shape) => Some(shape.mass_properties()),
             Self::Chain(shape) => Some(shape.mass_properties()),
             Self::TileMap(shape) => Some(shape.mass_properties()),
+            #[cfg(feature = "union")]
+            Self::MultiPolygon(shape) => Some(shape.mass_properties()),
             Self::HalfPlane(_) | Self::Custom(_) => None,
         }
     }
@@ -121,6 +130,8 @@ impl<T: Real> Place<T> for Shape<T> {
             Self::Polygon(shape) => shape.at(pose),
             Self::Chain(shape) => shape.at(pose),
             Self::TileMap(shape) => shape.at(pose),
+            #[cfg(feature = "union")]
+            Self::MultiPolygon(shape) => shape.at(pose),
             Self::Custom(shape) => (*shape.0).at(pose),
         }
     }
@@ -139,6 +150,8 @@ macro_rules! into_shape {
 
 into_shape!(Point, Circle, Segment, Capsule, Rectangle, ConvexPolygon, Ellipse, Stretched);
 into_shape!(HalfPlane, Compound, Polygon, Chain, TileMap);
+#[cfg(feature = "union")]
+into_shape!(MultiPolygon);
 
 /// A user's shape inside a [`Shape`]. Only its clones are equal to it.
 #[derive(Clone)]

@@ -88,6 +88,23 @@ impl<T: Real> MassProperties<T> {
         sum.finish()
     }
 
+    /// Of what counter-clockwise outlines enclose, less their clockwise holes.
+    #[cfg(feature = "union")]
+    pub(crate) fn of_rings(rings: &[Vec<Vec2<f64>>]) -> Self {
+        let mut sum = Moments::about(mean(&rings.concat()));
+        for ring in rings {
+            // A fan about a ring's own vertex keeps a small island precise beside a far one.
+            let mut own = Moments::about(ring[0]);
+            for ends in ring.windows(2) {
+                own.add_triangle(ends[0] - own.origin, ends[1] - own.origin);
+            }
+            let offset = own.origin - sum.origin;
+            sum.add(own.area, offset, own.second + 2.0 * offset.dot(own.first));
+            sum.first = sum.first + own.first;
+        }
+        sum.finish()
+    }
+
     /// Of several posed parts together. Where they overlap, both count.
     pub(crate) fn of_parts(parts: impl IntoIterator<Item = (Transform<T>, Self)>) -> Self {
         let parts: Vec<(Transform<T>, Self)> = parts.into_iter().collect();

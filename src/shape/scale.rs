@@ -70,12 +70,17 @@ impl<T: Real> Shape<T> {
                 }?
                 .into()
             }
-            Self::TileMap(map) => TileMap::new(
-                map.cells().iter().copied(),
-                map.columns(),
-                scale.times(map.cell_size().into()),
-            )?
-            .into(),
+            Self::TileMap(map) => {
+                let (cell_size, palette) =
+                    (scale.times(map.cell_size().into()), map.palette().to_vec());
+                TileMap::with_palette(map.tiles(), map.columns(), cell_size, palette)?.into()
+            }
+            #[cfg(feature = "union")]
+            Self::MultiPolygon(polygon) => {
+                let rings = polygon.rings();
+                let rings = rings.iter().map(|ring| ring.iter().map(at));
+                super::MultiPolygon::from_rings(rings, crate::FillRule::NonZero)?.into()
+            }
             Self::Capsule(_)
             | Self::Rectangle(_)
             | Self::ConvexPolygon(_)

@@ -41,6 +41,7 @@ mod seams;
 mod search;
 mod slide;
 mod swept;
+mod terrain;
 
 pub use collider::{Collider, Groups};
 pub use collision_world::CollisionWorld;

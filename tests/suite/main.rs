@@ -6,6 +6,7 @@ mod solver;
 
 mod broadphase;
 mod character;
+mod editing;
 mod engine_types;
 mod geometry;
 mod planning;

@@ -55,22 +55,22 @@ pub(super) struct Side {
     pub(super) beneath: Option<u32>,
 }
 
+/// A closed run of vertices, and the ring that it belongs to.
+pub(super) struct Loop {
+    pub(super) ring: u32,
+    pub(super) length: usize,
+}
+
 impl Boundary {
-    /// `vertices` lists the outline and then each hole.
-    pub(super) fn new(
-        vertices: IndexedPoints,
-        ring_lengths: impl Iterator<Item = usize>,
-    ) -> Result<Self, Error> {
+    /// `vertices` lists the loops one after another, in order of their rings.
+    pub(super) fn new(vertices: IndexedPoints, loops: &[Loop]) -> Result<Self, Error> {
         let IndexedPoints { points, numbers } = vertices;
-        let (mut edges, mut rest, mut ring) = (Vec::new(), &numbers[..], 0);
-        for length in ring_lengths {
+        let (mut edges, mut rest) = (Vec::new(), &numbers[..]);
+        for &Loop { ring, length } in loops {
             edges.extend(Edge::all_of(ring, &rest[..length]));
-            (rest, ring) = (&rest[length..], ring + 1);
+            rest = &rest[length..];
         }
-        let sides = BoundarySweep::new(&points, ring as usize).run(edges)?;
-        if sides.is_empty() {
-            return Err(Error::NoArea);
-        }
+        let sides = BoundarySweep::new(&points, loops.len()).run(edges)?;
         Ok(Self { points, sides })
     }
 }
@@ -271,7 +271,12 @@ fn check_apart(a: Option<Neighbour>, b: Option<Neighbour>) -> Result<(), Error> 
             let mut edges = [a.edge, b.edge];
             edges.sort_by_key(|edge| (edge.delta.ring, edge.index));
             let [first, second] = edges.map(Edge::name);
-            Err(Error::EdgesCross { first, second, point: a.span.crossing(&b.span).widen() })
+            Err(Error::EdgesCross {
+                first,
+                second,
+                point: a.span.crossing(&b.span).widen(),
+                is_from_polygon: false,
+            })
         }
         _ => Ok(()),
     }

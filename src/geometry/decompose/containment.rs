@@ -63,17 +63,19 @@ impl Windings {
             let enters = !below.is_in(ring);
             if net != if enters { *winding } else { -*winding } {
                 let ring = hole_of(ring).map_or("outline".into(), |i| Argument::item("holes", i));
-                return Err(Error::CrossesItself { ring, point });
+                return Err(Error::CrossesItself { ring, point, is_from_polygon: false });
             }
             if ring == 0 {
                 above.in_outline = enters;
             } else if enters && let Some(other) = above.hole.replace(ring) {
                 let [first, second] = [other.min(ring), other.max(ring)].map(|r| r as usize - 1);
-                return Err(Error::HolesOverlap { first, second, point });
+                return Err(Error::HolesOverlap { first, second, point, is_from_polygon: false });
             }
         }
         match above.hole.and_then(hole_of) {
-            Some(hole) if !above.in_outline => Err(Error::StrayHole { hole, point }),
+            Some(hole) if !above.in_outline => {
+                Err(Error::StrayHole { hole, point, is_from_polygon: false })
+            }
             _ => Ok(above),
         }
     }

@@ -17,10 +17,12 @@ use alloc::vec::Vec;
 
 use nalgebra::Point2;
 
-use self::boundary::{Boundary, IndexedPoints};
+use self::boundary::{Boundary, IndexedPoints, Loop};
 use self::mesh::Mesh;
 use super::MAX_VERTICES;
 use super::predicates::{turn, without_underflow};
+#[cfg(feature = "union")]
+use super::span::{DirectedEdge, Span};
 use crate::compiled::compile_once;
 use crate::math::{IntoPoint, Real, Vec2, check};
 use crate::{Argument, Error};
@@ -52,7 +54,7 @@ pub fn decompose<T: Real, Ring: IntoIterator<Item: IntoPoint<T>>>(
     holes: impl IntoIterator<Item = Ring>,
 ) -> Result<Vec<Vec<Point2<T>>>, Error> {
     let outline = check::points("outline", outline, 3, MAX_VERTICES)?;
-    let holes = checked_holes(holes, outline.len())?;
+    let holes = checked_rings("holes", holes, outline.len())?;
     Ok(public(convex_pieces(&outline, &holes, &mut |_, _| {})?))
 }
 
@@ -72,7 +74,7 @@ pub fn triangulate<T: Real, Ring: IntoIterator<Item: IntoPoint<T>>>(
     holes: impl IntoIterator<Item = Ring>,
 ) -> Result<Vec<[Point2<T>; 3]>, Error> {
     let outline = check::points("outline", outline, 3, MAX_VERTICES)?;
-    let holes = checked_holes(holes, outline.len())?;
+    let holes = checked_rings("holes", holes, outline.len())?;
     let mesh = mesh_of(&outline, &holes)?;
     Ok(mesh.triangles().map(|corners| corners.map(|corner| corner.cast().point())).collect())
 }
@@ -119,34 +121,68 @@ pub(crate) fn convex_pieces<T: Real>(
     Ok(narrowed(mesh_of(outline, holes)?.into_convex_pieces(on_boundary)))
 }
 
-/// Holes within the range, which with the outline have at most [`MAX_VERTICES`] points.
-pub(crate) fn checked_holes<T: Real>(
-    holes: impl IntoIterator<Item = impl IntoIterator<Item = impl IntoPoint<T>>>,
-    outline_length: usize,
+/// Rings within the range, which with `other_points` have at most [`MAX_VERTICES`] points.
+pub(crate) fn checked_rings<T: Real>(
+    name: &'static str,
+    rings: impl IntoIterator<Item = impl IntoIterator<Item = impl IntoPoint<T>>>,
+    other_points: usize,
 ) -> Result<Vec<Vec<Vec2<T>>>, Error> {
-    let too_many = Error::TooMany { argument: "holes".into(), limit: MAX_VERTICES };
-    let mut room = MAX_VERTICES.saturating_sub(outline_length);
+    let too_many = Error::TooMany { argument: name.into(), limit: MAX_VERTICES };
+    let mut room = MAX_VERTICES.saturating_sub(other_points);
     let mut checked = Vec::new();
-    for (index, hole) in holes.into_iter().enumerate() {
-        let points = hole.into_iter().take(room + 1);
-        let points = points.map(|point| check::point(Argument::item("holes", index), point));
+    for (index, ring) in rings.into_iter().enumerate() {
+        let points = ring.into_iter().take(room + 1);
+        let points = points.map(|point| check::point(Argument::item(name, index), point));
         let points = points.collect::<Result<Vec<_>, _>>()?;
-        // An empty hole takes room too, so that an endless list of them is refused.
+        // An empty ring takes room too, so that an endless list of them is refused.
         room = room.checked_sub(points.len().max(1)).ok_or_else(|| too_many.clone())?;
         checked.push(points);
     }
     Ok(checked)
 }
 
+/// The boundary of rings whose winding number is everywhere 0 or 1, or everywhere 0 or -1.
+#[cfg(feature = "union")]
+pub(super) fn oriented_boundary(rings: &[Vec<Vec2<f64>>]) -> Result<Vec<DirectedEdge>, Error> {
+    let Boundary { points, sides } = boundary_as_one_ring(rings)?;
+    let edge = |side: &boundary::Side| {
+        let span = Span { left: points[side.left as usize], right: points[side.right as usize] };
+        span.directed(if side.is_solid_above { 1 } else { -1 })
+    };
+    Ok(sides.iter().map(edge).collect())
+}
+
+/// The convex pieces within an [`oriented_boundary`].
+#[cfg(feature = "union")]
+pub(crate) fn oriented_pieces(rings: &[Vec<Vec2<f64>>]) -> Result<Vec<Vec<Vec2<f64>>>, Error> {
+    Ok(mesh_within(boundary_as_one_ring(rings)?).into_convex_pieces(&mut |_, _| {}))
+}
+
+/// To the sweep, the rings are all loops of the outline.
+#[cfg(feature = "union")]
+fn boundary_as_one_ring(rings: &[Vec<Vec2<f64>>]) -> Result<Boundary, Error> {
+    let vertices: Vec<_> = rings.iter().flatten().copied().map(without_underflow).collect();
+    let loops: Vec<_> = rings.iter().map(|ring| Loop { ring: 0, length: ring.len() }).collect();
+    Boundary::new(IndexedPoints::new(&vertices), &loops)
+}
+
 #[inline(never)]
 fn mesh_of<T: Real>(outline: &[Vec2<T>], holes: &[Vec<Vec2<T>>]) -> Result<Mesh, Error> {
     let rings = || [outline].into_iter().chain(holes.iter().map(Vec::as_slice));
     let vertices: Vec<_> = rings().flatten().copied().map(without_underflow).collect();
-    let boundary = Boundary::new(IndexedPoints::new(&vertices), rings().map(<[_]>::len))?;
+    let loops: Vec<_> =
+        rings().zip(0..).map(|(points, ring)| Loop { ring, length: points.len() }).collect();
+    match Boundary::new(IndexedPoints::new(&vertices), &loops)? {
+        boundary if boundary.sides.is_empty() => Err(Error::NoArea),
+        boundary => Ok(mesh_within(boundary)),
+    }
+}
+
+fn mesh_within(boundary: Boundary) -> Mesh {
     let corners = triangles::fill(&boundary);
     let mut mesh = Mesh::new(boundary.points, corners);
     mesh.flip_toward_delaunay();
-    Ok(mesh)
+    mesh
 }
 
 fn narrowed<T: Real>(pieces: Vec<Vec<Vec2<f64>>>) -> Vec<Vec<Vec2<T>>> {

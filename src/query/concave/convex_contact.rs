@@ -75,7 +75,7 @@ impl<'a, T: Real> Visitor<'a, T> {
         let incident = self.incident_edge(edge.normal);
         let deepest = incident.edge.support(-edge.normal);
         let separation = edge.coordinates(deepest).y - self.convex.radius;
-        if separation > self.margin {
+        if separation > self.margin || boundary.is_hidden_from(|| self.convex.center()) {
             return Finding { contact: None, sunk: Sunk::No };
         }
 

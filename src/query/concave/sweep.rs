@@ -201,7 +201,11 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         } else {
             self.turning_hit(own, other, limit)
         }?;
-        Some(self.in_world(hit, [own.part, other.part]))
+        let is_hidden = |piece: &Piece<T>, role| {
+            piece.edge.is_some_and(|edge| edge.is_hidden_from(|| self.center_at(role, hit.time)))
+        };
+        let is_seen = !is_hidden(own, Role::Other) && !is_hidden(other, Role::Solid);
+        is_seen.then(|| self.in_world(hit, [own.part, other.part]))
     }
 
     fn context(&self, own: &Piece<T>) -> Context<T> {
@@ -299,13 +303,18 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
     /// Whether the piece is one-way, and the centre of the shape with this role is behind it then.
     fn lets_through(&self, piece: &Piece<T>, role: Role, time: T) -> bool {
         piece.one_way().is_some_and(|edge| {
-            let [of_edge, of_center] =
-                if role == Role::Other { [self.own, self.other] } else { [self.other, self.own] };
-            let moved = |motion: Motion<T>| motion.advance(Transform::IDENTITY, time);
-            let center = moved(of_center).apply(self.pair.center_of(role));
-            edge.coordinates(moved(of_edge).inv_apply(center)).y
+            let center = self.center_at(role, time);
+            edge.coordinates(center).y
                 < -touching(piece.scale() + center.taxicab_length()) * T::of(tolerance::CERTAIN)
         })
+    }
+
+    /// Where the centre of the shape with this role is then, as the pieces of the other see it.
+    fn center_at(&self, role: Role, time: T) -> Vec2<T> {
+        let [of_pieces, of_center] =
+            if role == Role::Other { [self.own, self.other] } else { [self.other, self.own] };
+        let moved = |motion: Motion<T>| motion.advance(Transform::IDENTITY, time);
+        moved(of_pieces).inv_apply(moved(of_center).apply(self.pair.center_of(role)))
     }
 }
 

@@ -35,6 +35,8 @@ pub(crate) struct BoundaryEdge<T> {
     pub(crate) after: Vec2<T>,
     pub(crate) part: u32,
     pub(crate) backing: Backing,
+    /// For its start and its end, whether the neighbour there is the back of a one-way edge.
+    pub(crate) is_under_ledge: [bool; 2],
 }
 
 /// Sees an edge and the limit of a search, and returns the new limit.
@@ -54,7 +56,14 @@ pub(crate) enum Owner {
 impl<T: Real> BoundaryEdge<T> {
     /// An edge without neighbours. At each end, the boundary turns half a circle.
     pub(crate) fn alone(edge: Edge<T>, part: u32, backing: Backing) -> Self {
-        Self { edge, before: -edge.normal, after: -edge.normal, part, backing }
+        Self {
+            edge,
+            before: -edge.normal,
+            after: -edge.normal,
+            part,
+            backing,
+            is_under_ledge: [false; 2],
+        }
     }
 
     #[inline]
@@ -112,6 +121,15 @@ impl<T: Real> BoundaryEdge<T> {
             Corner { vertex: start, normal, onward: normal.right(), neighbour: self.before },
             Corner { vertex: end, normal, onward: normal.left(), neighbour: self.after },
         ]
+    }
+
+    /// Whether a one-way edge joins this one and has `center` in front of it. A shape with that centre
+    /// stands on the ledge, and must not catch on the wall that is under it.
+    #[inline]
+    pub(crate) fn is_hidden_from(&self, center: impl Fn() -> Vec2<T>) -> bool {
+        let is_behind = |vertex: Vec2<T>, back: Vec2<T>| back.dot(center() - vertex) < T::ZERO;
+        (self.is_under_ledge[0] && is_behind(self.edge.start, self.before))
+            || (self.is_under_ledge[1] && is_behind(self.edge.end, self.after))
     }
 
     /// The corner at the end that `direction` leans toward.

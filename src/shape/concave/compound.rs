@@ -1,9 +1,8 @@
 //! Convex parts that move as one.
 
-use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use alloc::{sync::Arc, vec::Vec};
 use core::fmt;
-
-use once_cell::race::OnceBox;
+use core::panic::AssertUnwindSafe;
 
 use super::boundary::{Boundary, EdgeVisitor};
 use super::exposed::{exposed_boundary, is_curved};
@@ -42,7 +41,7 @@ struct Inner<T: Real> {
     seam_width: T,
     has_curves: bool,
     /// Sums and slices make large compounds whose boundary nobody asks for.
-    boundary: OnceBox<Boundary<T>>,
+    boundary: AssertUnwindSafe<spin::Once<Boundary<T>>>,
 }
 
 /// One convex part of a [`Compound`].
@@ -59,7 +58,7 @@ impl<T: Real> Compound<T> {
     /// The compound of these shapes. A concave one is replaced by its parts, in order.
     ///
     /// # Errors
-    /// If there are none or more than [`MAX_PARTS`], one is a half-plane or a one-sided chain, or
+    /// If there are none or more than [`MAX_PARTS`], one is a half-plane or has one-way edges, or
     /// a nested part's position is beyond [`Real::RANGE`].
     pub fn new(
         parts: impl IntoIterator<Item = (impl Into<Shape<T>>, Pose<T>)>,
@@ -98,6 +97,9 @@ fn flatten<T: Real>(
         (Shape::HalfPlane(_), _) => return Err(unfit("is a half-plane, which cannot be a part")),
         (Shape::Chain(chain), _) if chain.sides() != Sides::Both => {
             return Err(unfit("is a one-sided chain, which cannot be a part"));
+        }
+        (Shape::TileMap(map), _) if map.has_one_way_cell() => {
+            return Err(unfit("is a map with one-way tiles, which cannot be a part"));
         }
         (_, ShapeRef::Convex(_)) => flat.push(CompoundPart { shape, pose }),
         (_, ShapeRef::Concave(concave)) => {
@@ -138,15 +140,15 @@ impl<T: Real> Inner<T> {
             bounds: Aabb::of_points(boxes.iter().flat_map(|bounds| [bounds.min, bounds.max])),
             seam_width: T::of(tolerance::SEAM * usual_size),
             has_curves: parts.iter().any(|part| is_curved(&part.as_convex())),
-            boundary: OnceBox::new(),
+            boundary: AssertUnwindSafe::default(),
             parts,
         }
     }
 
     fn boundary(&self) -> &Boundary<T> {
-        self.boundary.get_or_init(|| {
+        self.boundary.call_once(|| {
             let parts: Vec<_> = self.parts.iter().map(CompoundPart::as_convex).collect();
-            Box::new(exposed_boundary(&parts, &self.tree, self.seam_width))
+            exposed_boundary(&parts, &self.tree, self.seam_width)
         })
     }
 
@@ -223,6 +225,11 @@ impl<T: Real> Solid<T> for Inner<T> {
 
     fn convex_parts(&self) -> Vec<CompoundPart<T>> {
         self.parts.clone()
+    }
+
+    #[cfg(feature = "union")]
+    fn has_closed_boundary(&self) -> bool {
+        false
     }
 
     fn seam_width(&self) -> T {

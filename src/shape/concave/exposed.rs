@@ -19,7 +19,7 @@ pub(super) fn is_curved<T: Real>(part: &Convex<T>) -> bool {
 }
 
 /// Whether a part has no inside.
-fn is_flat<T: Real>(part: &Convex<T>) -> bool {
+pub(crate) fn is_flat<T: Real>(part: &Convex<T>) -> bool {
     let is_thin = match part.kind {
         Kind::Rectangle(half) => half.x == T::ZERO || half.y == T::ZERO,
         kind => kind.is_polygonal() && kind.edges().nth(2).is_none(),
@@ -151,6 +151,6 @@ impl<T: Real> OwnEdge<T> {
             if is_own_end && self.backing == Backing::TwoSided { -normal } else { normal }
         };
         let (before, after) = (neighbour(is_first), neighbour(is_last));
-        BoundaryEdge { edge, before, after, part: self.part as u32, backing: self.backing }
+        BoundaryEdge { before, after, ..BoundaryEdge::alone(edge, self.part as u32, self.backing) }
     }
 }

@@ -11,7 +11,7 @@ use super::solid::Solid;
 use crate::Error;
 use crate::bvh::{Bvh, Probe};
 use crate::convex::Edge;
-use crate::geometry::{MAX_VERTICES, checked_holes, convex_pieces, hull_of, turn};
+use crate::geometry::{MAX_VERTICES, checked_rings, convex_pieces, hull_of, turn};
 use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check};
 use crate::shape::{ConvexPolygon, MassProperties, Place, Placed};
 
@@ -36,7 +36,7 @@ impl<T: Real> Polygon<T> {
     /// and touch itself.
     ///
     /// # Errors
-    /// As for [`decompose`](crate::geometry::decompose).
+    /// As for [`decompose`](crate::geometry::decompose). `MultiPolygon` takes rings that cross.
     pub fn new(outline: impl IntoIterator<Item = impl IntoPoint<T>>) -> Result<Self, Error> {
         Self::with_holes(outline, core::iter::empty::<[Vec2<T>; 0]>())
     }
@@ -44,14 +44,14 @@ impl<T: Real> Polygon<T> {
     /// The polygon inside an outline and outside its holes. Rings may touch, but not cross.
     ///
     /// # Errors
-    /// As for [`decompose`](crate::geometry::decompose).
+    /// As for [`decompose`](crate::geometry::decompose). `MultiPolygon` takes rings that cross.
     pub fn with_holes(
         outline: impl IntoIterator<Item = impl IntoPoint<T>>,
         holes: impl IntoIterator<Item = impl IntoIterator<Item = impl IntoPoint<T>>>,
     ) -> Result<Self, Error> {
         let outline = check::points("outline", outline, 3, MAX_VERTICES)?;
-        let holes = checked_holes(holes, outline.len())?;
-        Self::of_rings(&outline, &holes)
+        let holes = checked_rings("holes", holes, outline.len())?;
+        Self::of_rings(&outline, &holes).map_err(Error::of_polygon)
     }
 
     fn of_rings(outline: &[Vec2<T>], holes: &[Vec<Vec2<T>>]) -> Result<Self, Error> {

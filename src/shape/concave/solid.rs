@@ -41,6 +41,12 @@ pub(crate) trait Solid<T: Real> {
     /// The convex parts, for sums, slices and compounds.
     fn convex_parts(&self) -> Vec<CompoundPart<T>>;
 
+    /// Whether the solid edges enclose the whole shape, and every one ends exactly where another starts.
+    #[cfg(feature = "union")]
+    fn has_closed_boundary(&self) -> bool {
+        true
+    }
+
     /// The widest gap or step between parts that counts as flush, apart from rounding.
     fn seam_width(&self) -> T {
         T::ZERO

@@ -1,5 +1,6 @@
 //! Saving and loading, in JSON and in postcard.
 
+mod later_kinds;
 mod refusals;
 
 use std::fmt::Debug;

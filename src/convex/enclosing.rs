@@ -1,12 +1,12 @@
 //! Polygons that enclose curved shapes tightly.
 
+use alloc::vec;
 use alloc::vec::Vec;
 use core::f64::consts::{FRAC_PI_2, PI};
 
-use super::term::local_corners;
-use crate::convex::{Convex, Kind};
+use super::{Convex, Kind};
 use crate::geometry::{convex_sum, hull_of};
-use crate::math::{Lanes, Real, Rotation, Vec2};
+use crate::math::{IntoPoint, Lanes, Real, Rotation, Vec2};
 
 /// The closest that a polygon follows a curve, as a fraction of the shape's size. It is a few
 /// roundings in `f32`, and keeps a circle to about 3,000 sides.
@@ -85,4 +85,22 @@ impl<T: Real> ArcEncloser<'_, T> {
             self.enclose(middle, to, depth + 1);
         }
     }
+}
+
+/// The corners of a polygonal core, counter-clockwise in its frame. They may repeat.
+pub(crate) fn local_corners<T: Real>(kind: &Kind<T>) -> Option<Vec<Vec2<T>>> {
+    Some(match *kind {
+        Kind::Point => vec![Vec2::ZERO],
+        Kind::Segment(edge) => vec![edge.start, edge.end],
+        Kind::Rectangle(half) => {
+            vec![-half, Vec2::new(half.x, -half.y), half, Vec2::new(-half.x, half.y)]
+        }
+        Kind::Polygon(polygon) => polygon.vertices.iter().map(into_vec2).collect(),
+        Kind::Vertices(vertices) => vertices.iter().map(into_vec2).collect(),
+        Kind::HalfPlane(_) | Kind::General(_) => return None,
+    })
+}
+
+fn into_vec2<T: Real>(point: impl IntoPoint<T>) -> Vec2<T> {
+    point.into_vec2()
 }

@@ -1,0 +1,189 @@
+//! A boolean operation between a large solid and a small *tool*, which reads only the solid's edges
+//! near the tool.
+//!
+//! `i_overlay` takes whole rings, so with it a crater would cost as much as the ground's outline.
+//! Here the near edges and the tool's are noded, and a piece stays if the result lies on just one of
+//! its sides. The winding numbers that decide this are exact, so the result is always a valid boundary.
+
+use alloc::vec::Vec;
+
+use super::fill::Scalar;
+use super::noding::{Noder, Piece, add_up};
+use super::rings::{LinkedEdge, link};
+use crate::Error;
+use crate::bvh::Bvh;
+use crate::geometry::predicates::left_to_right;
+use crate::geometry::span::{DirectedEdge, Span};
+use crate::math::{Aabb, Lanes, Vec2};
+
+/// Roundings within which a vertex snaps. A rounded crossing is off by under one.
+const SNAP: f64 = 2.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Operation {
+    Add,
+    Subtract,
+}
+
+/// The edges of a valid boundary, by place. Each search may visit more than it was asked for.
+pub(crate) trait EdgeIndex {
+    /// Visits the edges that touch a box.
+    fn in_box(&self, region: Aabb<f64>, visit: &mut dyn FnMut(DirectedEdge));
+    /// Visits the edges within `reach` of a span.
+    fn along(&self, span: Span, reach: f64, visit: &mut dyn FnMut(DirectedEdge));
+    /// Visits the edges straight below a point. Each visit says how far down the search must still go.
+    fn below(&self, point: Vec2<f64>, visit: &mut dyn FnMut(DirectedEdge) -> f64);
+}
+
+/// What an edit does to a boundary. An edge whose neighbour changes is in both lists.
+#[derive(Default)]
+pub(crate) struct Changes {
+    pub(crate) removed: Vec<DirectedEdge>,
+    pub(crate) added: Vec<LinkedEdge>,
+}
+
+/// The tool is where the winding number of its rings is positive.
+pub(crate) fn edit(
+    solid: &dyn EdgeIndex,
+    operation: Operation,
+    tool: &[Vec<Vec2<f64>>],
+    scalar: Scalar,
+) -> Result<Changes, Error> {
+    let edges = tool.iter().flat_map(|ring| DirectedEdge::all_of(ring));
+    let edges = edges
+        .map(|edge| DirectedEdge { start: scalar.round(edge.start), end: scalar.round(edge.end) });
+    let mut pieces: Vec<_> =
+        edges.filter(|edge| edge.start != edge.end).map(Piece::of_tool).collect();
+    add_up(&mut pieces);
+    if pieces.is_empty() {
+        return Ok(Changes::default());
+    }
+
+    let bounds = Aabb::of_points(pieces.iter().flat_map(|piece| piece.span.ends()));
+    let radius = |span: &Span| SNAP * scalar.precision * span.aabb().scale().vmin(bounds.scale());
+    // Every edge that a vertex within this reach could snap to, or drag along, must be at hand.
+    let reach = 4.0 * SNAP * scalar.precision * bounds.scale();
+    let window = bounds.grown(4.0 * reach);
+    let mut found = Vec::new();
+    solid.in_box(window, &mut |edge| found.push(edge));
+    take(&mut pieces, &mut found);
+
+    let is_old = |point| {
+        let mut is_vertex = false;
+        solid.in_box(Aabb::around(point), &mut |edge| is_vertex |= edge.start == point);
+        is_vertex
+    };
+    let noder = Noder { round: &|point| scalar.round(point), radius: &radius, is_old: &is_old };
+    noder.run(&mut pieces, &mut |pieces, growth| {
+        for Piece { span, .. } in pieces.iter().filter(|piece| piece.is_fresh) {
+            if !window.contains(&span.aabb().grown(growth * reach)) {
+                solid.along(*span, growth * reach, &mut |edge| found.push(edge));
+            }
+        }
+        take(pieces, &mut found);
+    })?;
+
+    let mut kept = result_edges(solid, operation, &pieces);
+    // The edges that join the pieces get new neighbours, and those that join them are their context.
+    kept.extend(take_adjacent(solid, &window, &mut pieces));
+    let removed =
+        pieces.iter().filter(|piece| piece.old != 0).map(|piece| piece.span.directed(piece.old));
+    let removed = removed.collect();
+    Ok(Changes { removed, added: link(kept, &take_adjacent(solid, &window, &mut pieces)) })
+}
+
+/// Moves the edges that are not among the ordered pieces yet into them, and returns those.
+fn take(pieces: &mut Vec<Piece>, found: &mut Vec<DirectedEdge>) -> Vec<DirectedEdge> {
+    let is_new = |edge: &DirectedEdge| {
+        let place = pieces.binary_search_by(|piece| piece.span.order(&edge.span()));
+        !place.is_ok_and(|index| pieces[index].old != 0)
+    };
+    let mut new: Vec<_> = found.drain(..).filter(is_new).collect();
+    if !new.is_empty() {
+        new.sort_by(|a, b| a.span().order(&b.span()));
+        new.dedup();
+        pieces.extend(new.iter().copied().map(Piece::of_solid));
+        add_up(pieces);
+    }
+    new
+}
+
+/// [`take`] for the edges that share a vertex with a piece. Within the window all are taken already.
+fn take_adjacent(
+    solid: &dyn EdgeIndex,
+    window: &Aabb<f64>,
+    pieces: &mut Vec<Piece>,
+) -> Vec<DirectedEdge> {
+    let mut found = Vec::new();
+    let vertices = pieces.iter().flat_map(|piece| piece.span.ends()).map(Aabb::around);
+    for vertex in vertices.filter(|vertex| !window.contains(vertex)) {
+        solid.in_box(vertex, &mut |edge| {
+            found.extend(edge.span().ends().contains(&vertex.min).then_some(edge));
+        });
+    }
+    take(pieces, &mut found)
+}
+
+/// The noded pieces that have the result on just one side, with that side on their left.
+fn result_edges(
+    solid: &dyn EdgeIndex,
+    operation: Operation,
+    pieces: &[Piece],
+) -> Vec<DirectedEdge> {
+    let changed: Vec<_> = pieces.iter().filter(|it| it.solid != it.old || it.tool != 0).collect();
+    let boxes: Vec<_> = changed.iter().map(|piece| piece.span.aabb()).collect();
+    let tree = Bvh::new(&boxes);
+    let bottom = boxes.iter().fold(0.0, |bottom, aabb| aabb.min.y.vmin(bottom));
+    let is_inside = |solid: i32, tool: i32| match operation {
+        Operation::Add => solid > 0 || tool > 0,
+        Operation::Subtract => solid > 0 && tool <= 0,
+    };
+    let result_edge = |piece: &Piece| {
+        // The winding numbers just above the piece: the old solid's, and what has changed below.
+        let was_solid =
+            if piece.old == 0 { is_solid_above(solid, piece.span) } else { piece.old > 0 };
+        let (mut in_solid, mut in_tool) = (i32::from(was_solid), 0);
+        let start = piece.span.left;
+        let ray = Aabb { min: Vec2::new(start.x, bottom.vmin(start.y)), max: start };
+        tree.for_each_overlap(ray, |index| {
+            let other = changed[index];
+            if passes_below(other.span, piece.span) {
+                (in_solid, in_tool) = (in_solid + other.solid - other.old, in_tool + other.tool);
+            }
+        });
+        let (above, below) =
+            (is_inside(in_solid, in_tool), is_inside(in_solid - piece.solid, in_tool - piece.tool));
+        (above != below).then(|| piece.span.directed(if above { 1 } else { -1 }))
+    };
+    pieces.iter().filter(|piece| piece.is_live()).filter_map(result_edge).collect()
+}
+
+/// Whether `lower` passes below the place that is just above the start of `upper`.
+///
+/// As in a sweep, points of equal x are taken from the bottom up, so no span is upright.
+fn passes_below(lower: Span, upper: Span) -> bool {
+    left_to_right(lower.left, upper.left).is_le()
+        && left_to_right(upper.left, lower.right).is_lt()
+        && lower.side_of(upper.left).then_with(|| lower.side_of(upper.right)).is_ge()
+}
+
+/// Whether the place just above the start of a span is in the solid. The next edge down knows.
+fn is_solid_above(solid: &dyn EdgeIndex, span: Span) -> bool {
+    let (mut highest, mut depth) = (None::<DirectedEdge>, f64::INFINITY);
+    solid.below(span.left, &mut |edge| {
+        let new = edge.span();
+        let is_higher = |old: Span| match left_to_right(old.left, new.left).is_le() {
+            true => passes_below(old, new),
+            false => !passes_below(new, old),
+        };
+        if passes_below(new, span) && highest.is_none_or(|old| is_higher(old.span())) {
+            let along = new.right - new.left;
+            let fraction = if along.x > 0.0 { (span.left.x - new.left.x) / along.x } else { 0.0 };
+            let rounding = 8.0 * f64::PRECISION * (new.aabb().scale() + span.left.y.abs());
+            (highest, depth) =
+                (Some(edge), span.left.y - (new.left.y + along.y * fraction) + rounding);
+        }
+        depth
+    });
+    highest.is_some_and(DirectedEdge::is_rightward)
+}

@@ -1,0 +1,105 @@
+//! From loose edges that share their vertices, to neighbours and rings.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+
+use crate::geometry::predicates::{left_to_right, turn};
+use crate::geometry::span::DirectedEdge;
+use crate::math::Vec2;
+
+/// An edge, and the far ends of the edges before and after it.
+pub(crate) struct LinkedEdge {
+    pub(crate) previous: Vec2<f64>,
+    pub(crate) edge: DirectedEdge,
+    pub(crate) next: Vec2<f64>,
+}
+
+/// Edges in order of their starts, and counter-clockwise around each.
+struct Graph(Vec<DirectedEdge>);
+
+impl Graph {
+    fn new(mut edges: Vec<DirectedEdge>) -> Self {
+        edges.sort_by(|a, b| around_start(*a, *b));
+        Self(edges)
+    }
+
+    /// The edges that start where this one ends, the sharpest right turn first.
+    ///
+    /// Where the solid pinches to a point, the first of them goes on round the same empty corner.
+    fn successors(&self, index: usize) -> impl Iterator<Item = usize> + use<> {
+        let back = self.0[index].reversed();
+        let first = self.0.partition_point(|edge| left_to_right(edge.start, back.start).is_lt());
+        let rest = &self.0[first..];
+        let leaving = match rest.get(1).is_some_and(|second| second.start == back.start) {
+            true => rest.partition_point(|edge| edge.start == back.start),
+            false => usize::from(rest.first().is_some_and(|edge| edge.start == back.start)),
+        };
+        let split = rest[..leaving].partition_point(|&edge| around_start(edge, back).is_le());
+        (first + split..first + leaving).chain(first..first + split)
+    }
+}
+
+fn around_start(a: DirectedEdge, b: DirectedEdge) -> Ordering {
+    left_to_right(a.start, b.start).then_with(|| {
+        let by_turn = || 0.0.partial_cmp(&turn(a.start, a.end, b.end)).unwrap_or(Ordering::Equal);
+        b.is_rightward().cmp(&a.is_rightward()).then_with(by_turn)
+    })
+}
+
+/// Finds each edge's neighbours, and makes one edge of those that go straight on where nothing else
+/// touches them. `context` has the other edges of the boundary that share a vertex with these.
+pub(crate) fn link(mut edges: Vec<DirectedEdge>, context: &[DirectedEdge]) -> Vec<LinkedEdge> {
+    edges.extend(context);
+    let graph = Graph::new(edges);
+    let edges = &graph.0;
+    let mut is_context = vec![false; edges.len()];
+    for &edge in context {
+        is_context[edges.partition_point(|&other| around_start(other, edge).is_lt())] = true;
+    }
+
+    let mut previous: Vec<usize> = (0..edges.len()).collect();
+    let (mut next, mut goes_straight) = (previous.clone(), vec![false; edges.len()]);
+    for (index, edge) in edges.iter().enumerate() {
+        let mut successors = graph.successors(index);
+        let Some(after) = successors.next() else { continue };
+        (next[index], previous[after]) = (after, index);
+        goes_straight[index] = successors.next().is_none()
+            && !(is_context[index] || is_context[after])
+            && turn(edge.start, edge.end, edges[after].end) == 0.0;
+    }
+
+    let linked = |first: usize| {
+        let mut last = first;
+        while goes_straight[last] {
+            last = next[last];
+        }
+        let edge = DirectedEdge { start: edges[first].start, end: edges[last].end };
+        LinkedEdge { previous: edges[previous[first]].start, edge, next: edges[next[last]].end }
+    };
+    let is_first = |&index: &usize| !is_context[index] && !goes_straight[previous[index]];
+    (0..edges.len()).filter(is_first).map(linked).collect()
+}
+
+/// The rings that closed edges make, without their straight vertices. The same boundary always
+/// gives the same list, in whatever order its edges come.
+pub(crate) fn rings_of(edges: Vec<DirectedEdge>) -> Vec<Vec<Vec2<f64>>> {
+    let graph = Graph::new(edges);
+    let (mut rings, mut is_used) = (Vec::new(), vec![false; graph.0.len()]);
+    for first in 0..graph.0.len() {
+        let (mut ring, mut index) = (Vec::new(), Some(first).filter(|&first| !is_used[first]));
+        while let Some(here) = index {
+            is_used[here] = true;
+            let DirectedEdge { start, end } = graph.0[here];
+            if ring.last().is_none_or(|&corner| turn(corner, start, end) != 0.0) {
+                ring.push(start);
+            }
+            let next = graph.successors(here).find(|&next| next == first || !is_used[next]);
+            index = next.filter(|&next| next != first);
+        }
+        if !ring.is_empty() {
+            rings.push(ring);
+        }
+    }
+    rings
+}

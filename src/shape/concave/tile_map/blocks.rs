@@ -1,0 +1,333 @@
+//! The cells of a tile map, as a tree of blocks of eight by eight that clones share.
+//!
+//! A block of one kind of cell takes no memory, and a change copies only the blocks above its cell.
+//! Each block knows which of its children hold some of the boundary, so a search skips the rest.
+
+use alloc::sync::Arc;
+use core::array;
+
+/// The tile of an empty cell, and of all that is outside the map.
+pub(super) const EMPTY: u8 = 0;
+/// The tile that fills its cell.
+pub(super) const SOLID: u8 = 1;
+
+/// A column and a row.
+pub(super) type Cell = [i32; 2];
+
+/// The cells from `min` up to `max`, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct CellRange {
+    pub(super) min: Cell,
+    pub(super) max: Cell,
+}
+
+impl CellRange {
+    fn union(self, other: Self) -> Self {
+        Self {
+            min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])),
+            max: [0, 1].map(|axis| self.max[axis].max(other.max[axis])),
+        }
+    }
+}
+
+/// Some of a block's 64 children: bit `8 * row + column` stands for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Children(pub(super) u64);
+
+impl Children {
+    /// The lowest bit of each row.
+    const FIRST_COLUMN: u64 = u64::MAX / 0xff;
+
+    /// The children in these columns and rows, which may reach outside the block.
+    #[inline]
+    fn within(CellRange { min, max }: CellRange) -> Self {
+        let first =
+            |count: i32, width: u32| !u64::MAX.unbounded_shl(width * count.clamp(0, 8) as u32);
+        let between = |axis: usize, width| first(max[axis] + 1, width) & !first(min[axis], width);
+        Self((between(0, 1) * Self::FIRST_COLUMN) & between(1, 8))
+    }
+
+    /// The columns and rows that the children span. There is at least one.
+    #[inline]
+    fn range(self) -> CellRange {
+        let columns =
+            [32, 16, 8].into_iter().fold(self.0, |bits, shift| bits | bits >> shift) as u8;
+        CellRange {
+            min: [columns.trailing_zeros(), self.0.trailing_zeros() / 8].map(|at| at as i32),
+            max: [columns.ilog2(), self.0.ilog2() / 8].map(|at| at as i32),
+        }
+    }
+
+    /// Two or more children, parted across their longer extent.
+    #[inline]
+    pub(super) fn halves(self) -> [Self; 2] {
+        let mut low = self.range();
+        let axis = usize::from(low.max[1] - low.min[1] > low.max[0] - low.min[0]);
+        low.max[axis] = (low.min[axis] + low.max[axis]) / 2;
+        let low = Self::within(low).0;
+        [Self(self.0 & low), Self(self.0 & !low)]
+    }
+
+    #[inline]
+    pub(super) fn indices(mut self) -> impl Iterator<Item = usize> {
+        core::iter::from_fn(move || {
+            let index = (self.0 != 0).then(|| self.0.trailing_zeros() as usize % 64);
+            self.0 &= self.0.wrapping_sub(1);
+            index
+        })
+    }
+}
+
+/// Where a block is in the map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Area {
+    /// Its first cell.
+    pub(super) origin: Cell,
+    /// Each of its children is `1 << shift` cells wide.
+    shift: u32,
+}
+
+impl Area {
+    #[inline]
+    pub(super) fn child(self, index: usize) -> Self {
+        let step = [index % 8, index / 8].map(|at| (at as i32) << self.shift);
+        let origin = [self.origin[0] + step[0], self.origin[1] + step[1]];
+        Self { origin, shift: self.shift.saturating_sub(3) }
+    }
+
+    /// The children that hold any of these cells.
+    #[inline]
+    pub(super) fn children_in(self, cells: CellRange) -> Children {
+        let child = |cell: Cell| [0, 1].map(|axis| (cell[axis] - self.origin[axis]) >> self.shift);
+        Children::within(CellRange { min: child(cells.min), max: child(cells.max) })
+    }
+
+    /// The cells that some children span. There is at least one.
+    #[inline]
+    pub(super) fn cells_of(self, children: Children) -> CellRange {
+        let CellRange { min, max } = children.range();
+        CellRange {
+            min: [0, 1].map(|axis| self.origin[axis] + (min[axis] << self.shift)),
+            max: [0, 1].map(|axis| self.origin[axis] + ((max[axis] + 1) << self.shift) - 1),
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Block {
+    /// Its cells and those around it are all [`EMPTY`] or all [`SOLID`].
+    Uniform(u8),
+    Leaf(Arc<Leaf>),
+    Branch(Arc<Branch>),
+}
+
+/// Eight by eight cells.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Leaf {
+    /// By row, with a copy of the cells around them, so that a leaf alone gives its edges.
+    tiles: [[u8; 10]; 10],
+    /// The cells that are neither empty nor solid between four solid ones.
+    pub(super) on_boundary: Children,
+}
+
+/// Eight by eight smaller blocks.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Branch {
+    pub(super) children: [Block; 64],
+    /// The children with a cell on the boundary.
+    pub(super) on_boundary: Children,
+    /// What [`Block::summary`] gives.
+    summary: Option<Summary>,
+}
+
+/// The cells of a block that are on the boundary.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Summary {
+    pub(super) range: CellRange,
+    pub(super) count: u32,
+}
+
+/// A cell of a leaf, with the eight around it.
+#[derive(Clone, Copy)]
+pub(super) struct Neighbourhood<'a> {
+    pub(super) leaf: &'a Leaf,
+    pub(super) index: usize,
+}
+
+impl Neighbourhood<'_> {
+    /// The tile at most one step away along each axis.
+    #[inline]
+    pub(super) fn tile(self, [right, up]: Cell) -> u8 {
+        let at = |inner: usize, step: i32| inner + (1 + step) as usize;
+        self.leaf.tiles[at(self.index / 8, up)][at(self.index % 8, right)]
+    }
+}
+
+impl Block {
+    /// `None` if no cell is on the boundary.
+    #[inline]
+    pub(super) fn summary(&self, area: Area) -> Option<Summary> {
+        match self {
+            Self::Uniform(_) => None,
+            Self::Leaf(leaf) => (leaf.on_boundary.0 != 0).then(|| Summary {
+                range: area.cells_of(leaf.on_boundary),
+                count: leaf.on_boundary.0.count_ones(),
+            }),
+            Self::Branch(branch) => branch.summary,
+        }
+    }
+
+    fn leaf(tiles: [[u8; 10]; 10]) -> Self {
+        let first = tiles[0][0];
+        if first <= SOLID && tiles == [[first; 10]; 10] {
+            return Self::Uniform(first);
+        }
+        let mut on_boundary = 0;
+        for index in 0..64 {
+            let (x, y) = (index % 8 + 1, index / 8 + 1);
+            let cross =
+                [tiles[y][x], tiles[y][x - 1], tiles[y][x + 1], tiles[y - 1][x], tiles[y + 1][x]];
+            on_boundary |= u64::from(cross[0] != EMPTY && cross != [SOLID; 5]) << index;
+        }
+        Self::Leaf(Arc::new(Leaf { tiles, on_boundary: Children(on_boundary) }))
+    }
+
+    fn branch(children: [Self; 64]) -> Self {
+        Self::Branch(Arc::new(Branch { children, on_boundary: Children(0), summary: None }))
+    }
+
+    /// Brings a branch up to date with its children.
+    fn summarize(&mut self, area: Area) {
+        let Self::Branch(branch) = self else { return };
+        let Branch { children, on_boundary, summary } = Arc::make_mut(branch);
+        if let Self::Uniform(tile) = children[0]
+            && children.iter().all(|child| *child == children[0])
+        {
+            *self = Self::Uniform(tile);
+            return;
+        }
+        (*on_boundary, *summary) = (Children(0), None);
+        for (index, child) in children.iter().enumerate() {
+            let Some(new) = child.summary(area.child(index)) else { continue };
+            on_boundary.0 |= 1 << index;
+            *summary = Some(summary.map_or(new, |old| Summary {
+                range: old.range.union(new.range),
+                count: old.count + new.count,
+            }));
+        }
+    }
+
+    /// Writes the tile into every leaf that holds some of `around`, which is the cell's
+    /// neighbourhood within the map.
+    fn set(&mut self, area: Area, cell: Cell, tile: u8, around: CellRange) {
+        if area.shift == 0 {
+            let mut tiles = match self {
+                Self::Leaf(leaf) => leaf.tiles,
+                Self::Uniform(tile) => [[*tile; 10]; 10],
+                Self::Branch(_) => unreachable!("the smallest blocks are not branches"),
+            };
+            let [x, y] = [0, 1].map(|axis| (cell[axis] - area.origin[axis] + 1) as usize);
+            tiles[y][x] = tile;
+            *self = Self::leaf(tiles);
+            return;
+        }
+        if let Self::Uniform(tile) = *self {
+            *self = Self::branch(array::from_fn(|_| Self::Uniform(tile)));
+        }
+        if let Self::Branch(branch) = self {
+            let children = &mut Arc::make_mut(branch).children;
+            for index in area.children_in(around).indices() {
+                children[index].set(area.child(index), cell, tile, around);
+            }
+        }
+        self.summarize(area);
+    }
+}
+
+/// A tile for each cell of a map.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Cells {
+    pub(super) root: Block,
+    pub(super) area: Area,
+    /// The numbers of columns and of rows.
+    pub(super) size: [i32; 2],
+}
+
+/// Cells of one row that hold the same tile.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Run {
+    pub(super) start: i32,
+    pub(super) end: i32,
+    pub(super) tile: u8,
+}
+
+impl Cells {
+    /// `tiles` makes whole rows.
+    pub(super) fn new(tiles: &[u8], columns: usize) -> Self {
+        let size = [columns, tiles.len() / columns].map(|count| count as i32);
+        let shift = (size[0].max(size[1]) - 1).max(1).ilog2() / 3 * 3;
+        let area = Area { origin: [0; 2], shift };
+        Self { root: build(tiles, size, area), area, size }
+    }
+
+    /// The cell is in the map.
+    pub(super) fn set(&mut self, cell: Cell, tile: u8) {
+        let around = CellRange {
+            min: cell.map(|at| at - 1),
+            max: [0, 1].map(|axis| (cell[axis] + 1).min(self.size[axis] - 1)),
+        };
+        self.root.set(self.area, cell, tile, around);
+    }
+
+    /// The tile of a cell of the map, and how far along the row its block shows it to go on.
+    #[inline]
+    pub(super) fn run_from(&self, [column, row]: Cell) -> Run {
+        let (mut block, mut width) = (&self.root, 8 << self.area.shift);
+        loop {
+            let shift = i32::trailing_zeros(width) - 3;
+            let index = ((row >> shift & 7) * 8 + (column >> shift & 7)) as usize;
+            let (tile, end) = match block {
+                Block::Uniform(tile) => (*tile, (column | (width - 1)) + 1),
+                Block::Leaf(leaf) => (Neighbourhood { leaf, index }.tile([0, 0]), column + 1),
+                Block::Branch(branch) => {
+                    (block, width) = (&branch.children[index], width / 8);
+                    continue;
+                }
+            };
+            return Run { start: column, end: end.min(self.size[0]), tile };
+        }
+    }
+
+    /// The longest runs of a row, left to right.
+    pub(super) fn runs(&self, row: i32) -> impl Iterator<Item = Run> {
+        let from = move |column| (column < self.size[0]).then(|| self.run_from([column, row]));
+        let mut pieces = core::iter::successors(from(0), move |run| from(run.end)).peekable();
+        core::iter::from_fn(move || {
+            let mut run = pieces.next()?;
+            while let Some(next) = pieces.next_if(|next| next.tile == run.tile) {
+                run.end = next.end;
+            }
+            Some(run)
+        })
+    }
+}
+
+fn build(tiles: &[u8], [columns, rows]: [i32; 2], area: Area) -> Block {
+    let [left, bottom] = area.origin;
+    if left >= columns || bottom >= rows {
+        return Block::Uniform(EMPTY);
+    }
+    if area.shift > 0 {
+        let mut block =
+            Block::branch(array::from_fn(|index| build(tiles, [columns, rows], area.child(index))));
+        block.summarize(area);
+        return block;
+    }
+    let (mut leaf, start, end) = ([[EMPTY; 10]; 10], (left - 1).max(0), (left + 9).min(columns));
+    for row in (bottom - 1).max(0)..(bottom + 9).min(rows) {
+        let source = &tiles[(row * columns + start) as usize..(row * columns + end) as usize];
+        let target = &mut leaf[(row - bottom + 1) as usize][(start - left + 1) as usize..];
+        target[..source.len()].copy_from_slice(source);
+    }
+    Block::leaf(leaf)
+}

@@ -1,0 +1,250 @@
+//! The boundary of a tile map. No edge is stored: a search makes those of the cells that it reaches.
+
+use super::blocks::{Area, Block, Cell, CellRange, Cells, Children, Neighbourhood, SOLID};
+use super::palette::{Border, Palette, Side};
+use crate::bvh::PreparedProbe;
+use crate::convex::Edge;
+use crate::math::{Aabb, Real, Vec2};
+use crate::shape::concave::boundary::{Backing, BoundaryEdge, EdgeVisitor};
+
+/// Up to this many cells of a leaf are taken in any order, which costs less than ordering them.
+const FEW_CELLS: u32 = 6;
+
+/// The lines between the cells, in the map's frame.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct GridLines {
+    pub(super) cell_size: Vec2<f64>,
+}
+
+impl GridLines {
+    /// A point of a cell, given in fractions of it. Cells that share the point get the same bits.
+    #[inline]
+    pub(super) fn point<T: Real>(self, [column, row]: Cell, fraction: Vec2<f64>) -> Vec2<T> {
+        (Vec2::new(column.into(), row.into()) + fraction).times(self.cell_size).cast()
+    }
+
+    #[inline]
+    pub(super) fn bounds<T: Real>(self, cells: CellRange) -> Aabb<T> {
+        let (a, b) =
+            (self.point(cells.min, Vec2::ZERO), self.point(cells.max, Vec2::new(1.0, 1.0)));
+        Aabb { min: a.vmin(b), max: a.vmax(b) }
+    }
+
+    /// A point's position in columns and rows.
+    #[inline]
+    pub(super) fn position<T: Real>(self, point: Vec2<T>) -> Vec2<f64> {
+        Vec2::new(point.x.widen() / self.cell_size.x, point.y.widen() / self.cell_size.y)
+    }
+
+    /// The cells that a region may touch, however the lines were rounded.
+    #[inline]
+    fn cells_touching<T: Real>(self, region: &Aabb<T>, size: [i32; 2]) -> CellRange {
+        let (a, b) = (self.position(region.min), self.position(region.max));
+        let cell = |position: Vec2<f64>, slack: f64| {
+            let position = position * (1.0 + slack * T::PRECISION);
+            [(position.x as i32).clamp(-1, size[0]), (position.y as i32).clamp(-1, size[1])]
+        };
+        CellRange { min: cell(a.vmin(b), -4.0), max: cell(a.vmax(b), 4.0) }
+    }
+}
+
+/// One search of a map's boundary.
+pub(super) struct Search<'a, 'v, T: Real> {
+    pub(super) cells: &'a Cells,
+    pub(super) lines: GridLines,
+    pub(super) palette: &'a Palette<T>,
+    pub(super) probe: PreparedProbe<T>,
+    pub(super) limit: T,
+    pub(super) visit: &'a mut EdgeVisitor<'v, T>,
+}
+
+impl<T: Real> Search<'_, '_, T> {
+    /// Searches within a region, and returns the last limit.
+    pub(super) fn run(mut self, region: &Aabb<T>) -> T {
+        let window = self.lines.cells_touching(region, self.cells.size);
+        self.block(&self.cells.root, self.cells.area, window);
+        self.limit
+    }
+
+    fn block(&mut self, block: &Block, area: Area, window: CellRange) {
+        let on_boundary = match block {
+            Block::Uniform(_) => return,
+            Block::Leaf(leaf) => leaf.on_boundary,
+            Block::Branch(branch) => branch.on_boundary,
+        };
+        self.children(block, area, Children(on_boundary.0 & area.children_in(window).0), window);
+    }
+
+    /// Halves the children until few are left, and takes the nearer half first.
+    fn children(&mut self, block: &Block, area: Area, children: Children, window: CellRange) {
+        match block {
+            Block::Leaf(leaf) if children.0.count_ones() <= FEW_CELLS => {
+                for index in children.indices() {
+                    self.cell(area.child(index).origin, Neighbourhood { leaf, index });
+                }
+            }
+            Block::Branch(branch) if children.0 & children.0.wrapping_sub(1) == 0 => {
+                if let Some(index) = children.indices().next() {
+                    self.block(&branch.children[index], area.child(index), window);
+                }
+            }
+            _ => {
+                let mut halves = children
+                    .halves()
+                    .map(|half| (self.lower_bound(self.lines.bounds(area.cells_of(half))), half));
+                if halves[1].0 < halves[0].0 {
+                    halves.swap(0, 1);
+                }
+                for (bound, half) in halves {
+                    if self.is_within_limit(bound) {
+                        self.children(block, area, half, window);
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn lower_bound(&self, bounds: Aabb<T>) -> T {
+        self.probe.lower_bound(bounds.min, bounds.max)
+    }
+
+    #[inline]
+    fn is_within_limit(&self, bound: T) -> bool {
+        bound <= self.limit && bound < T::INFINITY
+    }
+
+    /// Visits what the neighbours leave exposed of each side of a cell's tile.
+    fn cell(&mut self, cell: Cell, around: Neighbourhood) {
+        let tile = around.tile([0, 0]);
+        let sides = self.palette.sides(tile);
+        let (sides, backing) = match self.palette.is_one_way(tile) {
+            true => (&sides[..1], Backing::OneWay),
+            false => (sides, Backing::Solid),
+        };
+        for side in sides {
+            match side.border.map(|border| (border, around.tile(border.across))) {
+                Some((_, SOLID)) => {}
+                Some((border, neighbour)) if neighbour > SOLID => {
+                    for piece in exposed(self.palette, side, border, neighbour).iter().flatten() {
+                        self.edge(cell, around, piece, backing);
+                    }
+                }
+                _ => self.edge(cell, around, side, backing),
+            }
+        }
+    }
+
+    fn edge(&mut self, cell: Cell, around: Neighbourhood, side: &Side<T>, backing: Backing) {
+        let [start, end] = [side.start, side.end].map(|end| self.lines.point(cell, end));
+        let id = cell[1] * self.cells.size[0] + cell[0];
+        let mut edge =
+            BoundaryEdge::alone(Edge { start, end, normal: side.normal }, id as u32, backing);
+        if self.is_within_limit(self.lower_bound(edge.bounds())) {
+            if let Some(before) = neighbour(self.palette, around, side, End::Start) {
+                (edge.before, edge.is_under_ledge[0]) = (before.normal, before.is_ledge);
+            }
+            if let Some(after) = neighbour(self.palette, around, side, End::End) {
+                (edge.after, edge.is_under_ledge[1]) = (after.normal, after.is_ledge);
+            }
+            self.limit = (self.visit)(&edge, self.limit);
+        }
+    }
+}
+
+/// The pieces of a side before and after what the tile across the border covers of it.
+fn exposed<T: Real>(
+    palette: &Palette<T>,
+    side: &Side<T>,
+    border: Border,
+    neighbour: u8,
+) -> [Option<Side<T>>; 2] {
+    let faces_us = |other: &&Side<T>| {
+        other.border.is_some_and(|it| it.across == border.across.map(|step| -step))
+    };
+    let cover = palette.sides(neighbour).iter().find(faces_us);
+    let Some(cover) = cover.filter(|_| !palette.is_one_way(neighbour)) else {
+        return [Some(*side), None];
+    };
+    let (across, along) = (vector(border.across), vector(border.along));
+    let is_ordered = |a: Vec2<f64>, b: Vec2<f64>| a.dot(along) < b.dot(along);
+    let piece = |start, end| is_ordered(start, end).then_some(Side { start, end, ..*side });
+    // The cover runs the other way.
+    let (first, last) = (cover.end + across, cover.start + across);
+    [
+        piece(side.start, if is_ordered(first, side.end) { first } else { side.end }),
+        piece(if is_ordered(side.start, last) { last } else { side.start }, side.end),
+    ]
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Start,
+    End,
+}
+
+struct Neighbour<T> {
+    normal: Vec2<T>,
+    /// Whether it is the back of a one-way tile.
+    is_ledge: bool,
+}
+
+/// The boundary edge that joins an exposed side at one of its ends.
+///
+/// Of all the tiles' sides that meet there, it is the one that leaves the least empty angle. A
+/// one-way tile counts as a thin solid, so that nothing catches where it joins the ground.
+#[inline]
+fn neighbour<T: Real>(
+    palette: &Palette<T>,
+    around: Neighbourhood,
+    side: &Side<T>,
+    end: End,
+) -> Option<Neighbour<T>> {
+    let (vertex, sign) = if end == End::End { (side.end, 1) } else { (side.start, -1) };
+    let onward = side.normal.left() * T::of(sign.into());
+
+    // Between square tiles the cells ahead settle it, without a look at their sides.
+    if let Some(Border { across, along }) = side.border {
+        let ahead = along.map(|step| sign * step);
+        let diagonal = [ahead[0] + across[0], ahead[1] + across[1]];
+        let square = |normal| Some(Neighbour { normal, is_ledge: false });
+        match [[0, 0], across, diagonal, ahead].map(|step| around.tile(step)) {
+            [SOLID, 0, SOLID, _] => return square(-onward),
+            [SOLID, 0, 0, SOLID] => return square(side.normal),
+            [SOLID, 0, 0, 0] => return square(onward),
+            _ => {}
+        }
+    }
+
+    // The turn is measured from -2 to 2, where a right turn is negative and 2 doubles back.
+    let (mut sharpest, mut least_turn) = (None, T::of(2.0));
+    let steps = |at: f64| -i32::from(at == 0.0)..=i32::from(at == 1.0);
+    for step in steps(vertex.y).flat_map(|up| steps(vertex.x).map(move |right| [right, up])) {
+        let vertex = vertex - vector(step);
+        let sides = palette.sides(around.tile(step));
+        for (index, other) in sides.iter().enumerate().filter(|it| goes_on(it.1, vertex, end)) {
+            let (sine, cosine) = (onward.dot(other.normal), side.normal.dot(other.normal));
+            let turn = (T::ONE - cosine).vabs().vcopysign(sine);
+            if turn < least_turn && other.normal != -side.normal {
+                let is_ledge =
+                    index == 1 && sides.len() == 2 && !palette.is_one_way(around.tile([0, 0]));
+                (sharpest, least_turn) = (Some(Neighbour { normal: other.normal, is_ledge }), turn);
+            }
+        }
+    }
+    sharpest
+}
+
+/// Whether a side could go on from another that has this end at `vertex`.
+fn goes_on<T: Real>(side: &Side<T>, vertex: Vec2<f64>, end: End) -> bool {
+    let (to_start, to_end) = (side.start - vertex, side.end - vertex);
+    let passes_through =
+        |border: Border| to_start.dot(vector(border.across)) == 0.0 && to_start.dot(to_end) < 0.0;
+    vertex == if end == End::End { side.start } else { side.end }
+        || side.border.is_some_and(passes_through)
+}
+
+#[inline]
+fn vector([right, up]: Cell) -> Vec2<f64> {
+    Vec2::new(right.into(), up.into())
+}
