@@ -47,7 +47,7 @@ pub(crate) struct Handles {
     /// For each slot, a count that goes up when the slot is filled and when it is freed.
     pub(crate) generations: Vec<u32>,
     /// The slots to use again, the last one first.
-    free: Vec<u32>,
+    pub(crate) free: Vec<u32>,
     len: usize,
 }
 
@@ -108,6 +108,25 @@ impl Handles {
     pub(crate) fn shrink_to_fit(&mut self) {
         self.generations.shrink_to_fit();
         self.free.shrink_to_fit();
+    }
+}
+
+#[cfg(feature = "serde")]
+impl Handles {
+    /// From saved lists. The error is the index of an item of `free` that is wrong.
+    pub(crate) fn restore(generations: Vec<u32>, free: Vec<u32>) -> Result<Self, usize> {
+        let mut may_be_free: Vec<bool> = generations.iter().map(|&it| !is_live(it)).collect();
+        let len = may_be_free.iter().filter(|&&is_dead| !is_dead).count();
+        let mut claim =
+            |&slot: &u32| may_be_free.get_mut(slot as usize).is_some_and(core::mem::take);
+        match free.iter().position(|slot| !claim(slot)) {
+            Some(index) => Err(index),
+            None => Ok(Self { generations, free, len }),
+        }
+    }
+
+    pub(crate) fn is_filled(&self, slot: u32) -> bool {
+        self.generations.get(slot as usize).is_some_and(|&generation| is_live(generation))
     }
 }
 

@@ -2,15 +2,18 @@
 
 use arbitrary::{Error::IncorrectFormat, Result, Unstructured};
 use narrowphase::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::calls::{Scalar, narrow, wide};
 use crate::casts::Grid;
 use crate::checks;
-use crate::model::{Choices, Model};
+use crate::model::{Choices, Model, World};
 
-pub fn run<T: Scalar>(input: &mut Unstructured) -> Result<()> {
+pub fn run<T: Scalar + Serialize + DeserializeOwned>(input: &mut Unstructured) -> Result<()> {
+    let typos: [(u16, u8); 2] = input.arbitrary()?;
     let mut grid = Grid(input);
-    let mut model = Model::<T>::new(Clone::clone);
+    let mut model = Model::<T>::new(reload);
     // With so many colliders, an update after a change or two looks only at those.
     if grid.below(4) == 3 {
         (0..64).for_each(|place| _ = model.insert(&mut Bystander(place)));
@@ -24,7 +27,25 @@ pub fn run<T: Scalar>(input: &mut Unstructured) -> Result<()> {
         };
         checks::show(&outcome);
     }
+    load_damaged(&model.world, typos);
     model.update().map_err(|_| IncorrectFormat)
+}
+
+fn reload<T: Scalar + Serialize + DeserializeOwned>(world: &World<T>) -> World<T> {
+    postcard::from_bytes(&postcard::to_allocvec(world).expect("it saves")).expect("it loads")
+}
+
+/// A damaged file is refused, or gives a world that works.
+fn load_damaged<T: Scalar + Serialize + DeserializeOwned>(world: &World<T>, typos: [(u16, u8); 2]) {
+    let mut bytes = postcard::to_allocvec(world).expect("it saves");
+    for (place, byte) in typos {
+        let place = usize::from(place) % bytes.len();
+        bytes[place] = byte;
+        if let Ok(mut world) = postcard::from_bytes::<World<T>>(&bytes) {
+            let _ = world.update();
+            assert!(world.contacts().all(|pair| world.contains(pair.a) && world.contains(pair.b)));
+        }
+    }
 }
 
 impl<T: Scalar> Choices<T> for Grid<'_, '_> {

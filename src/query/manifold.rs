@@ -118,7 +118,7 @@ impl<T: Real, D> Manifold<T, D> {
 
 impl<T: Real, D: Copy + Default> Manifold<T, D> {
     #[inline(always)]
-    pub(super) fn empty() -> Self {
+    pub(crate) fn empty() -> Self {
         let zero = Vec2::<T>::ZERO.vector();
         let (id, data) = (ContactId::default(), D::default());
         let point = ManifoldPoint { offset_a: zero, offset_b: zero, separation: T::ZERO, id, data };

@@ -1,12 +1,14 @@
-//! Shapes and poses through serde, in the format that `docs/saving.md` describes.
+//! Shapes, poses and worlds through serde, in the format that `docs/saving.md` describes.
 //!
 //! Binary formats know fields and variants only by position, so every order in this folder is part
 //! of the format.
 
+mod contacts;
 mod form;
 mod kind;
 mod list;
 mod tile_map;
+mod world;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 

@@ -52,11 +52,16 @@ impl<T: Real> Bodies<T> {
 
     pub(super) fn insert(&mut self, pose: Pose<T>) -> BodyHandle {
         let handle = self.handles.insert();
-        if self.list.len() <= handle.index() {
-            self.list.resize_with(handle.index() + 1, Body::default);
-        }
-        self.list[handle.index()].pose = pose;
+        self.enter(handle.slot, pose);
         BodyHandle(handle)
+    }
+
+    /// Enters a body whose handle is live already.
+    pub(crate) fn enter(&mut self, slot: u32, pose: Pose<T>) {
+        if self.list.len() <= slot as usize {
+            self.list.resize_with(slot as usize + 1, Body::default);
+        }
+        self.list[slot as usize].pose = pose;
     }
 
     /// Adds a collider to a live body.

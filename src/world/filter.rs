@@ -38,6 +38,28 @@ impl PairSet {
     }
 }
 
+#[cfg(feature = "serde")]
+impl PairSet {
+    /// The set of these pairs, each of two different slots.
+    pub(crate) fn of(pairs: &[[u32; 2]]) -> Self {
+        let keys = pairs.iter().map(|&[one, other]| Key::sorted(one, other));
+        let keys = keys.flat_map(|key| [key, key.flipped()]);
+        let mut entries: alloc::vec::Vec<_> = keys.map(|key| Entry { key, value: () }).collect();
+        entries.sort_unstable_by_key(|entry| entry.key.packed());
+        entries.dedup_by_key(|entry| entry.key);
+        let mut map = PairMap::default();
+        map.insert(&entries);
+        Self { map }
+    }
+
+    /// Each pair once, in order.
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = [u32; 2]> {
+        let pairs =
+            self.map.pages.iter().flatten().map(|entry| [entry.key.first, entry.key.second]);
+        pairs.filter(|[first, second]| first < second)
+    }
+}
+
 /// The pairs that the user has switched off.
 #[derive(Debug, Default)]
 pub(crate) struct Exclusions {

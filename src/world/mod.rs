@@ -43,6 +43,16 @@ mod slide;
 mod swept;
 mod terrain;
 
+/// What it takes to save a world and load it.
+#[cfg(feature = "serde")]
+pub(crate) mod storage {
+    pub(crate) use super::bodies::Member;
+    pub(crate) use super::filter::PairSet;
+    pub(crate) use super::pair_map::Key;
+    pub(crate) use super::pairs::{Location, Pair};
+    pub(crate) use super::registry::Change;
+}
+
 pub use collider::{Collider, Groups};
 pub use collision_world::CollisionWorld;
 pub use contact::{ContactKey, ContactPair, ContactPairMut, Event, SweptHit, Touch};

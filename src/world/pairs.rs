@@ -173,7 +173,7 @@ impl Pairs {
     }
 
     #[inline(always)]
-    pub(super) fn at(&self, Location { page, cell }: Location) -> &Pair {
+    pub(crate) fn at(&self, Location { page, cell }: Location) -> &Pair {
         &self.arenas[page].cells[cell]
     }
 

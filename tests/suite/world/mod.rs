@@ -16,6 +16,8 @@ mod memory;
 mod model;
 mod queries;
 mod random;
+#[cfg(feature = "serde")]
+mod saved;
 mod sequences;
 
 use random::Field;

@@ -146,6 +146,12 @@ impl<T: Real> MultiPolygon<T> {
         MassProperties::of_rings(&self.wide_rings())
     }
 
+    /// The same for clones, until one of them is edited.
+    #[cfg(feature = "serde")]
+    pub(crate) fn address(&self) -> *const () {
+        Arc::as_ptr(&self.root).cast()
+    }
+
     fn wide_rings(&self) -> Vec<Vec<Vec2<f64>>> {
         let mut edges = Vec::with_capacity(self.edge_count);
         self.visit(&Probe::Near(self.root.bounds()), T::ZERO, &mut |edge| edges.push(edge));
