@@ -177,9 +177,9 @@ impl Solver {
                 .about(collider.pose().inverse_transform_point(body.center()))?
                 .with_allowed_depth(ALLOWED_DEPTH)?;
             let others = self.world.query().excluding_body(handle).with_groups(collider.groups());
-            let first = others.time_of_impact(collider.placed(), motion, fraction);
             // What it is deep in already is for the contacts to deal with.
-            let first = first.filter(|first| first.hit.kind != HitKind::Overlap);
+            let mut hits = others.time_of_impact_all(collider.placed(), motion, fraction);
+            let first = hits.find(|found| found.hit.kind != HitKind::Overlap);
             fraction = first.map_or(fraction, |first| first.hit.time);
         }
         Ok(fraction)

@@ -7,6 +7,8 @@ use super::step::{SUBSTEP, TIME_STEP};
 
 /// A body is slow below this speed, in metres or radians a second.
 const SLOW: f32 = 0.08;
+/// Contact points are found once a frame, and would be of no use to a body that turned faster.
+const GREATEST_SPIN: f32 = std::f32::consts::FRAC_PI_4 / TIME_STEP;
 
 pub struct RigidBody {
     pub pose: Pose<f32>,
@@ -86,6 +88,7 @@ impl RigidBody {
 
     /// Moves on by one substep.
     pub fn integrate(&mut self) {
+        self.spin = self.spin.clamp(-GREATEST_SPIN, GREATEST_SPIN);
         self.shift += self.velocity * SUBSTEP;
         self.turn += self.spin * SUBSTEP;
     }
