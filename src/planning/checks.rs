@@ -12,7 +12,7 @@ use crate::math::{Pose, Real, Vec2, tolerance};
 use crate::query::{self, Motion};
 use crate::shape::{Placed, ShapeRef};
 
-compile_once!(Scene::<T>::collides, Scene::<T>::clearance, Scene::<T>::first_collision);
+compile_once!(Scene::<T>::collides);
 
 /// The most steps that a long motion is cut into, so that each step's box holds few obstacles.
 const MAX_STEPS: usize = 32;
@@ -52,7 +52,6 @@ impl<T: Real> Scene<T> {
     }
 
     /// The obstacle nearest to the robot at `pose`; `None` in an empty scene.
-    #[inline(never)]
     pub fn clearance(&self, robot: &Robot<T>, pose: Pose<T>) -> Option<Clearance<T>> {
         let (mut nearest, mut least) = (None::<Clearance<T>>, T::INFINITY);
         for probe in robot.parts_at(pose.0) {
@@ -99,7 +98,6 @@ impl<T: Real> Scene<T> {
     /// The reference point moves in a straight line while the robot turns the shorter way round,
     /// both at a steady rate. No obstacle is too thin to be found. A motion that comes within
     /// rounding of one, or stays too near for too long to be proved free, may count as colliding.
-    #[inline(never)]
     pub fn first_collision(
         &self,
         robot: &Robot<T>,

@@ -13,7 +13,7 @@ use crate::math::{Aabb, IntoPoint, Pose, Real, Vec2, check, tolerance};
 use crate::pair;
 use crate::shape::{MAX_PARTS, Place, Placed, Shape};
 
-compile_once!(Scene::<T>::touched_by, Scene::<T>::distance_to);
+compile_once!(Scene::<T>::touched_by);
 
 /// Obstacles that never move, numbered in the order given. They may overlap.
 ///
@@ -118,7 +118,6 @@ impl<T: Real> Scene<T> {
     }
 
     /// The distance to the nearest obstacle: not positive inside one, and infinite without any.
-    #[inline(never)]
     pub(super) fn distance_to(&self, point: Vec2<T>) -> T {
         let probe = Convex::point(point);
         self.tree.least_distance(Aabb::around(point), T::INFINITY, |part, limit| {
