@@ -65,7 +65,7 @@ pub(crate) fn edit(
     let reach = 4.0 * SNAP * scalar.precision * bounds.scale();
     let window = bounds.grown(4.0 * reach);
     let mut found = Vec::new();
-    solid.in_box(window, &mut |edge| found.push(edge));
+    solid.in_box(window, &mut |edge| found.extend(meets_box(edge.span(), &window).then_some(edge)));
     take(&mut pieces, &mut found);
 
     let is_old = |point| {
@@ -77,7 +77,9 @@ pub(crate) fn edit(
     noder.run(&mut pieces, &mut |pieces, growth| {
         for Piece { span, .. } in pieces.iter().filter(|piece| piece.is_fresh) {
             if !window.contains(&span.aabb().grown(growth * reach)) {
-                solid.along(*span, growth * reach, &mut |edge| found.push(edge));
+                solid.along(*span, growth * reach, &mut |edge| {
+                    found.extend(are_within(*span, edge.span(), growth * reach).then_some(edge));
+                });
             }
         }
         take(pieces, &mut found);
@@ -90,6 +92,18 @@ pub(crate) fn edit(
         pieces.iter().filter(|piece| piece.old != 0).map(|piece| piece.span.directed(piece.old));
     let removed = removed.collect();
     Ok(Changes { removed, added: link(kept, &take_adjacent(solid, &window, &mut pieces)) })
+}
+
+/// Whether the line of a span passes through a box. A long, slanted edge often misses it by far.
+fn meets_box(span: Span, &Aabb { min, max }: &Aabb<f64>) -> bool {
+    let corners = [min, max, Vec2::new(min.x, max.y), Vec2::new(max.x, min.y)];
+    let sides = corners.map(|corner| span.side_of(corner));
+    sides[0].is_eq() || sides != [sides[0]; 4]
+}
+
+fn are_within(a: Span, b: Span, reach: f64) -> bool {
+    let has_end_near = |a: Span, b: Span| a.ends().iter().any(|&end| b.distance_to(end) <= reach);
+    has_end_near(a, b) || has_end_near(b, a) || a.crosses(&b)
 }
 
 /// Moves the edges that are not among the ordered pieces yet into them, and returns those.

@@ -268,8 +268,9 @@ fn net_deltas(outgoing: &[Outgoing]) -> SmallVec<[WindingDelta; 2]> {
 fn check_apart(a: Option<Neighbour>, b: Option<Neighbour>) -> Result<(), Error> {
     match (a, b) {
         (Some(a), Some(b)) if a.span.crosses(&b.span) => {
-            let mut edges = [a.edge, b.edge];
-            edges.sort_by_key(|edge| (edge.delta.ring, edge.index));
+            let place = |edge: Edge| (edge.delta.ring, edge.index);
+            let edges =
+                if place(a.edge) <= place(b.edge) { [a.edge, b.edge] } else { [b.edge, a.edge] };
             let [first, second] = edges.map(Edge::name);
             Err(Error::EdgesCross {
                 first,
