@@ -60,9 +60,9 @@ impl<'a, T: Real> LinearCast<'a, T> {
     /// Newton's method on the distance, which is convex in time. Each step stops at the line that
     /// separates the shapes now, so none is late, and on polygons the last is exact.
     fn close_in(&self, mut time: T, cache: &mut PairCache<T>) -> Option<RawHit<T>> {
-        let Cast { velocity, skin, allowed_depth } = self.cast;
+        let Cast { velocity, skin, .. } = self.cast;
         let speed = velocity.taxicab_length();
-        let mut last_normal = self.context.ground_normal(&self.a);
+        let mut last_normal = None;
         // The separation aimed for: the skin, and less the allowed depth once that is reached.
         let mut goal = skin;
         for step in 1.. {
@@ -74,17 +74,17 @@ impl<'a, T: Real> LinearCast<'a, T> {
             let touching = self.touching + tolerance::roundings(tolerance::TOUCHING, travelled);
             let mut witness = nearest(&a, &self.b, cache);
             let has_arrived = witness.point.separation <= skin + touching;
-            if let Some(normal) = last_normal.filter(|_| has_arrived || goal < skin) {
-                let max_depth = T::of(2.0) * (allowed_depth + touching);
-                witness = self.context.keep_side(witness, [&a, &self.b], normal, max_depth);
+            if has_arrived || goal < skin {
+                let (shapes, allowed) = ([&a, &self.b], self.cast.allowed_depth + touching);
+                witness = self.context.keep_side(witness, shapes, last_normal, touching, allowed);
             }
             let Witness { normal, point, .. } = witness;
             let (closing, hit) =
                 (normal.dot(velocity), |time, kind| RawHit { time, kind, witness });
 
             if has_arrived {
-                goal = skin - allowed_depth;
-                if is_start && self.begins_overlapping(&witness) {
+                goal = self.least_separation(&a, normal);
+                if is_start && self.begins_overlapping(&witness, goal) {
                     return Some(hit(time, HitKind::Overlap));
                 } else if is_start && self.context == Context::Ray {
                     return Some(hit(time, HitKind::Impact));
@@ -108,9 +108,14 @@ impl<'a, T: Real> LinearCast<'a, T> {
         None
     }
 
-    fn begins_overlapping(&self, witness: &Witness<T>) -> bool {
+    /// The skin, less the depth that the shapes may sink along `normal`.
+    fn least_separation(&self, a: &Convex<T>, normal: Vec2<T>) -> T {
+        -self.context.allowed_depth(self.cast.allowed_depth - self.cast.skin, [a, &self.b], normal)
+    }
+
+    fn begins_overlapping(&self, witness: &Witness<T>, goal: T) -> bool {
         !matches!(self.context, Context::Boundary { .. })
-            && witness.point.separation < -(self.touching + self.cast.allowed_depth)
+            && witness.point.separation < goal - self.cast.skin - self.touching
     }
 
     /// Whether shapes that touch get no deeper by the motion.
@@ -119,11 +124,14 @@ impl<'a, T: Real> LinearCast<'a, T> {
     /// So they are also measured across the motion. A piece of a boundary leaves that to its caller,
     /// as passing one piece may mean entering the next.
     fn stays_out(&self, a: &Convex<T>, witness: &Witness<T>) -> bool {
-        let Cast { velocity, skin, allowed_depth } = self.cast;
+        let velocity = self.cast.velocity;
         let along_surface = tolerance::roundings(tolerance::TOUCHING, velocity.taxicab_length());
-        let clearance = witness.point.separation.vmin(skin - allowed_depth) - self.touching;
+        let clearance = || {
+            let across = velocity.unit().unwrap_or(Vec2::X).left();
+            witness.point.separation.vmin(self.least_separation(a, across)) - self.touching
+        };
         witness.normal.dot(velocity) <= along_surface
             || (self.context == Context::Shapes
-                && passing_side(a, &self.b, velocity, clearance).is_some())
+                && passing_side(a, &self.b, velocity, clearance()).is_some())
     }
 }

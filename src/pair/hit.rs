@@ -35,46 +35,85 @@ pub(crate) enum Context<T> {
     Boundary {
         /// A step of this height between two pieces counts as flush.
         seam: T,
-        /// Whether `a` is an edge with solid behind it that goes on past both its ends.
-        is_ground: bool,
+        /// Set if `a` is an edge.
+        ground: Option<Ground>,
+        /// Whether `b` is an edge too, whose width says nothing of its shape's.
+        is_edge_pair: bool,
     },
 }
 
+/// For the start and the end of an edge, whether the boundary goes on there with no convex corner.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Ground {
+    pub(crate) front: [bool; 2],
+    /// The same for the reversed edge, if that collides too.
+    pub(crate) back: Option<[bool; 2]>,
+}
+
 impl<T: Real> Context<T> {
-    /// The outward normal of `a`, in the world, if it is ground.
-    pub(super) fn ground_normal(self, a: &Convex<T>) -> Option<Vec2<T>> {
-        match (self, a.kind) {
-            (Self::Boundary { is_ground: true, .. }, Kind::Segment(edge)) => {
-                Some(a.pose.rotation.apply(edge.normal))
-            }
-            _ => None,
+    /// How much of the `wanted` depth the shapes may sink along `normal`. They would be through each
+    /// other at half of their widths together, so they get a quarter.
+    #[inline]
+    pub(crate) fn allowed_depth(self, wanted: T, [a, b]: [&Convex<T>; 2], normal: Vec2<T>) -> T {
+        let quarter =
+            |it: &Convex<T>| (it.extent(normal) + it.extent(-normal)).vmax(T::ZERO) * T::of(0.25);
+        match self {
+            _ if wanted <= T::ZERO => wanted,
+            Self::Boundary { is_edge_pair: true, .. } => wanted,
+            Self::Boundary { .. } if matches!(a.kind, Kind::Segment(_)) => wanted.vmin(quarter(b)),
+            _ => wanted.vmin(quarter(a) + quarter(b)),
         }
     }
 
-    /// Corrects the contact of thin shapes that have been pressed through each other.
+    /// The normal of the ground `a`, in the world, if the closest points have a normal that it lacks:
+    /// because `b` is so thin that it is on or under the ground, or because it is at a joint.
+    fn ground_normal(
+        self,
+        witness: &Witness<T>,
+        [a, b]: [&Convex<T>; 2],
+        touching: T,
+    ) -> Option<Vec2<T>> {
+        let (Self::Boundary { ground: Some(ground), .. }, Kind::Segment(edge)) = (self, a.kind)
+        else {
+            return None;
+        };
+        let center = a.pose.inv_apply(b.center());
+        let Vec2 { x: along, y: height } = edge.coordinates(center);
+        let back = ground.back.filter(|_| height < T::ZERO);
+        let (normal, goes_on) = back.map_or((edge.normal, ground.front), |it| (-edge.normal, it));
+        let up = a.pose.rotation.apply(normal);
+        let is_over = (goes_on[0] || along >= T::ZERO) && (goes_on[1] || along <= edge.length());
+        let is_under = ground.back.is_none() && is_over && height <= touching;
+        let is_at_joint = witness.point.separation <= touching
+            && goes_on[usize::from(up.cross(witness.normal) > T::ZERO)]
+            && height.vabs() > touching;
+        (is_under || is_at_joint).then_some(up)
+    }
+
+    /// Corrects the contact of shapes that touch or have been pressed into each other.
     ///
-    /// Their closest points then show a gap on the far side. If they are through by no more than
-    /// `max_depth`, this measures along `last_normal` instead, which shows the way that they came.
+    /// The closest points of thin shapes then show a gap on the far side. If they are through by no
+    /// more than twice the `allowed` depth, this measures along the ground's normal or `last_normal`
+    /// instead, which show the way that they came.
     pub(super) fn keep_side(
         self,
         witness: Witness<T>,
         [a, b]: [&Convex<T>; 2],
-        last_normal: Vec2<T>,
-        max_depth: T,
+        last_normal: Option<Vec2<T>>,
+        touching: T,
+        allowed: T,
     ) -> Witness<T> {
-        let is_under = |up: &Vec2<T>| up.dot(b.center() - a.center()) < T::ZERO;
-        let has_flipped = witness.normal.dot(last_normal) < -T::HALF;
-        let under_ground = self.ground_normal(a).filter(is_under);
-        let Some(normal) = under_ground.or(has_flipped.then_some(last_normal)) else {
+        let flipped = last_normal.filter(|&last| witness.normal.dot(last) < -T::HALF);
+        let Some(normal) = self.ground_normal(&witness, [a, b], touching).or(flipped) else {
             return witness;
         };
         let separation = separation_along(a, b, normal);
-        if separation < -max_depth {
+        if separation < -T::of(2.0) * allowed {
             return witness;
         }
         let offset = b.pose.translation - a.pose.translation;
-        let offset_a = witness.point.offset_b + offset - normal * separation;
-        Witness { normal, point: ContactPoint { offset_a, separation, ..witness.point }, ..witness }
+        let offset_b = witness.point.offset_a - offset + normal * separation;
+        Witness { normal, point: ContactPoint { offset_b, separation, ..witness.point }, ..witness }
     }
 }
 

@@ -40,8 +40,9 @@ impl<T: Real> Cast<T> {
     /// Lets the shapes sink this far into each other before they hit. The default is 0.
     ///
     /// A solver leaves bodies slightly sunk. With a greater depth than that, the floor that a body
-    /// slides on and the seams in it are no hits, and so hide nothing that lies ahead. Shapes too
-    /// thin to overlap so far hit once they are pushed this far through each other. The depth is
+    /// slides on and the seams in it are no hits, and so hide nothing that lies ahead. So that
+    /// nothing tunnels, thin shapes get less: a quarter of their widths together, where a concave
+    /// shape counts as having none. The depth is
     /// measured from the skin.
     ///
     /// # Errors
@@ -114,8 +115,9 @@ impl<T: Real> Motion<T> {
     /// Lets the shapes sink this far into each other before they hit. The default is 0.
     ///
     /// A solver leaves bodies slightly sunk. With a greater depth than that, the floor that a body
-    /// slides on and the seams in it are no hits, and so hide nothing that lies ahead. Shapes too
-    /// thin to overlap so far hit once they are pushed this far through each other. Of two
+    /// slides on and the seams in it are no hits, and so hide nothing that lies ahead. So that
+    /// nothing tunnels, thin shapes get less: a quarter of their widths together, where a concave
+    /// shape counts as having none. Of two
     /// motions' depths, the greater counts.
     ///
     /// # Errors

@@ -84,12 +84,14 @@ pub(crate) fn time_of_impact<T: Real>(
         it.motion.velocity.taxicab_length() + it.motion.angular_velocity.vabs() * size(it)
     };
     let origins = (b.start.pose.translation - a.start.pose.translation).taxicab_length();
+    let wanted_depth = a.motion.allowed_depth.vmax(b.motion.allowed_depth);
     let mut search = Advancement {
         shapes,
         context,
         scale: size(a) + size(b) + origins,
         speed: speed(a) + speed(b),
-        allowed_depth: a.motion.allowed_depth.vmax(b.motion.allowed_depth),
+        wanted_depth,
+        allowed_depth: wanted_depth,
         time: T::ZERO,
         end: max_time,
         cache: PairCache::default(),
@@ -106,6 +108,8 @@ struct Advancement<'s, 'a, T: Real> {
     /// The scale of rounding errors at time zero, and how fast it grows.
     scale: T,
     speed: T,
+    /// The depth that the motions allow, and as much of it as the shapes are now thick enough for.
+    wanted_depth: T,
     allowed_depth: T,
     /// The shapes do not meet before this time, or after `end`.
     time: T,
@@ -189,11 +193,13 @@ impl<'a, T: Real> Advancement<'_, 'a, T> {
     fn close_in(&mut self, mut now: [Convex<'a, T>; 2]) -> Option<RawHit<T>> {
         let is_whole = self.context == Context::Shapes;
         let (mut resting, mut steps_apart, mut steps_resting) = (None::<Resting<T>>, 0, 0);
-        let mut last_normal = self.context.ground_normal(&now[0]);
+        let mut last_normal = None;
         loop {
             let (time, is_start) = (self.time, self.time == T::ZERO && resting.is_none());
-            let (touching, max_depth) = (self.touching(time), self.max_depth(time));
             let witness = self.measure(&now, time, last_normal, resting);
+            self.allowed_depth =
+                self.context.allowed_depth(self.wanted_depth, now.each_ref(), witness.normal);
+            let (touching, max_depth) = (self.touching(time), self.max_depth(time));
             let (gap, hit) = (witness.point.separation, |kind| RawHit { time, kind, witness });
 
             // Steps aim a little past the gap that ends them, so that they do end.
@@ -244,10 +250,12 @@ impl<'a, T: Real> Advancement<'_, 'a, T> {
         resting: Option<Resting<T>>,
     ) -> Witness<T> {
         let witness = nearest(a, b, &mut self.cache);
-        let may_be_through = resting.is_some() || witness.point.separation <= self.touching(time);
-        let Some(normal) = last_normal.filter(|_| may_be_through) else { return witness };
-        let dip = resting.map_or(T::ZERO, |resting| resting.dip);
-        self.context.keep_side(witness, [a, b], normal, T::of(2.0) * (self.max_depth(time) + dip))
+        let touching = self.touching(time);
+        if resting.is_none() && witness.point.separation > touching {
+            return witness;
+        }
+        let allowed = self.max_depth(time) + resting.map_or(T::ZERO, |resting| resting.dip);
+        self.context.keep_side(witness, [a, b], last_normal, touching, allowed)
     }
 
     /// Records one more step at rest. The dip starts from nothing and doubles up to its limit.

@@ -6,12 +6,15 @@
 
 use smallvec::SmallVec;
 
-use crate::contact::RawManifold;
+use crate::contact::{ContactPoint, RawManifold};
 use crate::convex::Edge;
 use crate::math::{Real, Vec2};
 
 /// Only so many planes, those with the shortest pushes, are tried against each contact.
 const MAX_PLANES: usize = 8;
+
+/// A contact is compared with so many before and after it. Neighbours are found at about one time.
+const TWIN_RANGE: usize = 16;
 
 /// The cosine of the angle within which two normals are the same: a quarter of a degree.
 const SAME_NORMAL: f64 = 0.99999;
@@ -48,7 +51,10 @@ impl<T: Real> PartContact<T> {
         let (normal, slack) = (shorter.manifold.normal, self.slack + shorter.slack);
         let plane = normal.dot(shorter.manifold.deepest().point.offset_a);
         let is_behind = self.manifold.points.iter().all(|point| {
-            point.separation == T::INFINITY || normal.dot(point.offset_a) <= plane + slack
+            // A convex shape is pushed wholly in front of the plane, but a concave one need not be.
+            point.separation == T::INFINITY
+                || (normal.dot(point.offset_a) <= plane + slack
+                    && normal.dot(point.offset_b) + shorter.push >= plane - slack)
         });
         // Two sides of a thin wall can tie, and only one may stay.
         let alignment = normal.dot(self.manifold.normal);
@@ -59,6 +65,13 @@ impl<T: Real> PartContact<T> {
 
 /// The contacts of a concave pair. Most pairs need no heap.
 pub(crate) type Contacts<T> = SmallVec<[PartContact<T>; 12]>;
+
+#[inline]
+pub(super) fn deepest<T: Real>(contacts: &[PartContact<T>]) -> Option<&PartContact<T>> {
+    contacts
+        .iter()
+        .reduce(|best, next| if next.separation() < best.separation() { next } else { best })
+}
 
 pub(super) fn drop_undone<T: Real>(contacts: &mut Contacts<T>) {
     let is_deep = |contact: &PartContact<T>| contact.separation() < -contact.slack;
@@ -78,7 +91,8 @@ pub(super) fn drop_undone<T: Real>(contacts: &mut Contacts<T>) {
         let shorter = |best: usize, next: usize| {
             if contacts[next].push < contacts[best].push { next } else { best }
         };
-        let may_undo = |index: &usize| contacts[*index].push >= -contacts[*index].slack;
+        // A contact across a gap pushes nothing, however far the shape reaches behind its line.
+        let may_undo = |index: &usize| contacts[*index].touches();
         let Some(next) = (planes..contacts.len()).filter(may_undo).filter(is_new).reduce(shorter)
         else {
             return;
@@ -89,5 +103,31 @@ pub(super) fn drop_undone<T: Real>(contacts: &mut Contacts<T>) {
             index += 1;
             index <= planes + 1 || !(is_deep(contact) && contact.is_undone_by(&plane))
         });
+    }
+}
+
+/// A point right over a joint is found by both edges, and a solver would push it twice.
+#[inline]
+pub(super) fn drop_twins<T: Real>(contacts: &mut Contacts<T>) {
+    for index in (0..contacts.len()).rev() {
+        let PartContact {
+            manifold: RawManifold { normal, points: [point, second], .. },
+            slack,
+            ..
+        } = contacts[index];
+        let is_twin = |(other_index, other): (usize, &PartContact<T>)| {
+            let is_here = |it: &ContactPoint<T>| {
+                it.separation < T::INFINITY
+                    && (it.offset_a - point.offset_a).taxicab_length() <= T::of(4.0) * slack
+                    && it.separation <= point.separation + slack
+            };
+            other_index != index
+                && other.manifold.normal.dot(normal) >= T::of(SAME_NORMAL)
+                && other.manifold.points.iter().any(is_here)
+        };
+        let nearby = contacts.iter().enumerate().skip(index.saturating_sub(TWIN_RANGE));
+        if second.separation == T::INFINITY && nearby.take(2 * TWIN_RANGE).any(is_twin) {
+            contacts.swap_remove(index);
+        }
     }
 }

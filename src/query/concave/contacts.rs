@@ -1,10 +1,11 @@
 //! The manifolds of a concave pair: one for each edge or convex corner that is touched.
 
-use super::cleanup::{Contacts, PartContact, drop_undone};
+use super::cleanup::{self, Contacts, PartContact, drop_twins, drop_undone};
 use super::convex_contact::{EdgeContact, Sunk, Visitor};
-use super::edge_pair::{self, Quality, is_tip, sides};
-use super::nearest::{self, NearestPieces, SurfacePoint, as_two_sided, is_hidden, project};
+use super::edge_pair::{self, is_tip};
+use super::nearest::{NearestPieces, SurfacePoint, as_two_sided, is_hidden, project};
 use super::solid_pair::{Piece, Role, SolidPair, from_origins, near, search_pieces, touching};
+use super::{depth, flat_side};
 use crate::bvh::Probe;
 use crate::cache::PairCache;
 use crate::compiled::compile_once;
@@ -12,38 +13,17 @@ use crate::contact::{Closest, ContactPoint, RawManifold, Witness};
 use crate::convex::{Convex, Edge};
 use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
 use crate::pair;
-use crate::query::results::Contact;
+
 use crate::shape::{Backing, BoundaryEdge, Corner, Owner, ShapeRef, Solid};
 
-compile_once!(contact::<T>, contacts::<T>);
+compile_once!(contacts::<T>);
 
-/// The sine of the angle within which edges make one flat side, however their vertices were rounded.
-const FLAT_SIDE: f64 = 1e-4;
-
-/// The nearest points of the boundaries, or the deepest point of the manifolds if the shapes overlap.
-#[inline(never)]
-pub(crate) fn contact<'a, T: Real>(
-    a: ShapeRef<'a, T>,
-    b: ShapeRef<'a, T>,
-    margin: T,
-) -> Option<Contact<T>> {
-    let pair = SolidPair::new(&a, &b);
-    let found = nearest::circle_contact(&pair, margin).unwrap_or_else(|| {
-        let nearest = nearest::nearest_pieces(&pair, margin);
-        let is_apart = nearest.is_none_or(|nearest| nearest.witness.point.separation > T::ZERO);
-        if is_apart && !nearest::is_one_inside_other(&pair) {
-            return nearest;
-        }
-        let mut contacts = Contacts::new();
-        Collector::new(&pair, T::ZERO, OneWay::SeenFromBothSides, &mut contacts).run();
-        let deepest = contacts
-            .iter()
-            .reduce(|best, next| if next.separation() < best.separation() { next } else { best });
-        deepest
-            .map(|it| NearestPieces { witness: it.manifold.deepest(), parts: it.parts })
-            .or(nearest)
-    })?;
-    Some(pair.contact_in_world(found.witness, found.parts))
+/// The deepest point of the manifolds of shapes that touch, with one-way edges seen from both sides.
+pub(super) fn deepest<T: Real>(pair: &SolidPair<T>) -> Option<NearestPieces<T>> {
+    let mut contacts = Contacts::new();
+    Collector::new(pair, pair.touching(), OneWay::SeenFromBothSides, &mut contacts).run();
+    cleanup::deepest(&contacts)
+        .map(|it| NearestPieces { witness: it.manifold.deepest(), parts: it.parts })
 }
 
 /// Fills `contacts` with the manifolds that have a point within `margin`, which is finite.
@@ -103,14 +83,21 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
             _ => {}
         }
         if let Some(contact) = self.last_resort {
-            let is_no_better = |it: &PartContact<T>| {
-                it.separation() > contact.separation().vmax(T::ZERO) + it.slack
+            // Two concave shapes can cross deeply at one place while their tips only touch at another.
+            let enough = match pair.other {
+                ShapeRef::Concave(_) if contact.separation() < -T::of(4.0) * contact.slack => {
+                    contact.separation() * T::HALF
+                }
+                _ => contact.separation().vmax(T::ZERO),
             };
+            let is_no_better = |it: &PartContact<T>| it.separation() > enough + it.slack;
             if self.contacts.iter().all(is_no_better) {
                 self.contacts.push(contact);
             }
         }
         drop_undone(self.contacts);
+        drop_twins(self.contacts);
+        depth::limit(pair, self.contacts);
     }
 
     fn meet(&mut self, own: &Piece<T>, other: &Piece<T>, visitor: &Visitor<T>) {
@@ -138,8 +125,11 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         if edge.backing == Backing::TwoSided {
             let height = edge.edge.coordinates(visitor.convex.center()).y;
             edge = if height < T::ZERO { edge.reversed() } else { edge };
-            // The far side matters only if the shape is at least halfway through.
-            if self.meet_side(role, &edge, visitor, part).is_some_and(|push| push <= height.vabs())
+            let push = self.meet_side(role, &edge, visitor, part);
+            // The far side matters only if the shape is halfway through, or reaches round an end.
+            let lowest = || visitor.convex.farthest_point(-edge.edge.normal);
+            if push.is_some_and(|push| push <= height.vabs())
+                || edge.edge.coordinates(lowest()).y >= -visitor.slack(&edge)
             {
                 return;
             }
@@ -165,7 +155,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
             Sunk::Through { last_corner } => {
                 self.may_be_deeper = true;
                 if let Some(corner) = last_corner.filter(|_| role == Role::Solid) {
-                    self.follow_flat_side(*edge, corner, visitor, part);
+                    self.follow_flat_side(edge, corner, visitor, part);
                 }
                 if !self.contacts.iter().rev().chain(&self.last_resort).any(PartContact::touches) {
                     let touch = pair::nearest(
@@ -188,46 +178,19 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
     #[cold]
     fn follow_flat_side(
         &mut self,
-        mut edge: BoundaryEdge<T>,
-        mut corner: Corner<T>,
+        edge: &BoundaryEdge<T>,
+        corner: Corner<T>,
         visitor: &Visitor<T>,
         part: u32,
     ) {
-        let (solid, normal, onward) = (self.pair.solid, edge.edge.normal, corner.onward);
-        let is_flat = |other: Vec2<T>| {
-            other.dot(normal) > T::ZERO && other.cross(normal).vabs() <= T::of(FLAT_SIDE)
-        };
+        let (normal, onward) = (edge.edge.normal, corner.onward);
         let deepest = visitor.convex.farthest_point(-normal);
-        let first = edge;
-        while is_flat(corner.neighbour) && onward.dot(deepest - corner.vertex) > T::ZERO {
-            let mut next = None;
-            solid.search(
-                &Probe::Near(Aabb::around(corner.vertex)),
-                T::ZERO,
-                &mut |other, limit| {
-                    let backed = BoundaryEdge { backing: edge.backing, ..*other };
-                    let side = if other.backing == Backing::Solid {
-                        *other
-                    } else {
-                        backed.side_toward(normal)
-                    };
-                    let goes_on = onward.dot(side.edge.support(onward) - corner.vertex) > T::ZERO;
-                    if is_flat(side.edge.normal)
-                        && goes_on
-                        && side.edge.support(-onward) == corner.vertex
-                    {
-                        next = Some(side);
-                    }
-                    limit
-                },
-            );
-            let Some(next) = next else { break };
-            (edge, corner) = (next, next.corner_toward(onward));
-        }
-        if edge != first
-            && let Some(found) = visitor.meet(&edge, true).contact
+        let over_shape = flat_side::edges_from(self.pair.solid, normal, corner.vertex, onward)
+            .take_while(|next| onward.dot(deepest - next.edge.support(-onward)) > T::ZERO);
+        if let Some(last) = over_shape.last()
+            && let Some(found) = visitor.meet(&last, true).contact
         {
-            self.contacts.push(self.describe(Role::Solid, &edge, found, visitor, part));
+            self.contacts.push(self.describe(Role::Solid, &last, found, visitor, part));
         }
     }
 
@@ -261,7 +224,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
     fn add_unless_hidden(&mut self, contact: PartContact<T>, role: Role) {
         let curve = if role == Role::Solid { Role::Other } else { Role::Solid };
         if self.is_hidden(&contact, curve) {
-            self.keep_as_last_resort(contact)
+            self.keep_as_last_resort(self.surfaced(contact, curve))
         } else {
             self.contacts.push(contact)
         }
@@ -282,6 +245,22 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
                 is_hidden(it.solid, contact.parts[1], point, normal)
             }
         }
+    }
+
+    /// A contact with a hidden curve of the solid, moved to the nearest boundary that shows.
+    #[cold]
+    fn surfaced(&self, contact: PartContact<T>, curve: Role) -> PartContact<T> {
+        let sunk = contact.manifold.deepest().point.offset_b;
+        let is_sunk = curve == Role::Solid && contact.touches();
+        let Some(exit) = is_sunk.then(|| project(self.pair.solid, sunk, contact.slack)).flatten()
+        else {
+            return contact;
+        };
+        part_contact(
+            RawManifold::of_one(exit.witness(T::ZERO)),
+            [exit.part, contact.parts[1]],
+            contact.slack,
+        )
     }
 
     fn keep_as_last_resort(&mut self, contact: PartContact<T>) {
@@ -311,7 +290,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         if !self.is_hidden(&contact, Role::Solid) {
             return self.add_unless_hidden(contact, Role::Solid);
         }
-        self.keep_as_last_resort(contact);
+        self.keep_as_last_resort(self.surfaced(contact, Role::Solid));
         if other.convex.kind.is_bounded() {
             self.pair.solid.search(
                 &Probe::Near(other.bounds()),
@@ -358,9 +337,8 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         let raw = describe(finding.raw);
         let mut is_settled = false;
         if let Some(best) = finding.best {
-            let contact =
-                PartContact { push: best.contact.push, ..describe(best.contact.manifold) };
-            is_settled = best.quality == Quality::Tip && contact.touches();
+            let contact = PartContact { push: best.push, ..describe(best.manifold) };
+            is_settled = contact.touches();
             self.contacts.push(contact);
         }
         if raw.touches() && !is_settled {
@@ -458,7 +436,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         let contact =
             part_contact(one_point(closest).swapped_if(role == Role::Other), parts, slack);
         let is_a_tip = piece.edge.is_some_and(|edge| {
-            sides(&edge).any(|side| is_tip(&side, &side.corners()[1], -normal))
+            edge.sides().any(|side| is_tip(&side, &side.corners()[1], -normal))
         });
         let is_known = |it: &PartContact<T>| {
             let near = |on: Vec2<T>| (on - point).taxicab_length() <= T::of(4.0) * slack;

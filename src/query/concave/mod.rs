@@ -3,15 +3,19 @@
 mod cleanup;
 mod contacts;
 mod convex_contact;
+mod depth;
 mod edge_pair;
+mod flat_side;
 mod nearest;
 mod ray;
+mod separation;
 mod solid_pair;
 mod sweep;
 
 pub(crate) use cleanup::{Contacts, PartContact};
-pub(crate) use contacts::{contact, contacts};
-pub(crate) use nearest::{distance, project};
+pub(crate) use contacts::contacts;
+pub(crate) use nearest::project;
 pub(crate) use ray::{cast_ray, ray_crossings};
+pub(crate) use separation::{contact, distance};
 pub(crate) use solid_pair::SolidPair;
 pub(crate) use sweep::{Sweep, sweep};

@@ -1,4 +1,4 @@
-//! Distance to a concave shape, and the point of its boundary that is nearest to a point.
+//! The nearest points of two boundaries, and the point of one that is nearest to a point.
 
 use core::f64::consts::TAU;
 
@@ -7,30 +7,15 @@ use super::solid_pair::{
 };
 use crate::bvh::Probe;
 use crate::cache::PairCache;
-use crate::compiled::compile_once;
+
 use crate::contact::{ContactPoint, Witness};
 use crate::convex::{Convex, Kind};
 use crate::math::{Aabb, Real, Rotation, Vec2};
 use crate::pair;
 use crate::shape::{Backing, BoundaryEdge, ShapeRef, Solid};
 
-compile_once!(distance::<T>);
-
 /// The directions in which a curve is sampled for where other parts begin to cover it.
 const CURVE_SAMPLES: u16 = 64;
-
-/// The distance between the shapes if it is positive and at most `limit`. Otherwise a number on the
-/// same side of that range: infinity if a shape is empty.
-#[inline(never)]
-pub(crate) fn distance<'a, T: Real>(a: ShapeRef<'a, T>, b: ShapeRef<'a, T>, limit: T) -> T {
-    let (pair, mut least) = (SolidPair::new(&a, &b), T::INFINITY);
-    pair.search(&near, limit, &mut |own, other, limit| {
-        let cache = &mut PairCache::default();
-        least = pair::distance(&own.convex, &other.convex, limit, cache).vmin(least);
-        if least <= T::ZERO { stop() } else { least.vmin(limit) }
-    });
-    if least > T::ZERO && is_one_inside_other(&pair) { T::ZERO } else { least }
-}
 
 /// Whether shapes whose boundaries do not touch overlap all the same.
 pub(super) fn is_one_inside_other<T: Real>(pair: &SolidPair<T>) -> bool {
@@ -79,7 +64,7 @@ pub(super) fn boundary_normal<T: Real>(
     other: &Piece<T>,
 ) -> Vec2<T> {
     let mend = |piece: &Piece<T>, normal: Vec2<T>| match piece.edge {
-        Some(edge) => as_two_sided(edge).side_toward(normal).nearest_normal(normal),
+        Some(edge) => as_two_sided(edge).nearest_normal(normal),
         None => normal,
     };
     mend(own, -mend(other, -normal))

@@ -117,7 +117,12 @@ pub(crate) fn ray_crossings<T: Real>(
 /// may have put them out of order; and a flat part inside a solid one is crossed unseen.
 fn alternate<T: Real>(crossings: &mut Vec<RayCrossing<T>>, starts_inside: bool, slack: T) {
     // From the boundary itself, the first crossing says which side the ray starts on.
-    let on_boundary = crossings.first().filter(|first| first.time <= slack);
+    let at_start = crossings.partition_point(|crossing| crossing.time <= slack);
+    // An entry and an exit there are the two edges of a corner, in an order that means nothing.
+    if 2 * crossings[..at_start].iter().filter(|crossing| crossing.is_entry).count() == at_start {
+        crossings.drain(..at_start);
+    }
+    let on_boundary = crossings.first().filter(|_| at_start > 0);
     let (mut is_inside, mut kept) = (on_boundary.map_or(starts_inside, |first| !first.is_entry), 0);
     for index in 0..crossings.len() {
         let here = crossings[index];
@@ -195,10 +200,11 @@ impl<T: Real> Line<T> {
         if start >= T::ZERO && end <= T::ZERO && start > end {
             return at(self.time_at(edge), edge.normal).filter(|entry| entry.time >= T::ZERO);
         }
-        // A thin edge that lies along the ray is met end-on.
+        // The free end of a thin edge that lies along the ray is met end-on.
         let width = slack * self.direction.taxicab_length();
-        let is_along =
-            boundary.backing == Backing::TwoSided && start.vabs().vmax(end.vabs()) <= width;
+        let is_along = boundary.backing == Backing::TwoSided
+            && start.vabs().vmax(end.vabs()) <= width
+            && boundary.corner_toward(-self.direction).is_free();
         let ahead = self.direction.unit().filter(|_| is_along)?;
         let time = ahead.dot(edge.support(-ahead) - self.origin) / ahead.dot(self.direction)
             * self.time_unit;

@@ -98,6 +98,9 @@ pub(super) enum Role {
 /// The box is in the frame of the shape that is searched.
 pub(super) type Prober<'p, T> = dyn Fn(Role, Aabb<T>, T) -> Probe<T> + 'p;
 
+/// Sees a piece of each shape and the limit of a search, and returns the new limit.
+pub(super) type PairVisitor<'a, 'v, T> = dyn FnMut(&Piece<'a, T>, &Piece<'a, T>, T) -> T + 'v;
+
 /// Two shapes, of which one or both are concave.
 ///
 /// All work is done in the frame of the *solid*, which is the concave one with more edges. Normals
@@ -166,12 +169,17 @@ impl<'a, T: Real> SolidPair<'a, T> {
         &self,
         prober: &Prober<T>,
         limit: T,
-        visit: &mut dyn FnMut(&Piece<'a, T>, &Piece<'a, T>, T) -> T,
+        visit: &mut PairVisitor<'a, '_, T>,
     ) -> T {
         self.search_other(prober, limit, &mut |other, limit| {
             let probe = prober(Role::Solid, other.bounds(), limit);
             search_pieces(self.solid, &probe, limit, &mut |own, limit| visit(own, other, limit))
         })
+    }
+
+    /// The gap within which the shapes touch, wherever on them that is.
+    pub(super) fn touching(&self) -> T {
+        T::of(2.0) * touching(self.other.aabb().scale().vmin(self.solid.bounds().scale()))
     }
 
     /// Whether a point is inside the other shape, if that is concave.

@@ -12,7 +12,7 @@ use crate::compiled::compile_once;
 use crate::contact::Witness;
 use crate::convex::Convex;
 use crate::math::{Aabb, Ray, Real, Rotation, Transform, Vec2, tolerance};
-use crate::pair::{self, Cast, Context, HitKind, Motion, MovingShape, RawHit};
+use crate::pair::{self, Cast, Context, Ground, HitKind, Motion, MovingShape, RawHit};
 use crate::query::results::Hit;
 use crate::shape::{Backing, BoundaryEdge, Owner, ShapeRef};
 
@@ -105,12 +105,22 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         self.other.velocity + turning(&self.other) - turning(&self.own)
     }
 
+    /// How deep the other shape may be along a normal.
+    fn allowed_depth(&self, normal: Vec2<T>) -> T {
+        let (wanted, no_width) = (self.own.allowed_depth, Convex::point(Vec2::ZERO));
+        match &self.pair.other {
+            ShapeRef::Convex(other) => {
+                Context::Shapes.allowed_depth(wanted, [&no_width, other], normal)
+            }
+            ShapeRef::Concave(_) => wanted,
+        }
+    }
+
     /// The overlap at the start, if it is deeper than allowed. Otherwise the hit of a shape so thin
     /// that it is already under the surface, where no edge can stop it.
     fn check_start(&mut self, accepts: &dyn Fn(&Hit<T>) -> bool) -> Option<Hit<T>> {
-        let (mut found, allowed_depth) = (Contacts::new(), self.own.allowed_depth);
-        let reach = self.pair.other.aabb().scale().vmin(self.pair.solid.bounds().scale());
-        contacts(self.pair, self.skin + T::of(2.0) * touching(reach), &mut found);
+        let mut found = Contacts::new();
+        contacts(self.pair, self.skin + self.pair.touching(), &mut found);
         self.is_resting = !found.is_empty();
 
         let (mut first, mut rank) = (None, T::INFINITY);
@@ -118,7 +128,8 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             let witness = contact.manifold.deepest();
             let (separation, velocity) =
                 (witness.point.separation, self.velocity_at(witness.point.offset_b));
-            let closing = -witness.normal.dot(velocity);
+            let (closing, allowed_depth) =
+                (-witness.normal.dot(velocity), self.allowed_depth(witness.normal));
             let is_passing = contact.way_through.is_some_and(|way| way.dot(velocity) >= T::ZERO);
             let flush = T::of(2.0) * contact.slack + self.pair.solid.seam_width();
             let (time, kind, own_rank) = if is_passing || separation >= T::ZERO {
@@ -208,12 +219,14 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         is_seen.then(|| self.in_world(hit, [own.part, other.part]))
     }
 
-    fn context(&self, own: &Piece<T>) -> Context<T> {
-        let is_ground = own.edge.is_some_and(|edge| {
-            edge.backing == Backing::Solid
-                && !edge.corners().iter().any(|corner| corner.is_convex())
+    fn context(&self, own: &Piece<T>, other: &Piece<T>) -> Context<T> {
+        let goes_on = |side: BoundaryEdge<T>| side.corners().map(|corner| !corner.is_convex());
+        let ground = own.edge.map(|edge| Ground {
+            front: goes_on(edge),
+            back: (edge.backing == Backing::TwoSided).then(|| goes_on(edge.reversed())),
         });
-        Context::Boundary { seam: self.pair.solid.seam_width(), is_ground }
+        let (seam, is_edge_pair) = (self.pair.solid.seam_width(), other.edge.is_some());
+        Context::Boundary { seam, ground, is_edge_pair }
     }
 
     fn linear_hit(&self, own: &Piece<'a, T>, other: &Piece<'a, T>, limit: T) -> Option<RawHit<T>> {
@@ -226,7 +239,8 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         }
         let cast =
             Cast { velocity: -velocity, skin: self.skin, allowed_depth: self.own.allowed_depth };
-        let mut hit = pair::cast(&own.convex, &other.convex, cast, limit, self.context(&own))?;
+        let mut hit =
+            pair::cast(&own.convex, &other.convex, cast, limit, self.context(&own, &other))?;
         if self.is_resting && self.only_grazes(&own, &other, &hit) {
             return None;
         }
@@ -274,7 +288,7 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             )
         };
         let shapes = [moving(own.convex, self.own), moving(other.convex, self.other)];
-        let mut hit = pair::time_of_impact(&shapes, limit, self.context(own))?;
+        let mut hit = pair::time_of_impact(&shapes, limit, self.context(own, other))?;
         let is_through = self.lets_through(own, Role::Other, hit.time)
             || self.lets_through(other, Role::Solid, hit.time);
         if is_through && hit.kind != HitKind::Capped {

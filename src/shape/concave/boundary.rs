@@ -145,15 +145,35 @@ impl<T: Real> BoundaryEdge<T> {
         if is_own { Owner::Own } else { self.corner_toward(normal).owner_of(normal, slack) }
     }
 
+    /// As [`owner_of`](Self::owner_of), for either side of an edge that has two. The fan of a sharp
+    /// corner on one side reaches round to the other.
+    #[inline]
+    pub(crate) fn owner_on_either_side(&self, normal: Vec2<T>, slack: T) -> Owner {
+        let side = self.side_toward(normal);
+        match side.owner_of(normal, slack) {
+            Owner::Nobody if self.backing == Backing::TwoSided => {
+                side.reversed().owner_of(normal, slack)
+            }
+            owner => owner,
+        }
+    }
+
     /// The nearest outward normal that the boundary has on this edge or at its ends.
     pub(crate) fn nearest_normal(&self, normal: Vec2<T>) -> Vec2<T> {
-        let corner = self.corner_toward(normal);
-        let is_nearer = (corner.neighbour - self.edge.normal).dot(normal) > T::ZERO;
-        match corner.owner_of(normal, T::ZERO) {
-            Owner::Own | Owner::Neighbour => normal,
-            Owner::Nobody if corner.is_convex() && is_nearer => corner.neighbour,
-            Owner::Nobody => self.edge.normal,
+        if self.owner_on_either_side(normal, T::ZERO) != Owner::Nobody {
+            return normal;
         }
+        let corners = self.sides().map(|side| side.corner_toward(normal));
+        let of_neighbours = corners.filter(Corner::is_convex).map(|corner| corner.neighbour);
+        let nearer = |best: Vec2<T>, next: Vec2<T>| {
+            if (next - best).dot(normal) > T::ZERO { next } else { best }
+        };
+        of_neighbours.fold(self.side_toward(normal).edge.normal, nearer)
+    }
+
+    /// The edge, and its back if it has two sides.
+    pub(crate) fn sides(&self) -> impl Iterator<Item = Self> + use<T> {
+        core::iter::once(*self).chain((self.backing == Backing::TwoSided).then(|| self.reversed()))
     }
 }
 
