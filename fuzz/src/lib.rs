@@ -4,11 +4,14 @@
 pub mod calls;
 mod casts;
 mod checks;
+#[path = "../../tests/solids/judge/mod.rs"]
+pub mod judge;
 mod loading;
 #[path = "../../tests/suite/world/model.rs"]
 mod model;
 mod pairs;
 mod raw_bits;
+mod solids;
 mod world;
 
 use arbitrary::Unstructured;
@@ -27,4 +30,4 @@ macro_rules! targets {
     )*};
 }
 
-targets!(casts, loading, pairs, raw_bits, world);
+targets!(casts, loading, pairs, raw_bits, solids, world);
