@@ -8,12 +8,32 @@ use crate::math::{Real, Vec2};
 /// directions and indices, never points, so a stale one, or one from another pair, is harmless.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PairCache<T: Real> {
-    /// The directions, in `a`'s frame, whose support points made up GJK's simplex.
-    pub(crate) directions: [Vec2<T>; 3],
-    /// The number of `directions` in use.
-    pub(crate) simplex_len: u8,
+    /// The vertices of GJK's last simplex.
+    pub(crate) simplex: CachedSimplex<T>,
+    /// The number of them that are in use, if there are any.
+    pub(crate) simplex_len: u32,
     /// The reference edge of the last manifold of two polygons.
     pub(crate) reference: CachedEdge,
+}
+
+impl<T: Real> PairCache<T> {
+    /// Whether a query has had this cache before. From now on, one has.
+    #[inline(always)]
+    pub(crate) fn is_reused(&mut self) -> bool {
+        let len = self.simplex_len.max(1);
+        core::mem::replace(&mut self.simplex_len, len) > 0
+    }
+}
+
+/// What it takes to find up to three points of the Minkowski difference again.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum CachedSimplex<T> {
+    #[default]
+    None,
+    /// The unit directions, in `a`'s frame, whose support points they were.
+    Directions([Vec2<T>; 3]),
+    /// A vertex of each of two polygons. It may be out of range, if it comes from another pair.
+    Indices([[u32; 2]; 3]),
 }
 
 /// An edge of one of two polygons.

@@ -18,6 +18,8 @@ pub(crate) trait Outline<T: Real> {
     fn normal(&self, index: usize) -> Vec2<T>;
     /// A point inside.
     fn center(&self) -> Vec2<T>;
+    /// No vertex is farther from the origin than this.
+    fn reach(&self) -> T;
     /// The vertex farthest along `direction`, which may have any length.
     fn support_index(&self, direction: Vec2<T>) -> usize;
 

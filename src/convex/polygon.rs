@@ -30,7 +30,7 @@ pub(crate) struct PolygonCore<T: Real> {
     /// For a large polygon, the circle of directions is cut into sectors. This is the first edge
     /// whose normal lies in each sector or after it.
     first_edges: Box<[u32]>,
-    sectors_per_quadrant: T,
+    sectors_per_quadrant: f32,
     /// The centroid of the boundary, which is inside even a flat polygon.
     center: Vec2<T>,
     /// The distance from the centre to the farthest vertex.
@@ -51,16 +51,19 @@ impl<T: Real> PolygonCore<T> {
             |edge: &Edge<T>| (edge.end.x, edge.end.y) < (edge.start.x, edge.start.y);
         let lower_count = edges.iter().position(runs_leftward).unwrap_or(1);
 
-        let small_count = count.min(SmallPolygon::<T>::CAPACITY);
-        let sectors = if count > small_count { (2 * count).min(MAX_SECTORS) } else { 0 };
+        let is_small = count <= SmallPolygon::<T>::CAPACITY;
+        let sectors = if is_small { 0 } else { (2 * count).min(MAX_SECTORS) };
         let center = boundary_centroid(&edges);
         let distances = edges.iter().map(|edge| (edge.start - center).length());
         Self {
-            small: SmallPolygon::of_edges(small_count, lower_count, |index| edges[index]),
+            small: match is_small {
+                true => SmallPolygon::of_edges(count, lower_count, |index| edges[index]),
+                false => SmallPolygon::none(),
+            },
             vertices: edges.iter().map(|edge| edge.start.point()).collect(),
             normals: edges.iter().map(|edge| edge.normal).collect(),
             first_edges: support_table(&edges, lower_count, sectors),
-            sectors_per_quadrant: T::of(sectors as f64 / 4.0),
+            sectors_per_quadrant: sectors as f32 / 4.0,
             center,
             outer_radius: distances.fold(T::ZERO, Lanes::vmax),
         }
@@ -68,21 +71,26 @@ impl<T: Real> PolygonCore<T> {
 
     #[inline(always)]
     pub(crate) fn is_small(&self) -> bool {
-        self.normals.len() <= SmallPolygon::<T>::CAPACITY
+        self.small.len() > 0
     }
 
     /// [`Outline::support_index`] for a large polygon: the table leaves only a few edges to test.
     #[inline(always)]
     fn look_up_support(&self, direction: Vec2<T>) -> usize {
-        let sector = (pseudo_angle(direction) * self.sectors_per_quadrant).narrow() as i32 as usize;
+        let place = pseudo_angle(direction).narrow() * self.sectors_per_quadrant;
+        // Adding 2²³ leaves the nearest whole number in the low bits, sooner than a cast does.
+        let sector = ((place + 8_388_608.0).to_bits() & 0x7f_ffff) as usize;
         let (from, to) = (self.first_edges[sector] as usize, self.first_edges[sector + 2] as usize);
-        let rises = |normal: &Vec2<T>| normal.cross(direction) > T::ZERO;
-        let rising = match self.normals[from..].first_chunk::<3>() {
+        // The vertices are read anyway, so testing on them spares the memory of the normals.
+        let rises = |start: &Point2<T>, end: &Point2<T>| {
+            (Vec2::from(*end) - Vec2::from(*start)).dot(direction) > T::ZERO
+        };
+        let rising = match self.vertices[from..].first_chunk::<4>() {
             // A fixed number of tests costs no branch that could be guessed wrong.
-            Some(next) if to - from <= next.len() => {
-                (0..next.len()).map(|k| usize::from((from + k < to) & rises(&next[k]))).sum()
+            Some(next) if to - from < next.len() => {
+                (0..3).map(|k| usize::from((from + k < to) & rises(&next[k], &next[k + 1]))).sum()
             }
-            _ => self.normals[from..to].partition_point(rises),
+            _ => self.normals[from..to].partition_point(|normal| normal.cross(direction) > T::ZERO),
         };
         self.wrap(from + rising)
     }
@@ -109,7 +117,12 @@ impl<T: Real> Outline<T> for PolygonCore<T> {
         self.center
     }
 
-    #[inline]
+    #[inline(always)]
+    fn reach(&self) -> T {
+        self.center.taxicab_length() + self.outer_radius
+    }
+
+    #[inline(always)]
     fn support_index(&self, direction: Vec2<T>) -> usize {
         match self.is_small() {
             true => self.small.support_index(direction),
@@ -127,7 +140,8 @@ pub(crate) fn pseudo_angle<T: Real>(direction: Vec2<T>) -> T {
     two + from_x_axis.vcopysign(direction.y)
 }
 
-/// The first edge of each sector. Three more entries let a lookup read two sectors past the last.
+/// The first edge of each sector, whose middle is at a whole number of sectors. More entries let a
+/// lookup read past the last.
 fn support_table<T: Real>(edges: &[Edge<T>], lower_count: usize, sectors: usize) -> Box<[u32]> {
     if sectors == 0 {
         return Box::default();
@@ -139,7 +153,7 @@ fn support_table<T: Real>(edges: &[Edge<T>], lower_count: usize, sectors: usize)
     };
     let mut index = 0;
     let first_edge = |sector: usize| {
-        let start = 4.0 * sector as f64 / sectors as f64 - SECTOR_OVERLAP;
+        let start = 4.0 * (sector as f64 - 0.5) / sectors as f64 - SECTOR_OVERLAP;
         while index < edges.len() && angle(index) < start {
             index += 1;
         }

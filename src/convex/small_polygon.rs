@@ -5,7 +5,7 @@ use core::hint::select_unpredictable;
 
 use super::edge::Edge;
 use super::outline::Outline;
-use crate::math::simd::{WIDTH, with_baseline_simd};
+use crate::math::simd::{WIDTH, Wide, with_baseline_simd};
 use crate::math::{Lanes, Mask, Real, Vec2};
 
 /// Vertices and the normals of the edges that start at them, one in each lane.
@@ -17,6 +17,7 @@ use crate::math::{Lanes, Mask, Real, Vec2};
 pub(crate) struct SmallPolygon<T> {
     pub(crate) vertices: Vec2<[T; WIDTH]>,
     pub(crate) normals: Vec2<[T; WIDTH]>,
+    /// Zero for the stand-in of a polygon that has too many vertices.
     count: u8,
     /// A bit for each edge of the lower chain.
     lower_chain: u8,
@@ -44,7 +45,7 @@ impl<T: Real> SmallPolygon<T> {
             x: from_fn(|lane| vectors[lane].x),
             y: from_fn(|lane| vectors[lane].y),
         };
-        let first_bits = |count: usize| ((1_u32 << count.min(WIDTH)) - 1) as u8;
+        let first_bits = |count: usize| ((1_u32 << count) - 1) as u8;
         let vertices = edges.map(|edge| edge.start);
         Self {
             vertices: lanes(vertices),
@@ -55,6 +56,18 @@ impl<T: Real> SmallPolygon<T> {
             reach: vertices.iter().fold(T::ZERO, |reach, at| reach.vmax(at.taxicab_length())),
             center: vertices.iter().fold(Vec2::ZERO, |sum, &at| sum + at) * T::of(0.125),
         }
+    }
+
+    /// The stand-in of a polygon that has too many vertices.
+    pub(super) fn none() -> Self {
+        Self { count: 0, ..Self::of_box(Vec2::ZERO) }
+    }
+
+    /// The lanes that are not repeats.
+    #[inline(always)]
+    pub(crate) fn edge_lanes<W: Wide<Scalar = T>>(&self, simd: W::Simd) -> W::Mask {
+        let indices = W::load(simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0].map(T::of));
+        indices.below(indices.constant(self.count.into()))
     }
 
     #[inline(always)]
@@ -129,6 +142,11 @@ impl<T: Real> Outline<T> for SmallPolygon<T> {
     #[inline(always)]
     fn center(&self) -> Vec2<T> {
         self.center
+    }
+
+    #[inline(always)]
+    fn reach(&self) -> T {
+        self.reach
     }
 
     /// The vertex after the last edge that rises, along the chain that faces that way.

@@ -17,13 +17,16 @@
 mod polytope;
 
 use nalgebra::{Point2, Vector2};
+use smallvec::SmallVec;
 
 use crate::cache::PairCache;
 use crate::compiled::compile_once;
 use crate::contact::{Closest, PairPose};
-use crate::convex::{Convex, Kind, SupportMap};
-use crate::gjk::{Difference, Direction, Gjk, Search, Status, Support, Vertex};
-use crate::math::{Pose, Real, check, tolerance};
+use crate::convex::{Convex, SupportMap};
+use crate::gjk::{
+    Difference, Direction, Gjk, Search, Status, Vertex, bound_along, with_difference,
+};
+use crate::math::{Pose, Real, Select, Vec2, check, tolerance};
 use polytope::Polytope;
 
 compile_once!(Epa::<T>::penetration_of_convex);
@@ -84,12 +87,7 @@ impl<T: Real> Epa<T> {
         cache: &mut PairCache<T>,
     ) -> Penetration<T> {
         let pose = PairPose::of(a, b);
-        let found = match (&a.kind, &b.kind) {
-            (Kind::Polygon(a), Kind::Polygon(b)) if a.is_small() && b.is_small() => {
-                self.estimate(&a.small, &b.small, &pose, T::INFINITY, cache)
-            }
-            (a, b) => self.estimate(a, b, &pose, T::INFINITY, cache),
-        };
+        let found = self.estimate(a, b, T::INFINITY, cache);
         let witness = pose.witness(found.closest);
         Penetration {
             lower: witness.point.separation,
@@ -105,23 +103,32 @@ impl<T: Real> Epa<T> {
     /// GJK, and then EPA if the cores overlap. If the shapes are more than `margin` apart, only
     /// that is found out.
     #[inline(never)]
-    pub(crate) fn estimate<S: Support<T>>(
+    pub(crate) fn estimate<'a>(
         &self,
-        a: &S,
-        b: &S,
-        pose: &PairPose<T>,
+        a: &Convex<'a, T>,
+        b: &Convex<'a, T>,
         margin: T,
         cache: &mut PairCache<T>,
     ) -> Estimate<T> {
-        let mut difference = Difference::new(a, b, pose.b_in_a());
-        let limits = self.gjk.limits(-T::INFINITY, pose.radii() + margin);
-        let search = Search::run(&mut difference, limits, cache);
+        let far = a.radius + b.radius + margin;
+        with_difference!(&a.kind, &b.kind, a.pose.inv_mul(b.pose), difference => self.estimate_in(difference, far, cache))
+    }
+
+    /// [`Epa::estimate`], where `far` is the margin between the cores.
+    #[inline(always)]
+    pub(crate) fn estimate_in(
+        &self,
+        mut difference: impl Difference<T>,
+        far: T,
+        cache: &mut PairCache<T>,
+    ) -> Estimate<T> {
+        let search = Search::run(&mut difference, self.gjk.limits(-T::INFINITY, far), cache);
         match search.simplex.triangle() {
             Some(triangle) if search.status == Status::Converged => {
-                self.expand(&mut difference, triangle, search.best)
+                self.expand(difference, triangle, search.best)
             }
             _ => Estimate {
-                closest: search.closest(),
+                closest: search.closest(&mut difference),
                 upper: search.upper(),
                 status: search.status,
                 iterations: 0,
@@ -130,16 +137,17 @@ impl<T: Real> Epa<T> {
     }
 
     /// Pushes out the edge nearest the origin until it lies on the difference's boundary.
-    /// `best` is the support point whose direction gives the least depth so far.
+    /// `best` is the direction to answer with if there is no time to find a better one.
     #[inline(never)]
-    fn expand<S: Support<T>>(
+    fn expand<D: Difference<T>>(
         &self,
-        difference: &mut Difference<T, S>,
-        triangle: [Vertex<T>; 3],
-        mut best: Vertex<T>,
+        mut difference: D,
+        triangle: [Vertex<T, D::Key>; 3],
+        mut best: Vec2<T>,
     ) -> Estimate<T> {
-        let mut polytope = Polytope::new(triangle);
-        let (mut lower, mut iterations) = (best.direction.dot(best.gap), 0);
+        let mut edges = SmallVec::new();
+        let mut polytope = Polytope::new(&mut edges, triangle);
+        let (mut lower, mut iterations) = (-T::INFINITY, 0);
         let (status, upper) = loop {
             let nearest = polytope.nearest_edge();
             let (normal, upper) = (polytope.inward_normal(nearest), -polytope.depth(nearest));
@@ -148,22 +156,21 @@ impl<T: Real> Epa<T> {
             }
             let vertex = difference.support(Direction::of_unit(normal));
             let separation = normal.dot(vertex.gap);
-            if difference.bounds_cross(separation, upper) || !difference.is_valid {
+            if difference.is_invalid(separation, upper) {
                 break (Status::InvalidSupport, upper);
             }
             iterations += 1;
-            let slack = self.tolerance.vmax(difference.roundings(tolerance::CONVERGED));
-            if upper - separation <= slack {
-                let distance = separation.vmin(upper);
-                let closest = Closest { distance, ..polytope.closest(nearest) };
+            if upper - separation <= self.tolerance.vmax(difference.roundings(tolerance::CONVERGED))
+            {
+                let closest =
+                    Closest { distance: separation.vmin(upper), ..polytope.closest(nearest) };
                 return Estimate { closest, upper, status: Status::Converged, iterations };
             }
-            best = *[&best, &vertex][usize::from(separation > lower)];
-            lower = lower.vmax(separation);
+            (best, lower) =
+                (Vec2::select(separation > lower, normal, best), separation.vmax(lower));
             polytope.insert(nearest, vertex);
         };
-        let closest = Closest::starting_at(best.on_a, best.direction, lower.vmin(upper));
-        Estimate { closest, upper, status, iterations }
+        Estimate { closest: bound_along(&mut difference, best, upper), upper, status, iterations }
     }
 }
 

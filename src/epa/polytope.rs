@@ -15,14 +15,17 @@ const INLINE_EDGES: usize = 128;
 ///
 /// The ring is linked, so an insertion moves nothing. An edge that is removed stays in the list,
 /// infinitely deep.
-pub(super) struct Polytope<T> {
-    edges: SmallVec<[PolytopeEdge<T>; INLINE_EDGES]>,
+pub(super) struct Polytope<'e, T, K> {
+    /// Borrowed, so that its kilobytes are never moved.
+    edges: &'e mut Edges<T, K>,
     len: usize,
 }
 
+type Edges<T, K> = SmallVec<[PolytopeEdge<T, K>; INLINE_EDGES]>;
+
 #[derive(Clone, Copy)]
-struct PolytopeEdge<T> {
-    start: Vertex<T>,
+pub(super) struct PolytopeEdge<T, K> {
+    start: Vertex<T, K>,
     outward: Vec2<T>,
     /// From the origin to the edge's line.
     depth: T,
@@ -30,11 +33,11 @@ struct PolytopeEdge<T> {
     next: u32,
 }
 
-impl<T: Real> PolytopeEdge<T> {
+impl<T: Real, K> PolytopeEdge<T, K> {
     #[inline(always)]
-    fn new(start: Vertex<T>, end: Vec2<T>, previous: u32, next: u32) -> Self {
-        let outward = (end - start.gap).polar(-start.direction.left()).direction.right();
-        Self { start, outward, depth: outward.dot(start.gap), previous, next }
+    fn new(start: Vertex<T, K>, end: Vec2<T>, previous: u32, next: u32) -> Self {
+        let outward = (end - start.gap).polar(Vec2::X).direction.right();
+        Self { depth: outward.dot(start.gap), start, outward, previous, next }
     }
 
     #[inline(always)]
@@ -43,10 +46,9 @@ impl<T: Real> PolytopeEdge<T> {
     }
 }
 
-impl<T: Real> Polytope<T> {
+impl<'e, T: Real, K: Copy> Polytope<'e, T, K> {
     #[inline(always)]
-    pub(super) fn new([p, q, r]: [Vertex<T>; 3]) -> Self {
-        let mut edges = SmallVec::new();
+    pub(super) fn new(edges: &'e mut Edges<T, K>, [p, q, r]: [Vertex<T, K>; 3]) -> Self {
         edges.push(PolytopeEdge::new(p, q.gap, 2, 1));
         edges.push(PolytopeEdge::new(q, r.gap, 0, 2));
         edges.push(PolytopeEdge::new(r, p.gap, 1, 0));
@@ -100,7 +102,7 @@ impl<T: Real> Polytope<T> {
 
     /// Takes in a vertex that lies beyond edge `index`.
     #[inline(always)]
-    pub(super) fn insert(&mut self, mut index: usize, vertex: Vertex<T>) {
+    pub(super) fn insert(&mut self, mut index: usize, vertex: Vertex<T, K>) {
         let added = self.edges.len() as u32;
         let edges = self.edges.as_mut_slice();
         // The vertex may be beyond the neighbours too. They go, or the polygon would have a dent.

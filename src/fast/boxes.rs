@@ -2,8 +2,11 @@
 
 use super::clip::{ClippedEdge, EdgesInLine, ReferenceLine};
 use super::points;
+use crate::compiled::compile_once;
 use crate::contact::{PairPose, first_point_id};
 use crate::math::{Lanes, Mask, Real, Rotation, Select, Transform, Vec2};
+
+compile_once!(separation::<T>, distance::<T>);
 
 /// The separations of two boxes along the two axes of each.
 pub(crate) struct BoxAxes<L> {
@@ -36,19 +39,17 @@ fn greater_part<L: Lanes>(vector: Vec2<L>) -> L {
     vector.x.vmax(vector.y)
 }
 
-/// The distance between the boxes if it is positive and at most `far`. Otherwise a number on the
-/// same side of that range.
-#[inline]
-pub(crate) fn distance<T: Real>(
-    half_a: Vec2<T>,
-    half_b: Vec2<T>,
-    b_in_a: Transform<T>,
-    far: T,
-) -> T {
+/// [`BoxAxes::separation`].
+#[inline(never)]
+pub(crate) fn separation<T: Real>(half_a: Vec2<T>, half_b: Vec2<T>, pose: &PairPose<T>) -> T {
+    BoxAxes::new(half_a, half_b, pose.b_in_a()).separation()
+}
+
+/// The distance between the boxes; zero if they overlap.
+#[inline(never)]
+pub(crate) fn distance<T: Real>(half_a: Vec2<T>, half_b: Vec2<T>, pose: &PairPose<T>) -> T {
+    let b_in_a = pose.b_in_a();
     let separation = BoxAxes::new(half_a, half_b, b_in_a).separation();
-    if far == T::ZERO {
-        return separation;
-    }
     let to_corner_of_b = nearest_corner(half_a, half_b, b_in_a);
     let to_corner_of_a = nearest_corner(half_b, half_a, b_in_a.inverse());
     T::blend(separation > T::ZERO, to_corner_of_b.vmin(to_corner_of_a).vsqrt(), T::ZERO)

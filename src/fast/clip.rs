@@ -4,8 +4,8 @@
 //! coordinates. It needs no closest points, and so no GJK, but it does not hold when two corners
 //! are nearest. [`ClosestFeatures`] always holds, and starts from the closest points.
 
-use crate::contact::{Closest, ContactPoint, PairPose, RawManifold};
-use crate::convex::Edge;
+use crate::contact::{Closest, ContactPoint, PairPose, RawManifold, feature_id, first_point_id};
+use crate::convex::{Edge, IndexedEdge};
 use crate::math::{Lanes, Real, Vec2, tolerance};
 
 /// The line of the reference edge, and the coordinates that it defines.
@@ -146,6 +146,14 @@ struct RangeEnd<L> {
     point: ContactPoint<L>,
     /// How far it is from the closest points.
     travel: L,
+}
+
+impl<T: Real> ClosestFeatures<T> {
+    #[inline]
+    pub(crate) fn new(closest: Closest<T>, a: IndexedEdge<T>, b: IndexedEdge<T>) -> Self {
+        let first_id = first_point_id(feature_id(a.index), feature_id(b.index));
+        Self { closest, a: a.edge, b: b.edge, first_id }
+    }
 }
 
 impl<L: Lanes> ClosestFeatures<L> {

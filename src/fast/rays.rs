@@ -64,9 +64,7 @@ pub(crate) fn polygon<T: Real>(polygon: &SmallPolygon<T>, ray: Ray<T>) -> Crossi
             return Crossing::Unsure;
         }
 
-        let indices = T::Wide::load(simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0].map(T::of));
-        let is_edge = indices.below(zero.constant(polygon.len() as f64));
-        let is_across = is_edge & (aside - next_aside).vabs().above(zero);
+        let is_across = polygon.edge_lanes::<T::Wide<_>>(simd) & (aside - next_aside).vabs().above(zero);
         let enters = is_across & aside.at_least(zero) & next_aside.at_most(zero);
         let leaves = is_across & aside.at_most(zero) & next_aside.at_least(zero);
         let crossings = ahead + (ahead.next_lanes() - ahead) * (aside / (aside - next_aside));

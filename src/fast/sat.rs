@@ -7,8 +7,8 @@ use super::splat;
 use crate::cache::{CachedEdge, EdgeId};
 use crate::contact::{PairPose, RawManifold};
 use crate::convex::{Outline, SmallPolygon};
-use crate::math::simd::{WIDTH, Wide, with_simd};
-use crate::math::{Real, Rotation, Transform, Vec2};
+use crate::math::simd::{WIDTH, Wide};
+use crate::math::{Lanes, Real, Rotation, Transform, Vec2, tolerance};
 
 /// The reference edge is cached only below this depth, as a fraction of the smaller polygon's
 /// reach. Deeper, the test that it is still the best usually fails.
@@ -84,14 +84,57 @@ fn lowest_of_four<T: Real, W: Wide<Scalar = T>>(
     a.vmin(b).vmin(c.vmin(d))
 }
 
-/// The greatest separation along an edge's normal: the signed distance of the cores if it is
-/// negative, and otherwise a lower bound on it.
-pub(crate) fn max_separation<T: Real>(
+/// The distance between the cores if it is positive and at most `far`. Otherwise a number on the
+/// same side of that range; or `None` if their separation is zero to rounding, which past the tips
+/// of slivers does not mean that they touch.
+///
+/// Polygons that are apart are nearest at a vertex of one. Trying every vertex against every edge
+/// has no branch to guess wrong, which makes it faster than GJK at this size.
+#[inline(always)]
+pub(crate) fn distance<T: Real, S: Simd>(
+    simd: S,
     a: &SmallPolygon<T>,
     b: &SmallPolygon<T>,
     b_in_a: Transform<T>,
-) -> T {
-    with_simd!(simd => Separations::<T::Wide<_>>::new(simd, a, b, b_in_a).max())
+    far: T,
+) -> Option<T> {
+    let separation = Separations::<T::Wide<S>>::new(simd, a, b, b_in_a).max();
+    let scale = a.reach + b.reach + b_in_a.translation.taxicab_length();
+    if separation.vabs() <= tolerance::roundings(tolerance::CERTAIN, scale) {
+        return None;
+    } else if (separation > far) | (separation < T::ZERO) {
+        return Some(separation);
+    }
+    let to_b = squared_distances::<T, T::Wide<S>>(simd, a, b, b_in_a);
+    let to_a = squared_distances(simd, b, a, b_in_a.inverse());
+    Some((-to_b.vmin(to_a)).reduce_max().vabs().vsqrt())
+}
+
+/// For each edge of a polygon, the squared distance to the nearest vertex of `other`.
+#[inline(always)]
+fn squared_distances<T: Real, W: Wide<Scalar = T>>(
+    simd: W::Simd,
+    polygon: &SmallPolygon<T>,
+    other: &SmallPolygon<T>,
+    pose: Transform<T>,
+) -> W {
+    let (starts, normals) =
+        (Vec2::<W>::load(simd, &polygon.vertices), Vec2::<W>::load(simd, &polygon.normals));
+    let zero = W::splat(simd, T::ZERO);
+    let to_ends = Vec2::new(starts.x.next_lanes(), starts.y.next_lanes()) - starts;
+    let lengths = W::blend(polygon.edge_lanes::<W>(simd), normals.cross(to_ends), zero);
+    // The edges go to the other's frame, so that its vertices are used as they lie in memory.
+    let to_origin = Vec2::splat(simd, pose.translation) - starts;
+    let origin = Vec2::new(normals.cross(to_origin), normals.dot(to_origin));
+    let normals =
+        Rotation::from_x_axis(Vec2::splat(simd, pose.rotation.x_axis())).inv_apply(normals);
+    let mut least = zero.constant(f64::INFINITY);
+    for index in 0..WIDTH {
+        let vertex = Vec2::splat(simd, other.vertex(index));
+        let (along, above) = (origin.x + normals.cross(vertex), origin.y + normals.dot(vertex));
+        least = Vec2::new(along - along.vclamp(zero, lengths), above).length_squared().vmin(least);
+    }
+    least
 }
 
 /// Has SAT put the reference edge into `cached`, and returns its separation.
@@ -117,30 +160,30 @@ pub(crate) fn find_reference_edge<T: Real, S: Simd>(
 }
 
 /// The manifold of two small polygons; `None` if corners are nearest, which SAT cannot measure.
-pub(crate) fn manifold<T: Real>(
+#[inline(always)]
+pub(crate) fn manifold<T: Real, S: Simd>(
+    simd: S,
     a: &SmallPolygon<T>,
     b: &SmallPolygon<T>,
     pose: &PairPose<T>,
     margin: T,
     cached: &mut CachedEdge,
 ) -> Option<RawManifold<T>> {
-    with_simd!(simd => {
-        let far = pose.radii() + margin;
-        // This runs once, or twice if the cached edge cannot be proved to be the best.
-        loop {
-            let is_guess = cached.is_worth_trying;
-            if !is_guess && find_reference_edge(simd, a, b, pose.b_in_a(), far, cached) > far {
-                return Some(RawManifold::EMPTY);
-            }
-            let found = EdgePair::new(a, b, cached.id, pose).clip(pose);
-            if is_guess && found.separation > far {
-                return Some(RawManifold::EMPTY);
-            } else if found.clipped.is_exact && (found.is_proven || !is_guess) {
-                return Some(splat::clipped_manifold(simd, &found.clipped, pose, margin));
-            } else if !is_guess {
-                return None;
-            }
-            cached.is_worth_trying = false;
+    let far = pose.radii() + margin;
+    // This runs once, or twice if the cached edge cannot be proved to be the best.
+    loop {
+        let is_guess = cached.is_worth_trying;
+        if !is_guess && find_reference_edge(simd, a, b, pose.b_in_a(), far, cached) > far {
+            return Some(RawManifold::EMPTY);
         }
-    })
+        let found = EdgePair::new(a, b, cached.id, pose).clip(pose);
+        if is_guess && found.separation > far {
+            return Some(RawManifold::EMPTY);
+        } else if found.clipped.is_exact && (!is_guess || found.is_proven) {
+            return Some(splat::clipped_manifold(simd, &found.clipped, pose, margin));
+        } else if !is_guess {
+            return None;
+        }
+        cached.is_worth_trying = false;
+    }
 }

@@ -3,27 +3,28 @@
 use super::clip::ClosestFeatures;
 use crate::contact::{Closest, PairPose, RawManifold, first_point_id};
 use crate::convex::Edge;
-use crate::math::{Lanes, Mask, Real, Select, Transform, Vec2};
+use crate::math::{Lanes, Mask, Select, Transform, Vec2};
 
 /// The distance between two segments, each in its own frame; zero if they cross. Without a normal
 /// to find, it takes a third of the time of [`closest_features`].
 ///
 /// It starts at the point of `b` nearest to the line of `a`, projects that onto `a`, and measures
 /// back to `b`. If they are almost parallel the first point is ill-defined, but hardly matters.
-#[inline]
-pub(crate) fn distance<T: Real>(a: Edge<T>, b: Edge<T>, b_in_a: Transform<T>) -> T {
+#[inline(always)]
+pub(super) fn distance<L: Lanes>(a: Edge<L>, b: Edge<L>, b_in_a: Transform<L>) -> L {
     let b = b.transformed(b_in_a);
     let (start, end) = (a.coordinates(b.start), a.coordinates(b.end));
+    let (zero, one) = (start.x.constant(0.0), start.x.constant(1.0));
     let crossing = start.y / (start.y - end.y);
-    let fraction = crossing.vclamp(T::ZERO, T::ONE);
+    let fraction = crossing.vclamp(zero, one);
     let along = start.x + (end.x - start.x) * fraction;
-    let along_a = along.vclamp(T::ZERO, a.length());
+    let along_a = along.vclamp(zero, a.length());
 
     let from_b = b.coordinates(a.start + a.normal.left() * along_a);
-    let gap = Vec2::new(from_b.x - from_b.x.vclamp(T::ZERO, b.length()), from_b.y);
+    let gap = Vec2::new(from_b.x - from_b.x.vclamp(zero, b.length()), from_b.y);
     // Segments that cross are at exactly zero, whatever the rounding of the crossing point.
     let clamped = (crossing - fraction).vabs() + (along - along_a).vabs();
-    T::blend(clamped == T::ZERO, T::ZERO, gap.length())
+    L::blend(clamped.at_most(zero), zero, gap.length())
 }
 
 /// The manifold of two capsules; `None` if those of no lane are within `margin`.

@@ -7,29 +7,34 @@ use fearless_simd::Simd;
 
 use super::clip::{ClippedEdge, ReferenceLine};
 use super::{boxes, segments};
+use crate::compiled::compile_once;
 use crate::contact::{ContactPoint, PairPose, RawManifold, Witness};
 use crate::convex::Edge;
 use crate::math::simd::{Splat, with_simd};
 use crate::math::{Lanes, Mask, Real, Rotation, Transform, Vec2};
 
+compile_once!(segments_distance::<T>, segments_manifold::<T>, segments_witness::<T>);
+
 /// The manifold of two boxes; `None` if corners are nearest, which SAT cannot measure.
-pub(crate) fn boxes_manifold<T: Real>(
+#[inline(always)]
+pub(crate) fn boxes_manifold<T: Real, S: Simd>(
+    simd: S,
     half_a: Vec2<T>,
     half_b: Vec2<T>,
     pose: &PairPose<T>,
     margin: T,
 ) -> Option<RawManifold<T>> {
-    with_simd!(simd => {
-        let lanes = Splatter::<T::Splat<_>>(simd);
-        let (pose, margin) = (lanes.pair_pose(pose), lanes.scalar(margin));
-        let Some(clipped) = boxes::clip(lanes.vec2(half_a), lanes.vec2(half_b), &pose, margin) else {
-            return Some(RawManifold::EMPTY);
-        };
-        if clipped.is_exact.any() { Some(extract(clipped.manifold(&pose, margin))) } else { None }
-    })
+    let lanes = Splatter::<T::Splat<S>>(simd);
+    let (pose, margin) = (lanes.pair_pose(pose), lanes.scalar(margin));
+    match boxes::clip(lanes.vec2(half_a), lanes.vec2(half_b), &pose, margin) {
+        Some(clipped) if clipped.is_exact.any() => Some(extract(clipped.manifold(&pose, margin))),
+        Some(_) => None,
+        None => Some(RawManifold::EMPTY),
+    }
 }
 
 /// The manifold of two capsules.
+#[inline(never)]
 pub(crate) fn segments_manifold<T: Real>(
     a: &Edge<T>,
     b: &Edge<T>,
@@ -46,7 +51,17 @@ pub(crate) fn segments_manifold<T: Real>(
     })
 }
 
+/// The distance between the cores of two capsules.
+#[inline(never)]
+pub(crate) fn segments_distance<T: Real>(a: &Edge<T>, b: &Edge<T>, pose: &PairPose<T>) -> T {
+    with_simd!(simd => {
+        let lanes = Splatter::<T::Splat<_>>(simd);
+        segments::distance(lanes.edge(a), lanes.edge(b), lanes.pair_pose(pose).b_in_a()).extract()
+    })
+}
+
 /// The closest points of two capsules.
+#[inline(never)]
 pub(crate) fn segments_witness<T: Real>(
     a: &Edge<T>,
     b: &Edge<T>,

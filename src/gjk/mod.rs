@@ -25,11 +25,11 @@ use nalgebra::{Point2, Vector2};
 pub use crate::cache::PairCache;
 use crate::compiled::compile_once;
 use crate::contact::PairPose;
-use crate::convex::{Convex, Kind, SupportMap};
+use crate::convex::{Convex, SupportMap};
 use crate::math::{Pose, Real, check};
-pub(crate) use difference::{Difference, Direction, Support, Vertex};
+pub(crate) use difference::{Difference, Direction, OfCores, OfPolygons, Vertex, with_difference};
 pub use search::Status;
-pub(crate) use search::{Limits, Search};
+pub(crate) use search::{Limits, Search, bound_along};
 
 compile_once!(Gjk::<T>::proximity);
 
@@ -102,25 +102,21 @@ impl<T: Real> Gjk<T> {
         cache: &mut PairCache<T>,
     ) -> Proximity<T> {
         let pose = PairPose::of(a, b);
-        match (&a.kind, &b.kind) {
-            (Kind::Polygon(a), Kind::Polygon(b)) if a.is_small() && b.is_small() => {
-                self.proximity_of_cores(&a.small, &b.small, &pose, limit, cache)
-            }
-            (a, b) => self.proximity_of_cores(a, b, &pose, limit, cache),
-        }
+        with_difference!(&a.kind, &b.kind, pose.b_in_a(), difference => {
+            self.proximity_in(difference, &pose, limit, cache)
+        })
     }
 
-    #[inline(never)]
-    pub(crate) fn proximity_of_cores<S: Support<T>>(
+    #[inline(always)]
+    fn proximity_in(
         &self,
-        a: &S,
-        b: &S,
+        mut difference: impl Difference<T>,
         pose: &PairPose<T>,
         limit: T,
         cache: &mut PairCache<T>,
     ) -> Proximity<T> {
-        let limits = self.limits(pose.radii(), pose.radii() + limit);
-        let search = Search::run(&mut Difference::new(a, b, pose.b_in_a()), limits, cache);
+        let search =
+            Search::run(&mut difference, self.limits(pose.radii(), pose.radii() + limit), cache);
         let gap = |distance: T| (distance - pose.radii()).vmax(T::ZERO);
         let (lower, upper) = (gap(search.lower), gap(search.upper()));
         let closest = (upper > T::ZERO).then(|| {
@@ -153,7 +149,7 @@ pub struct Proximity<T: Real> {
     pub closest: Option<ClosestPoints<T>>,
     /// Why the search stopped.
     pub status: Status,
-    /// The number of steps taken after the cached simplex was restored.
+    /// The number of support points asked for, after the first or after those of a cached simplex.
     pub iterations: u32,
 }
 

@@ -111,7 +111,7 @@ macro_rules! real {
 
             #[inline(always)]
             fn blend(mask: bool, yes: Self, no: Self) -> Self {
-                if mask { yes } else { no }
+                core::hint::select_unpredictable(mask, yes, no)
             }
 
             #[inline(always)]

@@ -1,6 +1,6 @@
 //! The vector that kernels compute with. nalgebra's is ten times slower in a debug build.
 
-use core::ops::{Add, Mul, Neg, Sub};
+use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use nalgebra::{Point2, Vector2};
 
@@ -203,6 +203,15 @@ impl<L: Lanes> Mul<L> for Vec2<L> {
     #[cfg_attr(optimized, inline(always))]
     fn mul(self, factor: L) -> Self {
         Self::new(self.x * factor, self.y * factor)
+    }
+}
+
+impl<L: Lanes> Div<L> for Vec2<L> {
+    type Output = Self;
+
+    #[cfg_attr(optimized, inline(always))]
+    fn div(self, divisor: L) -> Self {
+        Self::new(self.x / divisor, self.y / divisor)
     }
 }
 

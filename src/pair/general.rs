@@ -2,13 +2,16 @@
 //! points, and takes a short cut.
 
 use crate::cache::{CachedEdge, EdgeId, PairCache};
-use crate::contact::{Closest, PairPose, RawManifold, Witness, feature_id, first_point_id};
-use crate::convex::{Convex, Edge, IndexedEdge, Kind, Outline, PolygonCore, SmallPolygon};
+use crate::compiled::compile_once;
+use crate::contact::{Closest, PairPose, RawManifold, Witness};
+use crate::convex::{Convex, Edge, IndexedEdge, Kind, Outline, PolygonCore};
 use crate::epa::Epa;
 use crate::fast::clip::ClosestFeatures;
 use crate::fast::reference_edge::EdgePair;
 use crate::gjk::{Gjk, Status};
 use crate::math::{Real, Transform, Vec2, check, tolerance};
+
+compile_once!(distance::<T>, witness::<T>, manifold::<T>);
 
 /// After this many steps on two polygons, EPA gives way to trying every edge. Only polygons that
 /// are nearly round and nearly concentric get there, and the polytope has not left the stack yet.
@@ -22,6 +25,7 @@ struct Answer<T> {
 
 /// The distance between the shapes if it is positive and at most `limit`. Otherwise a number on the
 /// same side of that range.
+#[inline(never)]
 pub(super) fn distance<'a, T: Real>(
     a: &Convex<'a, T>,
     b: &Convex<'a, T>,
@@ -30,13 +34,12 @@ pub(super) fn distance<'a, T: Real>(
 ) -> T {
     match a.kind {
         Kind::HalfPlane(_) => witness(a, b, limit, cache).point.separation,
-        _ => {
-            Gjk::new().proximity_of_cores(&a.kind, &b.kind, &PairPose::of(a, b), limit, cache).lower
-        }
+        _ => Gjk::new().proximity(a, b, limit, cache).lower,
     }
 }
 
 /// The closest or deepest points. If they are more than `margin` apart, only that is certain.
+#[inline(never)]
 pub(super) fn witness<'a, T: Real>(
     a: &Convex<'a, T>,
     b: &Convex<'a, T>,
@@ -61,7 +64,7 @@ fn closest<'a, T: Real>(
     let are_polygons = a.kind.is_polygonal() && b.kind.is_polygonal();
     let epa =
         if are_polygons { Epa::new().with_max_iterations(MAX_POLYGON_STEPS) } else { Epa::new() };
-    let estimate = epa.estimate(&a.kind, &b.kind, &pose, margin, cache);
+    let estimate = epa.estimate(a, b, margin, cache);
     if are_polygons && estimate.status == Status::Capped && estimate.closest.distance < T::ZERO {
         return Answer {
             closest: try_every_edge(&a.kind, &b.kind, pose.b_in_a()),
@@ -112,6 +115,22 @@ pub(super) fn manifold<'a, T: Real>(
     margin: T,
     cache: &mut PairCache<T>,
 ) -> RawManifold<T> {
+    match (a.kind, b.kind) {
+        (Kind::Polygon(core_a), Kind::Polygon(core_b)) => {
+            polygons_manifold([a, b], [core_a, core_b], margin, cache)
+        }
+        _ => clip_closest(a, b, margin, cache),
+    }
+}
+
+/// Finds the closest points, and clips the edges that hold them.
+#[inline(never)]
+fn clip_closest<'a, T: Real>(
+    a: &Convex<'a, T>,
+    b: &Convex<'a, T>,
+    margin: T,
+    cache: &mut PairCache<T>,
+) -> RawManifold<T> {
     let (Answer { closest, converged }, pose) = (closest(a, b, margin, cache), PairPose::of(a, b));
     if closest.distance - pose.radii() > margin {
         return RawManifold::EMPTY;
@@ -136,31 +155,13 @@ pub(super) fn manifold<'a, T: Real>(
         }
         kind => or_point(edge_holding(&kind, on_a, normal, scale), on_a, normal),
     };
-    RawManifold { converged, ..clip(closest, of_a, of_b, &pose, margin) }
-}
-
-/// The manifold of two small polygons, for when SAT finds that corners are nearest.
-#[inline(never)]
-pub(super) fn small_manifold<T: Real>(
-    a: &SmallPolygon<T>,
-    b: &SmallPolygon<T>,
-    pose: &PairPose<T>,
-    margin: T,
-) -> RawManifold<T> {
-    let closest = Epa::new().estimate(a, b, pose, margin, &mut PairCache::default()).closest;
-    if closest.distance - pose.radii() > margin {
-        return RawManifold::EMPTY;
-    }
-    let b_in_a = pose.b_in_a();
-    let mut of_b = b.edge_facing(-b_in_a.rotation.inv_apply(closest.normal));
-    of_b.edge = of_b.edge.transformed(b_in_a);
-    clip(closest, a.edge_facing(closest.normal), of_b, pose, margin)
+    RawManifold { converged, ..ClosestFeatures::new(closest, of_a, of_b).manifold(&pose, margin) }
 }
 
 /// [`manifold`] for two polygons of any size. While they rest, last frame's reference edge can be
 /// proved to be the best still, which is much quicker than EPA.
-#[inline(never)]
-pub(super) fn large_manifold<'a, T: Real>(
+#[inline]
+fn polygons_manifold<'a, T: Real>(
     [a, b]: [&Convex<'a, T>; 2],
     [core_a, core_b]: [&PolygonCore<T>; 2],
     margin: T,
@@ -175,7 +176,7 @@ pub(super) fn large_manifold<'a, T: Real>(
             return found.clipped.manifold(&pose, margin);
         }
     }
-    let manifold = manifold(a, b, margin, cache);
+    let manifold = clip_closest(a, b, margin, cache);
     cache.reference.is_worth_trying = false;
     if manifold.points[0].separation <= margin {
         let (out_of_a, out_of_b) = (
@@ -189,18 +190,6 @@ pub(super) fn large_manifold<'a, T: Real>(
         cache.reference = CachedEdge { id, is_worth_trying: true };
     }
     manifold
-}
-
-#[inline(never)]
-fn clip<T: Real>(
-    closest: Closest<T>,
-    a: IndexedEdge<T>,
-    b: IndexedEdge<T>,
-    pose: &PairPose<T>,
-    margin: T,
-) -> RawManifold<T> {
-    let first_id = first_point_id(feature_id(a.index), feature_id(b.index));
-    ClosestFeatures { closest, a: a.edge, b: b.edge, first_id }.manifold(pose, margin)
 }
 
 /// The core's flat edge that faces `normal`, if it reaches as far that way as `point`. All are in

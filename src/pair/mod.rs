@@ -6,6 +6,7 @@ mod hit;
 mod motion;
 mod ray;
 mod route;
+mod small;
 mod turning;
 
 pub(crate) use cast::cast;
@@ -14,7 +15,6 @@ pub use hit::HitKind;
 pub(crate) use hit::{Context, Ground, RawHit, passing_side};
 pub use motion::{Cast, Motion};
 pub(crate) use ray::{RayEntry, ray_entry, ray_exit};
-pub(crate) use route::{
-    Ordered, Route, box_corners, distance, manifold, nearest, small_manifold, witness,
-};
+pub(crate) use route::{Ordered, Route, distance, manifold, nearest, witness};
+pub(crate) use small::{boxes_at_corners, manifold as small_manifold, polygon_and_point};
 pub(crate) use turning::{MovingShape, time_of_impact};

@@ -2,30 +2,32 @@
 //!
 //! GJK and EPA answer every pair. A fast path is listed only where it is much faster than they are.
 
-use super::general;
-use crate::cache::{CachedEdge, PairCache};
+use super::{general, small};
+use crate::cache::PairCache;
 use crate::compiled::compile_once;
 use crate::contact::{PairPose, RawManifold, Witness};
 use crate::convex::{Convex, Edge, Kind, SmallPolygon};
-use crate::fast::{boxes, points, sat, segments, splat};
-use crate::gjk::Gjk;
-use crate::math::{Real, Vec2, check, tolerance};
+use crate::fast::{boxes, points, splat};
+use crate::math::{Real, Vec2, check};
 
-compile_once!(routed_distance::<T>, routed_witness::<T>, routed_manifold::<T>);
+compile_once!(distance::<T>, witness::<T>, manifold::<T>);
 
-/// The path that answers a pair.
+/// The path that answers a pair. It is laid out as [`Kind`] is, so that payloads are copied whole.
 #[derive(Clone, Copy)]
-pub(crate) enum Route<'p, T: Real> {
+#[repr(u64)]
+pub(crate) enum Route<'a, T: Real> {
     /// Closed forms, for a point or a circle against a core of each kind.
     Points,
-    SegmentPoint(&'p Edge<T>),
-    RectanglePoint(&'p Vec2<T>),
-    PolygonPoint(&'p SmallPolygon<T>),
+    SegmentPoint(Edge<T>),
+    RectanglePoint(Vec2<T>),
+    PolygonPoint(&'a SmallPolygon<T>),
     /// Closed forms, for two of a kind.
-    Segments(&'p Edge<T>, &'p Edge<T>),
-    Rectangles(&'p Vec2<T>, &'p Vec2<T>),
-    /// SAT, for any other two cores of up to eight vertices.
-    SmallPolygons,
+    Segments(Edge<T>, Edge<T>),
+    Rectangles(Vec2<T>, Vec2<T>),
+    /// SAT, for two polygons of up to eight vertices.
+    Polygons(&'a SmallPolygon<T>, &'a SmallPolygon<T>),
+    /// The same, once a box, a segment or borrowed vertices are laid out in lanes.
+    SmallCores,
     /// GJK and EPA, or one support point against a half-plane.
     General,
 }
@@ -51,8 +53,8 @@ impl<'p, 'a, T: Real> Ordered<'p, 'a, T> {
     }
 
     #[inline(always)]
-    pub(crate) fn route(&self) -> Route<'p, T> {
-        match (&self.a.kind, &self.b.kind) {
+    pub(crate) fn route(&self) -> Route<'a, T> {
+        match (self.a.kind, self.b.kind) {
             (Kind::Point, _) => Route::Points,
             (Kind::Segment(segment), Kind::Point) => Route::SegmentPoint(segment),
             (Kind::Rectangle(half), Kind::Point) => Route::RectanglePoint(half),
@@ -62,7 +64,10 @@ impl<'p, 'a, T: Real> Ordered<'p, 'a, T> {
             (_, Kind::Point) => Route::General,
             (Kind::Segment(a), Kind::Segment(b)) => Route::Segments(a, b),
             (Kind::Rectangle(a), Kind::Rectangle(b)) => Route::Rectangles(a, b),
-            (a, b) if a.is_small() && b.is_small() => Route::SmallPolygons,
+            (Kind::Polygon(a), Kind::Polygon(b)) if a.is_small() && b.is_small() => {
+                Route::Polygons(&a.small, &b.small)
+            }
+            (a, b) if a.is_small() && b.is_small() => Route::SmallCores,
             _ => Route::General,
         }
     }
@@ -73,45 +78,110 @@ impl<'p, 'a, T: Real> Ordered<'p, 'a, T> {
     }
 }
 
-// The three queries each do inline what is cheaper than a call, and call the library for the rest.
-// They lend it copies of the shapes: a reference would force a stack spill on the cheap paths too.
+/// The queries, for a caller that inlines them. If it knows the kinds of shape, all that is left is
+/// one call into the library, or a few operations that are cheaper than a call.
+///
+/// The general path gets copies of the shapes: a reference would force a stack spill on the other
+/// paths too.
+impl<T: Real> Ordered<'_, '_, T> {
+    /// See [`distance`].
+    #[inline(always)]
+    pub(crate) fn distance(&self, limit: T, cache: &mut PairCache<T>) -> T {
+        let pose = self.pose();
+        let (radii, far) = (pose.radii(), pose.radii() + limit);
+        // To tell only whether shapes touch, the sign of the difference of squares will do.
+        let of_gap = |gap: Vec2<T>| match limit == T::ZERO {
+            true => gap.length_squared() - radii * radii,
+            false => gap.length() - radii,
+        };
+        match self.route() {
+            Route::Points => of_gap(pose.offset()),
+            Route::RectanglePoint(half) => of_gap(points::beyond_rectangle(half, pose.origin_b())),
+            Route::SegmentPoint(segment) => {
+                small::segment_and_point(&segment, &{ pose }).point.separation
+            }
+            Route::PolygonPoint(polygon) => {
+                small::polygon_and_point(polygon, &{ pose }).point.separation
+            }
+            Route::Segments(a, b) => splat::segments_distance(&a, &b, &{ pose }) - radii,
+            Route::Rectangles(a, b) if far == T::ZERO => boxes::separation(a, b, &{ pose }),
+            Route::Rectangles(a, b) => boxes::distance(a, b, &{ pose }) - radii,
+            // From the second query on, GJK's cache is quicker than any search from cold.
+            Route::Polygons(..) if limit == T::INFINITY && cache.is_reused() => {
+                general::distance(&{ *self.a }, &{ *self.b }, limit, cache)
+            }
+            Route::Polygons(a, b) => small::distance(a, b, &{ pose }, far) - radii,
+            Route::SmallCores => small::distance_of_cores(&{ *self.a }, &{ *self.b }, far) - radii,
+            Route::General => general::distance(&{ *self.a }, &{ *self.b }, limit, cache),
+        }
+    }
+
+    /// See [`witness`].
+    #[inline(always)]
+    pub(crate) fn witness(&self, margin: T, cache: &mut PairCache<T>) -> Witness<T> {
+        let pose = self.pose();
+        let witness = match self.route() {
+            Route::Points => points::circles(&pose),
+            Route::RectanglePoint(half) => {
+                pose.witness_of_point(points::rectangle(half, pose.origin_b()))
+            }
+            Route::SegmentPoint(segment) => small::segment_and_point(&segment, &{ pose }),
+            Route::PolygonPoint(polygon) => small::polygon_and_point(polygon, &{ pose }),
+            Route::Segments(a, b) => splat::segments_witness(&a, &b, &{ pose }),
+            Route::Rectangles(..) | Route::Polygons(..) | Route::SmallCores => {
+                self.manifold(check::finite_allowance(margin), cache).deepest()
+            }
+            Route::General => general::witness(&{ *self.a }, &{ *self.b }, margin, cache),
+        };
+        if self.is_swapped { witness.swapped_if(true) } else { witness }
+    }
+
+    /// Whether there is never more than one contact point, so that [`Ordered::witness`] will do.
+    #[inline(always)]
+    pub(crate) fn has_one_point(&self) -> bool {
+        matches!(self.b.kind, Kind::Point)
+    }
+
+    /// See [`manifold`]. A pair that [`has_one_point`](Self::has_one_point) takes the general path.
+    #[inline(always)]
+    pub(crate) fn manifold(&self, margin: T, cache: &mut PairCache<T>) -> RawManifold<T> {
+        let (pose, cached) = (self.pose(), &mut cache.reference);
+        match self.route() {
+            Route::Segments(a, b) => splat::segments_manifold(&a, &b, &pose, margin),
+            Route::Rectangles(a, b) => small::boxes_manifold(a, b, &pose, margin),
+            Route::Polygons(a, b) => small::manifold(a, b, &pose, margin, cached),
+            Route::SmallCores => {
+                small::manifold_of_cores(&{ *self.a }, &{ *self.b }, margin, cached)
+            }
+            _ if self.is_swapped => {
+                general::manifold(&{ *self.a }, &{ *self.b }, margin, cache).swapped_if(true)
+            }
+            _ => general::manifold(&{ *self.a }, &{ *self.b }, margin, cache),
+        }
+    }
+}
 
 /// The distance between the shapes if it is positive and at most `limit`. Otherwise a number on the
 /// same side of that range.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn distance<'a, T: Real>(
     a: &Convex<'a, T>,
     b: &Convex<'a, T>,
     limit: T,
     cache: &mut PairCache<T>,
 ) -> T {
-    let gap = match (&a.kind, &b.kind) {
-        (Kind::Point, Kind::Point) => b.pose.translation - a.pose.translation,
-        (Kind::Rectangle(half), Kind::Point) => {
-            points::beyond_rectangle(*half, a.pose.inv_apply(b.pose.translation))
-        }
-        (Kind::Point, Kind::Rectangle(half)) => {
-            points::beyond_rectangle(*half, b.pose.inv_apply(a.pose.translation))
-        }
-        _ => return routed_distance(&{ *a }, &{ *b }, limit, cache),
-    };
-    let radii = a.radius + b.radius;
-    // To tell only whether the shapes touch, the sign of the difference of squares will do.
-    if limit == T::ZERO { gap.length_squared() - radii * radii } else { gap.length() - radii }
+    Ordered::new(a, b).distance(limit, cache)
 }
 
 /// The closest or deepest points. If they are more than `margin` apart, only that is certain.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn witness<'a, T: Real>(
     a: &Convex<'a, T>,
     b: &Convex<'a, T>,
     margin: T,
     cache: &mut PairCache<T>,
 ) -> Witness<T> {
-    match (&a.kind, &b.kind) {
-        (Kind::Point, Kind::Point) => points::circles(&PairPose::of(a, b)),
-        _ => routed_witness(&{ *a }, &{ *b }, margin, cache),
-    }
+    Ordered::new(a, b).witness(margin, cache)
 }
 
 /// [`witness`] at any distance.
@@ -121,137 +191,20 @@ pub(crate) fn nearest<'a, T: Real>(
     b: &Convex<'a, T>,
     cache: &mut PairCache<T>,
 ) -> Witness<T> {
-    routed_witness(a, b, T::INFINITY, cache)
+    witness(a, b, T::INFINITY, cache)
 }
 
 /// The contact points. `margin` must be finite.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn manifold<'a, T: Real>(
     a: &Convex<'a, T>,
     b: &Convex<'a, T>,
     margin: T,
     cache: &mut PairCache<T>,
 ) -> RawManifold<T> {
-    routed_manifold(&{ *a }, &{ *b }, margin, cache)
-}
-
-#[inline(never)]
-fn routed_distance<'a, T: Real>(
-    a: &Convex<'a, T>,
-    b: &Convex<'a, T>,
-    limit: T,
-    cache: &mut PairCache<T>,
-) -> T {
     let pair = Ordered::new(a, b);
-    let pose = pair.pose();
-    let between_cores = match pair.route() {
-        Route::Segments(a, b) => segments::distance(*a, *b, pose.b_in_a()),
-        Route::Rectangles(a, b) => boxes::distance(*a, *b, pose.b_in_a(), pose.radii() + limit),
-        Route::SmallPolygons => return small_distance(a, b, limit, cache),
-        Route::General => return general::distance(pair.a, pair.b, limit, cache),
-        _ => return routed_witness(a, b, limit, cache).point.separation,
-    };
-    between_cores - pose.radii()
-}
-
-/// GJK measures a distance sooner than SAT and clipping do, but SAT is quicker at telling whether
-/// shapes are within a limit.
-#[inline(never)]
-fn small_distance<T: Real>(a: &Convex<T>, b: &Convex<T>, limit: T, cache: &mut PairCache<T>) -> T {
-    let (pose, mut scratch) = (PairPose::of(a, b), (None, None));
-    let (a, b) = (a.kind.as_small(&mut scratch.0), b.kind.as_small(&mut scratch.1));
-    if cache.simplex_len == 0 && limit < T::INFINITY {
-        let separation = sat::max_separation(a, b, pose.b_in_a());
-        let scale = a.reach + b.reach + pose.offset().taxicab_length();
-        let is_overlap = separation < -tolerance::roundings(tolerance::CERTAIN, scale);
-        if is_overlap | (separation > pose.radii() + limit) {
-            return separation - pose.radii();
-        }
+    match pair.has_one_point() {
+        true => RawManifold::of_one(witness(a, b, margin, cache)),
+        false => pair.manifold(margin, cache),
     }
-    Gjk::new().proximity_of_cores(a, b, &pose, limit, cache).lower
-}
-
-#[inline(never)]
-fn routed_witness<'a, T: Real>(
-    a: &Convex<'a, T>,
-    b: &Convex<'a, T>,
-    margin: T,
-    cache: &mut PairCache<T>,
-) -> Witness<T> {
-    let pair = Ordered::new(a, b);
-    let pose = pair.pose();
-    let witness = match pair.route() {
-        Route::Points => points::circles(&pose),
-        Route::SegmentPoint(segment) => {
-            pose.witness_of_point(points::segment(*segment, pose.origin_b()))
-        }
-        Route::RectanglePoint(half) => {
-            pose.witness_of_point(points::rectangle(*half, pose.origin_b()))
-        }
-        Route::PolygonPoint(polygon) => match points::polygon(polygon, pose.origin_b()) {
-            Some(closest) => pose.witness_of_point(closest),
-            None => general::witness(pair.a, pair.b, margin, &mut PairCache::default()),
-        },
-        Route::Segments(a, b) => splat::segments_witness(a, b, &pose),
-        Route::Rectangles(..) | Route::SmallPolygons => {
-            routed_manifold(a, b, check::finite_allowance(margin), cache).deepest()
-        }
-        Route::General => general::witness(pair.a, pair.b, margin, cache),
-    };
-    witness.swapped_if(pair.is_swapped)
-}
-
-#[inline(never)]
-fn routed_manifold<'a, T: Real>(
-    a: &Convex<'a, T>,
-    b: &Convex<'a, T>,
-    margin: T,
-    cache: &mut PairCache<T>,
-) -> RawManifold<T> {
-    let pair = Ordered::new(a, b);
-    match (pair.route(), &a.kind, &b.kind) {
-        (_, Kind::Point, _) | (_, _, Kind::Point) => {
-            RawManifold::of_one(routed_witness(a, b, margin, cache))
-        }
-        (Route::Segments(a, b), ..) => splat::segments_manifold(a, b, &pair.pose(), margin),
-        (Route::Rectangles(&half_a, &half_b), ..) => {
-            let pose = pair.pose();
-            splat::boxes_manifold(half_a, half_b, &pose, margin)
-                .unwrap_or_else(|| box_corners(half_a, half_b, &pose, margin))
-        }
-        (Route::SmallPolygons, a, b) => {
-            let mut scratch = (None, None);
-            let (a, b) = (a.as_small(&mut scratch.0), b.as_small(&mut scratch.1));
-            small_manifold(a, b, &pair.pose(), margin, &mut cache.reference)
-        }
-        (_, Kind::Polygon(core_a), Kind::Polygon(core_b)) => {
-            general::large_manifold([a, b], [core_a, core_b], margin, cache)
-        }
-        _ => general::manifold(pair.a, pair.b, margin, cache).swapped_if(pair.is_swapped),
-    }
-}
-
-/// The manifold of two small polygons: by SAT, or by GJK if corners are nearest.
-#[inline]
-pub(crate) fn small_manifold<T: Real>(
-    a: &SmallPolygon<T>,
-    b: &SmallPolygon<T>,
-    pose: &PairPose<T>,
-    margin: T,
-    cached: &mut CachedEdge,
-) -> RawManifold<T> {
-    sat::manifold(a, b, pose, margin, cached)
-        .unwrap_or_else(|| general::small_manifold(a, b, pose, margin))
-}
-
-/// The manifold of two boxes whose corners are nearest.
-#[inline(never)]
-pub(crate) fn box_corners<T: Real>(
-    half_a: Vec2<T>,
-    half_b: Vec2<T>,
-    pose: &PairPose<T>,
-    margin: T,
-) -> RawManifold<T> {
-    let (a, b) = (SmallPolygon::of_box(half_a), SmallPolygon::of_box(half_b));
-    general::small_manifold(&a, &b, pose, margin)
 }

@@ -10,9 +10,8 @@ use crate::buffers::clone_fields;
 use crate::cache::{CachedEdge, PairCache};
 use crate::compiled::compile_once;
 use crate::contact::{RawManifold, Witness};
-use crate::convex::Kind;
 use crate::math::{Real, check};
-use crate::pair;
+use crate::pair::Ordered;
 use crate::shape::{Placed, ShapeRef};
 
 // Without data for the points, nothing is left for a user's crate to compile.
@@ -66,16 +65,16 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
     pub fn update(&mut self, a: Placed<T>, b: Placed<T>, margin: T) {
         let margin = check::finite_allowance(margin);
         match (&a.0, &b.0) {
-            (ShapeRef::Convex(a), ShapeRef::Convex(b)) => match (&a.kind, &b.kind) {
-                (Kind::Point, _) | (_, Kind::Point) => {
-                    let witness = pair::witness(a, b, margin, &mut self.cache);
+            (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
+                let pair = Ordered::new(a, b);
+                if pair.has_one_point() {
+                    let witness = pair.witness(margin, &mut self.cache);
                     self.set_point(&witness, margin);
-                }
-                _ => {
-                    let manifold = pair::manifold(a, b, margin, &mut self.cache);
+                } else {
+                    let manifold = pair.manifold(margin, &mut self.cache);
                     self.set(&manifold, margin);
                 }
-            },
+            }
             (a, b) => {
                 self.single.len = 0;
                 self.parts = Some(PartManifolds::updated(self.parts.take(), *a, *b, margin));

@@ -5,7 +5,7 @@ use super::manifolds::Manifolds;
 use super::results::Contact;
 use crate::cache::PairCache;
 use crate::math::{Real, check};
-use crate::pair;
+use crate::pair::Ordered;
 use crate::shape::{Placed, ShapeRef};
 
 /// Whether two shapes overlap or touch. A one-sided chain counts from both sides.
@@ -46,7 +46,7 @@ impl<T: Real> PairCache<T> {
     pub fn intersects(&mut self, a: Placed<T>, b: Placed<T>) -> bool {
         match (&a.0, &b.0) {
             (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
-                pair::distance(a, b, T::ZERO, self) <= T::ZERO
+                Ordered::new(a, b).distance(T::ZERO, self) <= T::ZERO
             }
             (a, b) => concave::distance(*a, *b, T::ZERO) <= T::ZERO,
         }
@@ -57,7 +57,7 @@ impl<T: Real> PairCache<T> {
     pub fn distance(&mut self, a: Placed<T>, b: Placed<T>) -> T {
         match (&a.0, &b.0) {
             (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
-                pair::distance(a, b, T::INFINITY, self).vmax(T::ZERO)
+                Ordered::new(a, b).distance(T::INFINITY, self).vmax(T::ZERO)
             }
             (a, b) => concave::distance(*a, *b, T::GREATEST).vmax(T::ZERO),
         }
@@ -69,7 +69,7 @@ impl<T: Real> PairCache<T> {
         let margin = check::allowance(margin);
         match (&a.0, &b.0) {
             (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
-                let witness = pair::witness(a, b, margin, self);
+                let witness = Ordered::new(a, b).witness(margin, self);
                 let origins = [a.pose.translation, b.pose.translation];
                 (witness.point.separation <= margin).then(|| Contact::new(witness, origins, [0, 0]))
             }

@@ -9,7 +9,7 @@ use crate::fast::points;
 use crate::math::rows::row;
 use crate::math::simd::WIDTH;
 use crate::math::{Real, check};
-use crate::pair::{Ordered, Route};
+use crate::pair::{self, Ordered, Route};
 use crate::shape::{Placed, ShapeRef};
 use queue::{Kernel, Queue};
 
@@ -78,7 +78,7 @@ impl<'a, 'm, T: Real, M: ManifoldTarget<T> + ?Sized> Batch<'a, 'm, T, M> {
                 self.queues[Kernel::SegmentPoint as usize].set_cores(cores);
                 Kernel::SegmentPoint
             }
-            Route::RectanglePoint(&half) => {
+            Route::RectanglePoint(half) => {
                 self.queues[Kernel::RectanglePoint as usize].set_cores([row(half, half)]);
                 Kernel::RectanglePoint
             }
@@ -87,16 +87,20 @@ impl<'a, 'm, T: Real, M: ManifoldTarget<T> + ?Sized> Batch<'a, 'm, T, M> {
                 self.queues[Kernel::Segments as usize].set_cores(cores);
                 Kernel::Segments
             }
-            Route::Rectangles(&a, &b) => {
+            Route::Rectangles(a, b) => {
                 self.queues[Kernel::Rectangles as usize].set_cores([row(a, b)]);
                 Kernel::Rectangles
             }
-            Route::SmallPolygons => {
+            Route::Polygons(..) | Route::SmallCores => {
                 let kinds: [Kind<T>; 2] = [pair.a.kind, pair.b.kind];
                 self.queues[Kernel::Polygons as usize].set_polygons(kinds, *target.cached_edge());
                 Kernel::Polygons
             }
-            Route::PolygonPoint(_) | Route::General => {
+            Route::PolygonPoint(polygon) => {
+                let witness = pair::polygon_and_point(polygon, &pair.pose());
+                return target.set_point(&witness.swapped_if(pair.is_swapped), margin);
+            }
+            Route::General => {
                 return target.update_alone(&{ a }, &{ b }, margin);
             }
         };
@@ -122,21 +126,17 @@ impl<'a, 'm, T: Real, M: ManifoldTarget<T> + ?Sized> Batch<'a, 'm, T, M> {
     fn flush(&mut self, kernel: Kernel) {
         let queue = &mut self.queues[kernel as usize];
         queue.run(kernel);
+        let targets = self.targets[kernel as usize].iter_mut().map_while(Option::take).enumerate();
+        if matches!(kernel, Kernel::SegmentPoint | Kernel::RectanglePoint) {
+            return targets.for_each(|(lane, target)| {
+                target.set_point(&queue.witness(lane), queue.margin(lane))
+            });
+        }
         // A manifold that is read straight after it was written would stall on store forwarding.
         let manifolds: [_; WIDTH] = core::array::from_fn(|lane| queue.manifold(lane));
-        for (lane, target) in self.targets[kernel as usize].iter_mut().enumerate() {
-            let Some(target) = target.take() else { break };
-            match kernel {
-                Kernel::SegmentPoint | Kernel::RectanglePoint => {
-                    target.set_point(&queue.witness(lane), queue.margin(lane));
-                }
-                Kernel::Segments | Kernel::Rectangles | Kernel::Polygons => {
-                    target.set(&manifolds[lane], queue.margin(lane));
-                }
-            }
-            if kernel == Kernel::Polygons {
-                *target.cached_edge() = queue.cached_edge(lane);
-            }
+        for (lane, target) in targets {
+            target.set(&manifolds[lane], queue.margin(lane));
+            *target.cached_edge() = queue.cached_edge(lane);
         }
     }
 }

@@ -175,7 +175,7 @@ impl<T: Real> Queue<'_, T> {
                     let [a, b] = vectors(self.cores[0][lane]);
                     self.store_lane(
                         lane,
-                        pair::box_corners(a, b, &self.pose(lane), self.margin(lane)),
+                        pair::boxes_at_corners(a, b, &self.pose(lane), self.margin(lane)),
                     );
                 }
             }

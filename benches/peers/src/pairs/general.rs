@@ -12,12 +12,16 @@ use super::bodies::{self, Bodies, Body, Built};
 use super::figure::Kind;
 use super::scene::{Regime, Scene};
 use super::user_shapes::Oval;
-use super::{Answer, Entrant, Query, box2d, ours, parry, race};
+use super::{Answer, Entrant, Query, box2d, ours, parry, race, race_tolerating};
 use crate::harness::Race;
 use crate::report::Report;
 
 /// parry's EPA stops once its bounds are within this length (`epa2.rs`).
 const PARRY_EPA_TOLERANCE: f32 = 100.0 * f32::EPSILON;
+
+/// parry's EPA also stops when rounding makes a new edge seem nearer than the old. On the ellipse, 6%
+/// of its depths are then short by more than 0.001: less than the depth of our inner polytope.
+const PARRY_EPA_SHORTFALLS: f64 = 0.07;
 
 const POLYGONS: [Kind; 2] = [Kind::Octagons, Kind::ManySided];
 
@@ -133,7 +137,7 @@ fn depths<Ours: Convex, Theirs: Built + ParrySupportMap>(
         },
         |found: &Option<narrowphase::epa::Penetration<f32>>| found.map(|found| found.lower),
     );
-    race(ours, Query::Distance)
+    race_tolerating(PARRY_EPA_SHORTFALLS, ours, Query::Distance)
         .against(parry::gjk_contacts::<Theirs>(&scene))
         .against(parry::reused_epa_contacts::<Theirs>(&scene))
 }

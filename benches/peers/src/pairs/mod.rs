@@ -100,9 +100,14 @@ fn against_peers<'a>(ours: Entrant<'a>, scene: &Scene, query: Query) -> Race<'a,
 }
 
 fn race(ours: Entrant<'_>, query: Query) -> Race<'_, Vec<Answer>> {
+    race_tolerating(TOLERATED, ours, query)
+}
+
+/// A race in which this share of a peer's answers may differ from ours.
+fn race_tolerating(share: f64, ours: Entrant<'_>, query: Query) -> Race<'_, Vec<Answer>> {
     let compare = move |ours: &Vec<Answer>, theirs: &Vec<Answer>| {
         let differing = ours.iter().zip(theirs).filter(|&(&a, &b)| !query.agrees(a, b)).count();
-        if differing as f64 <= TOLERATED * PAIRS as f64 {
+        if differing as f64 <= share * PAIRS as f64 {
             Ok(differing)
         } else {
             Err(format!("{differing} of its {PAIRS} answers differ"))
