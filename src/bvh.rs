@@ -164,10 +164,7 @@ impl<T: Real> Bvh<T> {
         let PreparedProbe { min, max, slowness } = probe.prepared();
         let mut stack = SmallVec::<[Waiting<T>; STACK]>::new();
         with_simd!(simd => {
-            let slowness = match slowness {
-                Some(slowness) => Some(Vec2::splat(simd, slowness)),
-                None => None,
-            };
+            let slowness = slowness.map(#[inline(always)] |slowness| Vec2::splat(simd, slowness));
             let probe = PreparedProbe::<T::Wide<_>> { min: Vec2::splat(simd, min), max: Vec2::splat(simd, max), slowness };
             let mut child = 0;
             loop {

@@ -1,16 +1,13 @@
 //! Shapes that move: in a straight line, or turning as they go.
 
 use super::concave::{self, Sweep};
-use super::results::{Contact, Hit};
+use super::results::{Contact, Filter, Hit};
 use crate::compiled::compile_once;
 use crate::math::{Real, Vec2, check, tolerance};
 use crate::pair::{self, Cast, Context, Motion, MovingShape, RawHit};
 use crate::shape::{Placed, ShapeRef};
 
 compile_once!(cast_shape_where::<T>, time_of_impact_where::<T>);
-
-/// A test that a hit must pass to count. A concave shape may have several hits to offer.
-pub(crate) type HitFilter<'f, T> = Option<&'f dyn Fn(&Hit<T>) -> bool>;
 
 /// When `a`, moving by the cast, first meets `b`; `None` if not by `max_time`.
 ///
@@ -48,7 +45,7 @@ pub(crate) fn cast_shape_where<'a, T: Real>(
     cast: &Cast<T>,
     b: &Placed<'a, T>,
     max_time: T,
-    filter: HitFilter<T>,
+    filter: Filter<Hit<T>>,
 ) -> Option<Hit<T>> {
     let (max_time, accepts) =
         (check::finite_allowance(max_time), |hit: &Hit<T>| filter.is_none_or(|it| it(hit)));
@@ -99,7 +96,7 @@ pub(crate) fn time_of_impact_where<'a, T: Real>(
     b: &Placed<'a, T>,
     motion_b: &Motion<T>,
     max_time: T,
-    filter: HitFilter<T>,
+    filter: Filter<Hit<T>>,
 ) -> Option<Hit<T>> {
     let accepts = |hit: &Hit<T>| filter.is_none_or(|it| it(hit));
     let (velocity, max_time) =

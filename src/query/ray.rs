@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::concave;
-use super::results::{RayCrossing, RayHit};
+use super::results::{Filter, RayCrossing, RayHit};
 use crate::compiled::compile_once;
 use crate::math::{Ray, Real, check};
 use crate::pair::{self, RayEntry};
@@ -25,7 +25,7 @@ pub(crate) fn cast_ray_where<T: Real>(
     ray: &Ray<T>,
     shape: &Placed<T>,
     max_time: T,
-    accepts: Option<&dyn Fn(&RayHit<T>) -> bool>,
+    accepts: Filter<RayHit<T>>,
 ) -> Option<RayHit<T>> {
     let max_time = check::finite_allowance(max_time);
     let accepts =

@@ -6,6 +6,9 @@ use crate::contact::Witness;
 use crate::math::{Ray, Real, Vec2};
 use crate::pair::{HitKind, RayEntry};
 
+/// A test that a hit must pass to count. A concave shape may have several hits to offer.
+pub(crate) type Filter<'f, H> = Option<&'f dyn Fn(&H) -> bool>;
+
 /// Where two shapes are nearest, or overlap most. `point_b - point_a = distance * normal`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
