@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::list::List;
 use crate::Error;
-use crate::cache::{CachedEdge, EdgeId, PairCache};
+use crate::cache::{CachedEdge, CachedSimplex, EdgeId, PairCache};
 use crate::math::{Real, Vec2, check};
 use crate::query::{self, ContactId, ManifoldPoint, Manifolds};
 use crate::world::{self, ColliderHandle};
@@ -186,8 +186,14 @@ struct Cache<T> {
 
 impl<T: Real> Cache<T> {
     fn of(cache: &PairCache<T>) -> Self {
-        let used = cache.directions[..usize::from(cache.simplex_len)].iter();
-        let simplex = Simplex::Directions(List(used.map(|it| [it.x, it.y]).collect()));
+        let len = cache.simplex_len as usize;
+        let simplex = match &cache.simplex {
+            CachedSimplex::None => Simplex::Directions(List(Vec::new())),
+            CachedSimplex::Directions(all) => {
+                Simplex::Directions(List(all[..len].iter().map(|it| [it.x, it.y]).collect()))
+            }
+            CachedSimplex::Indices(all) => Simplex::Vertices(List(all[..len].to_vec())),
+        };
         let CachedEdge { id, is_worth_trying } = cache.reference;
         Self { simplex, edge: id.index, edge_on_b: id.is_on_b, try_edge: is_worth_trying }
     }
@@ -195,14 +201,21 @@ impl<T: Real> Cache<T> {
     fn build(&self) -> Result<PairCache<T>, Error> {
         let id = EdgeId { index: self.edge, is_on_b: self.edge_on_b };
         let reference = CachedEdge { id, is_worth_trying: self.try_edge };
-        let mut cache = PairCache { reference, ..PairCache::default() };
-        if let Simplex::Directions(List(saved)) = &self.simplex {
-            for (out, &direction) in cache.directions.iter_mut().zip(saved) {
-                *out = vector("directions", direction)?;
+        let (simplex, len) = match &self.simplex {
+            Simplex::Directions(List(saved)) => {
+                let mut directions = [Vec2::ZERO; 3];
+                for (out, &direction) in directions.iter_mut().zip(saved) {
+                    *out = vector("directions", direction)?;
+                }
+                (CachedSimplex::Directions(directions), saved.len())
             }
-            cache.simplex_len = saved.len() as u8;
-        }
-        Ok(cache)
+            Simplex::Vertices(List(saved)) => {
+                let indices = core::array::from_fn(|at| saved.get(at).copied().unwrap_or_default());
+                (CachedSimplex::Indices(indices), saved.len())
+            }
+        };
+        let simplex = if len == 0 { CachedSimplex::None } else { simplex };
+        Ok(PairCache { simplex, simplex_len: len as u32, reference })
     }
 }
 
