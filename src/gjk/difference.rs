@@ -99,8 +99,7 @@ pub(crate) struct OfPolygons<'a, T, O> {
 impl<'a, T: Real, O: Outline<T>> OfPolygons<'a, T, O> {
     #[inline(always)]
     pub(crate) fn new(a: &'a O, b: &'a O, b_in_a: Transform<T>) -> Self {
-        // Half the bound, as the numbers that a search meets are usually well below it.
-        let scale = (a.reach() + b.reach() + b_in_a.translation.taxicab_length()) * T::HALF;
+        let scale = a.reach() + b.reach() + b_in_a.translation.taxicab_length();
         Self { a, b, b_in_a, scale }
     }
 

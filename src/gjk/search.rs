@@ -71,9 +71,8 @@ impl<T: Real, K: Copy> Search<T, K> {
             let vertex = difference.support(direction);
             let separation = direction.unit.dot(vertex.gap);
             search.raise_lower(direction.unit, separation);
-            if search.upper() - separation
-                <= limits.tolerance.vmax(difference.roundings(tolerance::CONVERGED))
-            {
+            let tolerance = limits.tolerance.vmax(difference.roundings(tolerance::CONVERGED));
+            if search.upper() - separation <= tolerance || search.simplex.has(vertex.gap) {
                 break;
             }
             search.simplex.add(vertex);

@@ -50,6 +50,12 @@ impl<T: Real, K: Copy> Simplex<T, K> {
         })
     }
 
+    /// Whether a point or a segment has this vertex already.
+    #[inline(always)]
+    pub(super) fn has(&self, gap: Vec2<T>) -> bool {
+        gap == self.vertices[0].gap || gap == self.vertices[1].gap
+    }
+
     /// Takes in a vertex that lies nearer to the origin than the simplex, along its direction.
     #[inline(always)]
     pub(super) fn add(&mut self, new: Vertex<T, K>) {

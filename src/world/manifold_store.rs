@@ -124,7 +124,7 @@ impl<T: Real, D: Copy + Default> ManifoldList<T> for &mut [Manifolds<T, D>] {
     fn prefetch(&self, cells: &Cells) {
         each_bit(cells, |cell| {
             let Manifolds { single, cache, .. } = &self[cell];
-            black_box(single.len ^ single.parts[0] as u8 ^ cache.simplex_len);
+            black_box(u32::from(single.len) ^ single.parts[0] ^ cache.simplex_len);
         });
     }
 
