@@ -16,33 +16,33 @@ pub(crate) struct Closest<L> {
 
 impl<L: Lanes> Closest<L> {
     /// From the point of `b`, which fixes the point of `a`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn ending_at(on_b: Vec2<L>, normal: Vec2<L>, distance: L) -> Self {
         Self { normal, distance, on_a: on_b - normal * distance, on_b }
     }
 
     /// From the point of `a`, which fixes the point of `b`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn starting_at(on_a: Vec2<L>, normal: Vec2<L>, distance: L) -> Self {
         Self { normal, distance, on_a, on_b: on_a + normal * distance }
     }
 
     /// Between two vertices; along `fallback` if they coincide.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn between(on_a: Vec2<L>, on_b: Vec2<L>, fallback: Vec2<L>) -> Self {
         let gap = (on_b - on_a).polar(fallback);
         Self { normal: gap.direction, distance: gap.length, on_a, on_b }
     }
 
     /// With the roles of the shapes exchanged, in the same frame.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn swapped(self) -> Self {
         Self { normal: -self.normal, distance: self.distance, on_a: self.on_b, on_b: self.on_a }
     }
 }
 
 impl<L: Lanes> Select<L> for Closest<L> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self {
             normal: Vec2::select(mask, yes.normal, no.normal),
@@ -67,7 +67,7 @@ pub(crate) struct ContactPoint<L> {
 }
 
 impl<L: Lanes> ContactPoint<L> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn swapped_if(self, mask: L::Mask) -> Self {
         Self {
             offset_a: Vec2::select(mask, self.offset_b, self.offset_a),
@@ -78,7 +78,7 @@ impl<L: Lanes> ContactPoint<L> {
 }
 
 impl<L: Lanes> Select<L> for ContactPoint<L> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self {
             offset_a: Vec2::select(mask, yes.offset_a, no.offset_a),
@@ -93,7 +93,7 @@ impl<L: Lanes> Select<L> for ContactPoint<L> {
 const FEATURE_IDS: usize = 2048;
 
 /// The feature id of a polygon's edge. Edges that share one are too far apart to be confused.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn feature_id<T: Real>(index: usize) -> T {
     T::of(f64::from((index % FEATURE_IDS) as u16))
 }
@@ -103,7 +103,7 @@ pub(crate) fn feature_id<T: Real>(index: usize) -> T {
 ///
 /// An id does not say which edge was the reference, so it holds while a stack rests, and SAT needs
 /// no bias toward one shape.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn first_point_id<L: Lanes>(feature_a: L, feature_b: L) -> L {
     feature_a * feature_a.constant((2 * FEATURE_IDS) as f64) + (feature_b + feature_b)
 }
@@ -120,7 +120,7 @@ pub(crate) struct Witness<L> {
 
 impl<L: Lanes> Witness<L> {
     /// With the roles of the shapes exchanged where `mask` holds.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn swapped_if(self, mask: L::Mask) -> Self {
         let normal = Vec2::select(mask, -self.normal, self.normal);
         Self { normal, point: self.point.swapped_if(mask), ..self }
@@ -139,14 +139,14 @@ pub(crate) struct RawManifold<L> {
 }
 
 impl<L: Lanes> RawManifold<L> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn of_one(Witness { normal, point, converged }: Witness<L>) -> Self {
         let missing = ContactPoint { separation: point.id.constant(f64::INFINITY), ..point };
         Self { normal, points: [point, missing], converged }
     }
 
     /// From the two ends of a clipped edge. Where they coincide, only the deeper is kept.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn of_two(
         normal: Vec2<L>,
         [first, mut second]: [ContactPoint<L>; 2],
@@ -162,7 +162,7 @@ impl<L: Lanes> RawManifold<L> {
     }
 
     /// The point with the least separation.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn deepest(&self) -> Witness<L> {
         let Self { normal, points: [first, second], converged } = *self;
         let point = ContactPoint::select(second.separation.below(first.separation), second, first);
@@ -170,7 +170,7 @@ impl<L: Lanes> RawManifold<L> {
     }
 
     /// With the roles of the shapes exchanged where `mask` holds.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn swapped_if(self, mask: L::Mask) -> Self {
         let [first, second] = self.points;
         Self {
@@ -200,37 +200,37 @@ pub(crate) struct PairPose<L> {
 }
 
 impl<T: Real> PairPose<T> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn of(a: &Convex<T>, b: &Convex<T>) -> Self {
         Self { pose_a: a.pose, pose_b: b.pose, radius_a: a.radius, radius_b: b.radius }
     }
 }
 
 impl<L: Lanes> PairPose<L> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn b_in_a(&self) -> Transform<L> {
         self.pose_a.inv_mul(self.pose_b)
     }
 
     /// The origin of `b`, in `a`'s frame.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn origin_b(&self) -> Vec2<L> {
         self.pose_a.inv_apply(self.pose_b.translation)
     }
 
     /// From the origin of `a` to that of `b`, in the world.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn offset(&self) -> Vec2<L> {
         self.pose_b.translation - self.pose_a.translation
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn radii(&self) -> L {
         self.radius_a + self.radius_b
     }
 
     /// Turns the cores' answer to the world and adds the radii, last, so that they cost no digits.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn witness(&self, closest: Closest<L>) -> Witness<L> {
         let rotation = self.pose_a.rotation;
         let normal = rotation.apply(closest.normal);
@@ -244,7 +244,7 @@ impl<L: Lanes> PairPose<L> {
     }
 
     /// [`PairPose::witness`] when `b`'s core is its origin, which makes `b`'s offset exact.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn witness_of_point(&self, closest: Closest<L>) -> Witness<L> {
         let mut witness = self.witness(closest);
         witness.point.offset_b = -witness.normal * self.radius_b;

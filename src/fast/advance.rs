@@ -22,14 +22,14 @@ pub(crate) struct Parabola<L> {
 }
 
 impl<L: Lanes> Parabola<L> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn at(&self, time: L) -> L {
         self.height + time * (self.slope - self.bend * time * time.constant(0.5))
     }
 
     /// One over the positive root, which needs no special case where there is none. Underflow and
     /// cancellation can only make it larger.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn inverse_root(&self) -> L {
         let twice = self.height + self.height;
         let square = self.slope * self.slope + self.bend * twice + twice.constant(L::LEAST_SQUARE);
@@ -63,7 +63,7 @@ pub(crate) struct Approach<T> {
 impl<T: Real> Approach<T> {
     /// `normal` points from the carrier to the other, `offset` joins their centres, and `room` is
     /// the gap to be used up.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn new(
         carrier: &Spin<T>,
         other: &Spin<T>,
@@ -92,7 +92,7 @@ impl<T: Real> Approach<T> {
 /// A time in which two small, perhaps rounded polygons stay more than `slack` apart, judged by the
 /// edge with the greatest separation; `None` once that is within twice the slack. `cached` is left
 /// at that edge.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn time_step<T: Real, S: Simd>(
     simd: S,
     polygons: [&SmallPolygon<T>; 2],

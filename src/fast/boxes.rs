@@ -18,7 +18,7 @@ pub(crate) struct BoxAxes<L> {
 }
 
 impl<L: Lanes> BoxAxes<L> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn new(half_a: Vec2<L>, half_b: Vec2<L>, b_in_a: Transform<L>) -> Self {
         let Transform { translation: offset_in_a, rotation } = b_in_a;
         let offset_in_b = rotation.inv_apply(offset_in_a);
@@ -28,13 +28,13 @@ impl<L: Lanes> BoxAxes<L> {
     }
 
     /// The greatest separation: the signed distance if it is negative, and otherwise a lower bound.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn separation(&self) -> L {
         greater_part(self.along_a).vmax(greater_part(self.along_b))
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn greater_part<L: Lanes>(vector: Vec2<L>) -> L {
     vector.x.vmax(vector.y)
 }
@@ -56,7 +56,7 @@ pub(crate) fn distance<T: Real>(half_a: Vec2<T>, half_b: Vec2<T>, pose: &PairPos
 }
 
 /// The squared distance from a box to the nearest corner of another.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn nearest_corner<T: Real>(half: Vec2<T>, other: Vec2<T>, pose: Transform<T>) -> T {
     let (along, across) =
         (pose.rotation.x_axis() * other.x, pose.rotation.x_axis().left() * other.y);
@@ -69,7 +69,7 @@ fn nearest_corner<T: Real>(half: Vec2<T>, other: Vec2<T>, pose: Transform<T>) ->
 /// The clipped incident edge; `None` if the boxes of no lane can be within `margin`.
 ///
 /// A lane that is beyond the margin is exact, with ends that are infinitely far.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn clip<L: Lanes>(
     half_a: Vec2<L>,
     half_b: Vec2<L>,
@@ -89,7 +89,7 @@ pub(crate) fn clip<L: Lanes>(
 }
 
 /// The reference edge and the incident edge. "Own" is the box of the first, "other" of the second.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn facing_edges<L: Lanes>(
     half_a: Vec2<L>,
     half_b: Vec2<L>,
@@ -131,7 +131,7 @@ fn facing_edges<L: Lanes>(
 }
 
 /// The index of a box's edge, from its normal. Edges count counter-clockwise from the bottom one.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn edge_index<L: Lanes>(normal: Vec2<L>) -> L {
     (normal.y + normal.y.constant(1.0)) + (normal.x.vabs() - normal.x)
 }

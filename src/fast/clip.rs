@@ -47,20 +47,20 @@ pub(crate) struct ClippedEdge<L: Lanes> {
 
 impl<L: Lanes> EdgesInLine<L> {
     /// The separation of the cores along the reference edge's normal.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn separation(&self) -> L {
         self.incident[0].y.vmin(self.incident[1].y)
     }
 
     /// Whether a point at this `y` is as deep as the deepest, to rounding.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn is_deepest(&self, y: L) -> L::Mask {
         let slack = self.line.scale * y.constant(tolerance::SAME_DEPTH * L::PRECISION);
         y.at_most(self.separation() + slack)
     }
 
     /// Each end is cut from its own side, so that an end that is not cut keeps its bits.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn clip(&self) -> ClippedEdge<L> {
         let Self { line, span, incident: [right, left] } = *self;
         let (from, to) = (right.x.vmax(span[0]), left.x.vmin(span[1]));
@@ -76,7 +76,7 @@ impl<L: Lanes> EdgesInLine<L> {
 
 impl<L: Lanes> ClippedEdge<L> {
     /// The contact points at the two ends.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn manifold(&self, pose: &PairPose<L>, margin: L) -> RawManifold<L> {
         let Self { line, ends: [first, second], .. } = *self;
         let same_point = line.scale * margin.constant(tolerance::SAME_POINT * L::PRECISION);
@@ -112,7 +112,7 @@ impl<T: Real> ClippedEdge<T> {
 
 impl<L: Lanes> ReferenceLine<L> {
     /// The contact at a point of the incident edge.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn contact_point(&self, point: Vec2<L>, id: L, pose: &PairPose<L>) -> ContactPoint<L> {
         let Self { normal, outward, height, .. } = *self;
         let half = height.constant(0.5);
@@ -161,7 +161,7 @@ impl<L: Lanes> ClosestFeatures<L> {
     ///
     /// Each is reached by moving along the edges from the closest points, so that the least
     /// separation is exactly theirs, however steep an edge is.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn manifold(&self, pose: &PairPose<L>, margin: L) -> RawManifold<L> {
         let Self { closest, a, b, first_id } = *self;
         let mut first = self.range_end(closest.normal.right(), a.start, b.end, pose);
@@ -176,7 +176,7 @@ impl<L: Lanes> ClosestFeatures<L> {
     }
 
     /// Moves both points along `tangent` on their edges, until one reaches its edge's end.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn range_end(
         &self,
         tangent: Vec2<L>,

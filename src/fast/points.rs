@@ -6,7 +6,7 @@ use crate::math::simd::{WIDTH, Wide, with_baseline_simd};
 use crate::math::{Lanes, Real, Select, Vec2};
 
 /// Two circles, without leaving the world's orientation. Concentric ones part upward.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn circles<T: Real>(pose: &PairPose<T>) -> Witness<T> {
     let gap = pose.offset().polar(Vec2::Y);
     let point = ContactPoint {
@@ -19,7 +19,7 @@ pub(crate) fn circles<T: Real>(pose: &PairPose<T>) -> Witness<T> {
 }
 
 /// A segment, and a point in its frame.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn segment<L: Lanes>(edge: Edge<L>, point: Vec2<L>) -> Closest<L> {
     let zero = point.x.constant(0.0);
     let is_before = edge.normal.cross(point - edge.start).below(zero);
@@ -33,7 +33,7 @@ pub(crate) fn segment<L: Lanes>(edge: Edge<L>, point: Vec2<L>) -> Closest<L> {
 }
 
 /// A box, and a point in its frame.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Closest<L> {
     let zero = point.x.constant(0.0);
     let excess = point.vabs() - half;
@@ -44,7 +44,7 @@ pub(crate) fn rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Closest<L> {
 }
 
 /// How far a point is outside a box along each of its axes.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn beyond_rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Vec2<L> {
     let zero = point.x.constant(0.0);
     (point.vabs() - half).vmax(Vec2::new(zero, zero))

@@ -16,7 +16,7 @@ pub(crate) enum Crossing<T> {
 }
 
 /// Measures from the line's nearest approach, which keeps its digits however far the ray starts.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn circle<T: Real>(radius: T, ray: Ray<T>) -> Crossing<T> {
     let ahead = ray.direction.polar(Vec2::ZERO);
     if ray.origin.length_squared() <= radius * radius || ahead.direction == Vec2::ZERO {
@@ -33,7 +33,7 @@ pub(crate) fn circle<T: Real>(radius: T, ray: Ray<T>) -> Crossing<T> {
 }
 
 /// The slab test.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn rectangle<T: Real>(half: Vec2<T>, ray: Ray<T>) -> Crossing<T> {
     match ray.slab_entry(half) {
         None => Crossing::Miss,

@@ -38,7 +38,7 @@ pub(crate) struct Clipping<L: Lanes> {
 
 impl<T: Real> EdgePair<T> {
     /// Finds the incident edge. The index of the reference edge may be out of range.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn new<O: Outline<T>>(a: &O, b: &O, id: EdgeId, pose: &PairPose<T>) -> Self {
         let on_a = !id.is_on_b;
         let [reference, incident] = in_order(on_a, a, b);
@@ -65,13 +65,13 @@ impl<T: Real> EdgePair<T> {
 }
 
 /// The two as given, or exchanged. It has no branch, as either shape is as likely to be first.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn in_order<V: Copy>(as_given: bool, first: V, second: V) -> [V; 2] {
     [select_unpredictable(as_given, first, second), select_unpredictable(as_given, second, first)]
 }
 
 impl<L: Lanes> EdgePair<L> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(crate) fn clip(&self, pose: &PairPose<L>) -> Clipping<L> {
         let Self { reference, incident, centers, normal, outward, first_id } = *self;
         // The normal goes to the world and to the incident frame, so that no vertex need move.
@@ -106,7 +106,7 @@ impl<L: Lanes> EdgePair<L> {
 }
 
 /// A vector's parts to the left, looking from `a` toward `b`, and along the outward `normal`.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn resolve<L: Lanes>(vector: Vec2<L>, normal: Vec2<L>, outward: L) -> Vec2<L> {
     Vec2::new(normal.cross(vector) * outward, normal.dot(vector))
 }
@@ -116,7 +116,7 @@ fn resolve<L: Lanes>(vector: Vec2<L>, normal: Vec2<L>, outward: L) -> Vec2<L> {
 /// That is so if the cores are apart. Otherwise, the reference edge makes an edge of the Minkowski
 /// difference, and `between_centers` is a point inside. If the triangle that they span holds the
 /// disc around the origin that reaches that edge, no other edge can be nearer.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn is_best_axis<L: Lanes>(edges: &EdgesInLine<L>, between_centers: Vec2<L>) -> L::Mask {
     let (EdgesInLine { span, incident: [right, left], .. }, gap) = (*edges, edges.separation());
     // If the edges are parallel, both ends are deepest, and the triangle has a wider base.
@@ -129,7 +129,7 @@ fn is_best_axis<L: Lanes>(edges: &EdgesInLine<L>, between_centers: Vec2<L>) -> L
 }
 
 /// Whether the origin is more than `distance` to the left of the line from `from` to `to`.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn clears_origin<L: Lanes>(from: Vec2<L>, to: Vec2<L>, distance: L) -> L::Mask {
     from.cross(to - from).above(distance * (to - from).taxicab_length())
 }

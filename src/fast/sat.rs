@@ -21,7 +21,7 @@ pub(super) struct Separations<W> {
 }
 
 impl<T: Real, W: Wide<Scalar = T>> Separations<W> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn new(
         simd: W::Simd,
         a: &SmallPolygon<T>,
@@ -34,13 +34,13 @@ impl<T: Real, W: Wide<Scalar = T>> Separations<W> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn max(&self) -> T {
         self.of_a.vmax(self.of_b).reduce_max()
     }
 
     /// The first edge whose lane reaches `value`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn edge_with(&self, value: T) -> EdgeId {
         let (on_a, on_b) =
             (self.of_a.first_lane_at_least(value), self.of_b.first_lane_at_least(value));
@@ -52,7 +52,7 @@ impl<T: Real, W: Wide<Scalar = T>> Separations<W> {
 /// How far `other`, which is at `pose` in the polygon's frame, stays beyond each of its edges.
 ///
 /// The normals go to the other's frame, so that its vertices are used as they lie in memory.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn beyond_edges<T: Real, W: Wide<Scalar = T>>(
     simd: W::Simd,
     polygon: &SmallPolygon<T>,
@@ -70,7 +70,7 @@ fn beyond_edges<T: Real, W: Wide<Scalar = T>>(
     lowest + normals.dot(Vec2::splat(simd, pose.translation) - vertices)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn lowest_of_four<T: Real, W: Wide<Scalar = T>>(
     simd: W::Simd,
     normals: Vec2<W>,
@@ -90,7 +90,7 @@ fn lowest_of_four<T: Real, W: Wide<Scalar = T>>(
 ///
 /// Polygons that are apart are nearest at a vertex of one. Trying every vertex against every edge
 /// has no branch to guess wrong, which makes it faster than GJK at this size.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn distance<T: Real, S: Simd>(
     simd: S,
     a: &SmallPolygon<T>,
@@ -111,7 +111,7 @@ pub(crate) fn distance<T: Real, S: Simd>(
 }
 
 /// For each edge of a polygon, the squared distance to the nearest vertex of `other`.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn squared_distances<T: Real, W: Wide<Scalar = T>>(
     simd: W::Simd,
     polygon: &SmallPolygon<T>,
@@ -141,7 +141,7 @@ fn squared_distances<T: Real, W: Wide<Scalar = T>>(
 ///
 /// The edge is worth trying next time if it has been the reference of a shallow contact, no more
 /// than `far` apart, twice in a row. A failed guess costs more than a good one saves.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn find_reference_edge<T: Real, S: Simd>(
     simd: S,
     a: &SmallPolygon<T>,
@@ -160,7 +160,7 @@ pub(crate) fn find_reference_edge<T: Real, S: Simd>(
 }
 
 /// The manifold of two small polygons; `None` if corners are nearest, which SAT cannot measure.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn manifold<T: Real, S: Simd>(
     simd: S,
     a: &SmallPolygon<T>,

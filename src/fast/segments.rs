@@ -10,7 +10,7 @@ use crate::math::{Lanes, Mask, Select, Transform, Vec2};
 ///
 /// It starts at the point of `b` nearest to the line of `a`, projects that onto `a`, and measures
 /// back to `b`. If they are almost parallel the first point is ill-defined, but hardly matters.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn distance<L: Lanes>(a: Edge<L>, b: Edge<L>, b_in_a: Transform<L>) -> L {
     let b = b.transformed(b_in_a);
     let (start, end) = (a.coordinates(b.start), a.coordinates(b.end));
@@ -28,7 +28,7 @@ pub(super) fn distance<L: Lanes>(a: Edge<L>, b: Edge<L>, b_in_a: Transform<L>) -
 }
 
 /// The manifold of two capsules; `None` if those of no lane are within `margin`.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn manifold<L: Lanes>(
     a: Edge<L>,
     b: Edge<L>,
@@ -41,7 +41,7 @@ pub(crate) fn manifold<L: Lanes>(
 }
 
 /// The closest points of two segments, each in its own frame, and the edges that hold them.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn closest_features<L: Lanes>(
     a: Edge<L>,
     b: Edge<L>,
@@ -72,7 +72,7 @@ struct Axis<L> {
 
 impl<L: Lanes> Axis<L> {
     /// The better of the two normals of `segment`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn across(segment: Edge<L>, other: Edge<L>) -> Self {
         let (start, end) = (segment.coordinates(other.start).y, segment.coordinates(other.end).y);
         let (right, left) = (start.vmin(end), -start.vmax(end));
@@ -85,7 +85,7 @@ impl<L: Lanes> Axis<L> {
 ///
 /// Every choice is made by the sign of a length along an edge. That stays right when the edges are
 /// almost in line, where the distances that one could compare are equal to rounding.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn closest_of_edges<L: Lanes>(reference: Edge<L>, incident: Edge<L>) -> Closest<L> {
     let (normal, zero) = (reference.normal, reference.normal.x.constant(0.0));
 

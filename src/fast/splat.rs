@@ -16,7 +16,7 @@ use crate::math::{Lanes, Mask, Real, Rotation, Transform, Vec2};
 compile_once!(segments_distance::<T>, segments_manifold::<T>, segments_witness::<T>);
 
 /// The manifold of two boxes; `None` if corners are nearest, which SAT cannot measure.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn boxes_manifold<T: Real, S: Simd>(
     simd: S,
     half_a: Vec2<T>,
@@ -77,7 +77,7 @@ pub(crate) fn segments_witness<T: Real>(
 }
 
 /// [`ClippedEdge::manifold`].
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn clipped_manifold<T: Real, S: Simd>(
     simd: S,
     clipped: &ClippedEdge<T>,
@@ -102,17 +102,17 @@ pub(super) fn clipped_manifold<T: Real, S: Simd>(
 struct Splatter<L: Splat>(L::Simd);
 
 impl<L: Splat<Scalar: Real>> Splatter<L> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn scalar(self, value: L::Scalar) -> L {
         L::splat(self.0, value)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn vec2(self, vector: Vec2<L::Scalar>) -> Vec2<L> {
         Vec2::new(self.scalar(vector.x), self.scalar(vector.y))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn edge(self, edge: &Edge<L::Scalar>) -> Edge<L> {
         Edge {
             start: self.vec2(edge.start),
@@ -121,13 +121,13 @@ impl<L: Splat<Scalar: Real>> Splatter<L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn transform(self, pose: Transform<L::Scalar>) -> Transform<L> {
         let rotation = Rotation::from_x_axis(self.vec2(pose.rotation.x_axis()));
         Transform { translation: self.vec2(pose.translation), rotation }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn pair_pose(self, pose: &PairPose<L::Scalar>) -> PairPose<L> {
         PairPose {
             pose_a: self.transform(pose.pose_a),
@@ -138,7 +138,7 @@ impl<L: Splat<Scalar: Real>> Splatter<L> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn extract_point<L: Splat>(point: ContactPoint<L>) -> ContactPoint<L::Scalar> {
     ContactPoint {
         offset_a: point.offset_a.map(L::extract),
@@ -148,7 +148,7 @@ fn extract_point<L: Splat>(point: ContactPoint<L>) -> ContactPoint<L::Scalar> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn extract<L: Splat>(manifold: RawManifold<L>) -> RawManifold<L::Scalar> {
     let RawManifold { normal, points: [first, second], converged } = manifold;
     let points = [extract_point(first), extract_point(second)];

@@ -48,7 +48,7 @@ struct Window<W> {
 }
 
 impl<W: Wide> Window<W> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn new(gap: W, closing_speed: W) -> Self {
         let (zero, never) = (gap.constant(0.0), gap.constant(f64::INFINITY));
         let time = gap / closing_speed;

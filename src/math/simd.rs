@@ -15,8 +15,8 @@ pub const WIDTH: usize = 8;
 /// AVX2 and SSE2: further levels would add compile time and little speed.
 ///
 /// An unoptimised build gives each inlined operation its own stack, and a kernel would take
-/// megabytes. So the small operations of this folder force inlining only if the build is
-/// `optimized`, which `build.rs` finds out.
+/// megabytes. So a kernel's steps and operations force inlining only if the build is `optimized`,
+/// which `build.rs` finds out.
 macro_rules! with_simd {
     ($simd:ident => $body:expr) => {{
         #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
