@@ -120,8 +120,7 @@ pub fn ricochet<T: Real>(solid: &Solid<T>, dice: &mut Dice) -> Verdict {
 /// Entries and exits take turns, and between them the ray is inside or outside as they say.
 pub fn crossings<T: Real>(solid: &Solid<T>, dice: &mut Dice) -> Verdict {
     let shot = Shot::any(solid, dice);
-    let all: Vec<_> =
-        query::ray_crossings(shot.ray, solid.placed(), T::one()).into_iter().collect();
+    let all: Vec<_> = query::ray_crossings(shot.ray, solid.placed(), T::one()).collect();
     let times: Vec<_> = all.iter().map(|crossing| crossing.time.to_double()).collect();
     require!(
         times.is_sorted() && times.iter().all(|t| (0.0..=1.0).contains(t)),
