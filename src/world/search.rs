@@ -67,6 +67,9 @@ pub(super) struct Search<'w, T: Real> {
 /// A test of a hit, and of the collider that it is on.
 type HitTest<'a, T> = dyn Fn(&Hit<T>, Placed<T>) -> bool + 'a;
 
+/// Takes a hit and the collider that it is on, and returns a new limit on the time.
+type HitVisitor<'a, T> = dyn FnMut(ColliderHit<Hit<T>>, Placed<T>) -> T + 'a;
+
 /// How the shape of a query moves.
 #[derive(Clone, Copy)]
 pub(super) enum Path<T: Real> {
@@ -270,13 +273,13 @@ impl<T: Real> Search<'_, T> {
 
 /// Moving shapes.
 impl<T: Real> Search<'_, T> {
-    /// Visits the hit on each collider. `visit` returns a new limit on the time.
+    /// Visits the hit on each collider.
     fn along_path(
         &self,
         shape: Placed<T>,
         path: Path<T>,
         max_time: T,
-        visit: &mut dyn FnMut(ColliderHit<Hit<T>>, Placed<T>) -> T,
+        visit: &mut HitVisitor<T>,
     ) {
         let max_time = check::allowance(max_time);
         let (bounds, velocity, allowed_depth) = match path {
