@@ -195,9 +195,11 @@ impl<T: Real> Search<'_, T> {
             )
         };
         let is_neighbour = |&slot: &u32| {
+            let shape = || registry.get(slot).placed();
+            // Its shape is in the processor's cache by now, and its box in the broadphase is not.
             slot != first.collider.0.slot
-                && registry.boxes.get(slot).is_some_and(|bounds| bounds.contains_point(point))
-                && landing().touches(self.registry.get(slot).placed())
+                && Bounds::of(shape()).grown(T::ZERO).contains_point(point)
+                && landing().touches(shape())
         };
         if count > visited.len() || visited[..count].iter().any(is_neighbour) {
             self.correct_ray_hit(&ray, &mut first);
@@ -274,13 +276,7 @@ impl<T: Real> Search<'_, T> {
 /// Moving shapes.
 impl<T: Real> Search<'_, T> {
     /// Visits the hit on each collider.
-    fn along_path(
-        &self,
-        shape: Placed<T>,
-        path: Path<T>,
-        max_time: T,
-        visit: &mut HitVisitor<T>,
-    ) {
+    fn along_path(&self, shape: Placed<T>, path: Path<T>, max_time: T, visit: &mut HitVisitor<T>) {
         let max_time = check::allowance(max_time);
         let (bounds, velocity, allowed_depth) = match path {
             Path::Straight(cast) => {
