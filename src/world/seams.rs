@@ -76,6 +76,11 @@ impl<'a, T: Real> Landing<'a, T> {
         let is_shared = is_on_face
             && face.dot(self.velocity) < T::ZERO
             && (probe(self.collider, face)?.distance - (reach - depth)).vabs() <= rounding;
-        is_shared.then_some(face)
+        // Colliders that overlap have no seam, even where their surfaces cross at a shallow angle.
+        let is_flush = || {
+            query::contact(self.collider, neighbour, T::ZERO)
+                .is_none_or(|it| it.distance >= -rounding)
+        };
+        (is_shared && is_flush()).then_some(face)
     }
 }

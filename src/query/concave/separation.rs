@@ -23,7 +23,10 @@ pub(crate) fn distance<'a, T: Real>(a: ShapeRef<'a, T>, b: ShapeRef<'a, T>, limi
     let touching = pair.touching();
     pair.search(&near, limit.vmax(touching), &mut |own, other, limit| {
         let cache = &mut PairCache::default();
-        least = pair::distance(&own.convex, &other.convex, limit, cache).vmin(least);
+        // An edge that was stretched over a seam has its end a little off its line. The witness
+        // measures from the line, as `contact` does.
+        let gap = pair::witness(&own.convex, &other.convex, limit, cache).point.separation;
+        least = gap.vmin(least);
         if least <= T::ZERO { stop() } else { least.vmin(limit) }
     });
     let is_sunk =
