@@ -44,6 +44,7 @@ mod saved;
 mod shape;
 
 pub mod broadphase;
+pub mod debug;
 pub mod epa;
 pub mod geometry;
 pub mod gjk;

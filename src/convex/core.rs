@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::edge::{Edge, IndexedEdge};
-use super::outline::Outline;
+use super::perimeter::Perimeter;
 use super::small_polygon::SmallPolygon;
 use super::support_map::{Core, Kind};
 use crate::compiled::compile_once;

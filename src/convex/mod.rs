@@ -3,7 +3,7 @@
 mod core;
 mod edge;
 mod enclosing;
-mod outline;
+mod perimeter;
 mod placed;
 mod polygon;
 mod small_polygon;
@@ -11,7 +11,7 @@ mod support_map;
 
 pub(crate) use edge::{Edge, IndexedEdge};
 pub(crate) use enclosing::{enclosing_core, enclosing_polygon, local_corners};
-pub(crate) use outline::Outline;
+pub(crate) use perimeter::Perimeter;
 pub use placed::BoundingCircle;
 pub(crate) use placed::Convex;
 pub(crate) use polygon::{PolygonCore, pseudo_angle};

@@ -2,7 +2,7 @@
 
 use nalgebra::Point2;
 
-use super::outline::Outline;
+use super::perimeter::Perimeter;
 use super::support_map::{Kind, SupportMap};
 use crate::math::{Aabb, Real, Transform, Vec2, check};
 

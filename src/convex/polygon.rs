@@ -5,7 +5,7 @@ use alloc::{boxed::Box, vec::Vec};
 use nalgebra::Point2;
 
 use super::edge::Edge;
-use super::outline::Outline;
+use super::perimeter::Perimeter;
 use super::small_polygon::SmallPolygon;
 use crate::compiled::compile_once;
 use crate::math::{Lanes, Real, Vec2};
@@ -19,7 +19,7 @@ const SECTOR_OVERLAP: f64 = 2e-6;
 /// The most sectors. Each must be much wider than [`SECTOR_OVERLAP`].
 const MAX_SECTORS: usize = 1 << 18;
 
-/// The vertices of a convex polygon in the order of an [`Outline`], and their edges' normals.
+/// The vertices of a convex polygon in the order of a [`Perimeter`], and their edges' normals.
 #[repr(C)]
 pub(crate) struct PolygonCore<T: Real> {
     /// Meaningful only if [`PolygonCore::is_small`].
@@ -74,7 +74,7 @@ impl<T: Real> PolygonCore<T> {
         self.small.len() > 0
     }
 
-    /// [`Outline::support_index`] for a large polygon: the table leaves only a few edges to test.
+    /// [`Perimeter::support_index`] for a large polygon: the table leaves only a few edges to test.
     #[inline(always)]
     fn look_up_support(&self, direction: Vec2<T>) -> usize {
         let place = pseudo_angle(direction).narrow() * self.sectors_per_quadrant;
@@ -96,7 +96,7 @@ impl<T: Real> PolygonCore<T> {
     }
 }
 
-impl<T: Real> Outline<T> for PolygonCore<T> {
+impl<T: Real> Perimeter<T> for PolygonCore<T> {
     #[inline(always)]
     fn len(&self) -> usize {
         self.normals.len()

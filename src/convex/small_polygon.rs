@@ -4,13 +4,13 @@ use core::array::from_fn;
 use core::hint::select_unpredictable;
 
 use super::edge::Edge;
-use super::outline::Outline;
+use super::perimeter::Perimeter;
 use crate::math::simd::{WIDTH, Wide, with_baseline_simd};
 use crate::math::{Lanes, Mask, Real, Vec2};
 
 /// Vertices and the normals of the edges that start at them, one in each lane.
 ///
-/// The order is that of an [`Outline`]. Lanes past the last vertex go round the polygon again, so
+/// The order is that of a [`Perimeter`]. Lanes past the last vertex go round the polygon again, so
 /// that a search over all lanes needs no mask.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
@@ -123,7 +123,7 @@ impl<T: Real> SmallPolygon<T> {
     }
 }
 
-impl<T: Real> Outline<T> for SmallPolygon<T> {
+impl<T: Real> Perimeter<T> for SmallPolygon<T> {
     #[inline(always)]
     fn len(&self) -> usize {
         self.count.into()

@@ -9,7 +9,7 @@ use fearless_simd::Simd;
 use super::sat::Separations;
 use crate::cache::CachedEdge;
 use crate::contact::PairPose;
-use crate::convex::{Outline, SmallPolygon};
+use crate::convex::{Perimeter, SmallPolygon};
 use crate::math::simd::Wide;
 use crate::math::{Lanes, Real, Vec2};
 

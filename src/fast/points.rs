@@ -1,7 +1,7 @@
 //! Closed forms for a point or a circle against a circle, a capsule, a box or a small polygon.
 
 use crate::contact::{Closest, ContactPoint, PairPose, Witness};
-use crate::convex::{Edge, Outline, SmallPolygon};
+use crate::convex::{Edge, Perimeter, SmallPolygon};
 use crate::math::simd::{WIDTH, Wide, with_baseline_simd};
 use crate::math::{Lanes, Real, Select, Vec2};
 

@@ -1,6 +1,6 @@
 //! Closed forms for a ray against a circle, a box or a small polygon, in the shape's frame.
 
-use crate::convex::{Outline, SmallPolygon};
+use crate::convex::{Perimeter, SmallPolygon};
 use crate::math::simd::{Wide, with_simd};
 use crate::math::{Lanes, Mask, Ray, Real, Vec2};
 

@@ -8,7 +8,7 @@ use core::hint::select_unpredictable;
 use super::clip::{ClippedEdge, EdgesInLine, ReferenceLine};
 use crate::cache::EdgeId;
 use crate::contact::{PairPose, feature_id, first_point_id};
-use crate::convex::Outline;
+use crate::convex::Perimeter;
 use crate::math::{Lanes, Real, Rotation, Select, Vec2};
 
 /// The reference edge and the incident edge, each in its own polygon's frame.
@@ -39,7 +39,7 @@ pub(crate) struct Clipping<L: Lanes> {
 impl<T: Real> EdgePair<T> {
     /// Finds the incident edge. The index of the reference edge may be out of range.
     #[cfg_attr(optimized, inline(always))]
-    pub(crate) fn new<O: Outline<T>>(a: &O, b: &O, id: EdgeId, pose: &PairPose<T>) -> Self {
+    pub(crate) fn new<P: Perimeter<T>>(a: &P, b: &P, id: EdgeId, pose: &PairPose<T>) -> Self {
         let on_a = !id.is_on_b;
         let [reference, incident] = in_order(on_a, a, b);
         let outward = [-T::ONE, T::ONE][usize::from(on_a)];

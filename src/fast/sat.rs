@@ -6,7 +6,7 @@ use super::reference_edge::EdgePair;
 use super::splat;
 use crate::cache::{CachedEdge, EdgeId};
 use crate::contact::{PairPose, RawManifold};
-use crate::convex::{Outline, SmallPolygon};
+use crate::convex::{Perimeter, SmallPolygon};
 use crate::math::simd::{WIDTH, Wide};
 use crate::math::{Lanes, Real, Rotation, Transform, Vec2, tolerance};
 

@@ -81,19 +81,19 @@ impl Span {
 }
 
 /// An edge of a boundary. The solid is on its left.
-#[cfg(feature = "union")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct DirectedEdge {
     pub(crate) start: Vec2<f64>,
     pub(crate) end: Vec2<f64>,
 }
 
-#[cfg(feature = "union")]
 impl DirectedEdge {
+    #[cfg(feature = "union")]
     pub(crate) fn all_of(ring: &[Vec2<f64>]) -> impl Iterator<Item = Self> {
         ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&start, &end)| Self { start, end })
     }
 
+    #[cfg(feature = "union")]
     pub(crate) fn span(self) -> Span {
         Span::between(self.start, self.end)
     }
@@ -108,6 +108,7 @@ impl DirectedEdge {
     }
 
     /// By how much the winding number grows across the edge, going up.
+    #[cfg(feature = "union")]
     pub(crate) fn sign(self) -> i32 {
         if self.is_rightward() { 1 } else { -1 }
     }

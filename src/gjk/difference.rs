@@ -2,7 +2,7 @@
 
 use crate::cache::CachedSimplex;
 use crate::contact::Closest;
-use crate::convex::{Kind, Outline};
+use crate::convex::{Kind, Perimeter};
 use crate::math::{Real, Transform, Vec2, check, tolerance};
 
 /// The set of all `b - a`, in `a`'s frame. The cores overlap if it holds the origin, and otherwise
@@ -89,16 +89,16 @@ fn zero<T: Real>() -> Vec2<T> {
 }
 
 /// The difference of two polygons. A vertex is remembered by its index in each.
-pub(crate) struct OfPolygons<'a, T, O> {
-    a: &'a O,
-    b: &'a O,
+pub(crate) struct OfPolygons<'a, T, P> {
+    a: &'a P,
+    b: &'a P,
     b_in_a: Transform<T>,
     scale: T,
 }
 
-impl<'a, T: Real, O: Outline<T>> OfPolygons<'a, T, O> {
+impl<'a, T: Real, P: Perimeter<T>> OfPolygons<'a, T, P> {
     #[inline(always)]
-    pub(crate) fn new(a: &'a O, b: &'a O, b_in_a: Transform<T>) -> Self {
+    pub(crate) fn new(a: &'a P, b: &'a P, b_in_a: Transform<T>) -> Self {
         let scale = a.reach() + b.reach() + b_in_a.translation.taxicab_length();
         Self { a, b, b_in_a, scale }
     }
@@ -113,7 +113,7 @@ impl<'a, T: Real, O: Outline<T>> OfPolygons<'a, T, O> {
     }
 }
 
-impl<T: Real, O: Outline<T>> Difference<T> for OfPolygons<'_, T, O> {
+impl<T: Real, P: Perimeter<T>> Difference<T> for OfPolygons<'_, T, P> {
     type Key = [u32; 2];
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 use crate::cache::{CachedEdge, EdgeId, PairCache};
 use crate::compiled::compile_once;
 use crate::contact::{Closest, PairPose, RawManifold, Witness};
-use crate::convex::{Convex, Edge, IndexedEdge, Kind, Outline, PolygonCore};
+use crate::convex::{Convex, Edge, IndexedEdge, Kind, Perimeter, PolygonCore};
 use crate::epa::Epa;
 use crate::fast::clip::ClosestFeatures;
 use crate::fast::reference_edge::EdgePair;

@@ -3,7 +3,7 @@
 use crate::cache::{CachedEdge, PairCache};
 use crate::compiled::compile_once;
 use crate::contact::{Closest, PairPose, RawManifold, Witness};
-use crate::convex::{Convex, Edge, Outline, SmallPolygon};
+use crate::convex::{Convex, Edge, Perimeter, SmallPolygon};
 use crate::epa::Epa;
 use crate::fast::clip::ClosestFeatures;
 use crate::fast::{points, sat, splat};

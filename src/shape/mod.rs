@@ -7,7 +7,6 @@ mod convex_polygon;
 mod ellipse;
 mod half_plane;
 mod mass;
-#[cfg(feature = "union")]
 mod outline;
 mod placed;
 mod primitives;
@@ -28,6 +27,7 @@ pub use half_plane::HalfPlane;
 pub use mass::MassProperties;
 #[cfg(feature = "union")]
 pub(crate) use outline::outline_of;
+pub(crate) use outline::{Tracing, trace};
 pub(crate) use placed::ShapeRef;
 pub use placed::{Place, Placed};
 pub use primitives::{Capsule, Circle, Point, Rectangle, Segment};

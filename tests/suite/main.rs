@@ -9,6 +9,7 @@ mod character;
 mod editing;
 mod engine_types;
 mod geometry;
+mod outlines;
 mod planning;
 mod pyramid;
 #[cfg(feature = "testing")]

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 
 use super::fill::Scalar;
 use super::noding::{Noder, Piece, add_up};
-use super::rings::{LinkedEdge, link};
+use super::{LinkedEdge, link};
 use crate::Error;
 use crate::bvh::Bvh;
 use crate::geometry::predicates::left_to_right;

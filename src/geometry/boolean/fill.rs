@@ -8,7 +8,7 @@ use i_overlay::core::simplify::Simplify;
 use i_overlay::i_float::int::point::IntPoint;
 
 use super::noding::{Noder, Piece};
-use super::rings::rings_of;
+use super::rings_of;
 use crate::Error;
 use crate::geometry::MAX_VERTICES;
 use crate::geometry::decompose::oriented_boundary;

@@ -6,9 +6,8 @@
 mod edit;
 mod fill;
 mod noding;
-mod rings;
 
+pub(crate) use super::rings::{LinkedEdge, link, rings_of};
 pub(crate) use edit::{EdgeIndex, Operation, edit};
 pub use fill::FillRule;
 pub(crate) use fill::{Scalar, boundary_of, fill, fill_simplified, merge};
-pub(crate) use rings::{LinkedEdge, link, rings_of};

@@ -1,14 +1,15 @@
-//! From loose edges that share their vertices, to neighbours and rings.
+//! From loose edges that share their vertices, to neighbours, paths and rings.
 
 use alloc::vec;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use crate::geometry::predicates::{left_to_right, turn};
-use crate::geometry::span::DirectedEdge;
+use super::predicates::{left_to_right, turn};
+use super::span::DirectedEdge;
 use crate::math::Vec2;
 
 /// An edge, and the far ends of the edges before and after it.
+#[cfg(feature = "union")]
 pub(crate) struct LinkedEdge {
     pub(crate) previous: Vec2<f64>,
     pub(crate) edge: DirectedEdge,
@@ -49,6 +50,7 @@ fn around_start(a: DirectedEdge, b: DirectedEdge) -> Ordering {
 
 /// Finds each edge's neighbours, and makes one edge of those that go straight on where nothing else
 /// touches them. `context` has the other edges of the boundary that share a vertex with these.
+#[cfg(feature = "union")]
 pub(crate) fn link(mut edges: Vec<DirectedEdge>, context: &[DirectedEdge]) -> Vec<LinkedEdge> {
     edges.extend(context);
     let graph = Graph::new(edges);
@@ -81,25 +83,43 @@ pub(crate) fn link(mut edges: Vec<DirectedEdge>, context: &[DirectedEdge]) -> Ve
     (0..edges.len()).filter(is_first).map(linked).collect()
 }
 
-/// The rings that closed edges make, without their straight vertices. The same boundary always
-/// gives the same list, in whatever order its edges come.
-pub(crate) fn rings_of(edges: Vec<DirectedEdge>) -> Vec<Vec<Vec2<f64>>> {
+/// The paths that edges make, without their straight vertices. A closed one ends at its start. The
+/// same edges always give the same list, in whatever order they come.
+pub(crate) fn paths_of(edges: Vec<DirectedEdge>) -> Vec<Vec<Vec2<f64>>> {
     let graph = Graph::new(edges);
-    let (mut rings, mut is_used) = (Vec::new(), vec![false; graph.0.len()]);
-    for first in 0..graph.0.len() {
-        let (mut ring, mut index) = (Vec::new(), Some(first).filter(|&first| !is_used[first]));
+    let all = 0..graph.0.len();
+    let (mut is_used, mut is_successor) = (vec![false; all.len()], vec![false; all.len()]);
+    for next in all.clone().filter_map(|index| graph.successors(index).next()) {
+        is_successor[next] = true;
+    }
+    let mut paths = Vec::new();
+    // An open path is followed from its first edge, so that it stays in one piece.
+    for first in all.clone().filter(|&index| !is_successor[index]).chain(all) {
+        let (mut path, mut index) = (Vec::new(), Some(first).filter(|&first| !is_used[first]));
         while let Some(here) = index {
             is_used[here] = true;
             let DirectedEdge { start, end } = graph.0[here];
-            if ring.last().is_none_or(|&corner| turn(corner, start, end) != 0.0) {
-                ring.push(start);
+            let goes_straight = |corner| {
+                turn(corner, start, end) == 0.0 && (start - corner).dot(end - start) >= 0.0
+            };
+            if !path.last().copied().is_some_and(goes_straight) {
+                path.push(start);
             }
             let next = graph.successors(here).find(|&next| next == first || !is_used[next]);
             index = next.filter(|&next| next != first);
+            path.extend(index.is_none().then_some(end));
         }
-        if !ring.is_empty() {
-            rings.push(ring);
+        if !path.is_empty() {
+            paths.push(path);
         }
     }
+    paths
+}
+
+/// [`paths_of`] closed edges, without the repeated last vertex.
+#[cfg(feature = "union")]
+pub(crate) fn rings_of(edges: Vec<DirectedEdge>) -> Vec<Vec<Vec2<f64>>> {
+    let mut rings = paths_of(edges);
+    rings.iter_mut().for_each(|ring| ring.truncate(ring.len() - 1));
     rings
 }

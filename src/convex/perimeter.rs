@@ -11,7 +11,7 @@ use crate::math::{Real, Vec2};
 /// chain* that runs left to right, and then an *upper chain* that runs back. Neither chain turns by
 /// more than half a circle, so along one the edges first rise in a given direction and then fall.
 /// That keeps searches safe from rounding, even on slivers.
-pub(crate) trait Outline<T: Real> {
+pub(crate) trait Perimeter<T: Real> {
     /// The number of vertices. There are two or more: a point is a segment of no length.
     fn len(&self) -> usize;
     fn vertex(&self, index: usize) -> Vec2<T>;
