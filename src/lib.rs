@@ -58,7 +58,7 @@ pub mod world;
 pub use cache::PairCache;
 pub use convex::{BoundingCircle, Core, SupportEdge, SupportMap};
 pub use error::{Argument, Error, RingEdge};
-pub use math::{Aabb, IntoPoint, Pose, Ray, Real};
+pub use math::{Aabb, FromPoint, IntoPoint, Pose, Ray, Real};
 pub use nalgebra;
 pub use shape::{
     Capsule, Chain, Circle, Compound, CompoundPart, ConvexPolygon, CustomShape, Ellipse, HalfPlane,
@@ -80,9 +80,9 @@ pub mod prelude {
         BodyHandle, Collider, ColliderHandle, CollisionWorld, ContactKey, Event, Groups, SweptHit,
     };
     pub use crate::{
-        Aabb, Capsule, Chain, Circle, Compound, ConvexPolygon, Ellipse, Error, HalfPlane,
-        PairCache, Place, Placed, Point, Polygon, Pose, Ray, Real, Rectangle, Segment, Shape,
-        Sides, SupportMap, Tile, TileMap,
+        Aabb, Capsule, Chain, Circle, Compound, ConvexPolygon, Ellipse, Error, FromPoint,
+        HalfPlane, PairCache, Place, Placed, Point, Polygon, Pose, Ray, Real, Rectangle, Segment,
+        Shape, Sides, SupportMap, Tile, TileMap,
     };
     #[cfg(feature = "union")]
     pub use crate::{FillRule, MultiPolygon};

@@ -18,6 +18,7 @@ struct Physics;
 #[doc = include_str!("../docs/limits.md")]
 struct Limits;
 
+#[cfg(feature = "glam033")]
 #[doc = include_str!("../docs/engines.md")]
 struct Engines;
 

@@ -1,4 +1,4 @@
-//! The forms in which points and vectors come in.
+//! The forms in which points and vectors come in and go out.
 
 use nalgebra::{Point2, Vector2};
 
@@ -6,10 +6,19 @@ use super::{Real, Vec2};
 
 /// Two coordinates: `[x, y]`, nalgebra's `Point2` or `Vector2`, or a reference to one of them.
 ///
-/// The `mint` feature adds mint's `Point2` and `Vector2`. The trait is sealed.
+/// The `mint` feature adds mint's `Point2` and `Vector2`. The features `glam027`, `glam032` and
+/// `glam033` add `Vec2` and `DVec2` of that version of glam. The trait is sealed.
 pub trait IntoPoint<T: Real>: Coordinates<T> {}
 
 impl<T: Real, P: Coordinates<T>> IntoPoint<T> for P {}
+
+/// The way back from [`IntoPoint`]: each of its types, made from any other.
+///
+/// With a glam feature, `Vec2::from_point(contact.normal)` is a result as glam's vector.
+pub trait FromPoint<T: Real>: IntoPoint<T> {
+    /// The same two coordinates.
+    fn from_point(point: impl IntoPoint<T>) -> Self;
+}
 
 /// The private half of [`IntoPoint`].
 pub trait Coordinates<T: Real>: Copy {
@@ -24,23 +33,47 @@ impl<T: Real, P: Coordinates<T>> Coordinates<T> for &P {
     }
 }
 
+impl<T: Real> Coordinates<T> for Vec2<T> {
+    #[inline(always)]
+    fn into_vec2(self) -> Vec2<T> {
+        self
+    }
+}
+
+/// Both traits for a type that converts to and from `[x, y]`.
 macro_rules! coordinates {
-    ($type:ty, $value:ident => $vec2:expr) => {
-        impl<T: Real> Coordinates<T> for $type {
+    (<$($generic:ident)?> $type:ty, $scalar:ty, $value:ident => $vec2:expr) => {
+        impl<$($generic: Real)?> Coordinates<$scalar> for $type {
             #[inline(always)]
-            fn into_vec2(self) -> Vec2<T> {
+            fn into_vec2(self) -> Vec2<$scalar> {
                 let $value = self;
                 $vec2
             }
         }
+
+        impl<$($generic: Real)?> FromPoint<$scalar> for $type {
+            #[inline]
+            fn from_point(point: impl IntoPoint<$scalar>) -> Self {
+                let Vec2 { x, y } = point.into_vec2();
+                [x, y].into()
+            }
+        }
+    };
+    ($feature:literal, $glam:ident) => {
+        #[cfg(feature = $feature)]
+        coordinates!(<> $glam::Vec2, f32, vector => Vec2::new(vector.x, vector.y));
+        #[cfg(feature = $feature)]
+        coordinates!(<> $glam::DVec2, f64, vector => Vec2::new(vector.x, vector.y));
     };
 }
 
-coordinates!(Vec2<T>, vec2 => vec2);
-coordinates!([T; 2], array => Vec2::new(array[0], array[1]));
-coordinates!(Point2<T>, point => point.into());
-coordinates!(Vector2<T>, vector => vector.into());
+coordinates!(<T> [T; 2], T, array => Vec2::new(array[0], array[1]));
+coordinates!(<T> Point2<T>, T, point => point.into());
+coordinates!(<T> Vector2<T>, T, vector => vector.into());
 #[cfg(feature = "mint")]
-coordinates!(mint::Point2<T>, point => Vec2::new(point.x, point.y));
+coordinates!(<T> mint::Point2<T>, T, point => Vec2::new(point.x, point.y));
 #[cfg(feature = "mint")]
-coordinates!(mint::Vector2<T>, vector => Vec2::new(vector.x, vector.y));
+coordinates!(<T> mint::Vector2<T>, T, vector => Vec2::new(vector.x, vector.y));
+coordinates!("glam027", glam027);
+coordinates!("glam032", glam032);
+coordinates!("glam033", glam);

@@ -14,7 +14,7 @@ mod transform;
 mod vec2;
 
 pub use aabb::Aabb;
-pub use into_point::IntoPoint;
+pub use into_point::{FromPoint, IntoPoint};
 pub(crate) use lanes::{Lanes, Mask, Select};
 pub use pose::Pose;
 pub use ray::Ray;

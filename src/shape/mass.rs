@@ -9,7 +9,7 @@ use nalgebra::Point2;
 
 use crate::Error;
 use crate::convex::Edge;
-use crate::math::{Pose, Real, Transform, Vec2, check};
+use crate::math::{IntoPoint, Pose, Real, Transform, Vec2, check};
 
 /// How a shape is spread out. A shape gives its own at density 1, and those of a body's colliders
 /// can be added up.
@@ -57,8 +57,8 @@ impl<T: Real> MassProperties<T> {
     }
 
     /// The moment of inertia about a point, such as a hinge, by the parallel axis theorem.
-    pub fn inertia_about(&self, point: Point2<T>) -> T {
-        let offset = Vec2::from(point) - Vec2::from(self.centroid);
+    pub fn inertia_about(&self, point: impl IntoPoint<T>) -> T {
+        let offset = point.into_vec2() - Vec2::from(self.centroid);
         (self.inertia + self.area * offset.length_squared()).vmin(T::GREATEST)
     }
 

@@ -66,3 +66,35 @@ fn mint_points_and_vectors() -> Result<(), Error> {
     assert_eq!(normal, mint::Vector2 { x: 0.0, y: 1.0 });
     Ok(())
 }
+
+macro_rules! glam_vectors {
+    ($feature:literal, $test:ident, $glam:ident) => {
+        #[cfg(feature = $feature)]
+        #[test]
+        fn $test() -> Result<(), Error> {
+            use $glam::{DVec2, Vec2};
+            assert_goes_in(Vec2::new)?;
+            let Contact { point_a, normal, .. } = contact()?;
+            assert_eq!(Vec2::from_point(point_a), Vec2::new(1.0, 2.0));
+            assert_eq!(Vec2::from_point(normal), Vec2::Y);
+            let precise = DVec2::new(0.1, -1e-60);
+            assert_eq!(DVec2::from_point(Pose::from_translation(precise)?.translation()), precise);
+            assert_eq!(Point2::from_point(precise), Point2::new(0.1, -1e-60));
+            assert!(Pose::from_translation(Vec2::NAN).is_err());
+            Ok(())
+        }
+    };
+}
+
+glam_vectors!("glam027", macroquads_vectors, glam027);
+glam_vectors!("glam032", bevys_vectors, glam032);
+glam_vectors!("glam033", rapiers_vectors, glam);
+
+#[cfg(all(feature = "glam032", feature = "glam033"))]
+#[test]
+fn results_go_into_newer_glams() -> Result<(), Error> {
+    let Contact { point_a, normal, .. } = contact()?;
+    assert_eq!([glam032::vec2(1.0, 2.0), glam032::Vec2::Y], [point_a.into(), normal.into()]);
+    assert_eq!([glam::vec2(1.0, 2.0), glam::Vec2::Y], [point_a.into(), normal.into()]);
+    Ok(())
+}
