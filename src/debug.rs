@@ -169,6 +169,8 @@ impl<T: Real> Outline<T> {
 
     /// The rest, which is not to be filled: points, segments, chains, one-way tiles and a
     /// half-plane's line. Each has at least two points.
+    ///
+    /// A compound with parts or gaps as thin as rounding may have some of its boundary here too.
     pub fn paths(&self) -> &[Vec<Point2<T>>] {
         &self.paths
     }

@@ -1,0 +1,43 @@
+// Loads the crate, and runs the tab that the address names.
+//
+// A tab has `draw()`, and may have `tick(seconds)`, which is called for each frame of the screen.
+
+import { load } from "./crate.js";
+import { $, attempt, showError } from "./page.js";
+import { Pairs } from "./pairs.js";
+import { Pile } from "./pile.js";
+import { Planner } from "./planner.js";
+
+const TABS = { pairs: Pairs, pile: Pile, planner: Planner };
+const opened = {};
+let tab;
+
+function open() {
+  const name = Object.keys(TABS).find((name) => location.hash === `#${name}`) ?? "pairs";
+  for (const main of document.querySelectorAll("main")) main.hidden = main.id !== name;
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+  scrollTo(0, 0);
+  attempt(() => {
+    tab = opened[name] ??= new TABS[name]();
+    tab.draw();
+  });
+}
+
+function tick(before, now) {
+  requestAnimationFrame((next) => tick(now, next));
+  try {
+    tab?.tick?.((now - before) / 1000);
+  } catch (error) {
+    showError(error.message);
+  }
+}
+
+try {
+  await load().finally(() => ($("loading").hidden = true));
+  open();
+  addEventListener("hashchange", open);
+  addEventListener("resize", () => attempt(() => tab.draw()));
+  requestAnimationFrame((now) => tick(now, now));
+} catch (error) {
+  showError(`The crate did not load. It needs WebAssembly with SIMD. ${error.message}`);
+}

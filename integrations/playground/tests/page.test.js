@@ -1,0 +1,190 @@
+// Uses each tab with a mouse on a desktop, and by touch on a phone. Numbers are held to closed forms.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { after, before, test } from "node:test";
+import { DESKTOP, PHONE, Site } from "./browser.js";
+
+const [BLUE, ORANGE, EARTH, YELLOW] = ["#2a6db0", "#c9741a", "#d9cfbd", "#f8dd9a"];
+
+const site = new Site();
+before(() => site.start());
+after(() => site.stop());
+
+function onDesktop(name, tab, use) {
+  test(name, () => site.visit(tab, DESKTOP, use));
+}
+
+function onBoth(name, tab, use) {
+  onDesktop(name, tab, use);
+  test(`${name}, on a phone`, () => site.visit(tab, PHONE, use));
+}
+
+function assertNear(found, expected, tolerance = 1e-3) {
+  assert(Math.abs(found - expected) <= tolerance, `${found} is not ${expected}`);
+}
+
+onBoth("every tab fits the screen and is not stretched", "pairs", async ({ page }) => {
+  for (const tab of ["Pairs", "Pile", "Planner"]) {
+    await page.click(`nav >> text=${tab}`);
+    const canvases = page.locator(`#${tab.toLowerCase()} canvas`);
+    await canvases.first().waitFor();
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
+    for (const ratio of await canvases.evaluateAll((all) => all.map((it) => it.height / it.clientHeight / devicePixelRatio))) {
+      assertNear(ratio, 1, 0.01);
+    }
+  }
+});
+
+onBoth("a shape is dragged and turned", "pairs", async (visitor) => {
+  const { page } = visitor;
+  await page.click("text=Resting");
+  await visitor.type("#shape-a", { kind: "Circle", radius: "0.5", position: "-1.5, 0.5" });
+  await visitor.type("#shape-b", { kind: "Rectangle", half_extents: "0.8, 0.4", position: "0.5, 0.5" });
+  assertNear(await visitor.number("#distance"), 2 - 0.5 - 0.8);
+  assert.equal(await visitor.text("#normal"), "1.000, 0.000");
+
+  const box = await visitor.see("#pairs-world", ORANGE);
+  const pixels = (box.bottom - box.top - 1) / 0.8;
+  const center = [box.left + 0.8 * pixels, box.middle[1]];
+  await visitor.drag([box.right - 8, center[1]], [center[0], center[1] - 70]);
+  assertNear(Number(await page.inputValue("#shape-b [name=degrees]")), 90, 3);
+  assertNear(await visitor.number("#distance"), 2 - 0.5 - 0.4, 0.01);
+
+  await visitor.drag(center, [center[0] - 1.4 * pixels, center[1]]);
+  assertNear(await visitor.number("#distance"), 1.1 - 1.4, 0.06);
+  assert.equal(await visitor.text("#manifold"), "1 point");
+});
+
+onBoth("the steps go through GJK and EPA to the depth", "pairs", async (visitor) => {
+  await visitor.type("#shape-a", { kind: "Rectangle", half_extents: "2, 1", position: "0, 0", degrees: "0" });
+  await visitor.type("#shape-b", { half_extents: "1, 1", position: "0.5, 1.75", degrees: "0" });
+  assert.equal(await visitor.text("#manifold"), "2 points");
+  const titles = [await visitor.text("#step-title")];
+  while ((await visitor.text("#next")) !== "Replay") {
+    await visitor.page.click("#next");
+    titles.push(await visitor.text("#step-title"));
+  }
+  assert.match(titles.join(), /GJK starts.*caught the origin.*EPA.*The answer$/);
+  assert.equal(await visitor.text("#step-bounds"), "distance = −0.250");
+});
+
+/** The answers for every two kinds of shape, at seeded poses. This runs in the page. */
+async function answersForAllKinds(rounds) {
+  const [{ ask }, { KINDS }] = await Promise.all([import("./crate.js"), import("./editor.js")]);
+  let seed = 1;
+  const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+  // Whole numbers and right angles make ties and touches.
+  const pose = (round) => {
+    const [x, y, turns] = [3 * random(), 3 * random(), 4 * random()].map(round % 2 ? Math.floor : Number);
+    return { position: `${x}, ${y}`, degrees: `${90 * turns}` };
+  };
+  const kinds = Object.entries(KINDS).map(([kind, fields]) => ({ kind, ...fields }));
+  const answer = (a, b, round) =>
+    ask({ pair: { a: { ...a, ...pose(round) }, b: { ...b, ...pose(round) }, margin: "0.5", tolerance: 1e-3 } });
+  const answers = kinds.flatMap((a) => kinds.flatMap((b) => Array.from({ length: rounds }, (_, it) => answer(a, b, it))));
+  return JSON.stringify(answers);
+}
+
+onDesktop("every step brackets the distance, and asks for a farthest point", "pairs", async ({ page }) => {
+  const answers = JSON.parse(await page.evaluate(answersForAllKinds, 12));
+  const searches = answers.filter(({ steps }) => steps.length);
+  assert(searches.some(({ steps }) => steps.some(({ phase }) => phase === "epa")));
+  for (const { steps, distance, coreDifference, test } of searches) {
+    const outline = [...coreDifference.rings, ...coreDifference.paths].flat();
+    const asked = [];
+    for (const { lower, upper, probes, corners } of steps) {
+      assert((lower ?? -Infinity) <= distance + 1e-9 && distance <= upper + 1e-9, test);
+      assert(corners.every(([x, y]) => asked.some((it) => Math.hypot(it[0] - x, it[1] - y) < 1e-9)), test);
+      for (const { direction, point } of probes) {
+        const height = ([x, y]) => x * direction[0] + y * direction[1];
+        assertNear(height(point), Math.max(...outline.map(height)));
+        asked.push(point);
+      }
+    }
+    assertNear(steps.at(-1).lower, distance);
+  }
+});
+
+onDesktop("the copied tests pass outside the browser", "pairs", async ({ page }) => {
+  await page.fill("#margin", "inf");
+  await page.click("#copy");
+  await page.waitForSelector("text=Copied");
+  const copied = await page.evaluate(() => navigator.clipboard.readText());
+  const tests = [copied, ...JSON.parse(await page.evaluate(answersForAllKinds, 1)).map(({ test }) => test)];
+
+  const root = new URL("../../../", import.meta.url);
+  const cwd = new URL("target/playground/copied/", root);
+  mkdirSync(new URL("src", cwd), { recursive: true });
+  copyFileSync(new URL("Cargo.lock", root), new URL("Cargo.lock", cwd));
+  const manifest = ["[workspace]", "[package]", 'name = "copied"', 'edition = "2024"', "[profile.dev]", "debug = false"];
+  writeFileSync(new URL("Cargo.toml", cwd), [...manifest, "[dependencies]", 'narrowphase.path = "../../.."'].join("\n"));
+  writeFileSync(new URL("src/lib.rs", cwd), tests.map((code, index) => `mod case_${index} {\n${code}}\n`).join(""));
+  const report = execFileSync("cargo", ["test", "--quiet", "--lib"], { cwd, encoding: "utf8" });
+  assert.match(report, new RegExp(` ${tests.length} passed`));
+});
+
+onBoth("bad input shows the crate's error until it is mended", "pairs", async (visitor) => {
+  const { page } = visitor;
+  const assertError = async (pattern) => assert.match(await page.locator("#error:visible").textContent(), pattern);
+  await page.click("text=Bad input");
+  await assertError(/^Shape A: the polygon is concave at vertex 2/);
+  assert(await page.isDisabled("#copy"));
+  await visitor.type("#shape-a", { vertices: "[[0, 0], [1, 0],\r\n\r\n[0, 1], [0, 0]]" });
+  assert(await page.isHidden("#error"));
+  for (const [radius, pattern] of [
+    ["-1", /^Shape B: radius must be between 0.* but is -1/],
+    ["NaN", /radius must be finite/],
+    ["1e30", /radius must be between/],
+    ["", /radius needs one number/],
+    ["<b>big</b>", /"<b>big<\/b>", which is not a number/],
+  ]) {
+    await visitor.type("#shape-b", { radius });
+    await assertError(pattern);
+  }
+  for (const radius of ["1e18", "1e-300", "0", "1"]) {
+    await visitor.type("#shape-b", { radius });
+    assert(await page.isHidden("#error"), await visitor.text("#error"));
+  }
+  // The view follows two points that are far away and on top of each other.
+  for (const editor of ["#shape-a", "#shape-b"]) await visitor.type(editor, { kind: "Point", position: "1e17, 1e17" });
+  assert.equal(await visitor.number("#distance"), 0);
+});
+
+onBoth("the pile lands, is timed, and its ground is dug and built", "pile", async (visitor) => {
+  const { page } = visitor;
+  assert.equal(await visitor.number("#body-count"), 2000);
+  await page.selectOption("#bodies", "500");
+  await visitor.until("#touching-count", /\d{3}/);
+  await page.click("#pause");
+  for (const stage of ["update", "solve", "draw"]) assert((await visitor.number(`#time-${stage}`)) > 0);
+
+  const ground = await visitor.see("#pile-world", EARTH);
+  const width = ground.right - ground.left;
+  const stroke = [0.2, 0.7].map((share) => [ground.left + share * width, ground.bottom - 0.25 * width]);
+  await visitor.drag(...stroke);
+  const dug = await visitor.see("#pile-world", EARTH);
+  assert(dug.count < 0.95 * ground.count);
+  await page.check("[value=build]");
+  await visitor.see("#pile-world", EARTH).then(({ bottom }) => stroke.forEach((end) => (end[1] += bottom - ground.bottom)));
+  await visitor.drag(...stroke);
+  assert((await visitor.see("#pile-world", EARTH)).count > 0.98 * ground.count);
+});
+
+onBoth("the robot is dragged, and its space changes as it turns", "planner", async (visitor) => {
+  await visitor.type("#robot", { position: "6.65, 5.2", degrees: "90" });
+  assertNear(await visitor.number("#clearance"), 1.3 / 2 - 0.4);
+  assert.deepEqual([await visitor.text("#collides"), await visitor.text("#is-blocked")], ["is free", "is in the clear"]);
+  const upright = await visitor.see("#planner-space", YELLOW);
+  await visitor.page.fill("#heading", "0");
+  assert.deepEqual([await visitor.text("#collides"), await visitor.text("#is-blocked")], ["collides", "is in the yellow"]);
+  assert(Math.abs((await visitor.see("#planner-space", YELLOW)).count / upright.count - 1) > 0.02);
+
+  await visitor.type("#robot", { position: "6.5, 3" });
+  const robot = await visitor.see("#planner-world", BLUE);
+  await visitor.drag([robot.left + 8, robot.middle[1]], [robot.left + 8, robot.middle[1] - 25]);
+  const [x, y] = (await visitor.page.inputValue("#robot [name=position]")).split(",").map(Number);
+  assert(x === 6.5 && y > 3.4);
+  assertNear(await visitor.number("#clearance"), 5 - y - 0.4);
+});
