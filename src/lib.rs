@@ -77,7 +77,8 @@ pub mod prelude {
         self, Cast, Contact, Hit, HitKind, Manifold, ManifoldPoint, Manifolds, Motion, RayHit,
     };
     pub use crate::world::{
-        BodyHandle, Collider, ColliderHandle, CollisionWorld, ContactKey, Event, Groups, SweptHit,
+        BodyHandle, Character, CharacterStep, Collider, ColliderHandle, CollisionWorld, ContactKey,
+        Event, Groups, Response, SlideHit, SweptHit,
     };
     pub use crate::{
         Aabb, Capsule, Chain, Circle, Compound, ConvexPolygon, Ellipse, Error, FromPoint,

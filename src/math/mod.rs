@@ -21,4 +21,4 @@ pub use ray::Ray;
 pub(crate) use real::Float;
 pub use real::Real;
 pub(crate) use transform::{Rotation, Transform};
-pub(crate) use vec2::Vec2;
+pub(crate) use vec2::{Polar, Vec2};

@@ -3,6 +3,7 @@
 //! Binary formats know fields and variants only by position, so every order in this folder is part
 //! of the format.
 
+mod character;
 mod contacts;
 mod form;
 mod kind;

@@ -77,7 +77,7 @@ pub(crate) struct ColliderData<T: Real> {
     pub(crate) is_enabled: bool,
     pub(super) is_one_way: bool,
     /// If it is one-way, a unit vector in the shape's frame. Otherwise zero.
-    direction: Vec2<T>,
+    pub(super) direction: Vec2<T>,
     pub(crate) is_swept: bool,
 }
 

@@ -23,6 +23,7 @@
 mod bodies;
 mod bounds;
 mod by_slot;
+mod character;
 mod collider;
 mod collision_world;
 mod contact;
@@ -30,6 +31,7 @@ mod edits;
 mod filter;
 mod handle;
 mod manifold_store;
+mod mover;
 mod narrow;
 mod pair_map;
 mod pairs;
@@ -47,12 +49,14 @@ mod terrain;
 #[cfg(feature = "serde")]
 pub(crate) mod storage {
     pub(crate) use super::bodies::Member;
+    pub(crate) use super::character::{Footing, MAX_NEIGHBOURS, Memory, Neighbour};
     pub(crate) use super::filter::PairSet;
     pub(crate) use super::pair_map::Key;
     pub(crate) use super::pairs::{Location, Pair};
     pub(crate) use super::registry::Change;
 }
 
+pub use character::{Character, CharacterStep, Response};
 pub use collider::{Collider, Groups};
 pub use collision_world::CollisionWorld;
 pub use contact::{ContactKey, ContactPair, ContactPairMut, Event, SweptHit, Touch};

@@ -64,11 +64,8 @@ pub(super) struct Search<'w, T: Real> {
     pub(super) predicate: Option<&'w dyn Predicate>,
 }
 
-/// A test of a hit, and of the collider that it is on.
-type HitTest<'a, T> = dyn Fn(&Hit<T>, Placed<T>) -> bool + 'a;
-
-/// Takes a hit and the collider that it is on, and returns a new limit on the time.
-type HitVisitor<'a, T> = dyn FnMut(ColliderHit<Hit<T>>, Placed<T>) -> T + 'a;
+/// Takes a hit, and returns a new limit on the time.
+type HitVisitor<'a, T> = dyn FnMut(ColliderHit<Hit<T>>) -> T + 'a;
 
 /// How the shape of a query moves.
 #[derive(Clone, Copy)]
@@ -91,10 +88,16 @@ impl<T: Real> Path<T> {
 impl<'w, T: Real> Search<'w, T> {
     /// The collider in a slot, if it passes the filters.
     #[inline(always)]
-    fn visible(&self, slot: u32) -> Option<&'w ColliderData<T>> {
+    pub(super) fn visible(&self, slot: u32) -> Option<&'w ColliderData<T>> {
+        self.visible_sensing(slot, false)
+    }
+
+    /// The same, where `senses` lets a sensor pass whatever the filter says of sensors.
+    #[inline(always)]
+    fn visible_sensing(&self, slot: u32, senses: bool) -> Option<&'w ColliderData<T>> {
         let (registry, data) = (self.registry, self.registry.get(slot));
         let QueryFilter { groups, excluded, excluded_bodies, sees_sensors } = self.filter;
-        let passes = (*sees_sensors || !data.is_sensor)
+        let passes = (*sees_sensors || senses || !data.is_sensor)
             && !excluded.iter().any(|&handle| handle == registry.handle(slot))
             && !excluded_bodies.iter().any(|&body| Some(body) == registry.body_of(slot))
             && groups.is_none_or(|groups| groups.allows(data.groups))
@@ -112,9 +115,19 @@ impl<'w, T: Real> Search<'w, T> {
         region: &Aabb<T>,
         visit: &mut dyn FnMut(ColliderHandle, &'w ColliderData<T>),
     ) {
+        self.each_near_sensing(region, false, visit);
+    }
+
+    /// The same, with the sensors too if `senses`.
+    pub(super) fn each_near_sensing(
+        &self,
+        region: &Aabb<T>,
+        senses: bool,
+        visit: &mut dyn FnMut(ColliderHandle, &'w ColliderData<T>),
+    ) {
         let registry = self.registry;
         let _ = registry.boxes.overlapping(region, &mut |slot| {
-            if let Some(data) = self.visible(slot) {
+            if let Some(data) = self.visible_sensing(slot, senses) {
                 visit(registry.handle(slot), data);
             }
             ControlFlow::Continue(())
@@ -307,23 +320,8 @@ impl<T: Real> Search<'_, T> {
                     filter,
                 ),
             };
-            hit.map_or(T::INFINITY, |hit| visit(self.found(slot, hit), other))
+            hit.map_or(T::INFINITY, |hit| visit(self.found(slot, hit)))
         });
-    }
-
-    /// The first of the hits that `counts`, with its normal as the collider gave it.
-    pub(super) fn first_hit(
-        &self,
-        shape: Placed<T>,
-        path: Path<T>,
-        max_time: T,
-        counts: &HitTest<T>,
-    ) -> Option<ColliderHit<Hit<T>>> {
-        let mut best = Best(None);
-        self.along_path(shape, path, max_time, &mut |found, other| {
-            best.offer(counts(&found.hit, other).then_some(found))
-        });
-        best.0
     }
 
     #[inline(never)]
@@ -333,7 +331,9 @@ impl<T: Real> Search<'_, T> {
         path: Path<T>,
         max_time: T,
     ) -> Option<ColliderHit<Hit<T>>> {
-        let mut first = self.first_hit(shape, path, max_time, &|_, _| true)?;
+        let mut best = Best(None);
+        self.along_path(shape, path, max_time, &mut |found| best.offer(Some(found)));
+        let mut first = best.0?;
         self.correct_hit(shape, path, &mut first);
         Some(first)
     }
@@ -346,7 +346,7 @@ impl<T: Real> Search<'_, T> {
         max_time: T,
     ) -> Few<ColliderHit<Hit<T>>> {
         let mut hits = Few::new();
-        self.along_path(shape, path, max_time, &mut |found, _| {
+        self.along_path(shape, path, max_time, &mut |found| {
             hits.push(found);
             T::INFINITY
         });

@@ -1,33 +1,21 @@
-//! Move and slide, for a kinematic character.
-//!
-//! The character rests a whole skin away from everything, but is cast with half of it. So a cast
-//! along a floor clears every seam, even between separate colliders. After each cast the character
-//! is pushed back out to the whole skin, and it slides along whatever pushed it.
+//! Move and slide: a straight move that turns along each surface that it meets.
 
 use nalgebra::{Point2, Vector2};
 
-use super::bounds::Bounds;
 use super::handle::ColliderHandle;
+use super::mover::{Goal, Ledges, Mover, Rules};
 use super::queries::WorldQuery;
-use super::search::{Few, Path, Search};
+use super::search::{Few, Search};
 use crate::Error;
 use crate::compiled::compile_once;
-use crate::convex::Convex;
-use crate::math::{Pose, Real, Transform, Vec2, check};
-use crate::query::{self, Cast, Contact, Hit, HitKind, SurfaceContact};
-use crate::shape::{Placed, ShapeRef};
+use crate::math::{Pose, Real, Vec2, check};
+use crate::query::Cast;
+use crate::shape::Placed;
 
 /// The most surfaces that one move slides onto. The rest of a longer move is dropped.
 const MAX_CASTS: usize = 16;
-/// The most pushes that free the character at one place.
-const MAX_PUSHES: usize = 8;
-/// The thinnest skin of a sliding shape, in paddings of its box. Half of it must clear a seam.
-const SKIN_FLOOR: f64 = 4.0;
-/// The fraction of its skin by which a sliding shape may be nearer without being pushed.
-const SKIN_SLACK: f64 = 1.0 / 256.0;
-/// The sine of the angle below which two surfaces are a corridor and not a wedge: about 2 degrees.
-/// A shape backs out of a wedge by its depth over the sine.
-const WEDGE: f64 = 1.0 / 32.0;
+/// The sine of the angle at which a slide must lead into a second surface to be stopped by it.
+const CORNER: f64 = 1.0 / 256.0;
 
 compile_once!(Search::<T>::move_and_slide);
 
@@ -65,12 +53,6 @@ pub struct SlideHit<T: Real> {
     pub normal: Vector2<T>,
 }
 
-impl<T: Real> SlideHit<T> {
-    fn new(collider: ColliderHandle, contact: &Contact<T>) -> Self {
-        Self { collider, part: contact.part_b, point: contact.point_b, normal: -contact.normal }
-    }
-}
-
 impl<T: Real, U> WorldQuery<'_, T, U> {
     /// Moves a shape by the cast for `duration`, sliding without friction along what it meets.
     ///
@@ -79,8 +61,9 @@ impl<T: Real, U> WorldQuery<'_, T, U> {
     /// rounding, zero included, is thickened. The world is not changed.
     ///
     /// The shape passes a one-sided chain from behind. If it turns back with its centre already in
-    /// front, it is lifted clear. A [one-way](super::Collider::one_way) collider stops it only if
-    /// it is in front, or sunk by no more than the skin.
+    /// front, it is lifted clear, unless it stands on something or has no room there. A
+    /// [one-way](super::Collider::one_way) collider stops it only if it is in front, or sunk by no
+    /// more than the skin. For slopes, steps and platforms, use a [`Character`](super::Character).
     ///
     /// ```
     /// use narrowphase::prelude::*;
@@ -118,183 +101,83 @@ impl<T: Real> Search<'_, T> {
         duration: T,
     ) -> Result<Slide<T>, Error> {
         let mut remaining = check::length("duration", duration)?;
-        let mut slider = Slider::new(self, shape, cast);
-        slider.depenetrate(None)?;
+        let travel = cast.velocity.length() * remaining;
+        let rules =
+            Rules { is_character: false, upright: None, passes: None, ledges: Ledges::default() };
+        let mut mover = Mover::new(self, rules, shape, cast.skin, travel);
+        mover.gather(mover.bounds.grown(travel + T::of(4.0) * mover.skin), T::ZERO, &mut |_, _| {});
+        mover.rules.ledges.allowed_depth = mover.skin;
+
+        let mut slider =
+            Slider { wanted: cast.velocity, velocity: cast.velocity, last: None, hits: Few::new() };
+        slider.push_out(&mut mover);
+        if let Some(ledge) = mover.lift_clear() {
+            slider.slide_along(mover.hit(&ledge));
+            slider.push_out(&mut mover);
+        }
         for _ in 0..MAX_CASTS {
-            let skin = slider.clearance.vmax(T::ZERO) * T::HALF;
-            let cast = Cast { skin, ..Cast::by(slider.velocity) };
-            let is_in_the_way =
-                |hit: &Hit<T>, other: Placed<T>| !can_leave(hit, other, cast.velocity);
-            let first =
-                self.first_hit(slider.shape, Path::Straight(cast), remaining, &is_in_the_way);
-            let time = first.map_or(remaining, |first| first.hit.time);
-            slider.shift(cast.velocity * time)?;
-            remaining -= time;
-            slider.depenetrate(
-                first.map(|first| SlideHit::new(first.collider, &first.hit.contact)),
-            )?;
             if remaining <= T::ZERO || slider.velocity == Vec2::ZERO {
                 break;
             }
+            let touch = mover.advance(&mover.sweep(mover.position, slider.velocity * remaining));
+            let time = touch.map_or(T::ONE, |touch| touch.time);
+            remaining *= T::ONE - time;
+            slider.last = slider.last.filter(|_| time == T::ZERO);
+            if let Some(touch) = touch {
+                slider.slide_along(mover.hit(&touch));
+            }
+            if time > T::ZERO {
+                slider.push_out(&mut mover);
+            }
         }
         Ok(Slide {
-            pose: slider.shape.pose(),
+            pose: mover.pose()?,
             velocity: slider.velocity.vector(),
-            is_crushed: slider.clearance < -slider.slack(),
+            is_crushed: mover.is_crushed(),
             hits: slider.hits,
         })
     }
 }
 
-/// Whether the hit is an overlap that the motion never deepens. With a concave shape there is no
-/// telling, as the overlap hides what lies ahead.
-fn can_leave<T: Real>(hit: &Hit<T>, other: Placed<T>, velocity: Vec2<T>) -> bool {
-    hit.kind == HitKind::Overlap
-        && matches!(other.0, ShapeRef::Convex(_))
-        && Vec2::from(hit.contact.normal).dot(velocity) <= T::ZERO
+/// What is left of `velocity` along a surface. It is zero if that leads back against `wanted`, or
+/// into another surface that the shape touches, whose normal is `other`.
+pub(super) fn slid<T: Real>(
+    velocity: Vec2<T>,
+    normal: Vec2<T>,
+    other: Option<Vec2<T>>,
+    wanted: Vec2<T>,
+) -> Vec2<T> {
+    let along = normal.left() * normal.cross(velocity);
+    let limit = -T::of(CORNER) * along.taxicab_length();
+    let is_cornered = other.is_some_and(|other| other.dot(along) < limit);
+    if is_cornered || along.dot(wanted) <= T::ZERO { Vec2::ZERO } else { along }
 }
 
-/// A convex part within the skin.
-struct Obstacle<'w, T: Real> {
-    hit: SlideHit<T>,
-    gap: T,
-    surface: Convex<'w, T>,
-}
-
-impl<T: Real> Obstacle<'_, T> {
-    /// How far the part stands out from the plane of a hit.
-    fn height_over(&self, plane: &SlideHit<T>) -> T {
-        let (convex, normal) = (&self.surface, Vec2::from(plane.normal));
-        convex.extent(normal) + normal.dot(convex.pose.translation - plane.point.into())
-    }
-}
-
-/// The shape during a move.
-struct Slider<'w, 's, T: Real> {
-    world: &'w Search<'w, T>,
-    shape: Placed<'s, T>,
+/// The velocity during a move, and what has changed it.
+struct Slider<T: Real> {
     /// The velocity that was asked for.
     wanted: Vec2<T>,
     velocity: Vec2<T>,
-    least_skin: T,
-    /// The skin, thickened for the rounding at the shape's present place.
-    skin: T,
-    /// The gap to the nearest obstacle, up to the skin.
-    clearance: T,
+    /// The normal of the last surface that was met at the present place.
+    last: Option<Vec2<T>>,
     hits: Few<SlideHit<T>>,
 }
 
-impl<'w, 's, T: Real> Slider<'w, 's, T> {
-    fn new(world: &'w Search<'w, T>, shape: Placed<'s, T>, cast: Cast<T>) -> Self {
-        let Cast { velocity, skin, .. } = cast;
-        let (wanted, hits) = (velocity, Few::new());
-        Self { world, shape, wanted, velocity, least_skin: skin, skin, clearance: skin, hits }
+impl<T: Real> Slider<T> {
+    fn push_out(&mut self, mover: &mut Mover<T>) {
+        mover.rules.ledges.velocity = self.velocity;
+        mover.push_out(Goal::Skin { heading: Vec2::ZERO }, &mut |hit| self.slide_along(hit));
     }
 
-    fn slack(&self) -> T {
-        self.skin * T::of(SKIN_SLACK)
-    }
-
-    fn shift(&mut self, offset: Vec2<T>) -> Result<(), Error> {
-        let pose = self.shape.0.pose();
-        let translation = check::point("the end of the move", pose.translation + offset)?;
-        self.shape = Placed(self.shape.0.moved_to(Transform { translation, ..pose }));
-        Ok(())
-    }
-
-    /// Pushes the shape out to its skin, from the deepest obstacle first, and slides along each.
-    /// `cast_hit` is what the last cast ended on.
-    fn depenetrate(&mut self, cast_hit: Option<SlideHit<T>>) -> Result<(), Error> {
-        self.skin = self.least_skin.vmax(Bounds::of(self.shape).padding * T::of(SKIN_FLOOR));
-        let before = self.velocity;
-        let mut last_normal: Option<Vec2<T>> = None;
-        let mut is_squeezed = false;
-        for pushes in 0..=MAX_PUSHES {
-            let deepest = self.deepest();
-            self.clearance = deepest.map_or(self.skin, |(_, gap)| gap);
-            let Some((hit, gap)) = deepest.filter(|_| !is_squeezed && pushes < MAX_PUSHES) else {
-                break;
-            };
-            let (normal, depth) = (Vec2::from(hit.normal), self.skin - gap);
-            let opposite = last_normal.filter(|last| last.dot(normal) < T::ZERO);
-            let push = match opposite {
-                None => normal * depth,
-                // Back out of a wedge along its other side, which then stays a skin away.
-                Some(other) if other.cross(normal).vabs() >= T::of(WEDGE) => {
-                    other.left() * (depth / other.cross(normal))
-                }
-                Some(_) => {
-                    is_squeezed = true;
-                    normal * (depth * T::HALF)
-                }
-            };
-            self.shift(push)?;
-            self.slide_along(hit, last_normal);
-            last_normal = Some(normal);
-        }
-        if let Some(hit) = cast_hit.filter(|_| self.velocity == before) {
-            self.slide_along(hit, last_normal);
-        }
-        Ok(())
-    }
-
-    /// Takes away the velocity into a surface. `other` is the normal of one that is touched too.
-    fn slide_along(&mut self, hit: SlideHit<T>, other: Option<Vec2<T>>) {
-        let is_same = |old: &SlideHit<T>| (old.collider, old.part) == (hit.collider, hit.part);
-        if !self.hits.iter().any(is_same) {
+    /// Takes away the velocity into a surface.
+    fn slide_along(&mut self, hit: SlideHit<T>) {
+        if !self.hits.iter().any(|old| (old.collider, old.part) == (hit.collider, hit.part)) {
             self.hits.push(hit);
         }
         let normal = Vec2::from(hit.normal);
         if normal.dot(self.velocity) < T::ZERO {
-            let along = normal.left() * normal.cross(self.velocity);
-            let limit = -T::of(SKIN_SLACK) * along.taxicab_length();
-            let is_cornered = other.is_some_and(|other| other.dot(along) < limit);
-            let turns_back = along.dot(self.wanted) <= T::ZERO;
-            self.velocity = if is_cornered || turns_back { Vec2::ZERO } else { along };
+            self.velocity = slid(self.velocity, normal, self.last, self.wanted);
         }
-    }
-
-    /// The surface that is deepest in the skin, and the gap to it.
-    ///
-    /// At a seam between colliders, the corner of one is about as near as the face of the other.
-    /// The face wins, since the corner's neighbour stands out from the plane at the corner.
-    fn deepest(&self) -> Option<(SlideHit<T>, T)> {
-        let mut obstacles = self.obstacles();
-        let least = obstacles.iter().fold(self.skin, |least, other| least.vmin(other.gap));
-        if least >= self.skin - self.slack() {
-            return None;
-        }
-        obstacles.retain(|obstacle| obstacle.gap <= least + self.slack() * T::HALF);
-        obstacles.sort_unstable_by_key(|obstacle| (obstacle.hit.collider, obstacle.hit.part));
-        obstacles.truncate(obstacles.inline_size());
-        let protrusion = |plane: &SlideHit<T>| {
-            obstacles.iter().fold(T::ZERO, |most, other| most.vmax(other.height_over(plane)))
-        };
-        let ranked = obstacles.iter().map(|obstacle| (protrusion(&obstacle.hit), obstacle));
-        let (_, best) = ranked.reduce(|best, next| if next.0 < best.0 { next } else { best })?;
-        Some((best.hit, best.gap))
-    }
-
-    fn obstacles(&self) -> Few<Obstacle<'w, T>> {
-        let mut obstacles = Few::new();
-        let region = Bounds::of(self.shape).grown(self.skin);
-        self.world.each_near(&region, &mut |collider, data| {
-            let other = data.placed();
-            query::surface_contacts(self.shape, other, self.skin, &mut |found| {
-                let SurfaceContact { contact, surface, way_through } = found;
-                let gap = contact.distance;
-                let is_leaving = gap < T::ZERO
-                    && way_through.is_some_and(|way| way.dot(self.velocity) > T::ZERO);
-                let is_in_front = data.is_solid_toward(-contact.normal) && gap >= -self.skin;
-                if !is_leaving && (!data.is_one_way || is_in_front) {
-                    obstacles.push(Obstacle {
-                        hit: SlideHit::new(collider, &contact),
-                        gap,
-                        surface,
-                    });
-                }
-            });
-        });
-        obstacles
+        self.last = Some(normal);
     }
 }

@@ -5,7 +5,6 @@
 mod solver;
 
 mod broadphase;
-mod character;
 mod editing;
 mod engine_types;
 mod geometry;

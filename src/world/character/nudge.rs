@@ -1,0 +1,203 @@
+//! Moving aside, to clear a corner or to enter a gap.
+//!
+//! A character that slides along a wall would pass a gap as wide as itself between two steps. So it
+//! looks for one along the whole stretch that it is about to slide.
+
+use super::stepper::Stepper;
+use crate::math::{Polar, Real, Vec2};
+use crate::world::mover::Touch;
+
+/// The most pieces that a character looks past for an opening.
+const MAX_PIECES: usize = 6;
+/// The skins by which any character may be moved aside. It rests a skin from the floor, and must
+/// give that up to enter a corridor of its own height.
+const SQUEEZE: f64 = 1.25;
+/// A tilt that picks the leading end of a flat side.
+const LEADING: f64 = 1.0 / 64.0;
+/// The cosine of the angle from which two normals are those of a funnel's sides.
+const FUNNEL: f64 = -0.5;
+
+/// Where to look for a way past an obstacle.
+#[derive(Clone, Copy)]
+struct Detour<T> {
+    /// The unit direction in which the character is to go on.
+    axis: Vec2<T>,
+    /// The unit direction in which it moves aside, at a right angle to that.
+    side: Vec2<T>,
+    /// How far it may move aside round a plain corner, and into a gap.
+    to_corner: T,
+    to_gap: T,
+}
+
+/// A way past an obstacle.
+#[derive(Clone, Copy)]
+struct Opening<T> {
+    /// The move aside.
+    aside: Vec2<T>,
+    /// The move along the axis that takes a flat-sided shape into the mouth. It is zero for a round
+    /// one, which finds its own way in.
+    entry: Vec2<T>,
+}
+
+impl<T: Real> Stepper<'_, '_, T> {
+    fn squeeze(&self) -> T {
+        self.mover.skin * T::of(SQUEEZE)
+    }
+
+    fn nudge_distance(&self) -> T {
+        (self.character.nudge_distance + self.mover.slack()).vmax(self.squeeze())
+    }
+
+    /// Moves a character in the air past what stopped it, if it can. Returns the motion to go on with.
+    pub(super) fn nudge(
+        &mut self,
+        touch: &Touch<T>,
+        last: Option<&Touch<T>>,
+        motion: Vec2<T>,
+    ) -> Option<Vec2<T>> {
+        let up = self.mover.rules.upright.map(|upright| upright.up);
+        let axis = match up {
+            Some(up) => {
+                let closing = |axis: Vec2<T>| -touch.normal.dot(axis) * motion.dot(axis);
+                if closing(up) >= closing(up.left()) { up } else { up.left() }
+            }
+            None if touch.face().is_some() => touch.normal,
+            None => motion.polar(Vec2::X).direction,
+        };
+        let funnel = last.filter(|last| last.normal.dot(touch.normal) < T::of(FUNNEL));
+        let mouth = funnel.map(|other| (touch.point - other.point).left().polar(axis).direction);
+
+        for axis in [Some(axis), mouth].into_iter().flatten() {
+            let axis = axis * T::ONE.vcopysign(axis.dot(motion));
+            let detour = |side: Vec2<T>| {
+                let (nudge, drift) = (self.nudge_distance(), side.dot(motion) * self.time);
+                // A character is not nudged off a floor or onto one, nor back against its own motion.
+                let is_floor = up.is_some_and(|up| up.dot(side - axis) > T::HALF);
+                let to_corner =
+                    if is_floor || drift < -self.mover.tolerance { -T::INFINITY } else { nudge };
+                Detour { axis, side, to_corner, to_gap: nudge + drift.vmax(T::ZERO) }
+            };
+            let Some(opening) =
+                self.nearest_opening(touch, [axis.left(), axis.right()].map(detour))
+            else {
+                continue;
+            };
+            // A round shape that is lined up already gets in only by giving up its drift.
+            let is_lined_up =
+                opening.entry == Vec2::ZERO && opening.aside.length() <= self.squeeze();
+            if is_lined_up && last.is_none() && opening.aside.length() <= self.mover.tolerance {
+                continue;
+            }
+            self.take(opening, motion);
+            return Some(if is_lined_up && last.is_some() {
+                axis * axis.dot(motion)
+            } else {
+                motion
+            });
+        }
+        None
+    }
+
+    /// Takes a walking character on by `length`, down under the corner of a ceiling or up off the rim
+    /// of a gap, if there is room. Returns whether it got on.
+    pub(super) fn duck(
+        &mut self,
+        touch: &Touch<T>,
+        floor: &Touch<T>,
+        motion: Vec2<T>,
+        length: T,
+    ) -> bool {
+        let Some(upright) = self.mover.rules.upright else { return false };
+        let (start, Polar { length: speed, direction: axis }) =
+            (self.mover.position, motion.polar(Vec2::X));
+        let down = axis.left() * T::ONE.vcopysign(-axis.cross(upright.up));
+        let detour = |side, reach| Detour { axis, side, to_corner: reach, to_gap: reach };
+        let over_rim = || {
+            floor.face().is_none().then(|| self.opening(floor, detour(-down, self.squeeze())))?
+        };
+        let Some(opening) =
+            self.opening(touch, detour(down, self.nudge_distance())).or_else(over_rim)
+        else {
+            return false;
+        };
+        self.take(opening, motion);
+        let sweep = self.mover.sweep(self.mover.position, axis * length.vmin(speed * self.time));
+        self.advance(&sweep);
+        self.spend(axis.dot(self.mover.position - sweep.from), speed);
+        self.heading = axis;
+        axis.dot(self.mover.position - start) > self.mover.tolerance
+    }
+
+    /// Moves a walking character into a narrow hole within `length` ahead, or beside it if it stands.
+    pub(super) fn enter_hole(
+        &mut self,
+        floor: &Touch<T>,
+        normal: Vec2<T>,
+        motion: Vec2<T>,
+        length: T,
+    ) -> bool {
+        let detour = |side: Vec2<T>| {
+            let is_behind = side.dot(motion) < T::ZERO;
+            let to_gap = if is_behind { -T::INFINITY } else { self.nudge_distance() + length };
+            Detour { axis: -normal, side, to_corner: -T::INFINITY, to_gap }
+        };
+        let opening = self.nearest_opening(floor, [normal.left(), normal.right()].map(detour));
+        let opening = opening.filter(|it| it.aside != Vec2::ZERO);
+        opening.map(|opening| self.take(opening, motion)).is_some()
+    }
+
+    fn take(&mut self, Opening { aside, entry }: Opening<T>, motion: Vec2<T>) {
+        let start = self.mover.position;
+        self.move_to(start + aside);
+        self.move_to(start + aside + entry);
+        self.heading = entry;
+        // What the motion would have done anyway takes its time.
+        let own = if aside.length() > self.nudge_distance() { aside } else { entry };
+        let Polar { length, direction } = own.polar(Vec2::ZERO);
+        if direction.dot(motion) > T::ZERO {
+            self.spend(length, direction.dot(motion));
+        }
+    }
+
+    fn nearest_opening(&self, touch: &Touch<T>, detours: [Detour<T>; 2]) -> Option<Opening<T>> {
+        let openings = detours.into_iter().filter_map(|detour| self.opening(touch, detour));
+        openings.reduce(|a, b| if b.aside.length() < a.aside.length() { b } else { a })
+    }
+
+    /// The least move aside after which the character can go on along the axis.
+    fn opening(&self, touch: &Touch<T>, detour: Detour<T>) -> Option<Opening<T>> {
+        let (mover, Detour { axis, side, to_corner, to_gap }) = (&self.mover, detour);
+        if to_gap < T::ZERO {
+            return None;
+        }
+        let (start, behind) = (mover.position, mover.extent(-side));
+        let clearing = |touch: &Touch<T>| touch.top(side) + behind - side.dot(start);
+        let mut distance = Some(clearing(touch).vmax(T::ZERO)).filter(|&it| it <= to_gap)?;
+
+        // The shape is in once its widest part has passed the obstacle's front.
+        let widest = mover.farthest_point((axis * T::of(LEADING) - side).polar(axis).direction);
+        let depth = axis.dot(touch.point - widest).vmax(T::ZERO) + mover.skin * T::HALF;
+        let mut is_open = false;
+        for _ in 0..MAX_PIECES {
+            let Some(next) = mover.cast(&mover.sweep(start + side * distance, axis * depth)) else {
+                is_open = true;
+                break;
+            };
+            distance = Some(clearing(&next)).filter(|&it| distance < it && it <= to_gap)?;
+        }
+        let aside = side * distance;
+        if !is_open || mover.cast(&mover.shove(start, aside)).is_some() {
+            return None;
+        }
+        if distance > to_corner {
+            // A gap has a far side, which the shape could not touch from where it is now.
+            let across = mover.sweep(start + aside + axis * depth, side * (to_gap + mover.skin));
+            let far_side = mover.cast(&across)?;
+            if far_side.normal.dot(side) > -T::HALF.vsqrt() - T::of(LEADING) {
+                return None;
+            }
+        }
+        let is_flat = depth <= T::of(2.0) * mover.skin;
+        Some(Opening { aside, entry: if is_flat { axis * depth } else { Vec2::ZERO } })
+    }
+}

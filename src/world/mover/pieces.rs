@@ -1,0 +1,281 @@
+//! The convex pieces of the colliders near a move: whole convex colliders, and the edges and curves
+//! of concave ones.
+
+use core::cell::Cell;
+
+use smallvec::SmallVec;
+
+use super::{Mover, Touch};
+use crate::bvh::Probe;
+use crate::cache::PairCache;
+use crate::convex::Convex;
+use crate::math::tolerance::{self, roundings};
+use crate::math::{Aabb, Ray, Real, Transform, Vec2};
+use crate::pair;
+use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef};
+use crate::world::collider::ColliderData;
+use crate::world::handle::ColliderHandle;
+
+/// The most pieces that are kept for a move. Among more, each cast searches the world by itself.
+const MAX_KEPT: usize = 24;
+
+/// How far the shape is from a piece.
+#[derive(Clone, Copy)]
+pub(super) struct Gap<T> {
+    /// Where the shape is.
+    pub(super) position: Vec2<T>,
+    pub(super) distance: T,
+    /// The piece's outward normal, and its nearest point.
+    pub(super) normal: Vec2<T>,
+    pub(super) point: Vec2<T>,
+}
+
+impl<T: Real> Gap<T> {
+    /// The distance is convex in the position, so it is nowhere less than this.
+    pub(super) fn least_at(&self, position: Vec2<T>) -> T {
+        self.distance + self.normal.dot(position - self.position)
+    }
+}
+
+/// A convex piece of a collider, in the mover's frame.
+#[derive(Clone)]
+pub(super) struct Piece<'w, T: Real> {
+    pub(super) convex: Convex<'w, T>,
+    bounds: Aabb<T>,
+    pub(super) collider: ColliderHandle,
+    pub(super) data: &'w ColliderData<T>,
+    part: u32,
+    pub(super) edge: Option<BoundaryEdge<T>>,
+    /// The last gap to a convex mover.
+    known: Cell<Option<Gap<T>>>,
+}
+
+impl<'w, T: Real> Piece<'w, T> {
+    /// Its edge, if that collides only from the front.
+    pub(super) fn one_way_edge(&self) -> Option<&BoundaryEdge<T>> {
+        self.edge.as_ref().filter(|edge| edge.backing == Backing::OneWay)
+    }
+
+    pub(super) fn is_one_way(&self) -> bool {
+        self.data.is_one_way || self.one_way_edge().is_some()
+    }
+
+    pub(super) fn touch(&self, Gap { distance, normal, point, .. }: Gap<T>) -> Touch<'w, T> {
+        let Self { collider, part, convex: surface, .. } = *self;
+        let is_one_way = self.is_one_way();
+        Touch { collider, part, surface, is_one_way, point, normal, gap: distance, time: T::ZERO }
+    }
+}
+
+/// A piece of a collider and a convex piece of the moving shape.
+pub(super) struct Pairing<'p, 'w, T: Real> {
+    pub(super) piece: &'p Piece<'w, T>,
+    /// As it is when the shape is at the origin.
+    pub(super) own: Convex<'w, T>,
+    /// Whether that is the whole shape, whose gap the piece remembers.
+    pub(super) is_whole: bool,
+}
+
+impl<T: Real> Pairing<'_, '_, T> {
+    /// A gap that costs nothing, from some position.
+    pub(super) fn known(&self) -> Option<Gap<T>> {
+        self.piece.known.get().filter(|_| self.is_whole)
+    }
+
+    /// The gap, which is remembered.
+    pub(super) fn gap_at(&self, position: Vec2<T>) -> Gap<T> {
+        self.known().filter(|gap| gap.position == position).unwrap_or_else(|| {
+            let gap = self.measure(position);
+            if self.is_whole {
+                self.piece.known.set(Some(gap));
+            }
+            gap
+        })
+    }
+
+    pub(super) fn measure(&self, position: Vec2<T>) -> Gap<T> {
+        let (other, own) = (&self.piece.convex, self.own.moved_to(self.own.pose.shifted(position)));
+        let witness = pair::nearest(other, &own, &mut PairCache::default());
+        let point = other.pose.translation + witness.point.offset_a;
+        Gap { position, distance: witness.point.separation, normal: witness.normal, point }
+    }
+}
+
+/// The pieces that were gathered for a move.
+pub(super) struct Nearby<'w, T: Real> {
+    /// A region whose pieces are all here.
+    region: Option<Aabb<T>>,
+    pieces: SmallVec<[Piece<'w, T>; MAX_KEPT]>,
+    /// Whether the shape's centre was inside a concave collider, where no piece need touch it.
+    pub(super) is_buried: bool,
+}
+
+impl<T: Real> Nearby<'_, T> {
+    #[inline]
+    pub(super) fn new() -> Self {
+        Self { region: None, pieces: SmallVec::new(), is_buried: false }
+    }
+}
+
+/// Sees a collider.
+pub(in crate::world) type ColliderVisitor<'v, 'w, T> =
+    dyn FnMut(ColliderHandle, &'w ColliderData<T>) + 'v;
+
+impl<'w, T: Real> Mover<'w, T> {
+    /// The box that the shape passes through from one position to another.
+    pub(in crate::world) fn swept_bounds(&self, from: Vec2<T>, to: Vec2<T>) -> Aabb<T> {
+        Aabb { min: self.bounds.min + from.vmin(to), max: self.bounds.max + from.vmax(to) }
+    }
+
+    /// Visits the colliders that may reach into a region, sensors too if they do not stop the shape.
+    pub(in crate::world) fn each_collider(
+        &self,
+        region: &Aabb<T>,
+        visit: &mut ColliderVisitor<'_, 'w, T>,
+    ) {
+        let region = Aabb { min: region.min + self.origin, max: region.max + self.origin };
+        self.world.each_near_sensing(&region.grown(self.tolerance), self.rules.is_character, visit);
+    }
+
+    pub(super) fn is_obstacle(&self, data: &ColliderData<T>) -> bool {
+        !(data.is_sensor && self.rules.is_character)
+    }
+
+    /// Keeps the pieces in a region. `seen` gets each collider within `watch` of that.
+    pub(in crate::world) fn gather(
+        &mut self,
+        region: Aabb<T>,
+        watch: T,
+        seen: &mut ColliderVisitor<'_, 'w, T>,
+    ) {
+        let (world, center) = (self.world, self.position + self.center());
+        let (mut scale, mut is_complete) = (T::ZERO, true);
+        let (origin, is_character, nearby) =
+            (self.origin, self.rules.is_character, &mut self.nearby);
+        let watched = Aabb { min: region.min + origin, max: region.max + origin };
+        let watched = watched.grown(watch + self.tolerance);
+        world.each_near_sensing(&watched, is_character, &mut |collider, data| {
+            seen(collider, data);
+            if data.is_sensor && is_character {
+                return;
+            }
+            if let ShapeRef::Concave(Concave { solid, pose }) = data.placed().0 {
+                nearby.is_buried |= solid.contains(pose.shifted(-origin).inv_apply(center));
+            }
+            pieces_of(collider, data, origin, &Probe::Near(region), &mut |piece| {
+                is_complete &= nearby.pieces.len() < MAX_KEPT;
+                if is_complete {
+                    if piece.convex.kind.is_bounded() {
+                        scale = scale.vmax(piece.bounds.scale());
+                    }
+                    nearby.pieces.push(piece);
+                }
+                is_complete
+            });
+        });
+        nearby.region = is_complete.then_some(region);
+        self.allow_for(scale);
+    }
+
+    /// Visits the pairings that may come within `margin` on a straight move. `stand_in` moves in
+    /// place of the shape.
+    pub(super) fn each_pairing(
+        &self,
+        stand_in: Option<Convex<'w, T>>,
+        [from, to]: [Vec2<T>; 2],
+        margin: T,
+        visit: &mut dyn FnMut(&Pairing<'_, 'w, T>),
+    ) {
+        let bounds = stand_in.map_or(self.bounds, |it| it.aabb()).grown(margin + self.tolerance);
+        let region = Aabb { min: bounds.min + from.vmin(to), max: bounds.max + from.vmax(to) };
+        let grown = |own: Convex<'w, T>| Convex { radius: own.radius + self.girth, ..own };
+        let mut pair_up = |piece: &Piece<'w, T>| match (stand_in, self.shape) {
+            (Some(own), _) => visit(&Pairing { piece, own, is_whole: false }),
+            (_, ShapeRef::Convex(own)) => {
+                visit(&Pairing { piece, own: grown(own), is_whole: true })
+            }
+            (_, ShapeRef::Concave(shape)) => {
+                let Aabb { min, max } = piece.bounds.grown(margin + self.girth + self.tolerance);
+                let facing = Aabb { min: min - from.vmax(to), max: max - from.vmin(to) };
+                let facing = Aabb {
+                    min: facing.min.vmax(self.bounds.min),
+                    max: facing.max.vmin(self.bounds.max),
+                };
+                search_solid(shape, &Probe::Near(facing), &mut |own, _, _| {
+                    visit(&Pairing { piece, own: grown(own), is_whole: false });
+                    true
+                });
+            }
+        };
+        if self.nearby.region.is_some_and(|kept| kept.contains(&region)) {
+            let near = self.nearby.pieces.iter().filter(|piece| piece.bounds.intersects(&region));
+            return near.for_each(pair_up);
+        }
+        let ray = Ray::unchecked(bounds.middle() + from, to - from);
+        let path = Probe::Path { ray, half_size: bounds.half_size() };
+        self.each_collider(&region, &mut |collider, data| {
+            if self.is_obstacle(data) {
+                pieces_of(collider, data, self.origin, &path, &mut |piece| {
+                    pair_up(&piece);
+                    true
+                });
+            }
+        });
+    }
+}
+
+/// The limit of a search that takes in a region, or a path up to a time of 1.
+fn limit_of<T: Real>(probe: &Probe<T>) -> T {
+    if matches!(probe, Probe::Near(_)) { T::ZERO } else { T::ONE }
+}
+
+/// Visits the pieces of a collider that a probe may touch, until `visit` answers false.
+fn pieces_of<'w, T: Real>(
+    collider: ColliderHandle,
+    data: &'w ColliderData<T>,
+    origin: Vec2<T>,
+    probe: &Probe<T>,
+    visit: &mut dyn FnMut(Piece<'w, T>) -> bool,
+) {
+    let region = probe.region(limit_of(probe));
+    let mut offer = |convex: Convex<'w, T>, part, edge: Option<BoundaryEdge<T>>| {
+        let bounds = edge.as_ref().map_or_else(|| convex.aabb(), BoundaryEdge::bounds);
+        !bounds.intersects(&region)
+            || visit(Piece { convex, bounds, collider, data, part, edge, known: Cell::new(None) })
+    };
+    match data.placed().0.moved_to(data.pose.0.shifted(-origin)) {
+        ShapeRef::Convex(convex) => _ = offer(convex, 0, None),
+        ShapeRef::Concave(concave) => search_solid(concave, probe, &mut offer),
+    }
+}
+
+/// Sees a piece of a boundary with its part and its edge, and answers whether to go on.
+type PieceVisitor<'v, 'w, T> = dyn FnMut(Convex<'w, T>, u32, Option<BoundaryEdge<T>>) -> bool + 'v;
+
+/// Visits the edges and curves that a probe may touch. All are in the frame of the shape's pose.
+fn search_solid<'w, T: Real>(
+    Concave { solid, pose }: Concave<'w, T>,
+    probe: &Probe<T>,
+    visit: &mut PieceVisitor<'_, 'w, T>,
+) {
+    let inverse: Transform<T> = pose.inverse();
+    let rounding = roundings(tolerance::CULLING, pose.translation.taxicab_length());
+    let local = match *probe {
+        Probe::Near(region) => Probe::Near(region.transformed(inverse).grown(rounding)),
+        Probe::Path { ray, half_size } => Probe::Path {
+            ray: Ray::unchecked(inverse.apply(ray.origin), inverse.rotation.apply(ray.direction)),
+            half_size: inverse.rotation.half_size_of(half_size) + Vec2::new(rounding, rounding),
+        },
+    };
+    let go_on = |goes_on: bool, limit: T| if goes_on { limit } else { -T::INFINITY };
+    let limit = solid.search(&local, limit_of(probe), &mut |edge, limit| {
+        if edge.backing == Backing::Curved {
+            return limit;
+        }
+        let edge = edge.transformed(pose);
+        go_on(visit(edge.as_convex(), edge.part, Some(edge)), limit)
+    });
+    solid.search_curves(&local, limit, &mut |curve, part, limit| {
+        go_on(visit(curve.moved_to(pose.mul(curve.pose)), part, None), limit)
+    });
+}

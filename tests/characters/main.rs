@@ -1,0 +1,15 @@
+//! `move_and_slide` and `Character`.
+//!
+//! `TEST_EFFORT=100 cargo test --all-features --test characters` plays a hundred times as many levels.
+
+#[path = "../../examples/common/solver.rs"]
+mod solver;
+
+mod calls;
+mod game;
+mod gaps;
+mod ground;
+mod ledges;
+mod platforms;
+mod pushes;
+mod sliding;
