@@ -67,7 +67,7 @@ impl<T: Real> Stepper<'_, '_, T> {
         let funnel = last.filter(|last| last.normal.dot(touch.normal) < T::of(FUNNEL));
         let mouth = funnel.map(|other| (touch.point - other.point).left().polar(axis).direction);
 
-        for axis in [Some(axis), mouth].into_iter().flatten() {
+        for axis in [mouth, Some(axis)].into_iter().flatten() {
             let axis = axis * T::ONE.vcopysign(axis.dot(motion));
             let detour = |side: Vec2<T>| {
                 let (nudge, drift) = (self.nudge_distance(), side.dot(motion) * self.time);

@@ -3,8 +3,10 @@
 use smallvec::SmallVec;
 
 use super::{Mover, Sweep, Touch};
-use crate::math::{Real, Vec2};
-use crate::shape::ShapeRef;
+use crate::convex::Convex;
+use crate::math::{Aabb, Real, Vec2};
+use crate::query;
+use crate::shape::{Placed, ShapeRef};
 use crate::world::slide::SlideHit;
 
 /// The most pushes that free the shape at one place.
@@ -49,6 +51,10 @@ impl<'w, T: Real> Mover<'w, T> {
                 break;
             }
             let Some(deepest) = self.deepest(&touches) else { break };
+            if let Some(exit) = self.out_of_seam(deepest, &touches) {
+                self.position = self.position + exit;
+                continue;
+            }
             let mut push = self.push_from(deepest.normal, deepest.gap);
             let gap_after = |touch: &Touch<T>| touch.gap + touch.normal.dot(push);
             let opposite = touches
@@ -127,6 +133,34 @@ impl<'w, T: Real> Mover<'w, T> {
         let is_needed = a.gap + b.gap < -self.tolerance;
         (sine.vabs() >= T::of(WEDGE) && (is_needed || push.length() <= self.skin * T::of(BACKING)))
             .then_some(push)
+    }
+
+    /// If the shortest way out of a collider leads into one that is flush with it, the push along
+    /// their seam that frees the shape. There is none if that is blocked, or longer than the shape.
+    fn out_of_seam(&self, deepest: &Touch<T>, touches: &[Touch<T>]) -> Option<Vec2<T>> {
+        if deepest.gap >= -self.skin || self.crusher.is_some() {
+            return None;
+        }
+        let along = deepest.normal.left();
+        let inward = self.skin.vcopysign(along.dot(deepest.surface.center() - deepest.point));
+        let beyond = deepest.point + deepest.normal * self.skin + along * inward;
+        let (point, mut is_seam) = (Placed(ShapeRef::Convex(Convex::point(beyond))), false);
+        self.each_collider(&Aabb::around(beyond), &mut |collider, data| {
+            is_seam |= collider != deepest.collider
+                && self.is_obstacle(data)
+                && !data.is_one_way
+                && query::intersects(point, self.localized(data.placed()))
+                && !self.passes(&Touch { collider, ..*deepest });
+        });
+        let exit = |way: Vec2<T>| {
+            let sunk_in = touches.iter().filter(|it| it.gap < -self.skin);
+            let top = sunk_in.fold(-T::INFINITY, |top, it| top.vmax(it.top(way)));
+            let length = top + self.extent(-way) - way.dot(self.position) + self.skin;
+            let is_free = || self.cast(&self.shove(self.position, way * length)).is_none();
+            (length <= T::of(2.0) * self.size() && is_free()).then_some(way * length)
+        };
+        let exits = [along, -along].into_iter().filter(|_| is_seam).filter_map(exit);
+        exits.reduce(|a, b| if b.length() < a.length() { b } else { a })
     }
 
     /// How far the shape may sink into `b`, to keep to the middle of a corridor. A character does not.
