@@ -9,7 +9,6 @@ mod editing;
 mod engine_types;
 mod geometry;
 mod outlines;
-mod planning;
 mod pyramid;
 #[cfg(feature = "testing")]
 mod queries;
