@@ -1,12 +1,16 @@
 //! A bounding volume hierarchy that is built once, with eight children to a node and one in each
 //! lane. It indexes the edges and parts of concave shapes, and the obstacles of a planner's scene.
 
+mod editable;
+mod overlaps;
+
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use fearless_simd::Simd;
 use smallvec::SmallVec;
 
+pub(crate) use self::editable::EditableBvh;
+pub(crate) use self::overlaps::{Overlap, Overlaps};
 use crate::compiled::compile_once;
 use crate::math::rows::each_lane;
 use crate::math::simd::{WIDTH, Wide, with_simd};
@@ -98,13 +102,6 @@ struct Node<T> {
     children: [u32; WIDTH],
     /// A bit for each lane that has a child.
     lanes: u32,
-}
-
-/// One of several regions, and an item or node whose box it touches.
-#[derive(Clone, Copy)]
-pub(crate) struct Overlap {
-    pub(crate) region: u32,
-    pub(crate) item: u32,
 }
 
 struct Item<T: Real> {
@@ -226,29 +223,6 @@ impl<T: Real> Bvh<T> {
         });
         least
     }
-
-    /// Lists the items whose boxes touch each region. `queue` is only room to work in.
-    ///
-    /// Going level by level, no step waits on the one before it or on a branch that is hard to guess.
-    #[inline(always)]
-    pub(crate) fn list_overlaps<S: Simd>(
-        &self,
-        simd: S,
-        regions: &[Aabb<T>],
-        queue: &mut Vec<Overlap>,
-        found: &mut Vec<Overlap>,
-    ) {
-        found.clear();
-        queue.clear();
-        queue.extend((0..regions.len() as u32).map(|region| Overlap { region, item: 0 }));
-        let mut next = 0;
-        while let Some(&Overlap { region, item }) = queue.get(next) {
-            let node = &self.nodes[item as usize];
-            let list = if node.children[0] & ITEM == 0 { &mut *queue } else { &mut *found };
-            node.append_children(node.overlaps(simd, &regions[region as usize]), region, list);
-            next += 1;
-        }
-    }
 }
 
 impl<T: Real> Node<T> {
@@ -270,33 +244,6 @@ impl<T: Real> Node<T> {
                 place -= 1;
             }
         }
-    }
-
-    /// Writes three children whether or not there are that many, since there are seldom more.
-    #[inline(always)]
-    fn append_children(&self, mut lanes: u32, region: u32, list: &mut Vec<Overlap>) {
-        let length = list.len() + lanes.count_ones() as usize;
-        loop {
-            let mut three = [Overlap { region, item: 0 }; 3];
-            for overlap in &mut three {
-                overlap.item = self.children[lanes.trailing_zeros() as usize % WIDTH] & !ITEM;
-                lanes &= lanes.wrapping_sub(1);
-            }
-            list.extend_from_slice(&three);
-            if lanes == 0 {
-                break;
-            }
-        }
-        list.truncate(length);
-    }
-
-    /// A bit for each child whose box touches `region`.
-    #[inline(always)]
-    fn overlaps<S: Simd>(&self, simd: S, region: &Aabb<T>) -> u32 {
-        let beyond = Vec2::<T::Wide<S>>::load(simd, &self.min) - Vec2::splat(simd, region.max);
-        let Vec2 { x, y } =
-            beyond.vmax(Vec2::splat(simd, region.min) - Vec2::load(simd, &self.max));
-        x.vmax(y).at_most(x.constant(0.0)).bits() & self.lanes
     }
 }
 

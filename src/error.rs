@@ -158,6 +158,14 @@ pub enum Error {
         reason: &'static str,
     },
 
+    /// A planner's scene has no obstacle with this number.
+    #[error("the scene has no obstacle {number}: it was removed, or never inserted")]
+    #[non_exhaustive]
+    NoObstacle {
+        /// The number that was given.
+        number: usize,
+    },
+
     /// A handle's object was removed.
     #[error("the handle is stale: its object was removed")]
     StaleHandle,

@@ -10,7 +10,7 @@ use crate::math::{IntoPoint, Lanes, Real, Rotation, Vec2};
 
 /// The closest that a polygon follows a curve, as a fraction of the shape's size. It is a few
 /// roundings in `f32`, and keeps a circle to about 3,000 sides.
-const FINEST_CURVE: f64 = 1e-6;
+pub(crate) const FINEST_CURVE: f64 = 1e-6;
 
 /// How often an arc may be halved. Each time quarters the excess, so ten reach the finest.
 const MAX_DEPTH: usize = 12;

@@ -10,7 +10,7 @@ mod small_polygon;
 mod support_map;
 
 pub(crate) use edge::{Edge, IndexedEdge};
-pub(crate) use enclosing::{enclosing_core, enclosing_polygon, local_corners};
+pub(crate) use enclosing::{FINEST_CURVE, enclosing_core, enclosing_polygon, local_corners};
 pub(crate) use perimeter::Perimeter;
 pub use placed::BoundingCircle;
 pub(crate) use placed::Convex;

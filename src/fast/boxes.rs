@@ -32,6 +32,14 @@ impl<L: Lanes> BoxAxes<L> {
     pub(crate) fn separation(&self) -> L {
         greater_part(self.along_a).vmax(greater_part(self.along_b))
     }
+
+    /// A lower bound on the square of the distance, which is exact if either box is a point.
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn least_squared_distance(&self) -> L {
+        let zero = self.along_a.x.constant(0.0);
+        let zero = Vec2::new(zero, zero);
+        self.along_a.vmax(zero).length_squared().vmax(self.along_b.vmax(zero).length_squared())
+    }
 }
 
 #[cfg_attr(optimized, inline(always))]

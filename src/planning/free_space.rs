@@ -3,15 +3,17 @@
 //! The depth within one convex part would fall to zero at every seam. So each part's sides are cut
 //! where other sides meet them, and only the segments with free space just outside are kept.
 
+use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::part::Part;
+use super::scene::PartId;
 use super::{Grid, Scene};
-use crate::bvh::Bvh;
-use crate::convex::enclosing_polygon;
-use crate::convex::{Convex, Kind};
+use crate::bvh::{Bvh, EditableBvh, Probe};
+use crate::cache::PairCache;
+use crate::convex::{Convex, FINEST_CURVE, Kind, enclosing_polygon};
 use crate::math::{Aabb, Lanes, Real, Vec2, tolerance};
+use crate::pair;
 
 /// Roundings by which flush obstacles may miss each other and still leave no seam in a field.
 pub(super) const SEAM_WIDTH: f64 = 8.0;
@@ -19,24 +21,94 @@ pub(super) const SEAM_WIDTH: f64 = 8.0;
 /// How far outside a curve a field may measure depth to, as a fraction of a cell.
 const CURVE_EXCESS: f64 = 1e-3;
 
-pub(super) struct FreeSpaceBoundary {
+/// How far outside a curve the polygon is that tells whether it is buried, as a fraction of its size.
+const ROUGH_EXCESS: f64 = 0.01;
+
+/// How often a side of that polygon is halved, in search of pieces that each lie in one other part.
+const BURIAL_HALVINGS: u32 = 3;
+
+/// The boundary is found piece by piece: a part is *traced* once it may hold a point's nearest piece.
+pub(super) struct FreeSpaceBoundary<'a, T: Real> {
+    scene: &'a Scene<T>,
+    excess: f64,
+    grid_size: f64,
+    /// For each layer, the parts that have not been traced.
+    untraced: Vec<EditableBvh<T>>,
+    /// The sides of the traced parts and of their neighbours.
+    outlines: BTreeMap<PartId, Outline>,
     segments: Vec<BoundarySegment>,
+    tree: EditableBvh<f64>,
+}
+
+/// The sides of one part.
+struct Outline {
+    sides: Vec<BoundarySegment>,
     tree: Bvh<f64>,
 }
 
-impl FreeSpaceBoundary {
-    pub(super) fn new<T: Real>(scene: &Scene<T>, grid: &Grid<T>) -> Self {
-        let excess = CURVE_EXCESS * grid.cell_size().widen();
-        let sides: Vec<_> = scene.parts.iter().flat_map(|part| sides_of(part, excess)).collect();
-        let tree = Bvh::new(&sides.iter().map(BoundarySegment::aabb).collect::<Vec<_>>());
-        let grid_size = grid.aabb().half_size().length().widen();
+impl<'a, T: Real> FreeSpaceBoundary<'a, T> {
+    pub(super) fn new(scene: &'a Scene<T>, grid: &Grid<T>) -> Self {
+        Self {
+            scene,
+            excess: CURVE_EXCESS * grid.cell_size().widen(),
+            grid_size: grid.aabb().half_size().length().widen(),
+            untraced: vec![scene.layout.tree.clone(); scene.layers.len()],
+            outlines: BTreeMap::new(),
+            segments: Vec::new(),
+            tree: EditableBvh::new(&[]),
+        }
+    }
 
+    /// Infinite if there is no free space.
+    pub(super) fn distance_to(&mut self, point: Vec2<f64>) -> f64 {
+        let measure = |index: usize, _| self.segments[index].distance_to(point);
+        let mut least = self.tree.least_distance(Aabb::around(point), f64::INFINITY, measure);
+        while let Some(id) = self.nearest_untraced(point, least) {
+            self.untraced[id.layer].remove(id.instance, self.scene.layout.bounds(id.instance));
+            for segment in self.trace(id) {
+                least = segment.distance_to(point).vmin(least);
+                self.tree.insert(self.segments.len(), segment.aabb());
+                self.segments.push(segment);
+            }
+        }
+        least
+    }
+
+    /// The untraced part whose box is nearest to a point, if one is within the limit.
+    fn nearest_untraced(&self, point: Vec2<f64>, limit: f64) -> Option<PartId> {
+        let (mut nearest, mut limit) = (None, T::of(limit));
+        for (layer, tree) in self.untraced.iter().enumerate() {
+            let region = self.scene.layers[layer].widen(Aabb::around(point.cast()));
+            limit = tree.search(&Probe::Near(region), limit, &mut |instance, limit| {
+                nearest = Some(PartId { instance, layer });
+                self.scene.layout.bounds(instance).distance(&region).vmin(limit)
+            });
+        }
+        nearest
+    }
+
+    /// The pieces of a part's sides that have free space just outside.
+    fn trace(&mut self, id: PartId) -> Vec<BoundarySegment> {
+        let (scene, convex) = (self.scene, self.scene.convex(id));
+        if is_buried(scene, &convex) {
+            return Vec::new();
+        }
+        let own_sides = sides_of(scene, id, self.excess);
+        let curve = self.excess.vmax(FINEST_CURVE * convex.scale().widen());
         let (mut segments, mut cuts) = (Vec::new(), Vec::new());
-        for side in &sides {
-            let mut slack = side.slack;
-            tree.for_each_overlap(side.aabb(), |other| {
-                slack = slack.vmax(sides[other].slack);
-                cuts.extend(side.cuts_by(&sides[other]));
+        for side in &own_sides {
+            let (region, mut slack) = (side.aabb(), side.slack);
+            let near = region.grown(2.0 * curve + 2.0 * slack);
+            scene.for_each_overlap(Aabb { min: near.min.cast(), max: near.max.cast() }, |other| {
+                let Outline { sides, tree } = self.outlines.entry(other).or_insert_with(|| {
+                    let sides = sides_of(scene, other, self.excess);
+                    let boxes: Vec<_> = sides.iter().map(BoundarySegment::aabb).collect();
+                    Outline { sides, tree: Bvh::new(&boxes) }
+                });
+                tree.for_each_overlap(region, |index| {
+                    slack = slack.vmax(sides[index].slack);
+                    cuts.extend(side.cuts_by(&sides[index]));
+                });
             });
             cuts.sort_by(f64::total_cmp);
             cuts.dedup();
@@ -48,20 +120,36 @@ impl FreeSpaceBoundary {
                 slack,
                 ..*side
             });
-            segments.extend(pieces.filter(|piece| !scene.touches(&piece.probe(grid_size))));
+            segments.extend(pieces.filter(|piece| !scene.touches(&piece.probe(self.grid_size))));
             cuts.clear();
         }
-        Self {
-            tree: Bvh::new(&segments.iter().map(BoundarySegment::aabb).collect::<Vec<_>>()),
-            segments,
-        }
+        segments
     }
+}
 
-    /// Infinite if there is no free space.
-    pub(super) fn distance_to(&self, point: Vec2<f64>) -> f64 {
-        let measure = |index: usize, _| self.segments[index].distance_to(point);
-        self.tree.least_distance(Aabb::around(point), f64::INFINITY, measure)
+/// Whether a curved part is sure to have no free space around it. That spares its fine polygon.
+fn is_buried<T: Real>(scene: &Scene<T>, convex: &Convex<T>) -> bool {
+    if !convex.kind.is_bounded() || (convex.kind.is_polygonal() && convex.radius == T::ZERO) {
+        return false;
     }
+    let excess = T::of(ROUGH_EXCESS) * convex.scale();
+    let offsets = enclosing_polygon(convex, excess.widen());
+    let corners = offsets.iter().map(|offset| convex.pose.translation + offset.cast());
+    let mut sides = corners.clone().zip(corners.cycle().skip(1));
+    sides.all(|(start, end)| is_covered(scene, [start, end], excess + excess, BURIAL_HALVINGS))
+}
+
+/// Whether each piece of a segment is at least `depth` inside some part.
+fn is_covered<T: Real>(scene: &Scene<T>, ends: [Vec2<T>; 2], depth: T, halvings: u32) -> bool {
+    let holds = |id, end| {
+        let found =
+            pair::nearest(&scene.convex(id), &Convex::point(end), &mut PairCache::default());
+        found.point.separation < -depth
+    };
+    let middle = (ends[0] + ends[1]) * T::HALF;
+    let halves = [[ends[0], middle], [middle, ends[1]]];
+    scene.find(Aabb::around(middle), |id| ends.iter().all(|&end| holds(id, end))).is_some()
+        || (halvings > 0 && halves.iter().all(|&half| is_covered(scene, half, depth, halvings - 1)))
 }
 
 /// The part of a line between two distances along it. Its obstacle is on the left.
@@ -75,10 +163,11 @@ struct BoundarySegment {
     slack: f64,
 }
 
-fn sides_of<T: Real>(part: &Part<T>, excess: f64) -> Vec<BoundarySegment> {
-    let convex = part.convex();
+fn sides_of<T: Real>(scene: &Scene<T>, id: PartId, excess: f64) -> Vec<BoundarySegment> {
+    let convex = scene.convex(id);
+    let scale = convex.pose.translation.taxicab_length() + convex.scale();
     let origin = convex.pose.translation.cast::<f64>();
-    let slack = (tolerance::roundings(SEAM_WIDTH, part.scale()) + part.seam).widen();
+    let slack = (tolerance::roundings(SEAM_WIDTH, scale) + scene.shape(id).seam).widen();
     if let Kind::HalfPlane(normal) = convex.kind {
         let direction = convex.pose.rotation.apply(normal).left().cast();
         let to = 4.0 * T::RANGE.widen();

@@ -1,10 +1,12 @@
-//! Shapes taken apart into convex parts, which still know the solid that they make.
+//! Shapes taken apart into convex parts, which know how wide the seams between them may be.
 
 use alloc::vec;
 use alloc::vec::Vec;
 
+use crate::cache::PairCache;
 use crate::convex::Convex;
 use crate::math::{Pose, Real, Transform, tolerance};
+use crate::pair;
 use crate::shape::{CompoundPart, Concave, Place, Placed, Shape, ShapeRef, is_flat};
 
 /// Roundings of a part's [scale](Part::scale) that a conservative test allows for: those of turning,
@@ -21,34 +23,14 @@ pub(super) struct Part<T: Real> {
     pub(super) pose: Transform<T>,
     /// How wide a crack may be between it and the other parts of its solid; zero if it stands alone.
     pub(super) seam: T,
+    /// What is added to the shape's radius.
+    pub(super) margin: T,
 }
 
-/// A concave shape with an inside. A motion is tested against it, since a thin robot could slide
-/// along a seam between its parts.
-#[derive(Clone, Debug)]
-pub(super) struct Whole<T: Real> {
-    shape: Shape<T>,
-    pose: Transform<T>,
-}
-
-impl<T: Real> Whole<T> {
-    pub(super) fn placed(&self) -> Placed<'_, T> {
-        self.shape.at(Pose(self.pose))
-    }
-
-    /// Whether a user can list its convex parts, and so make sense of the depth in one.
-    pub(super) fn shows_parts(&self) -> bool {
-        matches!(self.shape, Shape::Compound(_) | Shape::Polygon(_))
-    }
-}
-
-/// The convex parts of any shape, and the shape itself if they can have seams.
-pub(super) fn take_apart<T: Real>(
-    shape: Shape<T>,
-    pose: Transform<T>,
-) -> (Vec<Part<T>>, Option<Whole<T>>) {
+/// The convex parts of any shape.
+pub(super) fn take_apart<T: Real>(shape: &Shape<T>, pose: Transform<T>) -> Vec<Part<T>> {
     let ShapeRef::Concave(Concave { solid, .. }) = shape.at(Pose(pose)).0 else {
-        return (vec![Part::new(shape, pose)], None);
+        return vec![Part::new(shape.clone(), pose)];
     };
     let scale = solid.bounds().scale() + pose.translation.taxicab_length();
     let seam = solid.seam_width() + tolerance::roundings(SEAM_ROUNDING, scale);
@@ -57,32 +39,40 @@ pub(super) fn take_apart<T: Real>(
         // A flat part stands alone, so that a chain or a one-way tile blocks from both sides.
         if is_flat(&part.convex()) { part } else { Part { seam, ..part } }
     };
-    let parts: Vec<_> = solid.convex_parts().into_iter().map(part).collect();
-    let has_seams = parts.iter().any(|part| part.seam > T::ZERO);
-    (parts, has_seams.then_some(Whole { shape, pose }))
+    solid.convex_parts().into_iter().map(part).collect()
 }
 
 impl<T: Real> Part<T> {
     pub(super) fn new(shape: Shape<T>, pose: Transform<T>) -> Self {
-        Self { shape, pose, seam: T::ZERO }
+        Self { shape, pose, seam: T::ZERO, margin: T::ZERO }
     }
 
     #[inline(always)]
     pub(super) fn convex(&self) -> Convex<'_, T> {
         match self.shape.at(Pose(self.pose)).0 {
-            ShapeRef::Convex(convex) => convex,
+            ShapeRef::Convex(convex) => grown(convex, self.margin),
             ShapeRef::Concave(_) => unreachable!("concave shapes are taken apart"),
         }
-    }
-
-    /// The part when the frame that it is in has this pose.
-    #[inline(always)]
-    pub(super) fn at(&self, frame: Transform<T>) -> Convex<'_, T> {
-        self.convex().moved_to(frame.mul(self.pose))
     }
 
     /// The scale of the rounding errors in the part's position.
     pub(super) fn scale(&self) -> T {
         self.pose.translation.taxicab_length() + self.convex().scale()
     }
+}
+
+#[inline(always)]
+pub(super) fn grown<T: Real>(convex: Convex<'_, T>, margin: T) -> Convex<'_, T> {
+    Convex { radius: convex.radius + margin, ..convex }
+}
+
+#[inline(always)]
+pub(super) fn placed<T: Real>(convex: Convex<'_, T>) -> Placed<'_, T> {
+    Placed(ShapeRef::Convex(convex))
+}
+
+/// How deep the middle of a shape is inside it. A shape cannot enter a crack narrower than that.
+pub(super) fn thickness<T: Real>(convex: &Convex<T>) -> T {
+    let middle = Convex::point(convex.center());
+    -pair::nearest(convex, &middle, &mut PairCache::default()).point.separation
 }

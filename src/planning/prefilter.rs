@@ -1,33 +1,46 @@
-//! Many pose checks at once. Two boxes for each part, one around it and one inside it, decide most
-//! pairs eight at a time. Only the pairs in between get the exact test.
+//! Many pose checks at once. Two rounded boxes for each part, one around it and one inside it, decide
+//! most pairs eight at a time. Only the pairs in between get the exact test.
 
 use alloc::vec;
 use alloc::vec::Vec;
 
 use fearless_simd::Simd;
 
+use super::layout::{Instance, Layer};
 use super::obb::ObbBounds;
-use super::part::{CONSERVATIVE, Part};
+use super::robot::{Mover, RobotPart};
+use super::scene::PartId;
 use super::{Robot, Scene};
-use crate::bvh::Overlap;
+use crate::bvh::{Bvh, Overlap, Overlaps};
 use crate::compiled::compile_once;
-use crate::fast::boxes::BoxAxes;
-use crate::math::rows::{gather, row, vectors};
+use crate::math::rows::{Row, each_lane, gather, row};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Pose, Real, Transform, Vec2, tolerance};
 
 compile_once!(Scene::<T>::collides_each);
 
 /// Poses checked together: enough to fill the lanes, few enough for the cache.
-const BATCH: usize = 128;
+const BATCH: usize = 256;
 
-/// The checks of one part of the robot at a batch of poses. Each pose is a region to the tree.
+/// A batch's pairs are tested in this many rounds. Each leaves out the poses that are known to collide.
+const ROUNDS: usize = 4;
+
+/// The numbers of eight pairs.
+#[derive(Clone, Copy, Default)]
+struct PairRows<T> {
+    robots: [Row<T>; WIDTH],
+    poses: [Row<T>; WIDTH],
+    extents: [Row<T>; WIDTH],
+    origins_and_radii: [Row<T>; WIDTH],
+}
+
+/// The checks of one part of the robot against one layer of the scene. Each pose is a region to the tree.
 struct ObbPrefilter<'a, T: Real> {
-    scene: &'a Scene<T>,
-    poses: &'a [Pose<T>],
-    probe: &'a Part<T>,
+    tree: &'a Bvh<T>,
+    instances: &'a [Instance<T>],
+    layer: &'a Layer<T>,
     boxes: ObbBounds<T>,
-    /// How far the part reaches from the middle of its boxes. It bounds a round part better.
+    /// How far the core reaches from the middle of its boxes. It bounds a round core better.
     reach: T,
 }
 
@@ -36,50 +49,106 @@ impl<T: Real> Scene<T> {
     #[inline(never)]
     pub fn collides_each(&self, robot: &Robot<T>, poses: &[Pose<T>]) -> Vec<bool> {
         let mut collisions = vec![false; poses.len()];
-        let (mut regions, mut queue) = (Vec::new(), Vec::new());
-        let (mut pairs, mut undecided) = (Vec::new(), Vec::new());
-        for probe in &robot.parts {
-            let (boxes, convex) = (ObbBounds::of(probe), probe.convex());
-            let reach = convex.kind.reach_from(probe.pose.inv_apply(boxes.pose.translation))
-                + convex.radius
-                + tolerance::roundings(CONSERVATIVE, probe.scale());
-            for (poses, collisions) in poses.chunks(BATCH).zip(collisions.chunks_mut(BATCH)) {
-                let prefilter = ObbPrefilter { scene: self, poses, probe, boxes, reach };
-                with_simd!(simd => {
-                    prefilter.find_regions(simd, &mut regions);
-                    self.tree.list_overlaps(simd, &regions, &mut queue, &mut pairs);
-                    prefilter.cull(simd, &pairs, collisions, &mut undecided);
-                });
-                prefilter.test_exactly(&undecided, collisions);
+        for own in &robot.parts {
+            for layer in 0..self.layers.len() {
+                self.mark_collisions(robot, own, layer, poses, &mut collisions);
             }
         }
         collisions
     }
+
+    fn mark_collisions(
+        &self,
+        robot: &Robot<T>,
+        own: &RobotPart<T>,
+        layer: usize,
+        poses: &[Pose<T>],
+        collisions: &mut [bool],
+    ) {
+        let (boxes, convex) = (own.boxes, own.part.convex());
+        let reach = convex.kind.reach_from(convex.pose.inv_apply(boxes.pose.translation));
+        let (tree, instances) = (&self.layout.tree, &self.layout.instances.all);
+        let prefilter = ObbPrefilter { tree, instances, layer: &self.layers[layer], boxes, reach };
+        let (mut regions, mut overlaps) = (Vec::new(), Overlaps::default());
+        let (mut pairs, mut rows, mut undecided) = (Vec::new(), Vec::new(), Vec::new());
+        for (poses, collisions) in poses.chunks(BATCH).zip(collisions.chunks_mut(BATCH)) {
+            with_simd!(simd => {
+                prefilter.find_regions(simd, poses, &mut regions);
+                tree.list_overlaps(simd, &regions, &mut overlaps);
+            });
+            undecided.clear();
+            for round in 0..ROUNDS {
+                prefilter.choose_pairs(&overlaps, round, collisions, &mut pairs);
+                prefilter.fill_rows(poses, &pairs, &mut rows);
+                with_simd!(simd => prefilter.cull(simd, &pairs, &rows, collisions, &mut undecided));
+            }
+            for &Overlap { region, item } in &undecided {
+                let (pose, id) = (region as usize, PartId { instance: item as usize, layer });
+                if !collisions[pose] {
+                    let mover = Mover::new(robot, own, &convex, poses[pose].0);
+                    collisions[pose] = self.mover_touches(id, &mover);
+                }
+            }
+        }
+    }
 }
 
 impl<T: Real> ObbPrefilter<'_, T> {
-    /// The axis-aligned box around the part at each pose.
+    /// The axis-aligned box around the part at each pose, widened for the layer.
     #[inline(always)]
-    fn find_regions<S: Simd>(&self, simd: S, regions: &mut Vec<Aabb<T>>) {
-        let ObbBounds { pose, outer, .. } = self.boxes;
-        let offset = Transform::from_row(T::Wide::columns(simd, &[pose.to_row(); WIDTH]));
-        let outer = Vec2::<T::Wide<S>>::splat(simd, outer);
-        let (reach, mut rows) = (T::Wide::splat(simd, self.reach), [[T::ZERO; 4]; WIDTH]);
+    fn find_regions<S: Simd>(&self, simd: S, poses: &[Pose<T>], regions: &mut Vec<Row<T>>) {
+        let ObbBounds { pose: offset, outer, .. } = self.boxes.in_lanes::<T::Wide<S>>(simd);
+        let rim = self.layer.widen(Aabb::around(Vec2::ZERO).grown(self.boxes.outer_radius));
+        let (below, above) = (Vec2::splat(simd, rim.min), Vec2::splat(simd, rim.max));
+        let reach = T::Wide::splat(simd, self.reach);
+        // Each group holds the rows of eight poses, and then those of their boxes.
         regions.clear();
-        for poses in self.poses.chunks(WIDTH) {
-            for (row, pose) in rows.iter_mut().zip(poses) {
-                *row = pose.0.to_row();
-            }
+        regions.extend(poses.iter().map(|pose| pose.0.to_row()));
+        regions.resize(poses.len().next_multiple_of(WIDTH), [T::ZERO; 4]);
+        for group in regions.as_chunks_mut::<WIDTH>().0 {
             let Transform { translation: middle, rotation } =
-                Transform::from_row(T::Wide::columns(simd, &rows)).mul(offset);
+                Transform::from_row(T::Wide::columns(simd, group)).mul(offset);
             let turned = rotation.half_size_of(outer);
             let slack = middle.taxicab_length() * reach.constant(tolerance::CERTAIN * T::PRECISION);
             let half = turned.vmin(Vec2::new(reach, reach)) + Vec2::new(slack, slack);
-            let corners = T::Wide::rows(row(middle - half, middle + half));
-            regions.extend(corners[..poses.len()].iter().map(|&row| {
-                let [min, max] = vectors(row);
-                Aabb { min, max }
-            }));
+            *group = T::Wide::rows(row(middle - half + below, middle + half + above));
+        }
+        regions.truncate(poses.len());
+    }
+
+    /// The pairs of one round. Those of one pose fall in different rounds, as far as they can.
+    #[inline(never)]
+    fn choose_pairs(
+        &self,
+        overlaps: &Overlaps,
+        round: usize,
+        collisions: &[bool],
+        pairs: &mut Vec<Overlap>,
+    ) {
+        let of_round = overlaps.every(self.tree, round, ROUNDS);
+        pairs.resize(of_round.len(), Overlap::default());
+        let (slots, mut count) = (&mut pairs[..], 0);
+        for pair in of_round {
+            slots[count] = pair;
+            count += usize::from(!collisions[pair.region as usize]);
+        }
+        pairs.truncate(count);
+    }
+
+    #[inline(never)]
+    fn fill_rows(&self, poses: &[Pose<T>], pairs: &[Overlap], rows: &mut Vec<PairRows<T>>) {
+        rows.resize(rows.len().max(pairs.len().div_ceil(WIDTH)), PairRows::default());
+        let (instances, boxes) = (self.instances, &self.layer.boxes[..]);
+        for (pairs, rows) in pairs.chunks(WIDTH).zip(rows) {
+            for (lane, pair) in (0..WIDTH).zip(pairs) {
+                let Instance { origin, prototype } = instances[pair.item as usize];
+                let ObbBounds { pose, outer, inner, outer_radius, inner_radius } =
+                    boxes[prototype as usize];
+                rows.robots[lane] = poses[pair.region as usize].0.to_row();
+                rows.poses[lane] = pose.to_row();
+                rows.extents[lane] = row(outer, inner);
+                rows.origins_and_radii[lane] = row(origin, Vec2::new(outer_radius, inner_radius));
+            }
         }
     }
 
@@ -89,49 +158,26 @@ impl<T: Real> ObbPrefilter<'_, T> {
         &self,
         simd: S,
         pairs: &[Overlap],
+        rows: &[PairRows<T>],
         collisions: &mut [bool],
         undecided: &mut Vec<Overlap>,
     ) {
-        let ObbBounds { pose, outer, inner } = self.boxes;
-        let offset = Transform::from_row(T::Wide::columns(simd, &[pose.to_row(); WIDTH]));
-        let [outer, inner] = gather::<T::Wide<S>>(simd, &[row(outer, inner); WIDTH]);
-        let [mut robots, mut parts, mut extents] = [[[T::ZERO; 4]; WIDTH]; 3];
-        undecided.resize(pairs.len(), Overlap { region: 0, item: 0 });
-        let mut count = 0;
-        for pairs in pairs.chunks(WIDTH) {
+        let own = self.boxes.in_lanes::<T::Wide<S>>(simd);
+        for (pairs, rows) in pairs.chunks(WIDTH).zip(rows) {
+            let robot = Transform::from_row(T::Wide::columns(simd, &rows.robots));
+            let [outer, inner] = gather(simd, &rows.extents);
+            let [origin, Vec2 { x: outer_radius, y: inner_radius }] =
+                gather(simd, &rows.origins_and_radii);
+            let pose = Transform::from_row(T::Wide::columns(simd, &rows.poses)).shifted(origin);
+            let verdict =
+                own.compare(robot, &ObbBounds { pose, outer, inner, outer_radius, inner_radius });
+            let (hits, near) =
+                (verdict.must_touch.bits(), (verdict.may_touch & !verdict.must_touch).bits());
+            // Either outcome is as likely as the other, so a branch would cost more.
             for (lane, pair) in pairs.iter().enumerate() {
-                let boxes = &self.scene.boxes[pair.item as usize];
-                robots[lane] = self.poses[pair.region as usize].0.to_row();
-                parts[lane] = boxes.pose.to_row();
-                extents[lane] = row(boxes.outer, boxes.inner);
-            }
-            let (robot, part) = (
-                Transform::from_row(T::Wide::columns(simd, &robots)),
-                Transform::from_row(T::Wide::columns(simd, &parts)),
-            );
-            let [part_outer, part_inner] = gather(simd, &extents);
-
-            let (relative, zero) = (offset.inv_mul(robot.inv_mul(part)), outer.x.constant(0.0));
-            let hits = BoxAxes::new(inner, part_inner, relative).separation().below(zero).bits();
-            let near =
-                BoxAxes::new(outer, part_outer, relative).separation().at_most(zero).bits() & !hits;
-            for (lane, &pair) in pairs.iter().enumerate() {
-                // Either outcome is as likely as the other, so a branch would cost more.
                 collisions[pair.region as usize] |= hits >> lane & 1 == 1;
-                undecided[count] = pair;
-                count += (near >> lane & 1) as usize;
             }
-        }
-        undecided.truncate(count);
-    }
-
-    fn test_exactly(&self, undecided: &[Overlap], collisions: &mut [bool]) {
-        for &Overlap { region, item } in undecided {
-            let (pose, part) = (region as usize, item as usize);
-            if !collisions[pose] {
-                collisions[pose] =
-                    self.scene.part_touches(part, &self.probe.at(self.poses[pose].0));
-            }
+            undecided.extend(each_lane(near).filter_map(|lane| pairs.get(lane)));
         }
     }
 }

@@ -1,74 +1,59 @@
-//! Fixed obstacles, indexed for many queries.
+//! Obstacles, indexed for many queries, and the check of one pose.
 
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use super::Robot;
+use super::layout::{Instance, Layer, Layout};
 use super::obb::ObbBounds;
-use super::part::{Part, Whole, take_apart};
-use crate::Error;
-use crate::bvh::Bvh;
+use super::part::{Part, grown, placed};
+use super::robot::Mover;
+use crate::bvh::Probe;
 use crate::cache::PairCache;
 use crate::compiled::compile_once;
 use crate::convex::Convex;
-use crate::math::{Aabb, IntoPoint, Pose, Real, Vec2, check, tolerance};
-use crate::pair;
-use crate::shape::{MAX_PARTS, Place, Placed, Shape};
+use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check};
+use crate::shape::{Place, Placed, Shape};
+use crate::{Error, pair, query};
 
-compile_once!(Scene::<T>::touched_by);
+compile_once!(Scene::<T>::collides, Scene::<T>::touches);
 
-/// Obstacles that never move, numbered in the order given. They may overlap.
+/// Obstacles, numbered from 0 in the order given. They may overlap.
 ///
 /// A scene is never changed by a query, so threads can share one. A concave obstacle is one solid.
 /// Chains and one-way tiles block from both sides.
 #[derive(Clone, Debug)]
 pub struct Scene<T: Real> {
-    pub(super) parts: Vec<Part<T>>,
-    /// For each part, the number of its obstacle.
-    pub(super) obstacles: Vec<usize>,
-    /// By the obstacle's number. A slice has none.
-    wholes: Vec<Option<Whole<T>>>,
-    /// The greatest of the parts' seams.
-    pub(super) widest_seam: T,
-    pub(super) boxes: Vec<ObbBounds<T>>,
-    pub(super) tree: Bvh<T>,
-    /// The median half diagonal of the parts' boxes.
-    pub(super) median_size: T,
+    pub(super) layout: Arc<Layout<T>>,
+    pub(super) layers: Vec<Layer<T>>,
+    /// By number. A slice keeps none.
+    pub(super) obstacles: BTreeMap<usize, Obstacle<T>>,
+    pub(super) next_number: usize,
+    pub(super) is_slice: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Obstacle<T: Real> {
+    pub(super) shape: Shape<T>,
+    pub(super) pose: Transform<T>,
+    pub(super) instances: Vec<usize>,
+}
+
+/// One convex part of a scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct PartId {
+    pub(super) instance: usize,
+    pub(super) layer: usize,
 }
 
 impl<T: Real> Scene<T> {
-    /// A scene of any shapes, each with its pose.
-    ///
-    /// # Errors
-    /// If the obstacles have more than [`MAX_PARTS`] convex parts in all.
-    pub fn new(
-        obstacles: impl IntoIterator<Item = (impl Into<Shape<T>>, Pose<T>)>,
-    ) -> Result<Self, Error> {
-        let (mut parts, mut numbers, mut wholes) = (Vec::new(), Vec::new(), Vec::new());
-        for (number, (shape, pose)) in obstacles.into_iter().enumerate() {
-            let (new_parts, whole) = take_apart(shape.into(), pose.0);
-            parts.extend(new_parts);
-            wholes.push(whole);
-            check::count("obstacles", parts.len(), 0, MAX_PARTS)?;
-            numbers.resize(parts.len(), number);
-        }
-        Ok(Self { wholes, ..Self::of_parts(parts, numbers) })
-    }
-
-    pub(super) fn of_parts(parts: Vec<Part<T>>, obstacles: Vec<usize>) -> Self {
-        let bounds: Vec<_> =
-            parts.iter().map(|part| padded(part.convex().aabb().grown(part.seam))).collect();
-        let mut sizes: Vec<_> =
-            bounds.iter().map(|aabb| aabb.half_size().length().widen()).collect();
-        sizes.sort_by(f64::total_cmp);
-        let median_size = T::of(sizes.get(sizes.len() / 2).copied().unwrap_or(0.0));
-        let (tree, boxes) = (Bvh::new(&bounds), parts.iter().map(ObbBounds::of).collect());
-        let widest_seam = parts.iter().map(|part| part.seam).fold(T::ZERO, T::vmax);
-        Self { parts, obstacles, wholes: Vec::new(), widest_seam, boxes, tree, median_size }
-    }
-
     /// Each convex part, with the number of its obstacle.
     pub fn parts(&self) -> impl ExactSizeIterator<Item = (usize, Placed<'_, T>)> {
-        let placed = self.parts.iter().map(|part| part.shape.at(Pose(part.pose)));
-        self.obstacles.iter().copied().zip(placed)
+        let of_instance =
+            |instance| (0..self.layers.len()).map(move |layer| PartId { instance, layer });
+        let ids: Vec<_> = self.layout.instances.indices().flat_map(of_instance).collect();
+        ids.into_iter().map(|id| (self.obstacle_of(id), placed(self.convex(id))))
     }
 
     /// Whether a point is in an obstacle or on its surface.
@@ -79,60 +64,149 @@ impl<T: Real> Scene<T> {
         Ok(self.touches(&Convex::point(check::point("point", point)?)))
     }
 
-    pub(super) fn touches(&self, probe: &Convex<T>) -> bool {
-        self.touched_by(probe).is_some()
+    /// Whether the robot overlaps or touches an obstacle at `pose`.
+    #[inline(never)]
+    pub fn collides(&self, robot: &Robot<T>, pose: Pose<T>) -> bool {
+        robot.movers(pose.0).any(|mover| {
+            let region = mover.convex.aabb().grown(mover.seam());
+            self.find(region, |id| self.mover_touches(id, &mover)).is_some()
+        })
     }
 
-    /// Some part that the probe overlaps or touches.
     #[inline(never)]
-    pub(super) fn touched_by(&self, probe: &Convex<T>) -> Option<usize> {
-        self.tree.find_overlap(padded(probe.aabb()), |part| self.part_touches(part, probe))
+    pub(super) fn touches(&self, probe: &Convex<T>) -> bool {
+        let touches = |id| {
+            let seam = self.shape(id).seam;
+            let gap = pair::distance(probe, &self.convex(id), seam, &mut PairCache::default());
+            gap <= T::ZERO || (gap <= seam && self.is_in_crack(id, probe))
+        };
+        self.find(probe.aabb(), touches).is_some()
     }
 
     #[inline(always)]
-    pub(super) fn part_touches(&self, part: usize, probe: &Convex<T>) -> bool {
-        let Part { seam, .. } = self.parts[part];
-        let gap =
-            pair::distance(probe, &self.parts[part].convex(), seam, &mut PairCache::default());
-        gap <= T::ZERO || (gap <= seam && self.is_in_crack(part, probe))
+    pub(super) fn mover_touches(&self, id: PartId, mover: &Mover<T>) -> bool {
+        let seams = self.shape(id).seam + mover.seam();
+        let gap = pair::distance(&mover.convex, &self.convex(id), seams, &mut PairCache::default());
+        gap <= T::ZERO || (gap <= seams && self.meets_in_crack(id, mover))
+    }
+
+    /// Whether a mover that just misses a part is in a crack of its obstacle, or the other way round.
+    #[cold]
+    fn meets_in_crack(&self, id: PartId, mover: &Mover<T>) -> bool {
+        let part = placed(grown(self.convex(id), mover.robot.margin()));
+        self.is_in_crack(id, &mover.convex)
+            || mover.whole().is_some_and(|robot| query::intersects(robot, part))
     }
 
     /// Whether a probe that just misses a part has more of the same obstacle right behind it.
     #[cold]
-    fn is_in_crack(&self, part: usize, probe: &Convex<T>) -> bool {
-        let away =
-            pair::nearest(&self.parts[part].convex(), probe, &mut PairCache::default()).normal;
-        let across = probe.moved_to(probe.pose.shifted(away * self.parts[part].seam));
-        let touches = |other: usize| {
+    fn is_in_crack(&self, id: PartId, probe: &Convex<T>) -> bool {
+        let away = pair::nearest(&self.convex(id), probe, &mut PairCache::default()).normal;
+        let across = probe.moved_to(probe.pose.shifted(away * self.shape(id).seam));
+        let touches = |other| {
             let cache = &mut PairCache::default();
-            self.obstacles[other] == self.obstacles[part]
-                && pair::distance(&across, &self.parts[other].convex(), T::ZERO, cache) <= T::ZERO
+            self.obstacle_of(other) == self.obstacle_of(id)
+                && pair::distance(&across, &self.convex(other), T::ZERO, cache) <= T::ZERO
         };
-        self.tree.find_overlap(padded(across.aabb()), touches).is_some()
+        self.find(across.aabb(), touches).is_some()
     }
 
-    /// The obstacle that a part was cut from, unless the part stands alone.
-    pub(super) fn whole_of(&self, part: usize) -> Option<&Whole<T>> {
-        let whole = self.wholes.get(self.obstacles[part])?.as_ref()?;
-        (self.parts[part].seam > T::ZERO).then_some(whole)
+    /// Visits the parts whose boxes are within the limit of a region, nearer ones first as a rule.
+    ///
+    /// Each visit returns the new limit, and so does the search. A negative one ends it.
+    #[inline]
+    pub(super) fn search(
+        &self,
+        region: Aabb<T>,
+        mut limit: T,
+        mut visit: impl FnMut(PartId, T) -> T,
+    ) -> T {
+        for (layer, shapes) in self.layers.iter().enumerate() {
+            if limit >= T::ZERO {
+                let visit = &mut |instance, limit| visit(PartId { instance, layer }, limit);
+                limit = self.layout.tree.search(&Probe::Near(shapes.widen(region)), limit, visit);
+            }
+        }
+        limit
+    }
+
+    /// Some part whose box touches `region` and that passes `test`.
+    #[inline]
+    pub(super) fn find(
+        &self,
+        region: Aabb<T>,
+        mut test: impl FnMut(PartId) -> bool,
+    ) -> Option<PartId> {
+        self.layers.iter().enumerate().find_map(|(layer, shapes)| {
+            let test = |instance| test(PartId { instance, layer });
+            let instance = self.layout.tree.find_overlap(shapes.widen(region), test)?;
+            Some(PartId { instance, layer })
+        })
+    }
+
+    /// Visits each part whose box touches `region`.
+    #[inline]
+    pub(super) fn for_each_overlap(&self, region: Aabb<T>, mut visit: impl FnMut(PartId)) {
+        self.find(region, |id| {
+            visit(id);
+            false
+        });
+    }
+
+    /// The part about its instance's origin.
+    #[inline(always)]
+    pub(super) fn shape(&self, id: PartId) -> &Part<T> {
+        &self.layers[id.layer].shapes[self.layout.instances.all[id.instance].prototype as usize]
+    }
+
+    /// The part in the world.
+    #[inline(always)]
+    pub(super) fn convex(&self, id: PartId) -> Convex<'_, T> {
+        let convex = self.shape(id).convex();
+        convex.moved_to(convex.pose.shifted(self.layout.instances.all[id.instance].origin))
+    }
+
+    /// The part's boxes in the world.
+    #[inline(always)]
+    pub(super) fn boxes(&self, id: PartId) -> ObbBounds<T> {
+        let Instance { origin, prototype } = self.layout.instances.all[id.instance];
+        let boxes = self.layers[id.layer].boxes[prototype as usize];
+        ObbBounds { pose: boxes.pose.shifted(origin), ..boxes }
+    }
+
+    pub(super) fn obstacle_of(&self, id: PartId) -> usize {
+        let prototype = self.layout.instances.all[id.instance].prototype;
+        self.layout.prototypes.all[prototype as usize].obstacle
+    }
+
+    /// The obstacle that a part was cut from, unless the part stands alone or is in a slice.
+    pub(super) fn whole_of(&self, id: PartId) -> Option<Placed<'_, T>> {
+        let obstacle = (self.shape(id).seam > T::ZERO).then(|| self.obstacle_of(id))?;
+        self.obstacles.get(&obstacle).map(|it| it.shape.at(Pose(it.pose)))
     }
 
     /// The distance to the nearest obstacle: not positive inside one, and infinite without any.
     pub(super) fn distance_to(&self, point: Vec2<T>) -> T {
         let probe = Convex::point(point);
-        self.tree.least_distance(Aabb::around(point), T::INFINITY, |part, limit| {
-            pair::distance(&self.parts[part].convex(), &probe, limit, &mut PairCache::default())
+        self.search(Aabb::around(point), T::INFINITY, |id, limit| {
+            pair::distance(&self.convex(id), &probe, limit, &mut PairCache::default()).vmin(limit)
         })
+    }
+
+    /// The greatest value that the shapes in use give, with the farthest shifts of their instances.
+    pub(super) fn greatest(&self, value: impl Fn(&Part<T>, T) -> T) -> T {
+        let prototypes = &self.layout.prototypes;
+        let mut greatest = T::ZERO;
+        for index in prototypes.indices() {
+            for layer in &self.layers {
+                greatest = value(&layer.shapes[index], prototypes.all[index].shift).vmax(greatest);
+            }
+        }
+        greatest
     }
 
     /// The scale of the rounding errors in the obstacles' positions.
     pub(super) fn scale(&self) -> T {
-        self.parts.iter().map(Part::scale).fold(T::ZERO, T::vmax)
+        self.greatest(|shape, shift| shape.scale() + shift)
     }
-}
-
-/// Room for the rounding of boxes, so that only the exact test decides what touches.
-#[inline(always)]
-pub(super) fn padded<T: Real>(aabb: Aabb<T>) -> Aabb<T> {
-    aabb.grown(tolerance::roundings(tolerance::CULLING, aabb.scale()))
 }

@@ -1,6 +1,7 @@
 //! Random shapes, each with a copy as plain vertices whose distances are found by brute force.
 
 use fastrand::Rng;
+use glam::DVec2;
 use narrowphase::geometry::convex_hull;
 use narrowphase::prelude::*;
 
@@ -67,21 +68,19 @@ impl Blob {
         Self { corners: self.corners.iter().map(place).collect(), radius: self.radius }
     }
 
-    fn sides(&self) -> impl Iterator<Item = (Point2<f64>, Vector2<f64>)> {
-        let ends = self.corners.iter().zip(self.corners.iter().cycle().skip(1));
-        ends.map(|(&start, &end)| (start, end - start))
-    }
-
-    /// The gap, or minus the depth.
+    /// The gap, or minus the depth. It computes with glam, which is quick without optimisation.
     pub fn distance(&self, other: &Self) -> f64 {
         let (mut nearest, mut widest) = (f64::INFINITY, None::<f64>);
+        let plain = |point: &Point2<f64>| DVec2::from_array(point.coords.data.0[0]);
         for (a, b) in [(self, other), (other, self)] {
-            for (start, along) in a.sides() {
+            for (index, start) in a.corners.iter().map(plain).enumerate() {
+                let along = plain(&a.corners[(index + 1) % a.corners.len()]) - start;
+                let (square, length) = (along.length_squared().max(1e-300), along.length());
                 let mut beyond = f64::INFINITY;
-                for offset in b.corners.iter().map(|corner| corner - start) {
-                    let fraction = offset.dot(&along) / along.norm_squared().max(1e-300);
-                    nearest = nearest.min((offset - along * fraction.clamp(0.0, 1.0)).norm());
-                    beyond = beyond.min(offset.perp(&along) / along.norm());
+                for offset in b.corners.iter().map(|corner| plain(corner) - start) {
+                    let fraction = (offset.dot(along) / square).clamp(0.0, 1.0);
+                    nearest = nearest.min((offset - along * fraction).length());
+                    beyond = beyond.min(offset.perp_dot(along) / length);
                 }
                 if beyond.is_finite() {
                     widest = Some(widest.map_or(beyond, |widest| widest.max(beyond)));
@@ -141,7 +140,8 @@ pub fn random_shape<T: Real>(rng: &mut Rng) -> (Shape<T>, Vec<Blob>) {
             let star = Polygon::new((0..6).map(spoke)).unwrap();
             let blobs =
                 star.parts().iter().map(|piece| Blob::new(piece.vertices(), T::zero())).collect();
-            (star.into(), blobs)
+            // The tests take a shape with one part for a convex one.
+            (if let [part] = star.parts() { part.clone().into() } else { star.into() }, blobs)
         }
         2 => {
             let points: Vec<_> = (0..4).map(|_| random_point::<T>(rng, 2.0)).collect();

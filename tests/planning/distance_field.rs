@@ -1,5 +1,8 @@
 //! Distance fields, judged by brute force and by closed forms.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::blobs::*;
 use fastrand::Rng;
 use narrowphase::planning::{DistanceField, Grid, MAX_CELLS, OccupancyGrid, Scene};
@@ -203,6 +206,50 @@ fn depth_is_right_under_facing_and_crossing_half_planes() {
         let beyond = point.coords.abs().add_scalar(-1.0);
         -(beyond.sup(&Vector2::zeros()).norm() + beyond.max().min(0.0))
     });
+}
+
+/// A disc that counts how often it is asked for a support point.
+struct Counted(Arc<AtomicUsize>);
+
+impl SupportMap for Counted {
+    type Scalar = f64;
+
+    fn support(&self, direction: Vector2<f64>) -> Point2<f64> {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        direction.try_normalize(0.0).unwrap_or(Vector2::x()).into()
+    }
+}
+
+#[test]
+fn a_field_traces_no_curve_that_is_far_from_its_samples() {
+    let far_calls = Arc::new(AtomicUsize::new(0));
+    let far = Shape::custom(Counted(far_calls.clone())).unwrap();
+    let mut scene = Scene::new([(Circle::new(1.0).unwrap(), Pose::IDENTITY)]).unwrap();
+    for step in 1..=20 {
+        scene.insert(far.clone(), pose(5.0 * f64::from(step), 0.0, 0.0)).unwrap();
+    }
+    far_calls.store(0, Ordering::Relaxed);
+    let field = DistanceField::new(&scene, square_grid(1.0, 16));
+    for (cell, value) in field.grid().cells().zip(field.values()) {
+        assert!((field.grid().center(cell).coords.norm() - 1.0 - value).abs() <= 1e-3 / 8.0);
+    }
+    // A polygon around one of the discs would take over a hundred.
+    assert!(far_calls.load(Ordering::Relaxed) <= 20 * 8);
+}
+
+#[test]
+fn depth_under_a_heap_of_discs_reaches_past_the_buried_ones() {
+    let disc = Circle::new(1.0).unwrap();
+    let places =
+        (0..15 * 15).map(|i| pose::<f64>(f64::from(i % 15 - 7), f64::from(i / 15 - 7), 0.0));
+    let scene = Scene::new(places.map(|place| (disc, place))).unwrap();
+    let field = DistanceField::new(&scene, square_grid(2.0, 8));
+    for (cell, value) in field.grid().cells().zip(field.values()) {
+        // Free space is nearest in a notch between two discs of the rim.
+        let (point, rim) = (field.grid().center(cell).coords.abs(), 7.0 + 0.75f64.sqrt());
+        let depth = (rim - point.max()).hypot(point.min().fract() - 0.5);
+        assert!((value + depth).abs() <= 1e-3, "{cell:?}: {value}, not {depth}");
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use super::blobs::*;
+use super::setting::*;
 use fastrand::Rng;
 use narrowphase::planning::{ConfigurationSpace, MAX_SLICES, Robot, Scene};
 use narrowphase::prelude::*;
@@ -14,67 +15,9 @@ in_both_precisions!(
     slices_of_curved_shapes_and_half_planes_agree_with_pose_checks,
     a_conservative_space_never_frees_a_colliding_pose,
     a_conservative_slice_holds_grazing_poses_and_little_more,
+    a_space_answers_as_its_nearest_slice_does,
+    a_thin_obstacle_on_a_seam_of_the_robot_collides,
 );
-
-/// How far the scenes reach, and so the scale of their rounding errors.
-const REACH: f64 = 12.0;
-
-/// Obstacles and a robot, each with its parts as blobs.
-struct Setting<T: Real> {
-    scene: Scene<T>,
-    obstacles: Vec<Vec<Blob>>,
-    robot: Robot<T>,
-    footprint: Vec<Blob>,
-}
-
-impl<T: Real> Setting<T> {
-    fn random(rng: &mut Rng, count: usize) -> Self {
-        let shapes: Vec<_> =
-            (0..count).map(|_| (random_shape::<T>(rng), random_pose(rng, REACH))).collect();
-        let ((shape, blobs), reference) = (random_shape::<T>(rng), random_point::<T>(rng, 0.5));
-        Self {
-            obstacles: shapes.iter().map(|((_, blobs), pose)| placed(blobs, *pose)).collect(),
-            scene: Scene::new(shapes.into_iter().map(|((shape, _), pose)| (shape, pose))).unwrap(),
-            robot: Robot::about(shape, reference).unwrap(),
-            footprint: placed(&blobs, Pose::from_translation(-reference).unwrap()),
-        }
-    }
-
-    fn gap(&self, pose: Pose<T>) -> f64 {
-        let robot = placed(&self.footprint, pose);
-        self.obstacles
-            .iter()
-            .map(|blobs| least_distance(&robot, blobs))
-            .fold(f64::INFINITY, f64::min)
-    }
-
-    /// How far the robot reaches from its reference point.
-    fn reach(&self) -> f64 {
-        let reach = |blob: &Blob| {
-            blob.corners.iter().map(|p| p.coords.norm()).fold(0.0, f64::max) + blob.radius
-        };
-        self.footprint.iter().map(reach).fold(0.0, f64::max)
-    }
-}
-
-fn rounding<T: Real>() -> f64 {
-    8.0 * REACH * epsilon::<T>()
-}
-
-/// Counts verdicts, to be sure that both came up.
-#[derive(Debug, Default)]
-struct Tally([usize; 2]);
-
-impl Tally {
-    fn count(&mut self, verdict: bool) -> bool {
-        self.0[usize::from(verdict)] += 1;
-        verdict
-    }
-
-    fn assert_both(&self, least: usize) {
-        assert!(self.0.iter().all(|&count| count >= least), "{self:?}");
-    }
-}
 
 fn pose_checks_agree_with_brute_force<T: Real>() {
     let (mut rng, mut tally) = (Rng::with_seed(1), Tally::default());
@@ -93,10 +36,19 @@ fn pose_checks_agree_with_brute_force<T: Real>() {
                 (placed(&setting.footprint, pose), &setting.obstacles[nearest.obstacle]);
             let between =
                 nearest.on_obstacle - nearest.on_robot - nearest.normal * nearest.distance;
+            assert!(wide(between.norm()) <= rounding::<T>());
+            // The depth in a concave shape is not that in one of its parts.
+            let is_deep =
+                |blobs: &Vec<Blob>| blobs.len() > 1 && least_distance(&robot, blobs) < 0.0;
+            if gap < 0.0 && (robot.len() > 1 || setting.obstacles.iter().any(is_deep)) {
+                assert!(
+                    wide(nearest.distance).max(least_distance(&robot, obstacle)) <= rounding::<T>()
+                );
+                continue;
+            }
             assert!((wide(nearest.distance) - gap).abs() <= rounding::<T>());
             assert!(least_distance(&robot, obstacle) - gap <= rounding::<T>());
             assert!(least_distance(&robot, &[Blob::point(nearest.on_robot)]) <= rounding::<T>());
-            assert!(wide(between.norm()) <= rounding::<T>());
         }
     }
     tally.assert_both(500);
@@ -120,8 +72,7 @@ fn a_motion_is_free_up_to_its_first_collision<T: Real>() {
             let free = first.map_or(1.0, |first| wide(first.fraction));
             let slack = 32.0 * rounding::<T>();
             if let Some(first) = first {
-                let robot = placed(&setting.footprint, at(free));
-                assert!(least_distance(&robot, &setting.obstacles[first.obstacle]) <= slack);
+                setting.assert_meets(&first, at(free), slack);
             }
             assert!(
                 free == 0.0
@@ -238,6 +189,43 @@ fn a_conservative_slice_holds_grazing_poses_and_little_more<T: Real>() {
     }
 }
 
+fn a_space_answers_as_its_nearest_slice_does<T: Real>() {
+    let (mut rng, mut tally) = (Rng::with_seed(7), Tally::default());
+    for count in [1, 2, 3, 5, 16, 17, 72] {
+        let mut setting = Setting::<T>::random(&mut rng, 8);
+        let ground = HalfPlane::new(random_point::<T>(&mut rng, 1.0)).unwrap();
+        setting.scene.insert(ground, random_pose(&mut rng, REACH)).unwrap();
+        let space = ConfigurationSpace::sampled(&setting.scene, &setting.robot, count).unwrap();
+        for _ in 0..5_000 {
+            let pose = random_pose::<T>(&mut rng, 1.5 * REACH);
+            let index = space.slice_index(pose);
+            let turn = (wide(pose.angle()) - TAU * index as f64 / count as f64).rem_euclid(TAU);
+            assert!(turn.min(TAU - turn) <= PI / count as f64 + 8.0 * epsilon::<T>());
+            let is_blocked = space.slices()[index].contains_point(pose.translation()).unwrap();
+            assert_eq!(tally.count(space.is_free(pose)), !is_blocked);
+        }
+    }
+    tally.assert_both(5_000);
+}
+
+fn a_thin_obstacle_on_a_seam_of_the_robot_collides<T: Real>() {
+    // A staircase, so that each row is a part of its own.
+    let cells = (0..100).map(|index| index % 10 <= 9 - index / 10);
+    let robot = Robot::new(TileMap::new(cells, 10, [real::<T>(0.1), real(0.3)]).unwrap()).unwrap();
+    let mut rng = Rng::with_seed(8);
+    for round in 0..200 {
+        let frame = if round < 10 { Pose::IDENTITY } else { random_pose(&mut rng, 5.0) };
+        let on_seam = frame.compose(pose(0.25, 0.3 * f64::from(1 + round % 4), 0.0)).unwrap();
+        let scene = Scene::new([(Point::new(), on_seam)]).unwrap();
+        assert!(scene.collides(&robot, frame) && scene.collides_each(&robot, &[frame])[0]);
+        let depth = -wide(scene.clearance(&robot, frame).unwrap().distance);
+        assert!((depth - 0.25).abs() <= rounding::<T>(), "{depth}");
+        let [from, to] = [1.0, -3.0].map(|x| frame.compose(pose(x, 0.0, 0.0)).unwrap());
+        let first = scene.first_collision(&robot, from, to).unwrap();
+        assert!((wide(first.fraction) - 0.1875).abs() <= rounding::<T>(), "{first:?}");
+    }
+}
+
 #[test]
 fn touching_is_colliding() {
     let square = Rectangle::new([1.0f32, 1.0]).unwrap();
@@ -268,6 +256,8 @@ fn bad_input_is_refused() {
     let messages = [
         (Robot::new(HalfPlane::new([0.0f32, 1.0]).unwrap()).map(drop), "`shape` is endless"),
         (Robot::about(ball, [f32::NAN, 0.0]).map(drop), "`reference` must be finite"),
+        (robot.clone().with_margin(-0.1).map(drop), "`margin` must be between"),
+        (robot.clone().with_margin(f32::NAN).map(drop), "`margin` must be finite"),
         (scene.slice(&robot, f32::INFINITY).map(drop), "`heading` must be finite"),
         (scene.conservative_slice(&robot, 0.0, -0.1).map(drop), "`spread` must be between"),
         (scene.contains_point([f32::NAN, 0.0]).map(drop), "`point` must be finite"),

@@ -70,8 +70,9 @@ pub fn scene<T: Real>(solid: &Solid<T>, dice: &mut Dice) -> Verdict {
     let clearance = scene.clearance(&robot, meeting.pose).unwrap();
     let contact = query::contact(meeting.placed(), solid.placed(), T::RANGE).unwrap();
     let error = (clearance.distance - contact.distance).to_double().abs();
-    // In a collision, a scene promises only the depth of two convex parts, except in a tile map.
-    let is_by_parts = solid.form != Form::TileMap || meeting.mover.kind == Kind::Concave;
+    // A chain has no inside to a scene, which gives the depth in one of its segments.
+    let is_by_parts = matches!(solid.form, Form::Fence | Form::Loop | Form::Strand)
+        || matches!(meeting.mover.shape, Shape::Chain(_));
     let collide = contact.distance.max(clearance.distance).to_double() <= meeting.tolerance;
     require!(
         error <= 2.0 * meeting.tolerance || is_by_parts && collide,

@@ -119,12 +119,22 @@ impl<T: Real> TileMap<T> {
         if let Some(index) = tiles.iter().position(|&tile| usize::from(tile) >= tile_count) {
             check_index(Argument::item("cells", index), tiles[index].into(), tile_count)?;
         }
-        Ok(Self(Arc::new(Inner {
+        Ok(Self::unchecked(tiles, columns, cell_size, palette))
+    }
+
+    /// For a caller that has made the checks. It may pass [`MAX_PARTS`] if it keeps the map to itself.
+    pub(crate) fn unchecked(
+        tiles: &[u8],
+        columns: usize,
+        cell_size: Vec2<T>,
+        palette: Vec<Tile<T>>,
+    ) -> Self {
+        Self(Arc::new(Inner {
             cells: Cells::new(tiles, columns),
             lines: GridLines { cell_size: cell_size.cast() },
             palette: Arc::new(Palette::new(palette, cell_size)),
             list: AssertUnwindSafe::default(),
-        })))
+        }))
     }
 
     /// Puts a tile in the cell at `[column, row]`: `false`, `true` or a tile's number.
