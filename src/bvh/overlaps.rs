@@ -61,56 +61,57 @@ struct Children {
 }
 
 impl Children {
-    /// The list with room for the children of so many more visits.
+    /// Adds the children of the first visit, and of those right after it that have the same kind of
+    /// child. Returns the rest.
     #[inline(always)]
-    fn with_room(&mut self, visits: usize) -> Appender<'_> {
-        let room = self.places.len().max(self.len + visits * WIDTH);
+    fn append_run<'a>(&mut self, mut visits: &'a [Visit]) -> &'a [Visit] {
+        let room = self.places.len().max(self.len + visits.len() * WIDTH);
         self.regions.resize(room, 0);
         self.places.resize(room, 0);
-        Appender {
-            regions: &mut self.regions[..room],
-            places: &mut self.places[..room],
-            len: self.len,
+        let (regions, places) = (&mut self.regions[..room], &mut self.places[..room]);
+        let (mut len, has_items) = (self.len, visits[0].has_items);
+        while let [visit, rest @ ..] = visits
+            && visit.has_items == has_items
+        {
+            let mut children = LANES_OF[usize::from(visit.lanes)];
+            for child in &mut children {
+                *child += visit.node * WIDTH as u32;
+            }
+            regions[len..len + WIDTH].copy_from_slice(&[visit.region; WIDTH]);
+            places[len..len + WIDTH].copy_from_slice(&children);
+            (len, visits) = (len + visit.lanes.count_ones() as usize, rest);
         }
-    }
-}
-
-/// [`Children`] while they are written, in a form that stays in registers.
-struct Appender<'a> {
-    regions: &'a mut [u16],
-    places: &'a mut [u32],
-    len: usize,
-}
-
-impl Appender<'_> {
-    #[inline(always)]
-    fn append(&mut self, visit: Visit) {
-        let mut children = LANES_OF[usize::from(visit.lanes)];
-        for child in &mut children {
-            *child += visit.node * WIDTH as u32;
-        }
-        let slots = self.len..self.len + WIDTH;
-        self.regions[slots.clone()].copy_from_slice(&[visit.region; WIDTH]);
-        self.places[slots].copy_from_slice(&children);
-        self.len += visit.lanes.count_ones() as usize;
+        self.len = len;
+        visits
     }
 }
 
 impl Overlaps {
-    /// Every `step`th overlap from `first` on. Those of one region tend to be next to each other.
-    #[inline(always)]
-    pub(crate) fn every<T: Real>(
+    /// Lists every `step`th overlap from `first` on, but none of a region that `is_done`.
+    ///
+    /// The overlaps of one region tend to be next to each other, and so go to different lists.
+    #[inline(never)]
+    pub(crate) fn select<T: Real>(
         &self,
         tree: &Bvh<T>,
         first: usize,
         step: usize,
-    ) -> impl ExactSizeIterator<Item = Overlap> {
+        is_done: &[bool],
+        chosen: &mut Vec<Overlap>,
+    ) {
         let Children { regions, places, len } = &self.items;
-        let (nodes, regions, places) = (&tree.nodes[..], &regions[..*len], &places[..*len]);
-        (first..*len).step_by(step).map(move |index| Overlap {
-            region: regions[index].into(),
-            item: child_at(nodes, places[index]) & !ITEM,
-        })
+        chosen.resize(len.div_ceil(step), Overlap::default());
+        let (regions, places, slots) = (&regions[..*len], &places[..*len], &mut chosen[..]);
+        let (mut index, mut count) = (first, 0);
+        while index < *len {
+            slots[count] = Overlap { region: regions[index].into(), item: places[index] };
+            count += usize::from(!is_done[usize::from(regions[index])]);
+            index += step;
+        }
+        chosen.truncate(count);
+        for overlap in chosen {
+            overlap.item = child_at(&tree.nodes, overlap.item) & !ITEM;
+        }
     }
 }
 
@@ -127,12 +128,10 @@ impl<T: Real> Bvh<T> {
         items.len = 0;
         while !level.is_empty() {
             nodes.len = 0;
-            let (mut to_nodes, mut to_items) =
-                (nodes.with_room(level.len()), items.with_room(level.len()));
-            for &visit in level.iter() {
-                if visit.has_items { to_items.append(visit) } else { to_nodes.append(visit) }
+            let mut rest = &*level;
+            while let Some(next) = rest.first() {
+                rest = if next.has_items { &mut *items } else { &mut *nodes }.append_run(rest);
             }
-            (nodes.len, items.len) = (to_nodes.len, to_items.len);
 
             visits.resize(visits.len().max(nodes.len), Visit::default());
             level = &mut visits[..nodes.len];

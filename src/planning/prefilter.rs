@@ -11,7 +11,7 @@ use super::obb::ObbBounds;
 use super::robot::{Mover, RobotPart};
 use super::scene::PartId;
 use super::{Robot, Scene};
-use crate::bvh::{Bvh, Overlap, Overlaps};
+use crate::bvh::{Overlap, Overlaps};
 use crate::compiled::compile_once;
 use crate::math::rows::{Row, each_lane, gather, row};
 use crate::math::simd::{WIDTH, Wide, with_simd};
@@ -36,7 +36,6 @@ struct PairRows<T> {
 
 /// The checks of one part of the robot against one layer of the scene. Each pose is a region to the tree.
 struct ObbPrefilter<'a, T: Real> {
-    tree: &'a Bvh<T>,
     instances: &'a [Instance<T>],
     layer: &'a Layer<T>,
     boxes: ObbBounds<T>,
@@ -68,7 +67,7 @@ impl<T: Real> Scene<T> {
         let (boxes, convex) = (own.boxes, own.part.convex());
         let reach = convex.kind.reach_from(convex.pose.inv_apply(boxes.pose.translation));
         let (tree, instances) = (&self.layout.tree, &self.layout.instances.all);
-        let prefilter = ObbPrefilter { tree, instances, layer: &self.layers[layer], boxes, reach };
+        let prefilter = ObbPrefilter { instances, layer: &self.layers[layer], boxes, reach };
         let (mut regions, mut overlaps) = (Vec::new(), Overlaps::default());
         let (mut pairs, mut rows, mut undecided) = (Vec::new(), Vec::new(), Vec::new());
         for (poses, collisions) in poses.chunks(BATCH).zip(collisions.chunks_mut(BATCH)) {
@@ -78,7 +77,7 @@ impl<T: Real> Scene<T> {
             });
             undecided.clear();
             for round in 0..ROUNDS {
-                prefilter.choose_pairs(&overlaps, round, collisions, &mut pairs);
+                overlaps.select(tree, round, ROUNDS, collisions, &mut pairs);
                 prefilter.fill_rows(poses, &pairs, &mut rows);
                 with_simd!(simd => prefilter.cull(simd, &pairs, &rows, collisions, &mut undecided));
             }
@@ -114,25 +113,6 @@ impl<T: Real> ObbPrefilter<'_, T> {
             *group = T::Wide::rows(row(middle - half + below, middle + half + above));
         }
         regions.truncate(poses.len());
-    }
-
-    /// The pairs of one round. Those of one pose fall in different rounds, as far as they can.
-    #[inline(never)]
-    fn choose_pairs(
-        &self,
-        overlaps: &Overlaps,
-        round: usize,
-        collisions: &[bool],
-        pairs: &mut Vec<Overlap>,
-    ) {
-        let of_round = overlaps.every(self.tree, round, ROUNDS);
-        pairs.resize(of_round.len(), Overlap::default());
-        let (slots, mut count) = (&mut pairs[..], 0);
-        for pair in of_round {
-            slots[count] = pair;
-            count += usize::from(!collisions[pair.region as usize]);
-        }
-        pairs.truncate(count);
     }
 
     #[inline(never)]

@@ -15,6 +15,7 @@ in_both_precisions!(
     a_map_is_drawn_as_it_was_given,
     the_grids_of_a_space_agree_with_brute_force,
     curves_and_half_planes_are_drawn_to_a_hundredth_of_a_cell,
+    nothing_is_wrongly_free_at_any_scale,
 );
 
 fn square<T: Real>(grid: &Grid<T>, cell: [usize; 2], half_cells: f64) -> Blob {
@@ -162,6 +163,54 @@ fn curves_and_half_planes_are_drawn_to_a_hundredth_of_a_cell<T: Real>() {
         }
     }
     tally.assert_both(3_000);
+}
+
+/// The obstacles, the robot, the cells and the distance from the origin each have their own size.
+fn nothing_is_wrongly_free_at_any_scale<T: Real>() {
+    let (mut rng, mut tally) = (Rng::with_seed(5), Tally::default());
+    for _ in 0..300 {
+        let [size, reach, cell, far] = [(); 4].map(|()| 10f64.powi(rng.i32(-9..8)));
+        let near = |rng: &mut Rng, within: f64| {
+            pose::<T>(far + uniform::<f64>(rng, within), uniform(rng, within), uniform(rng, 4.0))
+        };
+        let shape = |rng: &mut Rng, size: f64| -> Shape<T> {
+            let half = [real::<T>(size), real(size * rng.f64())];
+            match rng.u8(..4) {
+                0 => Point::new().into(),
+                1 => Circle::new(half[0]).unwrap().into(),
+                2 => TileMap::new([true, true, true, false], 2, half).unwrap().into(),
+                _ => Rectangle::new(half).unwrap().into(),
+            }
+        };
+        let mut scene =
+            Scene::new([(); 3].map(|()| (shape(&mut rng, size), near(&mut rng, 3.0 * size))))
+                .unwrap();
+        if rng.u8(..4) == 0 {
+            scene
+                .insert(HalfPlane::new([T::zero(), T::one()]).unwrap(), near(&mut rng, size))
+                .unwrap();
+        }
+        let robot = Robot::new(shape(&mut rng, reach)).unwrap();
+        let space = ConfigurationSpace::conservative(&scene, &robot, 1).unwrap();
+        let poses: Vec<_> = (0..20).map(|_| near(&mut rng, 3.0 * size + reach)).collect();
+        for (&pose, collides) in poses.iter().zip(scene.collides_each(&robot, &poses)) {
+            assert_eq!(tally.count(collides), scene.collides(&robot, pose));
+            assert!(!collides || !space.is_free(pose), "{size} {reach} {far}");
+            let leg = Leg::arc(real(cell), real(size.recip().min(1e8 / cell))).unwrap();
+            let first = scene.first_collision_along(&robot, pose, &[leg]);
+            assert!(
+                !collides || first.is_some_and(|it| it.fraction == T::zero()),
+                "{size} {reach} {far} {cell}"
+            );
+        }
+        let Ok(grid) = Grid::new(poses[0].translation(), real(cell), [9, 7]) else { continue };
+        let drawn = space.occupancies(grid, Coverage::Center).next().unwrap();
+        for (cell, &is_occupied) in grid.cells().zip(drawn.values()) {
+            let pose = Pose::from_translation(grid.center(cell)).unwrap();
+            assert!(is_occupied || !scene.collides(&robot, pose), "{size} {reach} {far} {grid:?}");
+        }
+    }
+    tally.assert_both(1_000);
 }
 
 #[test]
