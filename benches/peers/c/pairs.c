@@ -168,12 +168,17 @@ static inline void record(const b2CastOutput *local, b2Transform frame, Hit *out
     out->time = local->fraction;
 }
 
-LOOP(polygon_rays, Sliding, Hit, {
-    b2RayCastInput ray = {b2InvTransformPoint(b->start, a->start.p),
-                          b2InvRotateVector(b->start.q, a->velocity), 1.0f};
-    b2CastOutput local = b2RayCastPolygon(B(polygons), &ray);
-    record(&local, b->start, out);
-})
+#define RAYS(name, cast, list)                                                                     \
+    LOOP(name, Sliding, Hit, {                                                                     \
+        b2RayCastInput ray = {b2InvTransformPoint(b->start, a->start.p),                           \
+                              b2InvRotateVector(b->start.q, a->velocity), 1.0f};                   \
+        b2CastOutput local = cast(B(list), &ray);                                                  \
+        record(&local, b->start, out);                                                             \
+    })
+
+RAYS(circle_rays, b2RayCastCircle, circles)
+RAYS(capsule_rays, b2RayCastCapsule, capsules)
+RAYS(polygon_rays, b2RayCastPolygon, polygons)
 
 // Box2D moves the second shape, so the two change places.
 LOOP(shape_casts, Sliding, Hit, {

@@ -34,8 +34,15 @@ const GROUPS: &[Group] = &[
     Group { name: "broadphase", run: broadphase::run },
     Group { name: "planning", run: planning::run },
     Group { name: "frame", run: frame::run },
+    Group { name: "exact", run: exact },
     Group { name: "rapier", run: rapier::run },
 ];
+
+/// The rows of other groups in which we reuse contact points, again without that.
+fn exact(report: &mut Report) {
+    pairs::exact(report);
+    frame::exact(report);
+}
 
 /// Times narrowphase against parry2d and Box2D.
 #[derive(Parser)]

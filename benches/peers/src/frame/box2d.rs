@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use super::scenes::{Body, Core, Placement, Scene};
-use super::{Contacts, Pipeline};
+use super::{Contacts, Pipeline, least_of};
 
 /// The twin of `Outline` in C.
 #[repr(C)]
@@ -11,16 +11,28 @@ struct Outline {
     points: [[f32; 2]; 8],
     count: u32,
     radius: f32,
+    is_fixed: bool,
+    /// `u32::MAX` for none.
+    jointed_to: u32,
+}
+
+/// The twin of `Setup` in C.
+#[repr(C)]
+struct Setup {
+    outlines: *const Outline,
+    poses: *const Placement,
+    awake: *const u32,
+    ground: *const [f32; 2],
+    count: u32,
+    awake_count: u32,
+    ground_count: u32,
+    margin: f32,
+    fat: f32,
+    recycling: f32,
 }
 
 unsafe extern "C" {
-    fn frame_create(
-        outlines: *const Outline,
-        poses: *const Placement,
-        count: u32,
-        margin: f32,
-        fat: f32,
-    ) -> *mut c_void;
+    fn frame_create(setup: &Setup) -> *mut c_void;
     fn frame_step(world: *mut c_void, poses: *const Placement);
     fn frame_pair_count(world: *const c_void) -> usize;
     fn frame_separation(world: *const c_void, index: usize, bodies: &mut [u32; 2]) -> f32;
@@ -32,7 +44,7 @@ pub struct Box2d {
     count: usize,
 }
 
-fn outline(Body { core, radius, .. }: &Body) -> Outline {
+fn outline(&Body { ref core, radius, is_fixed, jointed_to }: &Body) -> Outline {
     let corners: &[_] = match *core {
         Core::Point => &[[0.0; 2]],
         Core::Segment(ref ends) => ends,
@@ -41,17 +53,32 @@ fn outline(Body { core, radius, .. }: &Body) -> Outline {
     };
     let mut points = [[0.0; 2]; 8];
     points[..corners.len()].copy_from_slice(corners);
-    Outline { points, count: corners.len() as u32, radius: *radius }
+    Outline {
+        points,
+        count: corners.len() as u32,
+        radius,
+        is_fixed,
+        jointed_to: jointed_to.unwrap_or(u32::MAX),
+    }
 }
 
 impl Box2d {
-    pub fn new(scene: &Scene, fat: f32) -> Self {
+    pub fn new(scene: &Scene, fat: f32, recycling: f32) -> Self {
         let outlines: Vec<_> = scene.bodies.iter().map(outline).collect();
-        let (poses, count) = (scene.frames[0].as_ptr(), outlines.len());
-        // SAFETY: `Placement` has the layout of `b2Transform`, and a frame has one for each body.
-        let raw =
-            unsafe { frame_create(outlines.as_ptr(), poses, count as u32, scene.margin, fat) };
-        Self { raw, count }
+        let setup = Setup {
+            outlines: outlines.as_ptr(),
+            poses: scene.frames[0].as_ptr(),
+            awake: scene.awake.as_ptr(),
+            ground: scene.ground.as_ptr(),
+            count: outlines.len() as u32,
+            awake_count: scene.awake.len() as u32,
+            ground_count: scene.ground.len() as u32,
+            margin: scene.margin,
+            fat,
+            recycling,
+        };
+        // SAFETY: `Placement` has the layout of `b2Transform`, and each list has its count.
+        Self { raw: unsafe { frame_create(&setup) }, count: outlines.len() }
     }
 }
 
@@ -70,7 +97,7 @@ impl Pipeline for Box2d {
             bodies.sort_unstable();
             separation.is_finite().then_some((bodies, separation))
         });
-        pairs.collect()
+        least_of(pairs)
     }
 }
 

@@ -1,12 +1,15 @@
 //! Whole frames: poses in, then bounds, the broadphase, manifolds and the data of their points.
 //!
 //! The peers keep a pair while its fat boxes overlap, and compute its manifold only while its true
-//! boxes do. Each runs with several margins of fat. Only we sort the pairs and report events.
+//! boxes do. Each runs with several margins of fat. They keep no pair of two sleeping bodies. Only
+//! we sort the pairs and report events.
 
 mod box2d;
+mod made;
 mod parry;
 mod scenes;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use narrowphase::ColliderHandle;
@@ -17,34 +20,80 @@ use scenes::{Placement, Scene, World, pose};
 
 /// How much a peer's fat boxes are grown on each side. Bodies move about 0.1 a frame in a drum.
 const FAT: [f32; 3] = [0.05, 0.15, 0.4];
+/// The distance within which Box2D and Rapier recycle a contact by default.
+const RECYCLING: f32 = 0.05;
+/// Deeper than this, the libraries clip differently and pick different normals.
+const DEEP: f32 = -0.05;
 /// By how much a peer's separation may differ: parry reuses old points, and Box2D favours edges.
 const SLACK: f32 = 0.01;
 
 /// The least separation of each pair with contact points, the lesser body first.
 type Contacts = BTreeMap<[u32; 2], f32>;
 
+/// Keeps the least separation of each pair.
+fn least_of(separations: impl Iterator<Item = ([u32; 2], f32)>) -> Contacts {
+    let mut contacts = Contacts::new();
+    for (bodies, separation) in separations {
+        let least = contacts.entry(bodies).or_insert(separation);
+        *least = least.min(separation);
+    }
+    contacts
+}
+
 trait Pipeline {
     fn step(&mut self, frame: &[Placement]);
     fn contacts(&self) -> Contacts;
 }
 
+/// Everyone may keep the points of a pair that has hardly moved.
 pub fn run(report: &mut Report) {
-    for name in ["drum", "pyramid"] {
-        let scene = Scene::recorded(name);
-        report.row(name, || race(&scene, 2 * (scene.frames.len() - 1)));
-    }
-    let scene = Scene::drums(100_000);
-    report.row("mixed, 100000", || race(&scene, 3));
+    rows(report, "", RECYCLING);
 }
 
-fn race(scene: &Scene, steps: usize) -> Race<'_, Contacts> {
-    let race =
-        Race::new(steps, contender("narrowphase".into(), scene, steps, scene.world()), agree);
-    FAT.into_iter().fold(race, |race, fat| {
-        let (parry, box2d) = (parry::Parry::new(scene, fat), box2d::Box2d::new(scene, fat));
-        race.against(contender(format!("parry, fat {fat}"), scene, steps, parry))
-            .against(contender(format!("Box2D, fat {fat}"), scene, steps, box2d))
-    })
+/// We compute every pair that has moved, and so does Box2D. parry's manifolds cannot be made to.
+pub fn exact(report: &mut Report) {
+    rows(report, "frame, ", 0.0);
+}
+
+fn rows(report: &mut Report, prefix: &str, reuse: f32) {
+    let scenes: [(&str, fn() -> Scene); 7] = [
+        ("drum", || Scene::recorded("drum")),
+        ("pyramid", || Scene::recorded("pyramid")),
+        ("stack, 5050", made::stack),
+        ("ragdolls, 4000", made::ragdolls),
+        ("terrain, 2000", made::terrain),
+        ("5% awake, 20000", mostly_asleep),
+        ("mixed, 100000", || Scene::drums(100_000)),
+    ];
+    for (name, scene) in scenes {
+        let scene = LazyCell::new(scene);
+        report.row(&format!("{prefix}{name}"), || race(&scene, reuse));
+    }
+}
+
+/// Forty drums, of which two turn.
+fn mostly_asleep() -> Scene {
+    let mut scene = Scene::drums(20_000);
+    let is_awake = |[x, y, ..]: Placement| x < 45.0 && y < 15.0;
+    scene.awake.retain(|&body| is_awake(scene.frames[0][body as usize]));
+    scene
+}
+
+fn race(scene: &Scene, reuse: f32) -> Race<'_, Contacts> {
+    // A round goes through the frames and back, unless that takes seconds.
+    let steps = if scene.awake.len() > 50_000 { 3 } else { 2 * (scene.frames.len() - 1) };
+    let (world, handles) = scene.world();
+    let world = world.with_contact_reuse(reuse).expect("the tolerance is valid");
+    let ours = Ours { world, handles, awake: &scene.awake };
+    let mut race = Race::new(steps, contender("narrowphase".into(), scene, steps, ours), agree);
+    for fat in FAT {
+        let box2d = box2d::Box2d::new(scene, fat, reuse);
+        race = race.against(contender(format!("Box2D, fat {fat}"), scene, steps, box2d));
+        for (route, parry) in parry::Parry::routes(scene, fat, reuse) {
+            race = race.against(contender(format!("parry, {route}fat {fat}"), scene, steps, parry));
+        }
+    }
+    race
 }
 
 fn contender<'a, P: Pipeline + 'a>(
@@ -66,7 +115,9 @@ fn agree(ours: &Contacts, theirs: &Contacts) -> Result<(), String> {
     for (one, other) in [(ours, theirs), (theirs, ours)] {
         let overlaps: Vec<_> = one.iter().filter(|(_, separation)| **separation < SLACK).collect();
         let is_matched = |&&(pair, separation): &&(_, &f32)| {
-            other.get(pair).is_some_and(|other| (other - separation).abs() <= SLACK)
+            other.get(pair).is_some_and(|&other| {
+                (other - separation).abs() <= SLACK || other.max(*separation) < DEEP
+            })
         };
         let (matched, all) = (overlaps.iter().filter(is_matched).count(), overlaps.len());
         if all == 0 || 100 * matched < 99 * all {
@@ -76,19 +127,27 @@ fn agree(ours: &Contacts, theirs: &Contacts) -> Result<(), String> {
     Ok(())
 }
 
-impl Pipeline for (World, Vec<ColliderHandle>) {
+struct Ours<'s> {
+    world: World,
+    handles: Vec<ColliderHandle>,
+    awake: &'s [u32],
+}
+
+impl Pipeline for Ours<'_> {
     fn step(&mut self, frame: &[Placement]) {
-        let (world, handles) = self;
-        for (&handle, &placement) in handles.iter().zip(frame) {
-            world.set_pose(handle, pose(placement)).expect("no collider is removed");
+        for &body in self.awake {
+            let (handle, pose) = (self.handles[body as usize], pose(frame[body as usize]));
+            self.world.set_pose(handle, pose).expect("no collider is removed");
         }
-        world.update().expect("the scenes are within the pair limit");
+        self.world.update().expect("the scenes are within the pair limit");
     }
 
     fn contacts(&self) -> Contacts {
-        let pairs = self.0.contacts().map(|pair| {
-            ([pair.a, pair.b].map(|handle| handle.index() as u32), pair.manifolds[0].separation())
+        let separations = self.world.contacts().flat_map(|pair| {
+            let bodies = [pair.a, pair.b].map(|handle| handle.index() as u32);
+            pair.manifolds.iter().map(move |manifold| (bodies, manifold.separation()))
         });
-        pairs.collect()
+        let is_awake = |body: &u32| self.awake.binary_search(body).is_ok();
+        least_of(separations.filter(|(bodies, _)| bodies.iter().any(is_awake)))
     }
 }

@@ -1,15 +1,17 @@
-//! parry's `Bvh` with change detection, and its persistent manifolds.
+//! parry's `Bvh` with change detection, and its persistent manifolds, alone or with Rapier's recycling.
 
 use parry2d::bounding_volume::{Aabb, BoundingVolume};
 use parry2d::math::{Pose, Rotation, Vector};
 use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhLeafUpdateStatus, BvhWorkspace};
 use parry2d::query::details::{contact_manifold_ball_ball, contact_manifold_cuboid_cuboid};
-use parry2d::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher};
-use parry2d::shape::{Ball, Cuboid, Shape, SharedShape};
+use parry2d::query::{
+    ContactManifold, ContactManifoldsWorkspace, DefaultQueryDispatcher, PersistentQueryDispatcher,
+};
+use parry2d::shape::{Ball, Cuboid, HeightField, Polyline, Shape, SharedShape};
 use parry2d::utils::hashmap::HashMap;
 
 use super::scenes::{Body, Core, Impulses, Placement, Scene};
-use super::{Contacts, Pipeline};
+use super::{Contacts, Pipeline, least_of};
 
 /// The shapes that have a route without the dispatcher are held by value.
 enum Geometry {
@@ -22,16 +24,76 @@ struct Collider {
     geometry: Geometry,
     pose: Pose,
     bounds: Aabb,
+    /// How far it reaches from its origin; zero if it is fixed.
+    extent: f32,
 }
+
+type Manifold = ContactManifold<(), Impulses>;
 
 struct Pair {
     bodies: [u32; 2],
-    manifold: ContactManifold<(), Impulses>,
+    manifold: Manifold,
+    /// The relative pose at which the manifold was computed, if it may be recycled.
+    base: Option<Pose>,
+}
+
+/// A concave shape, whose box holds every body.
+struct Ground {
+    shape: SharedShape,
+    pose: Pose,
+    /// One for each body.
+    pairs: Vec<GroundPair>,
+}
+
+#[derive(Default)]
+struct GroundPair {
+    manifolds: Vec<Manifold>,
+    workspace: Option<ContactManifoldsWorkspace>,
+    base: Option<Pose>,
+}
+
+/// Rapier's test for a pair that has hardly moved.
+#[derive(Clone, Copy)]
+struct Recycling {
+    /// Zero if it is off.
+    distance: f32,
+    margin: f32,
+}
+
+impl Recycling {
+    /// Returns whether the manifolds have been recycled. If not, `now` becomes the base.
+    #[inline(always)]
+    fn apply(self, base: &mut Option<Pose>, now: Pose, extent: f32, all: &mut [Manifold]) -> bool {
+        if self.distance == 0.0 {
+            return false;
+        }
+        let has_points = all.iter().any(|manifold| !manifold.points.is_empty());
+        let limit = if has_points { self.distance } else { self.distance.min(self.margin) };
+        let drift = |base: Pose| {
+            let chord = (now.rotation * Vector::X).distance(base.rotation * Vector::X);
+            now.translation.distance(base.translation) + extent * chord
+        };
+        if base.is_none_or(|base| drift(base) > limit) {
+            *base = Some(now);
+            return false;
+        }
+        for manifold in all {
+            for point in &mut manifold.points {
+                point.dist = (now * point.local_p2 - point.local_p1).dot(manifold.local_n1);
+            }
+        }
+        true
+    }
 }
 
 pub struct Parry {
     margin: f32,
     fat: f32,
+    recycling: Recycling,
+    ground: Option<Ground>,
+    awake: Vec<u32>,
+    is_awake: Vec<bool>,
+    jointed_to: Vec<Option<u32>>,
     colliders: Vec<Collider>,
     tree: Bvh,
     workspace: BvhWorkspace,
@@ -81,17 +143,80 @@ fn pose([x, y, cos, sin]: Placement) -> Pose {
     Pose::from_parts(Vector::new(x, y), Rotation::from_cos_sin_unchecked(cos, sin))
 }
 
-impl Parry {
-    pub fn new(scene: &Scene, fat: f32) -> Self {
-        let collider = |(body, &start)| {
-            let (geometry, pose) = (Geometry::new(body), pose(start));
-            Collider { bounds: geometry.aabb(&pose).loosened(scene.margin / 2.0), geometry, pose }
+impl Ground {
+    /// The shapes that might be parry's best for the scene's ground, with what their names add.
+    fn routes(scene: &Scene) -> Vec<(&'static str, Option<Self>)> {
+        let Some(&[width, _]) = scene.ground.last() else { return vec![("", None)] };
+        let ground = |shape, x| {
+            let pairs = scene.bodies.iter().map(|_| GroundPair::default()).collect();
+            Some(Self { shape, pose: Pose::from_translation(Vector::new(x, 0.0)), pairs })
         };
+        let polyline =
+            Polyline::new(scene.ground.iter().copied().map(Vector::from).collect(), None);
+        let heights = scene.ground.iter().map(|point| point[1]).collect();
+        let field = HeightField::new(heights, Vector::new(width, 1.0));
+        vec![
+            ("polyline, ", ground(SharedShape::new(polyline), 0.0)),
+            ("height field, ", ground(SharedShape::new(field), 0.5 * width)),
+        ]
+    }
+
+    fn collide(&mut self, colliders: &[Collider], recycling: Recycling) {
+        for (body, GroundPair { manifolds, workspace, base }) in
+            colliders.iter().zip(&mut self.pairs)
+        {
+            let (pose, shape) = (self.pose.inv_mul(&body.pose), body.geometry.shape());
+            if !recycling.apply(base, pose, body.extent, manifolds) {
+                DefaultQueryDispatcher
+                    .contact_manifolds(
+                        &pose,
+                        &*self.shape,
+                        shape,
+                        recycling.margin,
+                        manifolds,
+                        workspace,
+                    )
+                    .expect("parry has manifolds for these shapes");
+            }
+        }
+    }
+}
+
+impl Parry {
+    /// Each way to run the scene, with what its name adds.
+    pub fn routes(scene: &Scene, fat: f32, recycling: f32) -> Vec<(String, Self)> {
+        let mut distances = vec![0.0, recycling];
+        distances.dedup();
+        let mut routes = Vec::new();
+        for distance in distances {
+            for (name, ground) in Ground::routes(scene) {
+                let name = format!("{name}{}", if distance > 0.0 { "recycling, " } else { "" });
+                routes.push((name, Self::new(scene, fat, distance, ground)));
+            }
+        }
+        routes
+    }
+
+    fn new(scene: &Scene, fat: f32, recycling: f32, ground: Option<Ground>) -> Self {
+        let collider = |(body, &start): (&Body, _)| {
+            let (geometry, pose) = (Geometry::new(body), pose(start));
+            let sphere = geometry.shape().compute_local_bounding_sphere();
+            let extent = if body.is_fixed { 0.0 } else { sphere.center.length() + sphere.radius };
+            let bounds = geometry.aabb(&pose).loosened(scene.margin / 2.0);
+            Collider { geometry, pose, bounds, extent }
+        };
+        let mut is_awake = vec![false; scene.bodies.len()];
+        scene.awake.iter().for_each(|&body| is_awake[body as usize] = true);
         let colliders: Vec<_> = scene.bodies.iter().zip(&scene.frames[0]).map(collider).collect();
         let leaves: Vec<_> = colliders.iter().map(|it| it.bounds.loosened(fat)).collect();
         let mut parry = Self {
             margin: scene.margin,
             fat,
+            recycling: Recycling { distance: recycling, margin: scene.margin },
+            ground,
+            awake: scene.awake.clone(),
+            is_awake,
+            jointed_to: scene.bodies.iter().map(|body| body.jointed_to).collect(),
             colliders,
             tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves),
             workspace: BvhWorkspace::default(),
@@ -106,24 +231,28 @@ impl Parry {
     }
 
     fn find_pairs<const CHANGED_ONLY: bool>(&mut self) {
-        let Self { tree, workspace, known, pairs, .. } = self;
+        let Self { tree, workspace, known, pairs, is_awake, jointed_to, .. } = self;
         tree.traverse_bvtt_single_tree::<CHANGED_ONLY>(workspace, &mut |a, b| {
             let bodies = [a.min(b), a.max(b)];
-            if known.insert(bodies, ()).is_none() {
-                pairs.push(Pair { bodies, manifold: ContactManifold::new() });
+            let may_meet = (is_awake[a as usize] || is_awake[b as usize])
+                && jointed_to[bodies[1] as usize] != Some(bodies[0]);
+            if may_meet && known.insert(bodies, ()).is_none() {
+                pairs.push(Pair { bodies, manifold: ContactManifold::new(), base: None });
             }
         });
     }
 
     fn collide(&mut self) {
-        let Self { margin, colliders, tree, is_changed, known, pairs, .. } = self;
+        let Self { margin, recycling, colliders, tree, is_changed, known, pairs, .. } = self;
         let fat_box = |body| tree.leaf_node(body).expect("every body has a leaf").aabb();
         let mut index = 0;
-        while let Some(Pair { bodies, manifold }) = pairs.get_mut(index) {
+        while let Some(Pair { bodies, manifold, base }) = pairs.get_mut(index) {
             let [a, b] = bodies.map(|body| &colliders[body as usize]);
             if a.bounds.intersects(&b.bounds) {
                 let b_in_a = a.pose.inv_mul(&b.pose);
+                let (extent, all) = (a.extent.max(b.extent), std::slice::from_mut(manifold));
                 match (&a.geometry, &b.geometry) {
+                    _ if recycling.apply(base, b_in_a, extent, all) => {}
                     (Geometry::Ball(a), Geometry::Ball(b)) => {
                         contact_manifold_ball_ball(&b_in_a, a, b, *margin, manifold);
                     }
@@ -149,6 +278,7 @@ impl Parry {
                 continue;
             } else {
                 manifold.clear();
+                *base = None;
             }
             index += 1;
         }
@@ -158,8 +288,9 @@ impl Parry {
 impl Pipeline for Parry {
     fn step(&mut self, frame: &[Placement]) {
         let mut any_changed = false;
-        for (index, (collider, &placement)) in self.colliders.iter_mut().zip(frame).enumerate() {
-            collider.pose = pose(placement);
+        for index in self.awake.iter().map(|&body| body as usize) {
+            let collider = &mut self.colliders[index];
+            collider.pose = pose(frame[index]);
             collider.bounds = collider.geometry.aabb(&collider.pose).loosened(self.margin / 2.0);
             let status =
                 self.tree.insert_or_update_partially(collider.bounds, index as u32, self.fat);
@@ -174,10 +305,18 @@ impl Pipeline for Parry {
             self.find_pairs::<true>();
         }
         self.collide();
+        if let Some(ground) = &mut self.ground {
+            ground.collide(&self.colliders, self.recycling);
+        }
     }
 
     fn contacts(&self) -> Contacts {
         let deepest = |pair: &Pair| Some((pair.bodies, pair.manifold.find_deepest_contact()?.dist));
-        self.pairs.iter().filter_map(deepest).collect()
+        let ground_pairs = self.ground.iter().flat_map(|ground| ground.pairs.iter().zip(0..));
+        let on_ground = ground_pairs.flat_map(|(pair, body)| {
+            let points = pair.manifolds.iter().flat_map(|manifold| &manifold.points);
+            points.map(move |point| ([body, self.colliders.len() as u32], point.dist))
+        });
+        least_of(self.pairs.iter().filter_map(deepest).chain(on_ground))
     }
 }

@@ -25,6 +25,8 @@ pub struct Body {
     pub core: Core,
     pub radius: f32,
     pub is_fixed: bool,
+    /// An earlier body that this one never collides with.
+    pub jointed_to: Option<u32>,
 }
 
 /// `[x, y, cos, sin]`, as an engine would hold it.
@@ -34,9 +36,23 @@ pub struct Scene {
     pub margin: f32,
     pub bodies: Vec<Body>,
     pub frames: Vec<Vec<Placement>>,
+    /// The bodies that get a pose in each frame. The others sleep where the first frame has them.
+    pub awake: Vec<u32>,
+    /// Evenly spaced points of a fixed chain, from left to right, if there is one.
+    pub ground: Vec<[f32; 2]>,
 }
 
 impl Scene {
+    pub fn new(margin: f32, bodies: Vec<Body>, frames: Vec<Vec<Placement>>) -> Self {
+        Self {
+            margin,
+            awake: (0..bodies.len() as u32).collect(),
+            bodies,
+            frames,
+            ground: Vec::new(),
+        }
+    }
+
     /// A file of `benches/scenes`.
     pub fn recorded(name: &str) -> Self {
         let path = format!("{}/../scenes/{name}.json", env!("CARGO_MANIFEST_DIR"));
@@ -46,11 +62,8 @@ impl Scene {
             let (sin, cos) = number(&pose[2]).sin_cos();
             [number(&pose[0]), number(&pose[1]), cos, sin]
         };
-        Self {
-            margin: number(&scene["margin"]),
-            bodies: list(&scene["bodies"], Body::read),
-            frames: list(&scene["frames"], |frame| list(frame, placement)),
-        }
+        let frames = list(&scene["frames"], |frame| list(frame, placement));
+        Self::new(number(&scene["margin"]), list(&scene["bodies"], Body::read), frames)
     }
 
     /// Drums side by side, each at its own point of the recording, with their bodies shuffled so
@@ -67,11 +80,8 @@ impl Scene {
             [x + column, y + row, cos, sin]
         };
         let frame = |frame| order.iter().map(|&body| placement(frame, body)).collect();
-        Self {
-            margin: drum.margin,
-            bodies: order.iter().map(|&(_, body)| drum.bodies[body].clone()).collect(),
-            frames: (0..DRUM_FRAMES).map(frame).collect(),
-        }
+        let bodies = order.iter().map(|&(_, body)| drum.bodies[body].clone()).collect();
+        Self::new(drum.margin, bodies, (0..DRUM_FRAMES).map(frame).collect())
     }
 
     /// The frames after the first, then back again, without end.
@@ -84,12 +94,27 @@ impl Scene {
     pub fn world(&self) -> (World, Vec<ColliderHandle>) {
         let mut world = World::default().with_margin(self.margin).expect("the margin is valid");
         let bodies = self.bodies.iter().zip(&self.frames[0]);
-        let handles = bodies.map(|(body, &start)| world.insert(body.collider(start))).collect();
+        let handles: Vec<_> =
+            bodies.map(|(body, &start)| world.insert(body.collider(start))).collect();
+        for (body, &handle) in self.bodies.iter().zip(&handles) {
+            if let Some(other) = body.jointed_to {
+                let other = handles[other as usize];
+                world.set_colliders_collide(handle, other, false).expect("the handles are live");
+            }
+        }
+        if !self.ground.is_empty() {
+            let ground = Chain::open(&self.ground, Sides::Left).expect("the ground is valid");
+            world.insert(Collider::new(ground, Pose::IDENTITY).fixed());
+        }
         (world, handles)
     }
 }
 
 impl Body {
+    pub fn new(core: Core, radius: f32) -> Self {
+        Self { core, radius, is_fixed: false, jointed_to: None }
+    }
+
     pub fn collider(&self, placement: Placement) -> Collider<f32> {
         let collider = Collider::new(self.shape().expect("the shape is valid"), pose(placement));
         if self.is_fixed { collider.fixed() } else { collider }
@@ -112,11 +137,8 @@ impl Body {
             Some("rectangle") => Core::Rectangle(point(&shape["half_extents"])),
             _ => Core::Polygon(list(&shape["vertices"], point)),
         };
-        Self {
-            core,
-            radius: shape.get("radius").map_or(0.0, number),
-            is_fixed: body["fixed"] == true,
-        }
+        let radius = shape.get("radius").map_or(0.0, number);
+        Self { is_fixed: body["fixed"] == true, ..Self::new(core, radius) }
     }
 }
 

@@ -32,7 +32,7 @@ loops! {
     Transform => WarmDistance: warm_distances;
     Transform => Manifold: circle_manifolds, polygon_circle_manifolds, capsule_manifolds;
     Transform => Manifold: polygon_manifolds, mixed_manifolds;
-    Sliding => Hit: polygon_rays, shape_casts;
+    Sliding => Hit: circle_rays, capsule_rays, polygon_rays, shape_casts;
     Sweep => Hit: impacts;
 }
 
@@ -47,7 +47,9 @@ pub fn entrants(scene: &Scene, query: Query) -> Vec<Entrant<'static>> {
         Kind::Circles => (circle_overlaps, circle_manifolds),
         Kind::BoxAndCircle => (polygon_circle_overlaps, polygon_circle_manifolds),
         Kind::Capsules => (capsule_overlaps, capsule_manifolds),
-        Kind::Boxes | Kind::Octagons => (polygon_overlaps, polygon_manifolds),
+        Kind::Boxes | Kind::Octagons | Kind::RoundedOctagons => {
+            (polygon_overlaps, polygon_manifolds)
+        }
         Kind::Mix => (gjk_overlaps, mixed_manifolds),
         // Box2D's polygons have at most eight vertices.
         Kind::ManySided => return Vec::new(),
@@ -63,7 +65,14 @@ pub fn entrants(scene: &Scene, query: Query) -> Vec<Entrant<'static>> {
         Query::Distance => vec![entrant(scene, GJK, gjk_distances, f32::answer)],
         Query::Contact => vec![entrant(scene, MANIFOLD, manifolds, Manifold::separation)],
         Query::Manifold => vec![entrant(scene, NAME, manifolds, Manifold::separation)],
-        Query::Ray => vec![entrant(scene, NAME, polygon_rays, Hit::time)],
+        Query::Ray => {
+            let rays = match scene.kind {
+                Kind::Circles => circle_rays,
+                Kind::Capsules => capsule_rays,
+                _ => polygon_rays,
+            };
+            vec![entrant(scene, NAME, rays, Hit::time)]
+        }
         Query::Cast => vec![entrant(scene, NAME, shape_casts, Hit::time)],
         Query::Impact => vec![entrant(scene, NAME, impacts, Hit::time)],
     };

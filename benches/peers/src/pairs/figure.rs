@@ -14,14 +14,16 @@ pub enum Kind {
     Capsules,
     Boxes,
     Octagons,
+    RoundedOctagons,
     ManySided,
-    /// The kinds of [`MIXED`](Self::MIXED), shuffled.
+    /// The kinds of [`MIXED`](Self::MIXED), shuffled, through each library's type for any shape.
     Mix,
 }
 
 impl Kind {
     pub const MIXED: [Self; 5] =
         [Self::Circles, Self::BoxAndCircle, Self::Capsules, Self::Boxes, Self::Octagons];
+    pub const POLYGONS: [Self; 3] = [Self::Boxes, Self::Octagons, Self::ManySided];
     pub const UNMIXED: [Self; 6] = [
         Self::Circles,
         Self::BoxAndCircle,
@@ -39,6 +41,9 @@ impl Kind {
             Self::Capsules => [Figure::capsule(rng), Figure::capsule(rng)],
             Self::Boxes => [Figure::rectangle(rng), Figure::rectangle(rng)],
             Self::Octagons => [Figure::polygon(8, rng), Figure::polygon(8, rng)],
+            Self::RoundedOctagons => {
+                [(); 2].map(|()| Figure { radius: 0.1, ..Figure::polygon(8, rng) })
+            }
             Self::ManySided => [Figure::polygon(64, rng), Figure::polygon(64, rng)],
             Self::Mix => Self::MIXED[index % Self::MIXED.len()].figures(index, rng),
         }
@@ -53,6 +58,7 @@ impl fmt::Display for Kind {
             Self::Capsules => "capsule",
             Self::Boxes => "box",
             Self::Octagons => "8-gon",
+            Self::RoundedOctagons => "rounded 8-gon",
             Self::ManySided => "64-gon",
             Self::Mix => "shuffled mix",
         })

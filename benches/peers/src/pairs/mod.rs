@@ -25,6 +25,8 @@ use scene::{PAIRS, Regime, Scene};
 
 /// The reach of contacts and manifolds. Box2D's is fixed at this.
 const MARGIN: f32 = 0.02;
+/// How far a contact point may drift before parry computes its pair again.
+const PARRY_REUSE: f32 = 1e-3;
 /// The share of a peer's answers that may differ from ours.
 const TOLERATED: f64 = 0.03;
 const BUDGET: Duration = Duration::from_millis(450);
@@ -55,9 +57,26 @@ pub fn pair(report: &mut Report) {
     ];
     for (name, query, regime) in rows {
         for kind in Kind::UNMIXED {
-            single(report, name, query, kind, regime);
+            match regime == Regime::Resting && Kind::POLYGONS.contains(&kind) {
+                true => report.row(&format!("{name}, {kind}"), || {
+                    let scene = Scene::new(kind, regime);
+                    against_peers(ours::reusing(&scene, PARRY_REUSE), &scene, query)
+                }),
+                false => single(report, name, query, kind, regime),
+            }
         }
     }
+    for (name, query, regime) in rows.into_iter().filter(|row| !row.2.is_warm()) {
+        single(report, name, query, Kind::Mix, regime);
+    }
+}
+
+/// The rows of [`pair`] and of `concave` in which parry reuses its points, while we do not.
+pub fn exact(report: &mut Report) {
+    for kind in Kind::POLYGONS {
+        single(report, "manifold, resting", Query::Manifold, kind, Regime::Resting);
+    }
+    concave::exact(report);
 }
 
 pub fn batch(report: &mut Report) {
@@ -76,7 +95,9 @@ pub fn motion(report: &mut Report) {
         ("time of impact", Query::Impact, Regime::Tumbling),
     ];
     for (name, query, regime) in rows {
-        for kind in [Kind::Boxes, Kind::Octagons] {
+        let round = [Kind::Circles, Kind::Capsules, Kind::RoundedOctagons];
+        let round = round.into_iter().filter(|_| query != Query::Impact);
+        for kind in [Kind::Boxes, Kind::Octagons].into_iter().chain(round) {
             single(report, name, query, kind, regime);
         }
     }
@@ -96,7 +117,9 @@ fn against_peers<'a>(ours: Entrant<'a>, scene: &Scene, query: Query) -> Race<'a,
     if !cfg!(debug_assertions) {
         peers.extend(box2d::entrants(scene, query));
     }
-    peers.into_iter().fold(race(ours, query), Race::against)
+    // Box2D's ray against a rounded polygon is a cast, and stops short as they do.
+    let judged_as = if scene.kind == Kind::RoundedOctagons { Query::Cast } else { query };
+    peers.into_iter().fold(race(ours, judged_as), Race::against)
 }
 
 fn race(ours: Entrant<'_>, query: Query) -> Race<'_, Vec<Answer>> {

@@ -22,7 +22,7 @@ macro_rules! with_shapes {
             Kind::BoxAndCircle => $function::<$T, Rectangle<$T>, Circle<$T>> $arguments,
             Kind::Capsules => $function::<$T, Capsule<$T>, Capsule<$T>> $arguments,
             Kind::Boxes => $function::<$T, Rectangle<$T>, Rectangle<$T>> $arguments,
-            Kind::Octagons | Kind::ManySided => {
+            Kind::Octagons | Kind::RoundedOctagons | Kind::ManySided => {
                 $function::<$T, ConvexPolygon<$T>, ConvexPolygon<$T>> $arguments
             }
             Kind::Mix => $function::<$T, Shape<$T>, Shape<$T>> $arguments,
@@ -31,12 +31,36 @@ macro_rules! with_shapes {
 }
 
 pub fn entrant<T: Scalar>(scene: &Scene, query: Query) -> Entrant<'static> {
-    match (query, scene.kind) {
-        (Query::Ray | Query::Cast | Query::Impact, Kind::Boxes) => {
-            moving::<Rectangle<f32>>(scene, query)
-        }
-        (Query::Ray | Query::Cast | Query::Impact, _) => moving::<ConvexPolygon<f32>>(scene, query),
-        _ => with_shapes!(scene.kind, T, still(scene, query)),
+    if !matches!(query, Query::Ray | Query::Cast | Query::Impact) {
+        return with_shapes!(scene.kind, T, still(scene, query));
+    }
+    match scene.kind {
+        Kind::Circles => moving::<Circle<f32>>(scene, query),
+        Kind::Capsules => moving::<Capsule<f32>>(scene, query),
+        Kind::Boxes => moving::<Rectangle<f32>>(scene, query),
+        _ => moving::<ConvexPolygon<f32>>(scene, query),
+    }
+}
+
+/// Manifolds with contact reuse.
+pub fn reusing(scene: &Scene, tolerance: f32) -> Entrant<'static> {
+    fn of<S: Built + Place<f32>>(scene: &Scene, tolerance: f32) -> Entrant<'static> {
+        let new = |_| Manifolds::new().with_contact_reuse(tolerance).expect(VALID);
+        let outputs: Vec<_> = scene.pairs.iter().map(new).collect();
+        Entrant::new(
+            NAME,
+            (Bodies::<S, S, Pose<f32>>::new(scene), outputs),
+            |(bodies, outputs)| {
+                for ((a, b), out) in bodies.advance().zip(outputs) {
+                    out.update(at(a), at(b), MARGIN);
+                }
+            },
+            |(_, outputs)| outputs.iter().map(separation).collect(),
+        )
+    }
+    match scene.kind {
+        Kind::Boxes => of::<Rectangle<f32>>(scene, tolerance),
+        _ => of::<ConvexPolygon<f32>>(scene, tolerance),
     }
 }
 
@@ -187,7 +211,8 @@ impl<T: Scalar> From<&Figure> for Rectangle<T> {
 
 impl<T: Scalar> From<&Figure> for ConvexPolygon<T> {
     fn from(figure: &Figure) -> Self {
-        Self::new(figure.vertices.iter().copied().map(point::<T>)).expect(VALID)
+        let core = Self::new(figure.vertices.iter().copied().map(point::<T>));
+        core.and_then(|core| core.rounded(T::from(figure.radius))).expect(VALID)
     }
 }
 

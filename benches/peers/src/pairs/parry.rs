@@ -7,11 +7,13 @@ use parry2d::query::epa::EPA;
 use parry2d::query::gjk::{self, CsoPoint, GJKResult, VoronoiSimplex};
 use parry2d::query::sweep_toi::proxy_distance;
 use parry2d::query::{
-    Contact, ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, Ray, RayCast,
-    RayIntersection, ShapeCastHit, ShapeCastOptions, SimplexCache, Sweep, SweepToiOutput,
-    SweepToiStatus, ToiProxy, details, sweep_time_of_impact,
+    Contact, ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, QueryDispatcher,
+    Ray, RayCast, RayIntersection, ShapeCastHit, ShapeCastOptions, SimplexCache, Sweep,
+    SweepToiOutput, SweepToiStatus, ToiProxy, details, sweep_time_of_impact,
 };
-use parry2d::shape::{Ball, Capsule, ConvexPolygon, Cuboid, SharedShape, SupportMap};
+use parry2d::shape::{
+    Ball, Capsule, ConvexPolygon, Cuboid, RoundConvexPolygon, SharedShape, SupportMap,
+};
 
 use super::bodies::{Bodies, Body, Built};
 use super::figure::{Figure, Kind};
@@ -21,6 +23,7 @@ use super::{Answer, Entrant, MARGIN, Query};
 const NAME: &str = "parry";
 const GJK: &str = "parry, GJK";
 const PROXIES: &str = "parry, proxies";
+const CONVEX: &str = "parry has every query for convex shapes";
 /// The gap at which a sweep stops: Rapier's default, and Box2D's.
 pub const SLOP: f32 = 0.005;
 
@@ -34,8 +37,18 @@ pub fn entrants(scene: &Scene, query: Query) -> Entrants {
         (Query::Contact, _) => contacts(scene),
         (Query::Manifold, _) => vec![manifolds(scene, NAME)],
         (Query::Ray, Kind::Boxes) => vec![rays::<Cuboid>(scene)],
+        (Query::Ray, Kind::Circles) => vec![rays::<Ball>(scene)],
+        (Query::Ray, Kind::Capsules) => vec![rays::<Capsule>(scene)],
+        (Query::Ray, Kind::RoundedOctagons) => vec![rays::<RoundConvexPolygon>(scene)],
         (Query::Ray, _) => vec![rays::<ConvexPolygon>(scene)],
+        (Query::Cast, Kind::Circles) => {
+            vec![casts_by(scene, NAME, details::cast_shapes_ball_ball), sweeps(scene)]
+        }
+        (Query::Cast, Kind::Capsules) => vec![casts::<Capsule>(scene), sweeps(scene)],
         (Query::Cast, Kind::Boxes) => vec![casts::<Cuboid>(scene), sweeps(scene)],
+        (Query::Cast, Kind::RoundedOctagons) => {
+            vec![casts::<RoundConvexPolygon>(scene), sweeps(scene)]
+        }
         (Query::Cast, _) => vec![casts::<ConvexPolygon>(scene), sweeps(scene)],
         (Query::Impact, _) => vec![sweeps(scene)],
     }
@@ -73,6 +86,17 @@ fn intersections(scene: &Scene) -> Entrants {
             }),
             proxies(),
         ],
+        Kind::Mix => vec![
+            bodies::<SharedShape, SharedShape>(scene).plain(NAME, |a, b| {
+                let test = DefaultQueryDispatcher.intersection_test(
+                    &relative(&a, &b),
+                    &**a.shape,
+                    &**b.shape,
+                );
+                test.expect(CONVEX).intersecting
+            }),
+            proxies(),
+        ],
         _ => vec![gjk_intersections::<ConvexPolygon>(scene), proxies()],
     }
 }
@@ -88,6 +112,14 @@ fn distances(scene: &Scene) -> Entrants {
         Kind::Boxes => vec![
             bodies(scene).plain(NAME, |a, b| {
                 details::distance_cuboid_cuboid(&relative(&a, &b), a.shape, b.shape)
+            }),
+            proxies(),
+        ],
+        Kind::Mix => vec![
+            bodies::<SharedShape, SharedShape>(scene).plain(NAME, |a, b| {
+                let found =
+                    DefaultQueryDispatcher.distance(&relative(&a, &b), &**a.shape, &**b.shape);
+                found.expect(CONVEX).distance
             }),
             proxies(),
         ],
@@ -185,6 +217,9 @@ fn contacts(scene: &Scene) -> Entrants {
         }
         Kind::Capsules => gjk_contacts::<Capsule>(scene),
         Kind::Boxes => gjk_contacts::<Cuboid>(scene),
+        Kind::Mix => contacts_by(scene, NAME, |pose, a: &SharedShape, b: &SharedShape, margin| {
+            DefaultQueryDispatcher.contact(pose, &**a, &**b, margin).expect(CONVEX)
+        }),
         _ => gjk_contacts::<ConvexPolygon>(scene),
     };
     vec![direct, manifolds(scene, "parry, manifold")]
@@ -216,6 +251,7 @@ fn manifolds(scene: &Scene, name: &str) -> Entrant<'static> {
         Kind::Boxes => manifolds_by(scene, name, |pose, a, b, margin, out| {
             details::contact_manifold_cuboid_cuboid(pose, a, b, margin, out);
         }),
+        Kind::RoundedOctagons => unreachable!("these are only shot at"),
         Kind::Octagons | Kind::ManySided => {
             manifolds_by(scene, name, |pose, a: &ConvexPolygon, b: &ConvexPolygon, margin, out| {
                 details::contact_manifold_pfm_pfm(pose, a, 0.0, None, b, 0.0, None, margin, out);
@@ -225,7 +261,7 @@ fn manifolds(scene: &Scene, name: &str) -> Entrant<'static> {
             manifolds_by(scene, name, |pose, a: &SharedShape, b: &SharedShape, margin, out| {
                 DefaultQueryDispatcher
                     .contact_manifold_convex_convex(pose, &**a, &**b, None, None, margin, out)
-                    .expect("the shapes are convex");
+                    .expect(CONVEX);
             })
         }
     }
@@ -264,16 +300,22 @@ fn rays<S: Built + RayCast>(scene: &Scene) -> Entrant<'static> {
 }
 
 fn casts<S: Built + SupportMap>(scene: &Scene) -> Entrant<'static> {
+    casts_by(scene, GJK, details::cast_shapes_support_map_support_map::<S, S>)
+}
+
+fn casts_by<S: Built>(
+    scene: &Scene,
+    name: &str,
+    cast: impl Fn(&Pose, Vector, &S, &S, ShapeCastOptions) -> Option<ShapeCastHit> + 'static,
+) -> Entrant<'static> {
     Bodies::<S, S, Sliding>::new(scene).each(
-        GJK,
-        |a, b, out| {
+        name,
+        move |a, b, out| {
             let (start, options) = (&a.pose.start, ShapeCastOptions::with_max_time_of_impact(1.0));
             let pose = start.inv_mul(&b.pose.start);
             let velocity = start.rotation.inverse() * -a.pose.velocity;
-            *out = details::cast_shapes_support_map_support_map(
-                &pose, velocity, a.shape, b.shape, options,
-            )
-            .map(|hit| hit.transform1_by(start));
+            *out = cast(&pose, velocity, a.shape, b.shape, options)
+                .map(|hit| hit.transform1_by(start));
         },
         |hit: &Option<ShapeCastHit>| hit.map(|hit| hit.time_of_impact),
     )
@@ -356,6 +398,12 @@ impl From<&Figure> for Cuboid {
 impl From<&Figure> for ConvexPolygon {
     fn from(figure: &Figure) -> Self {
         Self::from_convex_polyline_unmodified(figure.vertices.clone()).expect("it is convex")
+    }
+}
+
+impl From<&Figure> for RoundConvexPolygon {
+    fn from(figure: &Figure) -> Self {
+        Self { inner_shape: figure.into(), border_radius: figure.radius }
     }
 }
 

@@ -22,7 +22,7 @@ use parry2d::shape::SharedShape;
 use super::bodies::{Built, Posed};
 use super::figure::Kind;
 use super::scene::forth_and_back;
-use super::{Answer, Entrant, MARGIN, Query, bodies, ours, parry, race};
+use super::{Answer, Entrant, MARGIN, PARRY_REUSE, Query, bodies, ours, parry, race};
 use crate::harness::Race;
 use crate::report::Report;
 use crowd::Crowd;
@@ -37,23 +37,24 @@ const CAST_LENGTH: f32 = 2.0;
 
 const MOVERS: [Kind; 3] = [Kind::Circles, Kind::Capsules, Kind::Boxes];
 
+type NamedLevel = (&'static str, fn() -> Level);
+
+const LEVELS: [NamedLevel; 4] = [
+    ("polygon", level::polygon),
+    ("chain", level::chain),
+    ("tile map", level::tile_map),
+    ("compound", level::compound),
+];
+
 pub fn run(report: &mut Report) {
-    let levels = [
-        ("polygon", level::polygon as fn() -> Level),
-        ("chain", level::chain),
-        ("tile map", level::tile_map),
-        ("compound", level::compound),
-    ];
-    for (name, level) in levels {
+    for (name, level) in LEVELS {
         let level = LazyCell::new(level);
         for kind in MOVERS {
             report.row(&format!("{name}, manifolds, moving {kind}"), || {
-                manifolds(&level, &Crowd::standing(&level.ours, kind, MOVING))
+                manifolds(&level, &Crowd::standing(&level.ours, kind, MOVING), 0.0)
             });
         }
-        report.row(&format!("{name}, manifolds, resting mix"), || {
-            manifolds(&level, &Crowd::standing(&level.ours, Kind::Mix, RESTING))
-        });
+        resting(report, name, &level, PARRY_REUSE);
         report.row(&format!("{name}, ray"), || {
             rays(&level, &Crowd::flying(&level.ours, Kind::Circles, RAY_LENGTH))
         });
@@ -63,6 +64,19 @@ pub fn run(report: &mut Report) {
             });
         }
     }
+}
+
+/// The rows in which parry reuses its points, while we do not.
+pub fn exact(report: &mut Report) {
+    for (name, level) in LEVELS {
+        resting(report, name, &LazyCell::new(level), 0.0);
+    }
+}
+
+fn resting(report: &mut Report, name: &str, level: &LazyCell<Level>, reuse: f32) {
+    report.row(&format!("{name}, manifolds, resting mix"), || {
+        manifolds(level, &Crowd::standing(&level.ours, Kind::Mix, RESTING), reuse)
+    });
 }
 
 /// Times `query` on each body of the next frame. It writes to that body's own `O`.
@@ -91,15 +105,16 @@ struct Kept {
     workspace: Option<ContactManifoldsWorkspace>,
 }
 
-fn manifolds(level: &Level, crowd: &Crowd) -> Race<'static, Vec<Answer>> {
+fn manifolds(level: &Level, crowd: &Crowd, reuse: f32) -> Race<'static, Vec<Answer>> {
     let (ground, home) = (level.ours.clone(), std::hint::black_box(Pose::IDENTITY));
     let ours = each(
         ours::NAME,
         crowd,
-        move |shape: &Shape<f32>, pose, out: &mut Manifolds<f32>| {
-            out.update(ground.at(home), shape.at(*pose), MARGIN);
+        move |shape: &Shape<f32>, pose, out: &mut Option<Manifolds<f32>>| {
+            let new = || Manifolds::new().with_contact_reuse(reuse).expect(VALID);
+            out.get_or_insert_with(new).update(ground.at(home), shape.at(*pose), MARGIN);
         },
-        |manifolds| manifolds.iter().map(Manifold::separation).reduce(f32::min),
+        |manifolds| manifolds.iter().flatten().map(Manifold::separation).reduce(f32::min),
     );
     let peer = |route: Route| {
         each(
