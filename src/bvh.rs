@@ -13,7 +13,7 @@ pub(crate) use self::editable::EditableBvh;
 pub(crate) use self::overlaps::{Overlap, Overlaps};
 use crate::compiled::compile_once;
 use crate::math::rows::each_lane;
-use crate::math::simd::{WIDTH, Wide, with_simd};
+use crate::math::simd::{WIDTH, Wide, with_baseline_simd, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Ray, Real, Vec2};
 
 compile_once!(Bvh::<T>::new, Bvh::<T>::search);
@@ -150,7 +150,8 @@ impl<T: Real> Bvh<T> {
 
     /// Visits the items whose lower bound is within the limit, lesser ones first within each node.
     ///
-    /// Each visit returns the new limit, and so does the search. A negative one ends it.
+    /// Each visit returns the new limit, and so does the search. A negative one ends it. The items
+    /// that touch a box, with a limit of zero, come in an order that does not depend on the box.
     #[inline(never)]
     pub(crate) fn search(
         &self,
@@ -158,6 +159,11 @@ impl<T: Real> Bvh<T> {
         mut limit: T,
         visit: &mut dyn FnMut(usize, T) -> T,
     ) -> T {
+        if let Probe::Near(region) = probe
+            && limit == T::ZERO
+        {
+            return self.search_overlaps(0, region, visit);
+        }
         let PreparedProbe { min, max, slowness } = probe.prepared();
         let mut stack = SmallVec::<[Waiting<T>; STACK]>::new();
         with_simd!(simd => {
@@ -168,8 +174,12 @@ impl<T: Real> Bvh<T> {
                 if child & ITEM == 0 {
                     let node = &self.nodes[child as usize];
                     let bounds = probe.lower_bound(Vec2::load(simd, &node.min), Vec2::load(simd, &node.max));
-                    let near = bounds.at_most(bounds.splat_like(limit.vmin(T::GREATEST))).bits();
-                    node.push_children(near & node.lanes, &bounds.unload(), &mut stack);
+                    let near = bounds.at_most(bounds.splat_like(limit.vmin(T::GREATEST))).bits() & node.lanes;
+                    if near.is_power_of_two() {
+                        child = node.children[near.trailing_zeros() as usize % WIDTH];
+                        continue;
+                    }
+                    node.push_children(near, &bounds.unload(), &mut stack);
                 } else {
                     limit = visit((child & !ITEM) as usize, limit);
                 }
@@ -181,6 +191,26 @@ impl<T: Real> Bvh<T> {
                 };
             }
         })
+    }
+
+    /// [`Bvh::search`] below a node, when there is nothing to put in order.
+    fn search_overlaps(
+        &self,
+        node: u32,
+        region: &Aabb<T>,
+        visit: &mut dyn FnMut(usize, T) -> T,
+    ) -> T {
+        let node = &self.nodes[node as usize];
+        for lane in each_lane(with_baseline_simd!(simd => node.overlaps(simd, region))) {
+            let limit = match node.children[lane] {
+                child if child & ITEM == 0 => self.search_overlaps(child, region, visit),
+                item => visit((item & !ITEM) as usize, T::ZERO),
+            };
+            if limit < T::ZERO {
+                return limit;
+            }
+        }
+        T::ZERO
     }
 
     /// Visits each item whose box touches `region`.

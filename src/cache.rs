@@ -1,5 +1,7 @@
 //! What a pair remembers from one frame to the next.
 
+use core::sync::atomic::{AtomicUsize, Ordering};
+
 use crate::math::{Real, Vec2};
 
 /// Where the last query on a pair ended, for the next to start from.
@@ -56,4 +58,25 @@ pub(crate) struct CachedEdge {
 impl CachedEdge {
     pub(crate) const NONE: Self =
         Self { id: EdgeId { index: 0, is_on_b: false }, is_worth_trying: false };
+
+    /// The same, or else [`CachedEdge::NONE`]. It has no branch.
+    #[inline(always)]
+    pub(crate) fn kept_if(self, is_kept: bool) -> Self {
+        let id = EdgeId {
+            index: self.id.index * u32::from(is_kept),
+            is_on_b: self.id.is_on_b & is_kept,
+        };
+        Self { id, is_worth_trying: self.is_worth_trying & is_kept }
+    }
+}
+
+/// Names one state of one shape. Clones share it until they are edited. No result depends on its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Revision(usize);
+
+impl Revision {
+    pub(crate) fn new() -> Self {
+        static NEXT: AtomicUsize = AtomicUsize::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
 }

@@ -55,6 +55,7 @@ impl<L: Lanes> Select<L> for Closest<L> {
 
 /// A point on the surface of each shape, in world orientation.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct ContactPoint<L> {
     /// From `a`'s origin.
     pub(crate) offset_a: Vec2<L>,
@@ -134,6 +135,8 @@ pub(crate) struct RawManifold<L> {
     pub(crate) normal: Vec2<L>,
     /// A point beyond the margin does not count, and comes last. A missing one is infinitely far.
     pub(crate) points: [ContactPoint<L>; 2],
+    /// If no point is within the margin, the shapes are at least this far apart.
+    pub(crate) gap: L,
     /// As in [`Witness`].
     pub(crate) converged: bool,
 }
@@ -142,7 +145,7 @@ impl<L: Lanes> RawManifold<L> {
     #[cfg_attr(optimized, inline(always))]
     pub(crate) fn of_one(Witness { normal, point, converged }: Witness<L>) -> Self {
         let missing = ContactPoint { separation: point.id.constant(f64::INFINITY), ..point };
-        Self { normal, points: [point, missing], converged }
+        Self { normal, points: [point, missing], gap: point.separation, converged }
     }
 
     /// From the two ends of a clipped edge. Where they coincide, only the deeper is kept.
@@ -153,18 +156,19 @@ impl<L: Lanes> RawManifold<L> {
         coincide: L::Mask,
         margin: L,
     ) -> Self {
+        let gap = first.separation.vmin(second.separation);
         let only_second =
             first.separation.above(margin) | (coincide & second.separation.below(first.separation));
         let first = ContactPoint::select(only_second, second, first);
         second.separation =
             L::blend(only_second | coincide, margin.constant(f64::INFINITY), second.separation);
-        Self { normal, points: [first, second], converged: true }
+        Self { normal, points: [first, second], gap, converged: true }
     }
 
     /// The point with the least separation.
     #[cfg_attr(optimized, inline(always))]
     pub(crate) fn deepest(&self) -> Witness<L> {
-        let Self { normal, points: [first, second], converged } = *self;
+        let Self { normal, points: [first, second], converged, .. } = *self;
         let point = ContactPoint::select(second.separation.below(first.separation), second, first);
         Witness { normal, point, converged }
     }
@@ -182,12 +186,16 @@ impl<L: Lanes> RawManifold<L> {
 }
 
 impl<T: Real> RawManifold<T> {
-    /// The manifold of shapes that are farther apart than any margin.
-    pub(crate) const EMPTY: Self = {
+    /// No points, and nothing known of the gap.
+    pub(crate) const EMPTY: Self = Self::apart(T::ZERO);
+
+    /// The manifold of shapes that are beyond the margin, and at least `gap` apart.
+    #[inline(always)]
+    pub(crate) const fn apart(gap: T) -> Self {
         let (offset_a, offset_b) = (Vec2::ZERO, Vec2::ZERO);
         let missing = ContactPoint { offset_a, offset_b, separation: T::INFINITY, id: T::ZERO };
-        Self { normal: Vec2::Y, points: [missing; 2], converged: true }
-    };
+        Self { normal: Vec2::Y, points: [missing; 2], gap, converged: true }
+    }
 }
 
 /// The poses and radii of a pair: all but the cores.

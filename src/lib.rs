@@ -42,6 +42,7 @@ mod pair;
 #[cfg(feature = "serde")]
 mod saved;
 mod shape;
+mod sort;
 
 pub mod broadphase;
 pub mod debug;

@@ -8,6 +8,7 @@ use super::sort::compare;
 use super::strips::{BuildScratch, Strips};
 use crate::buffers::clone_fields;
 use crate::math::{Aabb, Real, Vec2, tolerance};
+use crate::sort;
 
 /// How many boxes are measured: half the square root of all, brought into this range.
 const SAMPLE: Range<usize> = 32..512;
@@ -126,12 +127,13 @@ impl<T: Real> Sizes<T> {
         // Many flat boxes could stack up in a strip that was cut for tall ones, and make its sweep
         // quadratic. So the height limit comes from nearly the flattest box of the sample. Narrow
         // boxes do no such harm, so the width limit comes from the median.
-        sizes.sort_unstable_by(|a, b| compare(&a.y, &b.y));
+        sort::unstable_by(sizes, |a, b| compare(&a.y, &b.y));
         let usual_height = sizes[sizes.len() / 2].y;
         let tallest = sizes[(sizes.len() / 16).min(2)].y * T::of(SPREAD);
         let flat = sizes.partition_point(|size| size.y <= tallest);
         let median_width = |sizes: &mut [Vec2<T>]| {
-            sizes.select_nth_unstable_by(sizes.len() / 2, |a, b| compare(&a.x, &b.x)).1.x
+            sort::unstable_by(sizes, |a, b| compare(&a.x, &b.x));
+            sizes[sizes.len() / 2].x
         };
         let limit = Vec2::new(median_width(&mut sizes[..flat]) * T::of(SPREAD), tallest);
         Self { usual: Vec2::new(median_width(sizes), usual_height), limit }

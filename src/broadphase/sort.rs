@@ -10,6 +10,7 @@ use super::threads;
 use crate::buffers::room;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Real};
+use crate::sort;
 
 /// A bucket with more items than this is sorted further.
 const BUCKET_LIMIT: u32 = 16;
@@ -183,7 +184,7 @@ impl<T: Real> Sorter<T> {
         let key = |&index: &u32| key(&items[index as usize]);
         while let Some((range, depth)) = buckets.overfull.pop() {
             if depth == MAX_DEPTH {
-                order[range].sort_unstable_by(|a, b| compare(&key(a), &key(b)));
+                sort::unstable_by(&mut order[range], |a, b| compare(&key(a), &key(b)));
                 continue;
             }
             subset.clear();

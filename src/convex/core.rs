@@ -133,8 +133,14 @@ impl<T: Real> Kind<'_, T> {
     pub(crate) fn edge_facing(&self, direction: Vec2<T>) -> Option<IndexedEdge<T>> {
         let index = match *self {
             Self::Point | Self::HalfPlane(_) => return None,
-            Self::Segment(segment) => usize::from(!segment.faces(direction)),
-            Self::Rectangle(half) => SmallPolygon::of_box(half).index_facing(direction),
+            Self::Segment(segment) => {
+                let index = usize::from(!segment.faces(direction));
+                return Some(IndexedEdge { edge: segment.facing(direction), index });
+            }
+            Self::Rectangle(half) => return Some(box_edge_facing(half, direction)),
+            Self::Polygon(polygon) if polygon.is_small() => {
+                return Some(polygon.small.edge_facing(direction));
+            }
             Self::Polygon(polygon) => polygon.index_facing(direction),
             Self::Vertices(vertices) => {
                 let after = farthest(vertices, direction);
@@ -181,6 +187,7 @@ impl<T: Real> Kind<'_, T> {
     }
 
     /// A point in the middle of the core, in its frame.
+    #[inline]
     pub(crate) fn center(&self) -> Vec2<T> {
         match *self {
             Self::Point | Self::Rectangle(_) | Self::HalfPlane(_) => Vec2::ZERO,
@@ -205,10 +212,35 @@ impl<T: Real> Kind<'_, T> {
         }
     }
 
+    /// A quick bound on how far the core reaches from its origin; zero for a half-plane.
+    #[inline(always)]
+    pub(crate) fn scale(&self) -> T {
+        match *self {
+            Self::Point | Self::HalfPlane(_) => T::ZERO,
+            Self::Segment(Edge { start, end, .. }) => {
+                start.taxicab_length().vmax(end.taxicab_length())
+            }
+            Self::Rectangle(half) => half.x + half.y,
+            Self::Polygon(polygon) if polygon.is_small() => polygon.small.reach,
+            kind => kind.reach_from(Vec2::ZERO),
+        }
+    }
+
     fn local_box(&self) -> Aabb<T> {
         let axes = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y];
         Aabb::of_points(axes.map(|direction| self.support(direction)))
     }
+}
+
+/// The edges are numbered as in [`SmallPolygon::of_box`].
+#[inline]
+fn box_edge_facing<T: Real>(half: Vec2<T>, direction: Vec2<T>) -> IndexedEdge<T> {
+    let is_upright = direction.x.vabs() > direction.y.vabs();
+    let normal = direction.axis(is_upright);
+    let index = usize::from(is_upright) + 2 * usize::from(normal.y > normal.x);
+    let (start, end) =
+        ((normal + normal.right()).times(half), (normal + normal.left()).times(half));
+    IndexedEdge { edge: Edge { start, end, normal }, index }
 }
 
 fn vertex<T: Real>(vertices: &[[T; 2]], index: usize) -> Vec2<T> {

@@ -124,15 +124,6 @@ impl<'a, T: Real> Convex<'a, T> {
     /// The scale of the shape's rounding errors: about how far it reaches from its origin.
     #[inline]
     pub(crate) fn scale(&self) -> T {
-        self.radius
-            + match self.kind {
-                Kind::Point | Kind::HalfPlane(_) => T::ZERO,
-                Kind::Segment(segment) => {
-                    segment.start.taxicab_length().vmax(segment.end.taxicab_length())
-                }
-                Kind::Rectangle(half) => half.x + half.y,
-                Kind::Polygon(polygon) if polygon.is_small() => polygon.small.reach,
-                kind => kind.reach_from(Vec2::ZERO),
-            }
+        self.radius + self.kind.scale()
     }
 }

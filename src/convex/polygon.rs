@@ -7,6 +7,7 @@ use nalgebra::Point2;
 use super::edge::Edge;
 use super::perimeter::Perimeter;
 use super::small_polygon::SmallPolygon;
+use crate::cache::Revision;
 use crate::compiled::compile_once;
 use crate::math::{Lanes, Real, Vec2};
 
@@ -24,6 +25,7 @@ const MAX_SECTORS: usize = 1 << 18;
 pub(crate) struct PolygonCore<T: Real> {
     /// Meaningful only if [`PolygonCore::is_small`].
     pub(crate) small: SmallPolygon<T>,
+    pub(crate) revision: Revision,
     /// Two or more: a point is stored twice.
     pub(crate) vertices: Box<[Point2<T>]>,
     normals: Box<[Vec2<T>]>,
@@ -60,6 +62,7 @@ impl<T: Real> PolygonCore<T> {
                 true => SmallPolygon::of_edges(count, lower_count, |index| edges[index]),
                 false => SmallPolygon::none(),
             },
+            revision: Revision::new(),
             vertices: edges.iter().map(|edge| edge.start.point()).collect(),
             normals: edges.iter().map(|edge| edge.normal).collect(),
             first_edges: support_table(&edges, lower_count, sectors),

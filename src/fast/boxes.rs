@@ -74,26 +74,34 @@ fn nearest_corner<T: Real>(half: Vec2<T>, other: Vec2<T>, pose: Transform<T>) ->
     diagonal(along + across).vmin(diagonal(along - across))
 }
 
-/// The clipped incident edge; `None` if the boxes of no lane can be within `margin`.
-///
-/// A lane that is beyond the margin is exact, with ends that are infinitely far.
+/// What SAT finds for two boxes.
+pub(crate) struct BoxClipping<L: Lanes> {
+    /// The boxes are at least this far apart.
+    pub(crate) gap: L,
+    /// The clipped incident edge; `None` if the boxes of no lane can be within the margin. A lane that
+    /// is beyond the margin is exact, with ends that are infinitely far.
+    pub(crate) clipped: Option<ClippedEdge<L>>,
+}
+
 #[cfg_attr(optimized, inline(always))]
 pub(crate) fn clip<L: Lanes>(
     half_a: Vec2<L>,
     half_b: Vec2<L>,
     pose: &PairPose<L>,
     margin: L,
-) -> Option<ClippedEdge<L>> {
+) -> BoxClipping<L> {
     let axes = BoxAxes::new(half_a, half_b, pose.b_in_a());
-    let is_near = axes.separation().at_most(pose.radii() + margin);
+    let (gap, is_near) =
+        (axes.separation() - pose.radii(), axes.separation().at_most(pose.radii() + margin));
     if !is_near.any() {
-        return None;
+        return BoxClipping { gap, clipped: None };
     }
     let mut clipped = facing_edges(half_a, half_b, &axes, pose).clip();
     let (missing, [first, second]) = (margin.constant(f64::INFINITY), &mut clipped.ends);
     (first.y, second.y) =
         (L::blend(is_near, first.y, missing), L::blend(is_near, second.y, missing));
-    Some(ClippedEdge { is_exact: clipped.is_exact | !is_near, ..clipped })
+    clipped.is_exact = clipped.is_exact | !is_near;
+    BoxClipping { gap, clipped: Some(clipped) }
 }
 
 /// The reference edge and the incident edge. "Own" is the box of the first, "other" of the second.

@@ -1,8 +1,8 @@
-//! Closed forms for a ray against a circle, a box or a small polygon, in the shape's frame.
+//! Closed forms for a ray against a circle, a capsule, a box or a small polygon, in the shape's frame.
 
-use crate::convex::{Perimeter, SmallPolygon};
+use crate::convex::{Edge, Perimeter, SmallPolygon};
 use crate::math::simd::{Wide, with_simd};
-use crate::math::{Lanes, Mask, Ray, Real, Vec2};
+use crate::math::{Lanes, Mask, Ray, Real, Select, Vec2};
 
 /// What a closed form finds.
 pub(crate) enum Crossing<T> {
@@ -18,6 +18,12 @@ pub(crate) enum Crossing<T> {
 /// Measures from the line's nearest approach, which keeps its digits however far the ray starts.
 #[cfg_attr(optimized, inline(always))]
 pub(crate) fn circle<T: Real>(radius: T, ray: Ray<T>) -> Crossing<T> {
+    // A plain miss needs no root. The factor leaves every close call to the test below.
+    let (area, speed_squared) = (ray.direction.cross(ray.origin), ray.direction.length_squared());
+    let least = T::of(T::LEAST_SQUARE);
+    if area * area > T::of(1.01) * (radius * radius + least) * (speed_squared + least) + least {
+        return Crossing::Miss;
+    }
     let ahead = ray.direction.polar(Vec2::ZERO);
     if ray.origin.length_squared() <= radius * radius || ahead.direction == Vec2::ZERO {
         return Crossing::Unsure;
@@ -30,6 +36,25 @@ pub(crate) fn circle<T: Real>(radius: T, ray: Ray<T>) -> Crossing<T> {
     let point = ahead.direction.left() * aside - ahead.direction * half_chord;
     let time = (to_nearest - half_chord).vmax(T::ZERO) / ahead.length;
     Crossing::Enters { time, normal: point.polar(-ahead.direction).direction }
+}
+
+/// The ray enters the strip between the capsule's two sides, or starts in it. If that is beyond an end,
+/// only the circle at that end can be hit first.
+#[cfg_attr(optimized, inline(always))]
+pub(crate) fn capsule<T: Real>(segment: Edge<T>, radius: T, ray: Ray<T>) -> Crossing<T> {
+    let Vec2 { x: along, y: height } = segment.coordinates(ray.origin);
+    let normal = segment.normal * T::ONE.vcopysign(height);
+    let (gap, closing) = (height.vabs() - radius, -normal.dot(ray.direction));
+    if gap > T::ZERO && closing <= T::ZERO {
+        return Crossing::Miss;
+    }
+    let time = if gap > T::ZERO { gap / closing } else { T::ZERO };
+    let along = along + segment.normal.cross(ray.direction) * time;
+    if (T::ZERO <= along) & (along <= segment.length()) {
+        return if gap > T::ZERO { Crossing::Enters { time, normal } } else { Crossing::Unsure };
+    }
+    let center = Vec2::select(along < T::ZERO, segment.start, segment.end);
+    circle(radius, Ray::unchecked(ray.origin - center, ray.direction))
 }
 
 /// The slab test.

@@ -173,12 +173,15 @@ pub(crate) fn manifold<T: Real, S: Simd>(
     // This runs once, or twice if the cached edge cannot be proved to be the best.
     loop {
         let is_guess = cached.is_worth_trying;
-        if !is_guess && find_reference_edge(simd, a, b, pose.b_in_a(), far, cached) > far {
-            return Some(RawManifold::EMPTY);
+        if !is_guess {
+            let separation = find_reference_edge(simd, a, b, pose.b_in_a(), far, cached);
+            if separation > far {
+                return Some(RawManifold::apart(separation - pose.radii()));
+            }
         }
         let found = EdgePair::new(a, b, cached.id, pose).clip(pose);
         if is_guess && found.separation > far {
-            return Some(RawManifold::EMPTY);
+            return Some(RawManifold::apart(found.separation - pose.radii()));
         } else if found.clipped.is_exact && (!is_guess || found.is_proven) {
             return Some(splat::clipped_manifold(simd, &found.clipped, pose, margin));
         } else if !is_guess {

@@ -27,17 +27,17 @@ pub(super) fn distance<L: Lanes>(a: Edge<L>, b: Edge<L>, b_in_a: Transform<L>) -
     L::blend(clamped.at_most(zero), zero, gap.length())
 }
 
-/// The manifold of two capsules; `None` if those of no lane are within `margin`.
+/// The manifold of two capsules, or else their gap, if those of no lane are within `margin`.
 #[cfg_attr(optimized, inline(always))]
 pub(crate) fn manifold<L: Lanes>(
     a: Edge<L>,
     b: Edge<L>,
     pose: &PairPose<L>,
     margin: L,
-) -> Option<RawManifold<L>> {
+) -> Result<RawManifold<L>, L> {
     let features = closest_features(a, b, pose.b_in_a());
-    let is_near = (features.closest.distance - pose.radii()).at_most(margin);
-    if is_near.any() { Some(features.manifold(pose, margin)) } else { None }
+    let gap = features.closest.distance - pose.radii();
+    if gap.at_most(margin).any() { Ok(features.manifold(pose, margin)) } else { Err(gap) }
 }
 
 /// The closest points of two segments, each in its own frame, and the edges that hold them.

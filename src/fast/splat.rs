@@ -26,10 +26,11 @@ pub(crate) fn boxes_manifold<T: Real, S: Simd>(
 ) -> Option<RawManifold<T>> {
     let lanes = Splatter::<T::Splat<S>>(simd);
     let (pose, margin) = (lanes.pair_pose(pose), lanes.scalar(margin));
-    match boxes::clip(lanes.vec2(half_a), lanes.vec2(half_b), &pose, margin) {
+    let found = boxes::clip(lanes.vec2(half_a), lanes.vec2(half_b), &pose, margin);
+    match found.clipped {
         Some(clipped) if clipped.is_exact.any() => Some(extract(clipped.manifold(&pose, margin))),
         Some(_) => None,
-        None => Some(RawManifold::EMPTY),
+        None => Some(RawManifold::apart(found.gap.extract())),
     }
 }
 
@@ -45,8 +46,8 @@ pub(crate) fn segments_manifold<T: Real>(
         let lanes = Splatter::<T::Splat<_>>(simd);
         let (pose, margin) = (lanes.pair_pose(pose), lanes.scalar(margin));
         match segments::manifold(lanes.edge(a), lanes.edge(b), &pose, margin) {
-            Some(manifold) => extract(manifold),
-            None => RawManifold::EMPTY,
+            Ok(manifold) => extract(manifold),
+            Err(gap) => RawManifold::apart(gap.extract()),
         }
     })
 }
@@ -150,7 +151,7 @@ fn extract_point<L: Splat>(point: ContactPoint<L>) -> ContactPoint<L::Scalar> {
 
 #[cfg_attr(optimized, inline(always))]
 fn extract<L: Splat>(manifold: RawManifold<L>) -> RawManifold<L::Scalar> {
-    let RawManifold { normal, points: [first, second], converged } = manifold;
+    let RawManifold { normal, points: [first, second], gap, converged } = manifold;
     let points = [extract_point(first), extract_point(second)];
-    RawManifold { normal: normal.map(L::extract), points, converged }
+    RawManifold { normal: normal.map(L::extract), points, gap: gap.extract(), converged }
 }

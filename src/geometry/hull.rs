@@ -10,6 +10,7 @@ use super::span::Span;
 use crate::Error;
 use crate::compiled::compile_once;
 use crate::math::{Aabb, IntoPoint, Real, Vec2, check, tolerance};
+use crate::sort;
 
 compile_once!(hull_of::<T>, convex_outline::<T>);
 
@@ -34,8 +35,7 @@ pub(crate) fn hull_of<T: Real>(points: &[Vec2<T>]) -> Vec<Vec2<T>> {
 
 /// Andrew's monotone chain: the lower half left to right, then the upper half back.
 fn corner_indices<T: Real>(points: &[Vec2<T>]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..points.len()).collect();
-    order.sort_by(|&i, &j| left_to_right(points[i], points[j]));
+    let mut order = sort::order_of(points.len(), &|i, j| left_to_right(points[i], points[j]));
     order.dedup_by_key(|&mut index| points[index]);
     if order.len() <= 2 {
         return order;

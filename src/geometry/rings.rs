@@ -7,6 +7,7 @@ use core::cmp::Ordering;
 use super::predicates::{left_to_right, turn};
 use super::span::DirectedEdge;
 use crate::math::Vec2;
+use crate::sort;
 
 /// An edge, and the far ends of the edges before and after it.
 #[cfg(feature = "union")]
@@ -21,7 +22,7 @@ struct Graph(Vec<DirectedEdge>);
 
 impl Graph {
     fn new(mut edges: Vec<DirectedEdge>) -> Self {
-        edges.sort_by(|a, b| around_start(*a, *b));
+        sort::stable_by(&mut edges, |a, b| around_start(*a, *b));
         Self(edges)
     }
 

@@ -6,6 +6,9 @@ use super::{Lanes, Rotation, Transform, Vec2};
 /// Four numbers of one item. Eight rows turn into four [`Wide`]s with a few shuffles.
 pub(crate) type Row<T> = [T; 4];
 
+/// One row for each lane.
+pub(crate) type Rows<T> = [Row<T>; WIDTH];
+
 /// Two vectors as a row.
 #[inline(always)]
 pub(crate) fn row<T: Copy>(first: Vec2<T>, second: Vec2<T>) -> Row<T> {
@@ -26,11 +29,17 @@ pub(crate) fn gather<W: Wide>(simd: W::Simd, rows: &[Row<W::Scalar>; WIDTH]) -> 
 
 /// The lanes whose bits are set, lowest first.
 #[inline(always)]
-pub(crate) fn each_lane(mut bits: u32) -> impl Iterator<Item = usize> {
+pub(crate) fn each_lane(bits: u32) -> impl Iterator<Item = usize> {
+    each_bit(bits.into()).map(|lane| lane % WIDTH)
+}
+
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn each_bit(mut word: u64) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % WIDTH);
-        bits &= bits.wrapping_sub(1);
-        lane
+        let position = (word != 0).then_some(word.trailing_zeros() as usize % 64);
+        word &= word.wrapping_sub(1);
+        position
     })
 }
 

@@ -66,3 +66,6 @@ pub(crate) const TOUCHING: f64 = 2.0;
 
 /// Roundings by which the normals of two edges may differ and still count as parallel.
 pub(crate) const PARALLEL_NORMALS: f64 = 4.0;
+
+/// The sine of the angle to the motion within which an edge may be skimmed by a resting shape.
+pub(crate) const SKIMMING: f64 = 1e-3;

@@ -1,6 +1,6 @@
 //! Rigid motions, unchecked and over lanes. [`Pose`](super::Pose) is the checked, public form.
 
-use super::{Lanes, Real, Vec2};
+use super::{Lanes, Real, Select, Vec2};
 use crate::compiled::compile_once;
 
 compile_once!(Rotation::<T>::by);
@@ -103,6 +103,15 @@ impl<L: Lanes> Transform<L> {
     #[cfg_attr(optimized, inline(always))]
     pub(crate) fn shifted(self, offset: Vec2<L>) -> Self {
         Self { translation: self.translation + offset, ..self }
+    }
+}
+
+impl<L: Lanes> Select<L> for Transform<L> {
+    #[cfg_attr(optimized, inline(always))]
+    fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        let axis = Vec2::select(mask, yes.rotation.x_axis(), no.rotation.x_axis());
+        let translation = Vec2::select(mask, yes.translation, no.translation);
+        Self { translation, rotation: Rotation::from_x_axis(axis) }
     }
 }
 

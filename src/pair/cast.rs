@@ -1,13 +1,14 @@
 //! The first hit of two convex shapes when one moves in a straight line.
 
-use super::hit::{Context, HitKind, RawHit, passing_side};
+use super::hit::{Context, HitKind, Past, RawHit, passing_side};
 use super::motion::Cast;
 use super::route::nearest;
 use crate::cache::PairCache;
 use crate::contact::{PairPose, Witness};
-use crate::convex::Convex;
+use crate::convex::{Convex, Kind};
+use crate::fast::rays::{self, Crossing};
 use crate::fast::swept;
-use crate::math::{Real, Transform, Vec2, check, tolerance};
+use crate::math::{Ray, Real, Transform, Vec2, check, tolerance};
 
 /// Newton's steps halve the gap at worst, when they graze a round shape.
 const MAX_STEPS: usize = 64;
@@ -27,16 +28,44 @@ pub(crate) fn cast<'a, T: Real>(
     let a = a.moved_to(Transform { translation: offset, ..a.pose });
     let b = b.moved_to(Transform { translation: Vec2::ZERO, ..b.pose });
 
-    // Swept SAT settles most misses of small shapes, and skips to about the time of a hit.
+    // A closed form settles most misses of small shapes, and skips to about the time of a hit.
     let (mut time, mut cache) = (T::ZERO, PairCache::default());
-    if a.kind.is_small() && b.kind.is_small() {
-        let clearance = a.radius + b.radius + cast.skin + touching;
+    let clearance = a.radius + b.radius + cast.skin + touching;
+    if let Some(crossing) = circle_crossing(&a, &b, cast.velocity, clearance) {
+        time = match crossing {
+            Crossing::Enters { time, .. } if time <= max_time => time,
+            Crossing::Enters { .. } | Crossing::Miss => return None,
+            Crossing::Unsure => T::ZERO,
+        };
+    } else if a.kind.is_small() && b.kind.is_small() {
         let (pose, mut scratch) = (PairPose::of(&a, &b), (None, None));
         let (a, b) = (a.kind.as_small(&mut scratch.0), b.kind.as_small(&mut scratch.1));
         let cached = &mut cache.reference;
         time = swept::earliest(a, b, &pose, -cast.velocity, clearance, max_time, cached)?;
     }
     LinearCast { a, b, cast, context, max_time, scale, touching }.close_in(time, &mut cache)
+}
+
+/// If one core is a point and the other a point or a segment: when the first comes within `clearance` of
+/// the second, which is a ray against a circle or a capsule.
+#[inline(always)]
+fn circle_crossing<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    velocity: Vec2<T>,
+    clearance: T,
+) -> Option<Crossing<T>> {
+    let (center, velocity, other) = match (a.kind, b.kind) {
+        (Kind::Point, _) => (a.pose.translation, velocity, b),
+        (_, Kind::Point) => (b.pose.translation, -velocity, a),
+        _ => return None,
+    };
+    let ray = Ray::unchecked(center, velocity).seen_from(other.pose);
+    match other.kind {
+        Kind::Point => Some(rays::circle(clearance, ray)),
+        Kind::Segment(segment) => Some(rays::capsule(segment, clearance, ray)),
+        _ => None,
+    }
 }
 
 /// A cast of convex shapes, moved so that `b` is at the origin.
@@ -76,7 +105,9 @@ impl<'a, T: Real> LinearCast<'a, T> {
             let has_arrived = witness.point.separation <= skin + touching;
             if has_arrived || goal < skin {
                 let (shapes, allowed) = ([&a, &self.b], self.cast.allowed_depth + touching);
-                witness = self.context.keep_side(witness, shapes, last_normal, touching, allowed);
+                let arrival = if is_start || goal < skin { Vec2::ZERO } else { -velocity };
+                let past = Past { normal: last_normal, arrival };
+                witness = self.context.keep_side(witness, shapes, past, touching, allowed);
             }
             let Witness { normal, point, .. } = witness;
             let (closing, hit) =

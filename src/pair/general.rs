@@ -133,7 +133,7 @@ fn clip_closest<'a, T: Real>(
 ) -> RawManifold<T> {
     let (Answer { closest, converged }, pose) = (closest(a, b, margin, cache), PairPose::of(a, b));
     if closest.distance - pose.radii() > margin {
-        return RawManifold::EMPTY;
+        return RawManifold::apart(closest.distance - pose.radii());
     }
     let (Closest { normal, on_a, on_b, .. }, b_in_a) = (closest, pose.b_in_a());
     let scale = on_a.taxicab_length() + b_in_a.translation.taxicab_length();
@@ -171,7 +171,7 @@ fn polygons_manifold<'a, T: Real>(
     if cache.reference.is_worth_trying {
         let found = EdgePair::new(core_a, core_b, cache.reference.id, &pose).clip(&pose);
         if found.separation > pose.radii() + margin {
-            return RawManifold::EMPTY;
+            return RawManifold::apart(found.separation - pose.radii());
         } else if found.clipped.is_exact && found.is_proven {
             return found.clipped.manifold(&pose, margin);
         }

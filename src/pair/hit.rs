@@ -2,7 +2,7 @@
 
 use crate::contact::{ContactPoint, Witness};
 use crate::convex::{Convex, Kind};
-use crate::math::{Real, Vec2};
+use crate::math::{Real, Vec2, tolerance};
 
 /// How a [`Hit`](crate::query::Hit) came about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +50,15 @@ pub(crate) struct Ground {
     pub(crate) back: Option<[bool; 2]>,
 }
 
+/// What a search knows of how two shapes came to where they are.
+#[derive(Clone, Copy)]
+pub(super) struct Past<T> {
+    /// That of the last step.
+    pub(super) normal: Option<Vec2<T>>,
+    /// The velocity of `b` as seen from `a`, if they were apart until now. Otherwise zero.
+    pub(super) arrival: Vec2<T>,
+}
+
 impl<T: Real> Context<T> {
     /// How much of the `wanted` depth the shapes may sink along `normal`. They would be through each
     /// other at half of their widths together, so they get a quarter.
@@ -71,6 +80,7 @@ impl<T: Real> Context<T> {
         self,
         witness: &Witness<T>,
         [a, b]: [&Convex<T>; 2],
+        past: Past<T>,
         touching: T,
     ) -> Option<Vec2<T>> {
         let (Self::Boundary { ground: Some(ground), .. }, Kind::Segment(edge)) = (self, a.kind)
@@ -79,32 +89,38 @@ impl<T: Real> Context<T> {
         };
         let center = a.pose.inv_apply(b.center());
         let Vec2 { x: along, y: height } = edge.coordinates(center);
-        let back = ground.back.filter(|_| height < T::ZERO);
+        // A centre that is on a thin wall is on the side that it came from.
+        let arrival = a.pose.rotation.inv_apply(past.arrival);
+        let is_crossing = ground.back.is_some()
+            && height.vabs() <= touching
+            && edge.normal.dot(arrival).vabs() > T::of(tolerance::SKIMMING) * arrival.length();
+        let side = if is_crossing { -edge.normal.dot(arrival) } else { height };
+        let back = ground.back.filter(|_| side < T::ZERO);
         let (normal, goes_on) = back.map_or((edge.normal, ground.front), |it| (-edge.normal, it));
         let up = a.pose.rotation.apply(normal);
         let is_over = (goes_on[0] || along >= T::ZERO) && (goes_on[1] || along <= edge.length());
         let is_under = ground.back.is_none() && is_over && height <= touching;
         let is_at_joint = witness.point.separation <= touching
             && goes_on[usize::from(up.cross(witness.normal) > T::ZERO)]
-            && height.vabs() > touching;
+            && (is_crossing || height.vabs() > touching);
         (is_under || is_at_joint).then_some(up)
     }
 
     /// Corrects the contact of shapes that touch or have been pressed into each other.
     ///
     /// The closest points of thin shapes then show a gap on the far side. If they are through by no
-    /// more than twice the `allowed` depth, this measures along the ground's normal or `last_normal`
+    /// more than twice the `allowed` depth, this measures along the ground's normal or the last one
     /// instead, which show the way that they came.
     pub(super) fn keep_side(
         self,
         witness: Witness<T>,
         [a, b]: [&Convex<T>; 2],
-        last_normal: Option<Vec2<T>>,
+        past: Past<T>,
         touching: T,
         allowed: T,
     ) -> Witness<T> {
-        let flipped = last_normal.filter(|&last| witness.normal.dot(last) < -T::HALF);
-        let Some(normal) = self.ground_normal(&witness, [a, b], touching).or(flipped) else {
+        let flipped = past.normal.filter(|&last| witness.normal.dot(last) < -T::HALF);
+        let Some(normal) = self.ground_normal(&witness, [a, b], past, touching).or(flipped) else {
             return witness;
         };
         let separation = separation_along(a, b, normal);

@@ -27,6 +27,9 @@ pub(crate) fn ray_entry<T: Real>(
     let local = ray.seen_from(shape.pose);
     let crossing = match shape.kind {
         Kind::Point => rays::circle(shape.radius, local),
+        Kind::Segment(segment) if shape.radius > T::ZERO => {
+            rays::capsule(segment, shape.radius, local)
+        }
         _ if shape.radius > T::ZERO => Crossing::Unsure,
         Kind::Rectangle(half) => rays::rectangle(half, local),
         Kind::Polygon(polygon) if polygon.is_small() => rays::polygon(&polygon.small, local),

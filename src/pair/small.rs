@@ -118,7 +118,7 @@ fn manifold_at_corners<T: Real>(
 ) -> RawManifold<T> {
     let closest = closest_by_gjk(a, b, pose, pose.radii() + margin);
     if closest.distance - pose.radii() > margin {
-        return RawManifold::EMPTY;
+        return RawManifold::apart(closest.distance - pose.radii());
     }
     let b_in_a = pose.b_in_a();
     let mut of_b = b.edge_facing(-b_in_a.rotation.inv_apply(closest.normal));

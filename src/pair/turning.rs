@@ -1,6 +1,6 @@
 //! The first hit of two convex shapes that turn as they move, by conservative advancement.
 
-use super::hit::{Context, HitKind, RawHit};
+use super::hit::{Context, HitKind, Past, RawHit};
 use super::motion::Motion;
 use super::route::nearest;
 use crate::cache::PairCache;
@@ -60,6 +60,13 @@ impl<'a, T: Real> MovingShape<'a, T> {
     #[inline]
     fn at(&self, time: T) -> Convex<'a, T> {
         self.start.moved_to(self.pose_at(time))
+    }
+
+    /// The velocity of the shape's point that is then at `point`.
+    fn velocity_at(&self, point: Vec2<T>, time: T) -> Vec2<T> {
+        let Motion { velocity, angular_velocity, center, .. } = self.motion;
+        let center = self.start.pose.apply(center) + velocity * time;
+        velocity + (point - center).left() * angular_velocity
     }
 
     #[inline]
@@ -255,7 +262,13 @@ impl<'a, T: Real> Advancement<'_, 'a, T> {
             return witness;
         }
         let allowed = self.max_depth(time) + resting.map_or(T::ZERO, |resting| resting.dip);
-        self.context.keep_side(witness, [a, b], last_normal, touching, allowed)
+        let has_arrived = resting.is_none() && time > T::ZERO;
+        let [of_a, of_b] = self.shapes.each_ref().map(|it| it.velocity_at(b.center(), time));
+        let past = Past {
+            normal: last_normal,
+            arrival: if has_arrived { of_b - of_a } else { Vec2::ZERO },
+        };
+        self.context.keep_side(witness, [a, b], past, touching, allowed)
     }
 
     /// Records one more step at rest. The dip starts from nothing and doubles up to its limit.

@@ -5,6 +5,7 @@ use core::hint::select_unpredictable;
 
 use nalgebra::Vector2;
 
+use super::reuse::Patch;
 use crate::contact::{ContactPoint, RawManifold, Witness};
 use crate::math::{Real, Vec2, tolerance};
 
@@ -113,6 +114,29 @@ impl<T: Real, D> Manifold<T, D> {
     #[inline]
     pub fn converged(&self) -> bool {
         self.converged
+    }
+}
+
+impl<T: Real, D> Manifold<T, D> {
+    /// The geometry of a manifold that has a point.
+    #[inline]
+    pub(super) fn patch(&self) -> Patch<T> {
+        let [first, second] = [&self.points[0], &self.points[usize::from(self.len > 1)]];
+        Patch {
+            normal: self.normal,
+            offsets: [first, second].map(|point| [point.offset_a.into(), point.offset_b.into()]),
+            separations: [first.separation, second.separation],
+        }
+    }
+
+    /// Moves the points, and leaves their ids and their data.
+    #[inline(always)]
+    pub(crate) fn move_to(&mut self, Patch { normal, offsets, separations }: &Patch<T>) {
+        let [first, second] = &mut self.points;
+        (first.offset_a, first.offset_b) = (offsets[0][0].vector(), offsets[0][1].vector());
+        (second.offset_a, second.offset_b) = (offsets[1][0].vector(), offsets[1][1].vector());
+        (self.normal, first.separation, second.separation) =
+            (*normal, separations[0], separations[1]);
     }
 }
 

@@ -5,17 +5,18 @@ use core::ops::{Deref, DerefMut};
 use core::{fmt, slice};
 
 use super::manifold::Manifold;
-use super::part_manifolds::PartManifolds;
+use super::manifold_set::ManifoldSet;
+use super::reuse::Reuse;
+use crate::Error;
 use crate::buffers::clone_fields;
-use crate::cache::{CachedEdge, PairCache};
+use crate::cache::PairCache;
 use crate::compiled::compile_once;
-use crate::contact::{RawManifold, Witness};
 use crate::math::{Real, check};
-use crate::pair::Ordered;
+use crate::pair::{self, Ordered};
 use crate::shape::{Placed, ShapeRef};
 
 // Without data for the points, nothing is left for a user's crate to compile.
-compile_once!(<Manifolds<T> as ManifoldTarget<T>>::update_alone);
+compile_once!(Manifolds::<T>::update_alone, Manifolds::<T>::update_or_carry);
 
 /// The [`Manifold`]s of a pair of shapes: one if both are convex, and else one for each edge or
 /// corner of the boundary that is within the margin.
@@ -40,14 +41,12 @@ compile_once!(<Manifolds<T> as ManifoldTarget<T>>::update_alone);
 /// ```
 #[repr(C)]
 pub struct Manifolds<T: Real, D = ()> {
-    /// The manifolds of a concave pair. A convex pair never allocates.
-    pub(crate) parts: Option<Box<PartManifolds<T, D>>>,
-    /// The manifold of a convex pair. It has no points if they are apart.
-    pub(crate) single: Manifold<T, D>,
-    pub(crate) cache: PairCache<T>,
+    pub(super) reuse: Option<Box<Reuse<T>>>,
+    pub(super) set: ManifoldSet<T, D>,
+    pub(super) cache: PairCache<T>,
 }
 
-clone_fields!(Manifolds<T: Real, D: Clone> { parts, single, cache });
+clone_fields!(Manifolds<T: Real, D: Clone> { reuse, set, cache });
 
 impl<T: Real> Manifolds<T> {
     /// No manifolds, and no data for their points. Use `default` to choose a type of data.
@@ -58,112 +57,103 @@ impl<T: Real> Manifolds<T> {
 }
 
 impl<T: Real, D: Copy + Default> Manifolds<T, D> {
+    /// Keeps the points while the pair has hardly moved, which is several times faster than finding
+    /// them again. A tolerance of 0 turns that off, which is the default.
+    ///
+    /// The points are carried along with the shapes, and their separations updated, until some
+    /// point of the smaller shape has moved by `tolerance` as seen from the larger. Motion counts
+    /// from where the points were computed, so the error does not build up:
+    ///
+    /// - The least separation is within twice the tolerance of the exact one.
+    /// - A further point that comes within the margin may be found late, by the tolerance.
+    ///
+    /// A pair is always computed if it has no points, if one leaves the margin, or if a shape or the
+    /// margin has changed. So is one with a shape that is known only by its support points or by
+    /// borrowed vertices, such as an ellipse, as a change to that would go unnoticed.
+    ///
+    /// # Errors
+    /// If the tolerance is negative, not finite or beyond [`Real::RANGE`].
+    pub fn with_contact_reuse(mut self, tolerance: T) -> Result<Self, Error> {
+        let tolerance = check::length("tolerance", tolerance)?;
+        self.reuse = (tolerance > T::ZERO).then(|| Box::new(Reuse::new(tolerance)));
+        Ok(self)
+    }
+
     /// Finds the points at which the shapes are at most `margin` apart.
     ///
     /// A margin that is NaN or negative counts as zero.
     #[inline(always)]
     pub fn update(&mut self, a: Placed<T>, b: Placed<T>, margin: T) {
         let margin = check::finite_allowance(margin);
+        let has_reuse = self.reuse.is_some();
         match (&a.0, &b.0) {
-            (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
-                let pair = Ordered::new(a, b);
+            (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) => {
+                let pair = Ordered::new(convex_a, convex_b);
+                // One point is found as quickly as it would be carried.
                 if pair.has_one_point() {
                     let witness = pair.witness(margin, &mut self.cache);
-                    self.set_point(&witness, margin);
+                    self.set.set_point(&witness, margin);
+                    self.forget_baseline();
+                } else if has_reuse {
+                    self.update_or_carry(&{ a }, &{ b }, margin);
                 } else {
                     let manifold = pair.manifold(margin, &mut self.cache);
-                    self.set(&manifold, margin);
+                    self.set.set(&manifold, margin);
                 }
             }
-            (a, b) => {
-                self.single.len = 0;
-                self.parts = Some(PartManifolds::updated(self.parts.take(), *a, *b, margin));
+            _ if has_reuse => self.update_or_carry(&{ a }, &{ b }, margin),
+            (a, b) => self.set.update_parts(*a, *b, margin),
+        }
+    }
+
+    /// [`Manifolds::update`], not inlined.
+    #[inline(never)]
+    pub(super) fn update_alone(&mut self, a: &Placed<T>, b: &Placed<T>, margin: T) {
+        self.update(*a, *b, margin);
+    }
+
+    #[inline(never)]
+    fn update_or_carry<'a>(&mut self, a: &Placed<'a, T>, b: &Placed<'a, T>, margin: T) {
+        let Self { reuse: Some(reuse), set, cache } = self else { return };
+        if let (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) = (&a.0, &b.0) {
+            if set.single.len > 0
+                && let Some(patch) = reuse.carry(a, b, margin)
+            {
+                return set.single.move_to(&patch);
             }
+            let manifold = pair::manifold(convex_a, convex_b, margin, cache);
+            set.set(&manifold, margin);
+            return reuse.anchor(a, b, &manifold, margin);
+        }
+        if let (Some(parts), Some(frame)) = (&mut set.parts, reuse.frame_if_valid(a, b, margin))
+            && parts.carry(&frame, margin).is_some()
+        {
+            return;
+        }
+        set.update_parts(a.0, b.0, margin);
+        if let (Some(parts), Some(frame)) = (&mut set.parts, reuse.restart(a, b, margin)) {
+            parts.anchor(&frame);
+        }
+    }
+
+    #[inline(always)]
+    fn forget_baseline(&mut self) {
+        if let Some(reuse) = &mut self.reuse {
+            reuse.baseline.allowance = T::ZERO;
         }
     }
 
     /// Forgets all points and their data.
     #[inline]
     pub fn clear(&mut self) {
-        self.single.len = 0;
-        if let Some(parts) = &mut self.parts {
-            parts.current.clear();
-        }
-    }
-}
-
-impl<T: Real, D> Manifolds<T, D> {
-    /// The opposite of `is_empty`, and much cheaper in an unoptimised build.
-    #[inline(always)]
-    pub(crate) fn has_points(&self) -> bool {
-        match &self.parts {
-            Some(parts) => !parts.current.is_empty(),
-            None => self.single.len > 0,
-        }
-    }
-
-    /// Keeps the manifolds that pass a test.
-    pub(crate) fn retain(&mut self, mut keep: impl FnMut(&Manifold<T, D>) -> bool) {
-        match &mut self.parts {
-            Some(parts) => parts.current.retain(keep),
-            None if self.single.len > 0 && !keep(&self.single) => self.single.len = 0,
-            None => {}
-        }
-    }
-
-    /// For a pair that has become convex.
-    #[inline(always)]
-    fn drop_parts(&mut self) {
-        if let Some(parts) = self.parts.take() {
-            drop_out_of_line(parts);
-        }
-    }
-}
-
-#[cold]
-fn drop_out_of_line<V>(value: V) {
-    drop(value);
-}
-
-/// Where a batch puts a pair's result. It hides the type of the points' data from the kernels.
-pub(crate) trait ManifoldTarget<T: Real> {
-    /// Takes the points that are within `margin`, and carries their data over.
-    fn set(&mut self, manifold: &RawManifold<T>, margin: T);
-    /// As [`set`](Self::set), for a pair that never has two points.
-    fn set_point(&mut self, witness: &Witness<T>, margin: T);
-    /// [`Manifolds::update`], for a pair that has no queue.
-    fn update_alone(&mut self, a: &Placed<T>, b: &Placed<T>, margin: T);
-    fn cached_edge(&mut self) -> &mut CachedEdge;
-}
-
-impl<T: Real, D: Copy + Default> ManifoldTarget<T> for Manifolds<T, D> {
-    #[inline(always)]
-    fn set(&mut self, manifold: &RawManifold<T>, margin: T) {
-        self.single.set(manifold, margin);
-        self.drop_parts();
-    }
-
-    #[inline(always)]
-    fn set_point(&mut self, witness: &Witness<T>, margin: T) {
-        self.single.set_point(witness, margin);
-        self.drop_parts();
-    }
-
-    #[inline(never)]
-    fn update_alone(&mut self, a: &Placed<T>, b: &Placed<T>, margin: T) {
-        self.update(*a, *b, margin);
-    }
-
-    #[inline(always)]
-    fn cached_edge(&mut self) -> &mut CachedEdge {
-        &mut self.cache.reference
+        self.set.clear();
     }
 }
 
 impl<T: Real, D: Copy + Default> Default for Manifolds<T, D> {
     #[inline(always)]
     fn default() -> Self {
-        Self { parts: None, single: Manifold::empty(), cache: PairCache::default() }
+        Self { reuse: None, set: ManifoldSet::empty(), cache: PairCache::default() }
     }
 }
 
@@ -172,21 +162,14 @@ impl<T: Real, D> Deref for Manifolds<T, D> {
 
     #[inline(always)]
     fn deref(&self) -> &Self::Target {
-        match &self.parts {
-            Some(parts) => &parts.current,
-            None => &slice::from_ref(&self.single)[..usize::from(self.single.len > 0)],
-        }
+        self.set.as_slice()
     }
 }
 
 impl<T: Real, D> DerefMut for Manifolds<T, D> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Self::Target {
-        let len = usize::from(self.single.len > 0);
-        match &mut self.parts {
-            Some(parts) => &mut parts.current,
-            None => &mut slice::from_mut(&mut self.single)[..len],
-        }
+        self.set.as_mut_slice()
     }
 }
 

@@ -3,33 +3,64 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::mem;
 
-use super::concave::{self, Contacts, PartContact, SolidPair};
+use smallvec::{Array, SmallVec};
+
+use super::concave::{self, Contacts, Nearby, PartContact, SolidPair};
 use super::manifold::{Manifold, ManifoldPoint};
-use crate::buffers::clone_fields;
+use super::reuse::{Anchors, Frame};
+use crate::buffers::{Scratch, clone_fields};
 use crate::compiled::compile_once;
 use crate::math::{Real, Vec2};
 use crate::shape::ShapeRef;
+use crate::sort;
 
-compile_once!(PartManifolds::<T, ()>::updated);
+compile_once!(
+    PartManifolds::<T, ()>::updated,
+    PartManifolds::<T, ()>::anchor,
+    PartManifolds::<T, ()>::carry,
+);
 
 /// Up to this many manifolds, every point is compared with every point of the last frame.
 /// With more, data stays within each pair of parts, so that the time stays linear.
 const MAX_COMPARED: usize = 32;
 
+/// A list with room for the manifolds of most pairs. Each further block of memory that a frame reads
+/// is a cache miss.
+type Few<I> = SmallVec<[I; 4]>;
+
 /// In order of part ids.
+#[repr(C)]
 pub(crate) struct PartManifolds<T: Real, D> {
-    pub(crate) current: Vec<Manifold<T, D>>,
-    /// Last frame's, kept for their data and then for their memory.
-    previous: Vec<Manifold<T, D>>,
-    /// Empty between updates. It keeps the memory of a pair with many contacts.
-    scratch: Vec<PartContact<T>>,
+    pub(crate) current: Few<Manifold<T, D>>,
+    /// With contact reuse, one for each of `current`.
+    pub(crate) anchors: Few<Anchors<T>>,
+    /// The memory of the two lists that an update needs, if they have outgrown the stack.
+    previous: Scratch<Vec<Manifold<T, D>>>,
+    contacts: Scratch<Vec<PartContact<T>>>,
+    /// `None` until the first update, so that a single query fills no cache.
+    nearby: Option<Nearby<T>>,
 }
 
-clone_fields!(PartManifolds<T: Real, D: Clone> { current, previous, scratch });
+clone_fields!(PartManifolds<T: Real, D: Clone> { current, anchors, previous, contacts, nearby });
 
 impl<T: Real, D> Default for PartManifolds<T, D> {
     fn default() -> Self {
-        Self { current: Vec::new(), previous: Vec::new(), scratch: Vec::new() }
+        let (current, anchors, previous, contacts) = Default::default();
+        Self { current, anchors, previous, contacts, nearby: None }
+    }
+}
+
+/// Runs `job` on an empty list, which is on the stack unless `heap` has the memory of a longer one.
+#[inline(always)]
+fn with_list<A: Array>(heap: &mut Vec<A::Item>, job: impl FnOnce(&mut SmallVec<A>)) {
+    let mut list = SmallVec::new();
+    if heap.capacity() > 0 {
+        list = SmallVec::from_vec(mem::take(heap));
+    }
+    job(&mut list);
+    if list.spilled() {
+        list.clear();
+        *heap = list.into_vec();
     }
 }
 
@@ -46,26 +77,60 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
         manifolds
     }
 
-    pub(super) fn update(&mut self, a: &ShapeRef<T>, b: &ShapeRef<T>, margin: T) {
-        let Self { current, previous, scratch } = self;
-        let (pair, mut contacts) = (SolidPair::new(a, b), Contacts::from_vec(mem::take(scratch)));
-        concave::contacts(&pair, margin, &mut contacts);
-        mem::swap(current, previous);
-        current.clear();
-        current.extend(contacts.iter().map(|contact| {
-            let parts = pair.in_order(contact.parts[0], contact.parts[1]);
-            Manifold::new(&pair.manifold_in_world(&contact.manifold), margin, parts)
-        }));
-        current.sort_unstable_by_key(order);
-        previous.reserve(current.len().saturating_sub(previous.len()));
-        if contacts.spilled() {
-            contacts.clear();
-            *scratch = contacts.into_vec();
-        }
-        if size_of::<D>() == 0 {
-            return;
-        }
+    /// Fixes the points that have just been computed to their shapes.
+    #[inline(never)]
+    pub(crate) fn anchor(&mut self, frame: &Frame<T>) {
+        self.anchors.clear();
+        self.anchors.extend(self.current.iter().map(|it| Anchors::new(&it.patch(), frame)));
+    }
 
+    /// Carries the points to a new frame, and returns their least separation. It is `None` if there are
+    /// none, or one has left the margin; the pair must then be computed.
+    #[inline(never)]
+    pub(crate) fn carry(&mut self, frame: &Frame<T>, margin: T) -> Option<T> {
+        let mut least = None;
+        for (manifold, anchors) in self.current.iter_mut().zip(&self.anchors) {
+            let patch = Some(anchors.carried(frame)).filter(|patch| patch.is_within(margin))?;
+            manifold.move_to(&patch);
+            least = Some(patch.least_separation().vmin(least.unwrap_or(T::INFINITY)));
+        }
+        least
+    }
+
+    fn update(&mut self, a: &ShapeRef<T>, b: &ShapeRef<T>, margin: T) {
+        let Self { current, previous, contacts, nearby, .. } = self;
+        with_list(previous, |previous: &mut Few<_>| {
+            if size_of::<D>() > 0 {
+                previous.reserve(current.capacity());
+                previous.extend_from_slice(current);
+            }
+            current.clear();
+            with_list(contacts, |contacts: &mut Contacts<T>| {
+                let pair = SolidPair::new(a, b);
+                concave::warm_contacts(&pair, margin, nearby.as_mut(), contacts);
+                for contact in contacts.iter() {
+                    let parts = pair.in_order(contact.parts[0], contact.parts[1]);
+                    current.push(Manifold::new(
+                        &pair.manifold_in_world(&contact.manifold),
+                        margin,
+                        parts,
+                    ));
+                }
+            });
+            if current.len() > 1 {
+                sort::unstable_by(current, |a, b| {
+                    a.parts.cmp(&b.parts).then_with(|| order(a).cmp(&order(b)))
+                });
+            }
+            if size_of::<D>() > 0 {
+                Self::inherit(current, previous);
+            }
+        });
+        nearby.get_or_insert_with(Nearby::default);
+    }
+
+    /// Carries the data of last frame's points over.
+    fn inherit(current: &mut [Manifold<T, D>], previous: &[Manifold<T, D>]) {
         let same_points = |new: &Manifold<T, D>, old: &Manifold<T, D>| {
             new.parts == old.parts
                 && new
@@ -75,7 +140,7 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
                     .eq(old.points().iter().map(|point| point.id))
         };
         let is_unchanged = current.len() == previous.len()
-            && current.iter().zip(&*previous).all(|(new, old)| same_points(new, old));
+            && current.iter().zip(previous).all(|(new, old)| same_points(new, old));
         if is_unchanged || current.len().max(previous.len()) > MAX_COMPARED {
             inherit_by_part(current, previous);
         } else {
@@ -84,10 +149,10 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
     }
 }
 
-/// By parts, then by edges. The position breaks the last ties, so that the sort need not be stable.
-fn order<T: Real, D>(manifold: &Manifold<T, D>) -> ([u32; 2], u32, [u64; 2]) {
+/// Within a pair of parts, by edges. The position breaks the last ties, so that the sort need not be stable.
+fn order<T: Real, D>(manifold: &Manifold<T, D>) -> (u32, [u64; 2]) {
     let point = &manifold.points[0];
-    (manifold.parts, u32::from(point.id) / 2, Vec2::from(point.offset_a).widen().map(f64::to_bits))
+    (u32::from(point.id) / 2, Vec2::from(point.offset_a).widen().map(f64::to_bits))
 }
 
 fn inherit_by_part<T: Real, D: Copy + Default>(

@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::list::List;
 use crate::Error;
 use crate::cache::{CachedEdge, CachedSimplex, EdgeId, PairCache};
+use crate::math::rows::Row;
 use crate::math::{Real, Vec2, check};
-use crate::query::{self, ContactId, ManifoldPoint, Manifolds};
+use crate::query::reuse::{Anchors, Baseline};
+use crate::query::{self, ContactId, ManifoldPoint, ManifoldSet};
 use crate::world::{self, ColliderHandle};
 
 /// As many items as 32-bit indices can name.
@@ -229,22 +231,25 @@ pub(super) struct Contacts<T, D> {
 }
 
 impl<'w, T: Real, D> Contacts<T, &'w D> {
-    pub(super) fn of(manifolds: &'w Manifolds<T, D>) -> Self {
+    pub(super) fn of(manifolds: &'w ManifoldSet<T, D>, cache: &PairCache<T>) -> Self {
         Self {
             concave: manifolds.parts.is_some(),
-            manifolds: List(manifolds.iter().map(Manifold::of).collect()),
-            cache: Cache::of(&manifolds.cache),
+            manifolds: List(manifolds.as_slice().iter().map(Manifold::of).collect()),
+            cache: Cache::of(cache),
         }
     }
 }
 
 impl<T: Real, D: Copy + Default> Contacts<T, D> {
-    pub(super) fn build(&self) -> Result<Manifolds<T, D>, Error> {
-        let mut manifolds = Manifolds { cache: self.cache.build()?, ..Manifolds::default() };
+    pub(super) fn cache(&self) -> Result<PairCache<T>, Error> {
+        self.cache.build()
+    }
+
+    pub(super) fn build(&self) -> Result<ManifoldSet<T, D>, Error> {
+        let mut manifolds = ManifoldSet::empty();
         let saved = self.manifolds.0.iter().map(Manifold::build);
         if self.concave {
-            manifolds.parts.insert(Box::default()).current =
-                saved.collect::<Result<Vec<_>, _>>()?;
+            manifolds.parts.insert(Box::default()).current = saved.collect::<Result<_, _>>()?;
         } else {
             check::count("manifolds", saved.len(), 0, 1)?;
             for manifold in saved {
@@ -253,4 +258,41 @@ impl<T: Real, D: Copy + Default> Contacts<T, D> {
         }
         Ok(manifolds)
     }
+}
+
+/// What contact reuse needs to carry the points of a pair on.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Carried<T> {
+    /// An index into the world's pairs.
+    pub(super) pair: u32,
+    baseline: [Row<T>; 2],
+    /// One for each manifold.
+    anchors: Many<[Row<T>; 2]>,
+}
+
+impl<T: Real> Carried<T> {
+    pub(super) fn of(pair: u32, baseline: Baseline<T>, anchors: &[Anchors<T>]) -> Self {
+        let anchors = List(anchors.iter().map(|anchors| anchors.to_rows()).collect());
+        Self { pair, baseline: baseline.to_rows(), anchors }
+    }
+
+    pub(super) fn baseline(&self) -> Result<Baseline<T>, Error> {
+        checked("baseline", self.baseline).map(Baseline::from_rows)
+    }
+
+    /// `count` is the number of the pair's manifolds.
+    pub(super) fn anchors(&self, count: usize) -> Result<Vec<Anchors<T>>, Error> {
+        check::count("anchors", self.anchors.0.len(), count.max(1), count)?;
+        self.anchors
+            .0
+            .iter()
+            .map(|&rows| checked("anchors", rows).map(Anchors::from_rows))
+            .collect()
+    }
+}
+
+fn checked<T: Real>(name: &'static str, rows: [Row<T>; 2]) -> Result<[Row<T>; 2], Error> {
+    let (pairs, _) = rows.as_flattened().as_chunks();
+    pairs.iter().try_for_each(|&pair| vector(name, pair).map(drop)).map(|()| rows)
 }

@@ -8,12 +8,15 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::contacts::{Contacts, Event, Many, SweptHit, Touch};
+use super::contacts::{Carried, Contacts, Event, Many, SweptHit, Touch};
 use super::list::List;
+use crate::cache::PairCache;
 use crate::handle::{Handle, Handles};
 use crate::math::{Pose, Real};
 use crate::shape::{Place, Shape, ShapeRef};
-use crate::world::storage::{Change, Key, Location, Member, Pair, PairSet};
+use crate::world::storage::{
+    CellMemory, Change, Flags, Key, Location, Member, Page, Pair, PairSet,
+};
 use crate::world::{self, BodyHandle, ColliderHandle, CollisionWorld, Groups};
 
 macro_rules! as_bits {
@@ -38,14 +41,22 @@ as_bits!(ColliderHandle, BodyHandle);
 
 /// A world with new fields gets a new variant.
 #[derive(Serialize, Deserialize)]
-enum Versioned<W> {
+enum Versioned<W, T> {
     #[serde(rename = "world_1")]
     First(W),
+    /// A world with contact reuse.
+    #[serde(rename = "reusing_world_1")]
+    Reusing { world: W, tolerance: T, carried: Many<Carried<T>> },
 }
 
 impl<T: Real + Serialize, U: Serialize, D: Serialize> Serialize for CollisionWorld<T, U, D> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Versioned::First(World::of(self)).serialize(serializer)
+        let (world, tolerance) = (World::of(self), self.contact_reuse());
+        let versioned = match tolerance > T::ZERO {
+            true => Versioned::Reusing { world, tolerance, carried: List(carried_pairs(self)) },
+            false => Versioned::First(world),
+        };
+        versioned.serialize(serializer)
     }
 }
 
@@ -56,8 +67,11 @@ where
     D: Deserialize<'de> + Copy + Default,
 {
     fn deserialize<I: Deserializer<'de>>(deserializer: I) -> Result<Self, I::Error> {
-        let Versioned::<World<T, U, D>>::First(world) = Versioned::deserialize(deserializer)?;
-        world.build().map_err(de::Error::custom)
+        let built = match Versioned::<World<T, U, D>, T>::deserialize(deserializer)? {
+            Versioned::First(world) => world.build(T::ZERO, &[]),
+            Versioned::Reusing { world, tolerance, carried } => world.build(tolerance, &carried.0),
+        };
+        built.map_err(de::Error::custom)
     }
 }
 
@@ -216,11 +230,13 @@ impl<'w, T: Real, U, D> World<T, &'w U, &'w D> {
                 None => SavedPair::Filtered([entry.key.first, entry.key.second]),
                 Some(location) => {
                     let pair = pipeline.pairs.at(location);
+                    let cache = memory_at(world, location).cache.unwrap_or_default();
+                    let cache = PairCache { reference: pair.edge, ..cache };
                     SavedPair::Kept {
                         touch: Touch::of(&pair.touch),
-                        touching: pair.is_touching,
+                        touching: pair.is_touching(),
                         passing: pair.is_passing,
-                        contacts: Contacts::of(world.manifolds.at(location)),
+                        contacts: Contacts::of(world.manifolds.at(location), &cache),
                     }
                 }
             });
@@ -243,15 +259,38 @@ impl<'w, T: Real, U, D> World<T, &'w U, &'w D> {
     }
 }
 
+fn memory_at<T: Real, U, D>(world: &CollisionWorld<T, U, D>, at: Location) -> CellMemory<T> {
+    CellMemory::read(&world.manifolds.pages[at.page].runs, at.cell)
+}
+
+/// The pairs whose points the next update may carry along.
+fn carried_pairs<T: Real, U, D>(world: &CollisionWorld<T, U, D>) -> Vec<Carried<T>> {
+    let (pairs, changes) = (&world.pipeline.pairs, &world.pipeline.registry.changes);
+    let carried = (0..).zip(pairs.map.pages.iter().flatten()).filter_map(|(index, entry)| {
+        let location = Location::of(entry)?;
+        let (memory, manifolds) = (memory_at(world, location), world.manifolds.at(location));
+        let slots = pairs.at(location).slots();
+        let has_only_moved = slots.iter().all(|&slot| changes[slot as usize] <= Change::Pose);
+        let baseline = memory.baseline.filter(|baseline| {
+            let can_hold = baseline.allowance > T::ZERO && baseline.smaller.reach < T::INFINITY;
+            can_hold && has_only_moved && manifolds.has_points()
+        })?;
+        let anchors = manifolds.parts.as_ref().map_or(memory.anchors.as_slice(), |it| &it.anchors);
+        Some(Carried::of(index, baseline, anchors))
+    });
+    carried.collect()
+}
+
 impl<T: Real, U, D: Copy + Default> World<T, U, D> {
-    fn build(self) -> Result<CollisionWorld<T, U, D>, Damage> {
-        let world = CollisionWorld::default().with_margin(self.margin)?;
+    fn build(self, reuse: T, carried: &[Carried<T>]) -> Result<CollisionWorld<T, U, D>, Damage> {
+        let world =
+            CollisionWorld::default().with_margin(self.margin)?.with_contact_reuse(reuse)?;
         let mut world = world.with_pair_limit(self.pair_limit as usize);
         let registry = &mut world.pipeline.registry;
         registry.handles = self.collider_slots.build("colliders", self.colliders.0.len())?;
-        registry.changes.resize(registry.handles.generations.len(), Change::None);
+        registry.cover_slots();
         let changes = [
-            ("changed", self.changed, Change::Settings),
+            ("changed", self.changed, Change::Pose),
             ("refiltered", self.refiltered, Change::Filter),
         ];
         for (list, slots, change) in changes {
@@ -263,7 +302,7 @@ impl<T: Real, U, D: Copy + Default> World<T, U, D> {
         load_colliders(&mut world, &self.shapes.0, self.colliders.0)?;
         world.pipeline.bodies.handles = self.body_slots.build("bodies", self.bodies.0.len())?;
         load_bodies(&mut world, &self.bodies.0)?;
-        load_pairs(&mut world, &self.pairs.0)?;
+        load_pairs(&mut world, &self.pairs.0, carried)?;
 
         let pipeline = &mut world.pipeline;
         let exclusions = &mut pipeline.exclusions;
@@ -329,11 +368,12 @@ fn load_bodies<T: Real, U, D>(
 fn load_pairs<T: Real, U, D: Copy + Default>(
     world: &mut CollisionWorld<T, U, D>,
     saved: &[SavedPair<T, D>],
+    carried: &[Carried<T>],
 ) -> Result<(), Damage> {
     let (registry, pairs) = (&world.pipeline.registry, &mut world.pipeline.pairs);
     // Until the next update, a pair may name a collider that has been removed.
     let is_refiltered = |slot: u32| registry.changes.get(slot as usize) == Some(&Change::Filter);
-    let mut last = Key::default();
+    let (mut last, mut carried) = (Key::default(), carried.iter().enumerate().peekable());
     for (index, saved) in saved.iter().enumerate() {
         let ([first, second], are_known) = match saved {
             SavedPair::Filtered(slots) => {
@@ -351,24 +391,40 @@ fn load_pairs<T: Real, U, D: Copy + Default>(
         last = key;
 
         let pages = &mut world.manifolds.pages;
-        pages.resize_with(key.page() + 1, Vec::new);
+        pages.resize_with(key.page() + 1, Page::new);
         let mut state = None;
         if let SavedPair::Kept { touch, touching, passing, contacts } = saved {
-            let manifolds = contacts.build()?;
+            let (mut manifolds, cache) = (contacts.build()?, contacts.cache()?);
             ensure(
-                !touch.sensor || manifolds.is_empty(),
+                !touch.sensor || !manifolds.has_points(),
                 "pairs",
                 index,
                 "has a sensor and contacts",
             )?;
-            pages[key.page()].push(manifolds);
+            let cache_in_use = Some(cache).filter(|cache| cache.simplex_len > 0);
+            let mut memory = CellMemory { baseline: None, anchors: None, cache: cache_in_use };
+            if let Some((_, it)) = carried.next_if(|(_, it)| it.pair as usize == index) {
+                let anchors = it.anchors(manifolds.as_slice().len())?;
+                memory.baseline = Some(it.baseline()?).filter(|_| registry.reuse > T::ZERO);
+                match &mut manifolds.parts {
+                    Some(parts) => parts.anchors = anchors.into(),
+                    None => memory.anchors = anchors.first().copied(),
+                }
+            }
             let pair = state.insert(Pair::new(touch.build()));
-            (pair.is_touching, pair.is_passing, pair.is_new) = (*touching, *passing, false);
+            (pair.edge, pair.is_passing) = (cache.reference, *passing);
+            pair.flags.set(Flags::NEW, false);
+            pair.flags.set(Flags::TOUCHING, *touching);
+            pair.flags.set(Flags::HAS_POINTS, manifolds.has_points());
+            pair.flags.set(Flags::CONCAVE, manifolds.parts.is_some());
+            let page = &mut pages[key.page()];
+            memory.write(&mut page.runs, page.manifolds.len());
+            page.manifolds.push(manifolds);
         }
         pairs.add(key, state);
     }
     pairs.commit();
-    Ok(())
+    carried.next().map_or(Ok(()), |(index, _)| ensure(false, "carried", index, "names no pair"))
 }
 
 fn pair_set(list: &'static str, pairs: &[[u32; 2]], handles: &Handles) -> Result<PairSet, Damage> {

@@ -61,16 +61,42 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// # Errors
     /// If the margin is negative, not finite or beyond [`Real::RANGE`].
     pub fn set_margin(&mut self, margin: T) -> Result<(), Error> {
-        let margin = check::length("margin", margin)?;
-        if margin != self.margin() {
-            self.pipeline.set_margin(margin);
-        }
+        self.pipeline.set_settings(check::length("margin", margin)?, self.contact_reuse());
         Ok(())
     }
 
     /// How far apart two colliders may be and still have contacts.
     pub fn margin(&self) -> T {
         self.pipeline.registry.margin
+    }
+
+    /// Has a pair keep its contact points while it has moved less than `tolerance`, as
+    /// [`Manifolds::with_contact_reuse`] describes. The default is 0, which is off.
+    ///
+    /// It holds for users' shapes too, but not for one-way colliders. A touch never begins or ends
+    /// on points that were carried along, so its event may be late by the tolerance.
+    ///
+    /// # Errors
+    /// If the tolerance is negative, not finite or beyond [`Real::RANGE`].
+    ///
+    /// [`Manifolds::with_contact_reuse`]: crate::query::Manifolds::with_contact_reuse
+    pub fn with_contact_reuse(mut self, tolerance: T) -> Result<Self, Error> {
+        self.set_contact_reuse(tolerance)?;
+        Ok(self)
+    }
+
+    /// As [`with_contact_reuse`](Self::with_contact_reuse), for a world in use.
+    ///
+    /// # Errors
+    /// If the tolerance is negative, not finite or beyond [`Real::RANGE`].
+    pub fn set_contact_reuse(&mut self, tolerance: T) -> Result<(), Error> {
+        self.pipeline.set_settings(self.margin(), check::length("tolerance", tolerance)?);
+        Ok(())
+    }
+
+    /// The tolerance of [contact reuse](Self::with_contact_reuse); 0 if it is off.
+    pub fn contact_reuse(&self) -> T {
+        self.pipeline.registry.reuse
     }
 
     /// Sets the most pairs of boxes that may overlap in an [`update`](Self::update), before any

@@ -34,8 +34,10 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// If the handle is stale, or the collider is attached to a body.
     #[inline]
     pub fn set_pose(&mut self, handle: ColliderHandle, pose: Pose<T>) -> Result<(), Error> {
-        self.pipeline.set_pose(handle, pose)?;
-        self.copy_pose(handle);
+        let slot = self.pipeline.loose_slot(handle)?;
+        if self.pipeline.registry.set_pose(slot, pose) {
+            self.colliders.get_mut(slot).data.pose = pose;
+        }
         Ok(())
     }
 

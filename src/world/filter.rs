@@ -45,7 +45,7 @@ impl PairSet {
         let keys = pairs.iter().map(|&[one, other]| Key::sorted(one, other));
         let keys = keys.flat_map(|key| [key, key.flipped()]);
         let mut entries: alloc::vec::Vec<_> = keys.map(|key| Entry { key, value: () }).collect();
-        entries.sort_unstable_by_key(|entry| entry.key.packed());
+        crate::sort::unstable_by(&mut entries, |a, b| a.key.packed().cmp(&b.key.packed()));
         entries.dedup_by_key(|entry| entry.key);
         let mut map = PairMap::default();
         map.insert(&entries);

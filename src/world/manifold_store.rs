@@ -5,29 +5,46 @@
 use alloc::vec::Vec;
 use core::hint::black_box;
 
-use super::narrow::{self, Cells, ManifoldList, RUN, Targets};
-use super::pairs::{Arena, Location, Pair, Pairs, each_bit};
+use super::memory::{self, Cells, RUN, RunMemory};
+use super::pairs::{Arena, Location, Pair, Pairs, each_cell};
 use super::registry::Registry;
+use super::run::{Computed, ManifoldList, Run};
 use crate::buffers::{clone_fields, is_oversized, reserve_for};
+use crate::math::rows::Rows;
 use crate::math::{Real, Vec2};
-use crate::query::Manifolds;
+use crate::query::reuse::{Frame, Patch};
+use crate::query::{ManifoldSet, Queues};
+use crate::shape::ShapeRef;
 
 /// With fewer pairs, waking other threads costs more than it saves.
 #[cfg(feature = "parallel")]
 const LEAST_PARALLEL: usize = 16 * RUN;
 
-/// For each arena of [`Pairs`], the manifolds of its cells. Those of a sensor are empty.
-#[derive(Debug)]
+/// A page for each arena of [`Pairs`].
 pub(crate) struct ManifoldStore<T: Real, D> {
-    pub(crate) pages: Vec<Vec<Manifolds<T, D>>>,
+    pub(crate) pages: Vec<Page<T, D>>,
 }
 
 clone_fields!(ManifoldStore<T: Real, D: Clone> { pages });
 
+pub(crate) struct Page<T: Real, D> {
+    /// For each cell. Those of a sensor are empty.
+    pub(crate) manifolds: Vec<ManifoldSet<T, D>>,
+    pub(crate) runs: Vec<RunMemory<T>>,
+}
+
+clone_fields!(Page<T: Real, D: Clone> { manifolds, runs });
+
+impl<T: Real, D> Page<T, D> {
+    pub(crate) fn new() -> Self {
+        Self { manifolds: Vec::new(), runs: Vec::new() }
+    }
+}
+
 impl<T: Real, D> ManifoldStore<T, D> {
     #[inline(always)]
-    pub(crate) fn at(&self, Location { page, cell }: Location) -> &Manifolds<T, D> {
-        &self.pages[page][cell]
+    pub(crate) fn at(&self, Location { page, cell }: Location) -> &ManifoldSet<T, D> {
+        &self.pages[page].manifolds[cell]
     }
 
     /// Puts the cells of every page in the order of their keys, with no gaps.
@@ -37,8 +54,11 @@ impl<T: Real, D> ManifoldStore<T, D> {
 
     fn compact_page(&mut self, pairs: &mut Pairs, page: usize) {
         if pairs.arenas[page].is_shuffled {
-            let manifolds = &mut self.pages[page];
-            pairs.compact(page, &mut |one, other| manifolds.swap(one, other));
+            let Page { manifolds, runs } = &mut self.pages[page];
+            pairs.compact(page, &mut |one, other| {
+                manifolds.swap(one, other);
+                memory::swap(runs, one, other);
+            });
             manifolds.truncate(pairs.arenas[page].len());
         }
     }
@@ -46,7 +66,9 @@ impl<T: Real, D> ManifoldStore<T, D> {
     fn shrink_page(&mut self, pairs: &mut Pairs, page: usize, capacity: usize) {
         self.compact_page(pairs, page);
         pairs.shrink_page(page, capacity);
-        self.pages[page].shrink_to(capacity);
+        let Page { manifolds, runs } = &mut self.pages[page];
+        manifolds.shrink_to(capacity);
+        memory::shrink(runs, manifolds.len());
     }
 
     /// Ends an update. It frees what a crowd has left behind, or each page would keep room for the
@@ -54,7 +76,7 @@ impl<T: Real, D> ManifoldStore<T, D> {
     pub(super) fn trim(&mut self, pairs: &mut Pairs) {
         while let Some(page) = pairs.marked_pages.pop() {
             let needed = pairs.arenas[page].len();
-            if is_oversized(self.pages[page].capacity(), needed) {
+            if is_oversized(self.pages[page].manifolds.capacity(), needed) {
                 self.shrink_page(pairs, page, 2 * needed);
             }
         }
@@ -69,80 +91,106 @@ impl<T: Real, D> ManifoldStore<T, D> {
 impl<T: Real, D: Copy + Default + Send + Sync> ManifoldStore<T, D> {
     /// Runs the narrowphase on the marked pairs.
     pub(super) fn collide(&mut self, pairs: &mut Pairs, registry: &Registry<T>) {
-        self.pages.resize_with(pairs.arenas.len(), Vec::new);
+        self.pages.resize_with(pairs.arenas.len(), Page::new);
         #[cfg(feature = "parallel")]
         if pairs.marked_count() >= LEAST_PARALLEL {
             use rayon::prelude::*;
             let pages = pairs.arenas.par_iter_mut().zip(&mut self.pages).with_max_len(1);
-            return pages.filter(|(arena, _)| arena.is_marked).for_each(|(arena, manifolds)| {
-                grow(manifolds, arena);
+            return pages.filter(|(arena, _)| arena.is_marked).for_each(|(arena, page)| {
+                page.grow(arena);
                 // A page has many runs when one collider meets very many others.
-                let runs =
+                let cells =
                     arena.cells.par_chunks_mut(RUN).zip(arena.marks.par_chunks_mut(RUN / 64));
-                runs.zip(manifolds.par_chunks_mut(RUN)).with_min_len(4).for_each(
-                    |((pairs, marks), manifolds)| collide_run(registry, pairs, marks, manifolds),
-                );
+                let runs = cells.zip(page.manifolds.par_chunks_mut(RUN).zip(&mut page.runs));
+                let collide = |queues: &mut _, run| collide_run(registry, run, queues);
+                runs.with_min_len(4).for_each_init(|| Queues::EMPTY, collide);
             });
         }
+        let mut queues = Queues::EMPTY;
         for &page in &pairs.marked_pages {
-            let (arena, manifolds) = (&mut pairs.arenas[page], &mut self.pages[page]);
-            grow(manifolds, arena);
-            let runs = arena.cells.chunks_mut(RUN).zip(arena.marks.chunks_mut(RUN / 64));
-            for ((pairs, marks), manifolds) in runs.zip(manifolds.chunks_mut(RUN)) {
-                collide_run(registry, pairs, marks, manifolds);
+            let (arena, page) = (&mut pairs.arenas[page], &mut self.pages[page]);
+            page.grow(arena);
+            let cells = arena.cells.chunks_mut(RUN).zip(arena.marks.chunks_mut(RUN / 64));
+            for run in cells.zip(page.manifolds.chunks_mut(RUN).zip(&mut page.runs)) {
+                collide_run(registry, run, &mut queues);
             }
         }
     }
 }
 
-fn grow<T: Real, D: Copy + Default>(manifolds: &mut Vec<Manifolds<T, D>>, arena: &Arena) {
-    reserve_for(manifolds, arena.cells.len());
-    manifolds.resize_with(arena.cells.len(), Manifolds::default);
-}
-
-#[inline]
-fn collide_run<T: Real, D: Copy + Default>(
-    registry: &Registry<T>,
-    pairs: &mut [Pair],
-    marks: &mut [u64],
-    mut manifolds: &mut [Manifolds<T, D>],
-) {
-    if marks.iter().any(|&bits| bits != 0) {
-        narrow::collide(registry, pairs, marks, &mut manifolds);
-    }
-}
-
-impl<T: Real, D: Copy + Default> ManifoldList<T> for &mut [Manifolds<T, D>] {
-    fn lend<'m>(&'m mut self, targets: &mut Targets<'m, T>) {
-        let (mut rest, mut cell) = (&mut **self, 0);
-        while let [manifolds, after @ ..] = rest {
-            targets[cell] = Some(manifolds);
-            (rest, cell) = (after, cell + 1);
+impl<T: Real, D: Copy + Default> Page<T, D> {
+    fn grow(&mut self, arena: &Arena) {
+        let len = arena.cells.len();
+        reserve_for(&mut self.manifolds, len);
+        self.manifolds.resize_with(len, ManifoldSet::empty);
+        if self.runs.len() < len.div_ceil(RUN) {
+            self.runs.resize_with(len.div_ceil(RUN), RunMemory::default);
         }
     }
+}
 
+/// The pairs and the marks of a run, then its manifolds and its memory.
+type RunParts<'r, T, D> =
+    ((&'r mut [Pair], &'r mut [u64]), (&'r mut [ManifoldSet<T, D>], &'r mut RunMemory<T>));
+
+#[inline]
+fn collide_run<'w, T: Real, D: Copy + Default>(
+    registry: &'w Registry<T>,
+    parts: RunParts<T, D>,
+    queues: &mut Queues<'w, T>,
+) {
+    let ((pairs, marks), (mut manifolds, memory)) = parts;
+    if marks.iter().any(|&bits| bits != 0) {
+        Run { registry, pairs, memory, manifolds: &mut manifolds }.collide(marks, queues);
+    }
+}
+
+impl<T: Real, D: Copy + Default> ManifoldList<T> for &mut [ManifoldSet<T, D>] {
     fn prefetch(&self, cells: &Cells) {
-        each_bit(cells, |cell| {
-            let Manifolds { single, cache, .. } = &self[cell];
-            black_box(u32::from(single.len) ^ single.parts[0] ^ cache.simplex_len);
+        each_cell(cells, |cell| {
+            let ManifoldSet { single, parts } = &self[cell];
+            black_box(u32::from(single.len) ^ single.parts[0]);
+            black_box(parts.as_ref().map(|parts| parts.current.len()));
         });
     }
 
-    fn with_points(&self, cells: &Cells) -> Cells {
-        let mut found = Cells::default();
-        for (word, found) in found.iter_mut().enumerate() {
-            let mut rest = cells[word];
-            while rest != 0 {
-                let bit = rest.trailing_zeros();
-                *found |= (self[64 * word + bit as usize].has_points() as u64) << bit;
-                rest &= rest - 1;
-            }
-        }
-        found
+    fn clear(&mut self, cell: usize) {
+        self[cell].clear();
     }
 
-    fn reset(&mut self, cell: usize) {
-        self[cell] = Manifolds::default();
+    fn set(&mut self, mut computed: &[Computed<T>]) {
+        while let [Computed { manifold, margin, cell }, rest @ ..] = computed {
+            self[*cell].set(manifold, *margin);
+            computed = rest;
+        }
+    }
+
+    fn carry(&mut self, first_cell: usize, mut lanes: u32, [first, second, rest]: &[Rows<T>; 3]) {
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize % first.len();
+            let patch = Patch::from_rows([first[lane], second[lane], rest[lane]]);
+            self[first_cell + lane].single.move_to(&patch);
+            lanes &= lanes - 1;
+        }
+    }
+
+    fn update_parts<'a>(
+        &mut self,
+        cell: usize,
+        &[a, b]: &[ShapeRef<'a, T>; 2],
+        margin: T,
+        frame: Option<&Frame<T>>,
+    ) -> T {
+        let set = &mut self[cell];
+        set.update_parts(a, b, margin);
+        if let (Some(parts), Some(frame)) = (&mut set.parts, frame) {
+            parts.anchor(frame);
+        }
+        set.as_slice().iter().fold(T::INFINITY, |least, it| least.vmin(it.separation()))
+    }
+
+    fn carry_parts(&mut self, cell: usize, frame: &Frame<T>, margin: T) -> Option<T> {
+        self[cell].parts.as_mut()?.carry(frame, margin)
     }
 
     fn retain(&mut self, cell: usize, keep: &mut dyn FnMut(Vec2<T>, T) -> bool) {

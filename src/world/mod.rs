@@ -23,6 +23,7 @@
 mod bodies;
 mod bounds;
 mod by_slot;
+mod carry;
 mod character;
 mod collider;
 mod collision_world;
@@ -31,19 +32,23 @@ mod edits;
 mod filter;
 mod handle;
 mod manifold_store;
+mod memory;
 mod mover;
 mod narrow;
 mod pair_map;
 mod pairs;
 mod pipeline;
 mod queries;
+mod record;
 mod registry;
 mod results;
+mod run;
 mod seams;
 mod search;
 mod slide;
 mod swept;
 mod terrain;
+mod touch;
 
 /// What it takes to save a world and load it.
 #[cfg(feature = "serde")]
@@ -51,8 +56,10 @@ pub(crate) mod storage {
     pub(crate) use super::bodies::Member;
     pub(crate) use super::character::{Footing, MAX_NEIGHBOURS, Memory, Neighbour};
     pub(crate) use super::filter::PairSet;
+    pub(crate) use super::manifold_store::Page;
+    pub(crate) use super::memory::CellMemory;
     pub(crate) use super::pair_map::Key;
-    pub(crate) use super::pairs::{Location, Pair};
+    pub(crate) use super::pairs::{Flags, Location, Pair};
     pub(crate) use super::registry::Change;
 }
 

@@ -11,6 +11,10 @@ use super::contact::{Event, Touch};
 use super::pair_map::{Entry, Key, PairMap};
 use super::registry::Change;
 use crate::buffers::{Scratch, clone_fields, reserve_for, room};
+use crate::cache::CachedEdge;
+use crate::math::Real;
+use crate::math::rows::each_bit;
+use crate::math::simd::WIDTH;
 
 /// Stands in for the cell of a pair that a filter keeps apart.
 pub(crate) const FILTERED: u32 = u32::MAX;
@@ -20,15 +24,41 @@ pub(crate) const FILTERED: u32 = u32::MAX;
 pub(crate) struct Pair {
     /// The colliders, as events name them.
     pub(crate) touch: Touch,
-    pub(crate) is_touching: bool,
+    pub(crate) edge: CachedEdge,
+    pub(crate) flags: Flags,
     /// Whether one collider is on its way through the other, which is one-way.
     pub(crate) is_passing: bool,
-    /// Whether the cell's manifolds belong to an earlier pair, and must be reset.
-    pub(crate) is_new: bool,
-    /// Whether the pair has ended, so that the cell is free.
-    pub(super) is_vacant: bool,
     /// `None` until the narrowphase has seen the pair.
     pub(super) class: Option<Class>,
+}
+
+/// What the narrowphase asks of every pair, in one byte, so that it can ask eight pairs at once.
+///
+/// The lowest three bits are those of a [`Change`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Flags(pub(crate) u8);
+
+impl Flags {
+    pub(super) const MOVED: Self = Self(1);
+    /// More than a pose has changed.
+    pub(super) const RESHAPED: Self = Self(1 << 1);
+    /// The pair has not been computed yet, so the cell's manifolds belong to an earlier one.
+    pub(crate) const NEW: Self = Self(Change::Settings as u8);
+    pub(crate) const TOUCHING: Self = Self(1 << 3);
+    pub(crate) const HAS_POINTS: Self = Self(1 << 4);
+    pub(crate) const CONCAVE: Self = Self(1 << 5);
+    /// The pair has ended, so the cell is free.
+    pub(super) const VACANT: Self = Self(1 << 6);
+
+    #[inline(always)]
+    pub(crate) fn has(self, flag: Self) -> bool {
+        self.0 & flag.0 != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, flag: Self, is_set: bool) {
+        self.0 = (self.0 & !flag.0) | (flag.0 * u8::from(is_set));
+    }
 }
 
 /// What the narrowphase remembers of a pair's colliders for as long as only their poses change.
@@ -36,26 +66,37 @@ pub(crate) struct Pair {
 pub(super) struct Class {
     /// The kinds of the two shapes, as one number.
     pub(super) kinds: u8,
-    /// Whether there is a sensor, a one-way collider or a margin of a collider's own.
+    /// Whether there is a sensor or a one-way collider.
     pub(super) is_special: bool,
 }
 
 impl Pair {
     pub(crate) fn new(touch: Touch) -> Self {
-        Self {
-            touch,
-            is_touching: false,
-            is_passing: false,
-            is_new: true,
-            is_vacant: false,
-            class: None,
-        }
+        Self { touch, edge: CachedEdge::NONE, flags: Flags::NEW, is_passing: false, class: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn slots(&self) -> [u32; 2] {
+        [self.touch.a.0.slot, self.touch.b.0.slot]
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_touching(&self) -> bool {
+        self.flags.has(Flags::TOUCHING)
+    }
+
+    /// Whether solid colliders whose least separation is this neither begin nor cease to touch.
+    #[inline(always)]
+    pub(super) fn keeps_its_state<T: Real>(&self, separation: T, margin: T) -> bool {
+        let limit = T::blend(self.is_touching(), margin, margin * T::HALF);
+        (separation <= limit) == self.is_touching()
     }
 }
 
 /// The arena of one page of the map.
 #[derive(Debug, Default)]
 pub(crate) struct Arena {
+    /// Vacant cells pad it to a multiple of [`WIDTH`], so that it can be read eight at a time.
     pub(crate) cells: Vec<Pair>,
     free: Vec<u32>,
     /// A bit for each cell. Before the narrowphase it means that the cell may need computing, and
@@ -77,41 +118,41 @@ impl Arena {
 
     fn insert(&mut self, pair: Pair) -> u32 {
         self.is_shuffled = true;
-        if let Some(cell) = self.free.pop() {
-            self.cells[cell as usize] = pair;
-            return cell;
-        }
-        let cell = self.cells.len();
-        reserve_for(&mut self.cells, cell + 1);
-        reserve_for(&mut self.free, cell + 1);
-        room(&mut self.marks, cell / 64 + 1, 0);
-        self.cells.push(pair);
-        cell as u32
+        let cell = self.free.pop().unwrap_or_else(|| {
+            let end = self.cells.len();
+            self.pad_after(end + 1, pair);
+            end as u32
+        });
+        self.cells[cell as usize] = pair;
+        cell
+    }
+
+    /// Keeps so many cells, and frees the rest of their last block. `filler` is any pair.
+    fn pad_after(&mut self, len: usize, filler: Pair) {
+        let padded = len.next_multiple_of(WIDTH);
+        self.cells.truncate(len);
+        reserve_for(&mut self.cells, padded);
+        self.cells.resize(padded, Pair { flags: Flags::VACANT, ..filler });
+        self.free.clear();
+        reserve_for(&mut self.free, padded);
+        self.free.extend((len as u32..padded as u32).rev());
+        room(&mut self.marks, padded.div_ceil(64), 0);
+        self.marks.truncate(padded.div_ceil(64));
     }
 
     fn remove(&mut self, cell: u32) -> Pair {
         self.is_shuffled = true;
         self.free.push(cell);
         let pair = &mut self.cells[cell as usize];
-        mem::replace(pair, Pair { is_vacant: true, ..Pair::new(pair.touch) })
+        mem::replace(pair, Pair { flags: Flags::VACANT, ..Pair::new(pair.touch) })
     }
-}
-
-/// The positions of the set bits, in order.
-#[inline(always)]
-pub(super) fn bits(mut word: u64) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let position = (word != 0).then_some(word.trailing_zeros() as usize)?;
-        word &= word - 1;
-        Some(position)
-    })
 }
 
 /// Calls `visit` with the position of each set bit of several words, in order.
 #[inline(always)]
-pub(super) fn each_bit(words: &[u64], mut visit: impl FnMut(usize)) {
+pub(super) fn each_cell(words: &[u64], mut visit: impl FnMut(usize)) {
     for (index, &word) in words.iter().enumerate() {
-        for bit in bits(word) {
+        for bit in each_bit(word) {
             visit(64 * index + bit);
         }
     }
@@ -279,7 +320,7 @@ impl Pairs {
         if let Some(pair) = pair {
             cell = self.arenas[page].insert(pair);
             self.len += 1;
-            if pair.is_new {
+            if pair.flags.has(Flags::NEW) {
                 self.mark(Location { page, cell: cell as usize });
             }
         }
@@ -289,7 +330,7 @@ impl Pairs {
     fn remove(&mut self, entry: Entry<u32>, events: &mut Vec<Event>) {
         if let Some(location) = Location::of(&entry) {
             let pair = self.arenas[location.page].remove(entry.value);
-            events.extend(pair.is_touching.then_some(Event::Ended(pair.touch)));
+            events.extend(pair.is_touching().then_some(Event::Ended(pair.touch)));
             self.len -= 1;
         }
         self.buffers.removed.push(entry);
@@ -332,7 +373,8 @@ impl Pairs {
     /// After the narrowphase, has a pair touch whatever that found.
     pub(super) fn force_touch(&mut self, location: Location) {
         let (arena, cell) = (&mut self.arenas[location.page], location.cell);
-        if !mem::replace(&mut arena.cells[cell].is_touching, true) {
+        if !arena.cells[cell].is_touching() {
+            arena.cells[cell].flags.set(Flags::TOUCHING, true);
             arena.marks[cell / 64] ^= 1 << (cell % 64);
         }
     }
@@ -341,8 +383,9 @@ impl Pairs {
     pub(super) fn report(&mut self, events: &mut Vec<Event>) {
         for &page in &self.marked_pages {
             let (arena, start) = (&mut self.arenas[page], events.len());
-            each_bit(&arena.marks, |cell| {
-                let Pair { touch, is_touching, .. } = arena.cells[cell];
+            each_cell(&arena.marks, |cell| {
+                let (touch, is_touching) =
+                    (arena.cells[cell].touch, arena.cells[cell].is_touching());
                 events.push(if is_touching { Event::Began(touch) } else { Event::Ended(touch) });
             });
             events[start..].sort_unstable_by_key(|(Event::Began(touch) | Event::Ended(touch))| {
@@ -374,9 +417,9 @@ impl Pairs {
                 swap(cell, destination);
             }
         }
-        arena.cells.truncate(arena.len());
-        arena.free.clear();
-        arena.marks.truncate(arena.cells.len().div_ceil(64));
+        if let Some(&filler) = arena.cells.first() {
+            arena.pad_after(arena.len(), filler);
+        }
         arena.is_shuffled = false;
     }
 

@@ -17,6 +17,7 @@ use crate::broadphase::{PairFinder, SweepAndPrune, merge_sorted, pack};
 use crate::buffers::{Scratch, clone_fields};
 use crate::compiled::compile_once;
 use crate::math::{Pose, Real};
+use crate::sort;
 
 /// If at most one collider in this many has changed, an update looks each of them up in the
 /// broadphase. Otherwise a sweep of all boxes is faster.
@@ -30,8 +31,7 @@ compile_once!(
     Pipeline::<T>::insert,
     Pipeline::<T>::remove,
     Pipeline::<T>::replace,
-    Pipeline::<T>::set_margin,
-    Pipeline::<T>::set_pose,
+    Pipeline::<T>::set_settings,
     Pipeline::<T>::set_poses,
     Pipeline::<T>::set_local_pose,
     Pipeline::<T>::attach,
@@ -134,9 +134,13 @@ impl<T: Real> Pipeline<T> {
         self.registry.replace(slot, change, data);
     }
 
+    /// Sets the margin and the tolerance of contact reuse.
     #[inline(never)]
-    pub(super) fn set_margin(&mut self, margin: T) {
-        self.registry.margin = margin;
+    pub(super) fn set_settings(&mut self, margin: T, reuse: T) {
+        if (margin, reuse) == (self.registry.margin, self.registry.reuse) {
+            return;
+        }
+        (self.registry.margin, self.registry.reuse) = (margin, reuse);
         let slots: Vec<u32> = self.registry.handles.iter().map(|handle| handle.slot).collect();
         for slot in slots {
             self.registry.change(slot, Change::Settings);
@@ -146,19 +150,12 @@ impl<T: Real> Pipeline<T> {
 
     /// The slot of a collider that is on no body.
     #[inline(always)]
-    fn loose_slot(&self, handle: ColliderHandle) -> Result<u32, Error> {
+    pub(super) fn loose_slot(&self, handle: ColliderHandle) -> Result<u32, Error> {
         let slot = self.registry.slot(handle)?;
         if self.bodies.handles.len() > 0 && self.registry.body_of(slot).is_some() {
             return Err(Error::Attached);
         }
         Ok(slot)
-    }
-
-    #[inline(never)]
-    pub(super) fn set_pose(&mut self, handle: ColliderHandle, pose: Pose<T>) -> Result<(), Error> {
-        let slot = self.loose_slot(handle)?;
-        self.registry.set_pose(slot, pose);
-        Ok(())
     }
 
     #[inline(never)]
@@ -173,13 +170,11 @@ impl<T: Real> Pipeline<T> {
             });
             bounds.collect_into_vec(&mut self.buffers.bounds);
             for (&(handle, pose), &bounds) in poses.iter().zip(&self.buffers.bounds) {
-                if registry.get(handle.0.slot).pose != pose {
-                    registry.move_to(handle.0.slot, pose, bounds);
-                }
+                registry.move_to(handle.0.slot, pose, |_| bounds);
             }
             return Ok(());
         }
-        poses.iter().for_each(|&(handle, pose)| registry.set_pose(handle.0.slot, pose));
+        poses.iter().for_each(|&(handle, pose)| _ = registry.set_pose(handle.0.slot, pose));
         Ok(())
     }
 
@@ -303,7 +298,7 @@ impl<T: Real> Pipeline<T> {
                 self.swept_hits.push(hit);
             }
         }
-        self.swept_hits.sort_unstable_by(|a, b| {
+        sort::unstable_by(&mut self.swept_hits, |a, b| {
             let by_time = a.hit.time.widen().total_cmp(&b.hit.time.widen());
             by_time.then(key_of(&a.touch).packed().cmp(&key_of(&b.touch).packed()))
         });
@@ -343,7 +338,7 @@ impl<T: Real> Buffers<T> {
                 return false;
             }
         }
-        known.sort_unstable_by_key(|entry| entry.key.packed());
+        sort::unstable_by(known, |a, b| a.key.packed().cmp(&b.key.packed()));
         known.dedup_by_key(|entry| entry.key);
         found.sort_unstable();
         found.dedup();

@@ -8,19 +8,25 @@ use super::handle::{BodyHandle, ColliderHandle};
 use crate::Error;
 use crate::broadphase::BoxStore;
 use crate::buffers::clone_fields;
+use crate::compiled::compile_once;
 use crate::handle::Handles;
-use crate::math::{Aabb, Pose, Real};
+use crate::math::rows::Row;
+use crate::math::{Aabb, Pose, Real, Rotation, Transform, Vec2};
 
-/// What the next update must do for the pairs of a slot. Each includes those before it.
+compile_once!(Registry::<T>::move_if_elsewhere);
+
+/// What the next update must do for the pairs of a slot. Each includes those before it, and so
+/// do its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
 pub(crate) enum Change {
-    None,
+    None = 0,
     /// Compute their manifolds again.
-    Pose,
+    Pose = 0b1,
     /// Read the collider's shape and settings again.
-    Settings,
+    Settings = 0b11,
     /// Decide again whether they may meet. The slot may hold another collider by now, or none.
-    Filter,
+    Filter = 0b111,
 }
 
 /// What the pipeline knows of a collider. It starts on a cache line, as a frame reads it at random.
@@ -49,14 +55,18 @@ pub(crate) struct Registry<T: Real> {
     pub(super) boxes: BoxStore<T>,
     /// By slot.
     pub(crate) changes: Vec<Change>,
+    /// By slot: the records' poses again, close together, as a frame reads them for every pair.
+    pub(crate) poses: Vec<Row<T>>,
     /// The slots that have a change.
     pub(super) changed: Vec<u32>,
     pub(crate) margin: T,
+    /// The tolerance of contact reuse; zero if that is off.
+    pub(crate) reuse: T,
     pub(super) swept_count: usize,
 }
 
 clone_fields!(Registry<T: Real> {
-    handles, records, boxes, changes, changed, margin, swept_count,
+    handles, records, boxes, changes, poses, changed, margin, reuse, swept_count,
 });
 
 impl<T: Real> Registry<T> {
@@ -66,8 +76,10 @@ impl<T: Real> Registry<T> {
             records: BySlot::new(),
             boxes: BoxStore::new(),
             changes: Vec::new(),
+            poses: Vec::new(),
             changed: Vec::new(),
             margin: T::ZERO,
+            reuse: T::ZERO,
             swept_count: 0,
         }
     }
@@ -109,11 +121,18 @@ impl<T: Real> Registry<T> {
 
     /// Enters a collider whose handle is live already.
     pub(crate) fn enter(&mut self, slot: u32, data: &ColliderData<T>) {
-        self.changes.resize(self.handles.generations.len(), Change::None);
+        self.cover_slots();
+        self.poses[slot as usize] = data.pose.0.to_row();
         self.records
             .insert(slot, Record { data: data.clone(), attachment: None, start: data.pose });
         self.swept_count += usize::from(data.is_swept);
         self.refresh_box(slot);
+    }
+
+    /// Makes the lists by slot as long as that of the handles.
+    pub(crate) fn cover_slots(&mut self) {
+        self.changes.resize(self.handles.generations.len(), Change::None);
+        self.poses.resize(self.handles.generations.len(), [T::ZERO; 4]);
     }
 
     pub(super) fn remove(&mut self, slot: u32) {
@@ -154,23 +173,45 @@ impl<T: Real> Registry<T> {
         }
     }
 
-    /// Moves a collider, unless it is at `pose` already.
-    #[inline(never)]
-    pub(super) fn set_pose(&mut self, slot: u32, pose: Pose<T>) {
-        let data = self.get(slot);
-        if data.pose != pose {
-            self.move_to(slot, pose, data.bounds_at(pose, self.margin));
-        }
+    /// Moves a collider, unless it is at `pose` already. Returns whether it has moved.
+    #[inline(always)]
+    pub(super) fn set_pose(&mut self, slot: u32, pose: Pose<T>) -> bool {
+        self.move_if_elsewhere(slot, pose.0.translation, pose.0.rotation)
     }
 
-    /// Moves a collider to a pose at which its box is `bounds`.
+    /// A pose in two halves is passed in registers. In memory it would stall on store forwarding.
+    #[inline(never)]
+    fn move_if_elsewhere(
+        &mut self,
+        slot: u32,
+        translation: Vec2<T>,
+        rotation: Rotation<T>,
+    ) -> bool {
+        let (pose, margin) = (Pose(Transform { translation, rotation }), self.margin);
+        self.move_to(slot, pose, |data| data.bounds_at(pose, margin))
+    }
+
+    /// [`Registry::set_pose`], where `bounds` gives the collider's box at that pose.
     #[inline(always)]
-    pub(super) fn move_to(&mut self, slot: u32, pose: Pose<T>, bounds: Aabb<T>) {
-        let data = self.change(slot, Change::Pose);
-        data.pose = pose;
-        if data.is_enabled {
-            self.boxes.set(slot, bounds);
+    pub(super) fn move_to(
+        &mut self,
+        slot: u32,
+        pose: Pose<T>,
+        bounds: impl FnOnce(&ColliderData<T>) -> Aabb<T>,
+    ) -> bool {
+        let (record, change) = (self.records.get_mut(slot), &mut self.changes[slot as usize]);
+        if record.data.pose == pose {
+            return false;
         }
+        if *change == Change::None {
+            (*change, record.start) = (Change::Pose, record.data.pose);
+            self.changed.push(slot);
+        }
+        (record.data.pose, self.poses[slot as usize]) = (pose, pose.0.to_row());
+        if record.data.is_enabled {
+            self.boxes.set(slot, bounds(&record.data));
+        }
+        true
     }
 
     /// Takes over a collider's new shape and settings.
@@ -201,6 +242,7 @@ impl<T: Real> Registry<T> {
         self.records.shrink_to_fit();
         self.boxes.shrink_to_fit();
         self.changes.shrink_to_fit();
+        self.poses.shrink_to_fit();
         self.changed.shrink_to_fit();
     }
 }

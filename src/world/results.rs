@@ -25,9 +25,9 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
         self.manifolds.compact(&mut self.pipeline.pairs);
         let pipeline = &self.pipeline;
         let pages = pipeline.pairs.arenas.iter().zip(&mut self.manifolds.pages);
-        let cells = pages.flat_map(|(arena, manifolds)| arena.cells.iter().zip(manifolds));
+        let cells = pages.flat_map(|(arena, page)| arena.cells.iter().zip(&mut page.manifolds));
         cells.filter_map(move |(pair, manifolds)| {
-            let Touch { a, b, .. } = pair.touch;
+            let (Touch { a, b, .. }, manifolds) = (pair.touch, manifolds.as_mut_slice());
             let is_contact = !manifolds.is_empty() && pipeline.is_live(&pair.touch);
             is_contact.then_some(ContactPairMut { a, b, manifolds })
         })
@@ -62,7 +62,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// The contact with this key, for writing the data of its points; `None` if there is none now.
     pub fn contact_mut(&mut self, key: ContactKey) -> Option<ContactPairMut<'_, T, D>> {
         let Location { page, cell } = self.pipeline.locate(key)?;
-        let manifolds = &mut self.manifolds.pages[page][cell];
+        let manifolds = self.manifolds.pages[page].manifolds[cell].as_mut_slice();
         (!manifolds.is_empty()).then_some(ContactPairMut { a: key.a, b: key.b, manifolds })
     }
 
@@ -78,7 +78,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
         if !manifolds.has_points() {
             return None;
         }
-        let touch = &self.pipeline.pairs.at(location).touch;
+        let (touch, manifolds) = (&self.pipeline.pairs.at(location).touch, manifolds.as_slice());
         self.pipeline.is_live(touch).then_some(ContactPair { a: touch.a, b: touch.b, manifolds })
     }
 }
@@ -129,7 +129,7 @@ impl<T: Real> Pipeline<T> {
     #[inline]
     fn touch_at(&self, location: Location) -> Option<Touch> {
         let pair = self.pairs.at(location);
-        (pair.is_touching && self.is_live(&pair.touch)).then_some(pair.touch)
+        (pair.is_touching() && self.is_live(&pair.touch)).then_some(pair.touch)
     }
 
     #[inline]

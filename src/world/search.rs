@@ -17,6 +17,7 @@ use crate::compiled::compile_once;
 use crate::math::{Aabb, Ray, Real, Vec2, check};
 use crate::query::{self, Cast, Contact, Hit, HitKind, Motion, RayCrossing, RayHit};
 use crate::shape::Placed;
+use crate::sort;
 
 compile_once!(
     Search::<T>::in_region,
@@ -143,7 +144,7 @@ impl<'w, T: Real> Search<'w, T> {
         self.each_near(region, &mut |handle, data| {
             found.extend(is_wanted(data.placed()).then_some(handle));
         });
-        found.sort_unstable();
+        sort::unstable_by(&mut found, Ord::cmp);
         found
     }
 
@@ -227,7 +228,7 @@ impl<T: Real> Search<'_, T> {
             hits.extend(self.ray_hit(slot, ray, max_time));
             T::INFINITY
         });
-        hits.sort_unstable_by(compare);
+        sort::unstable_by(&mut hits, compare);
         hits.iter_mut().for_each(|hit| self.correct_ray_hit(&ray, hit));
         hits
     }
@@ -260,7 +261,7 @@ impl<T: Real> Search<'_, T> {
             T::INFINITY
         });
         // The sort is stable, so a ray that grazes a collider still enters it before it leaves.
-        found.sort_by(compare);
+        sort::stable_by(&mut found, compare);
         found
     }
 
@@ -350,7 +351,7 @@ impl<T: Real> Search<'_, T> {
             hits.push(found);
             T::INFINITY
         });
-        hits.sort_unstable_by(compare);
+        sort::unstable_by(&mut hits, compare);
         hits.iter_mut().for_each(|hit| self.correct_hit(shape, path, hit));
         hits
     }

@@ -12,10 +12,10 @@ use super::bounds::{Bounds, turning_bounds};
 use super::collider::ColliderData;
 use super::contact::{SweptHit, Touch};
 use super::filter::Exclusions;
-use super::narrow::is_within_margin;
 use super::pair_map::Key;
 use super::pairs::Pairs;
 use super::registry::{Change, Registry};
+use super::touch::is_within_margin;
 use crate::broadphase::BoxStore;
 use crate::buffers::clone_fields;
 use crate::math::{Aabb, Ray, Real, Vec2};
@@ -107,7 +107,7 @@ impl<'w, T: Real> SweepContext<'w, T> {
         let is_sensor = a.data.is_sensor || b.data.is_sensor;
         let touch = Touch { a: registry.handle(a.slot), b: registry.handle(b.slot), is_sensor };
         let before = self.pairs.find(key).map(|location| self.pairs.at(location));
-        if before.is_some_and(|pair| pair.is_touching && pair.touch == touch)
+        if before.is_some_and(|pair| pair.is_touching() && pair.touch == touch)
             && is_within_margin(a.start, b.start, registry.margin)
         {
             return None;

@@ -23,6 +23,7 @@ mod judge;
 
 mod continuous;
 mod random;
+mod rare;
 mod round_parts;
 mod samples;
 mod sliding;

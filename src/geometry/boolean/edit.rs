@@ -15,6 +15,7 @@ use crate::bvh::Bvh;
 use crate::geometry::predicates::left_to_right;
 use crate::geometry::span::{DirectedEdge, Span};
 use crate::math::{Aabb, Lanes, Vec2};
+use crate::sort;
 
 /// Roundings within which a vertex snaps. A rounded crossing is off by under one.
 const SNAP: f64 = 2.0;
@@ -114,7 +115,7 @@ fn take(pieces: &mut Vec<Piece>, found: &mut Vec<DirectedEdge>) -> Vec<DirectedE
     };
     let mut new: Vec<_> = found.drain(..).filter(is_new).collect();
     if !new.is_empty() {
-        new.sort_by(|a, b| a.span().order(&b.span()));
+        sort::stable_by(&mut new, |a, b| a.span().order(&b.span()));
         new.dedup();
         pieces.extend(new.iter().copied().map(Piece::of_solid));
         add_up(pieces);

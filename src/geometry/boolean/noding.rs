@@ -13,6 +13,7 @@ use crate::geometry::MAX_VERTICES;
 use crate::geometry::predicates::left_to_right;
 use crate::geometry::span::{DirectedEdge, Span};
 use crate::math::{Lanes, Vec2, check};
+use crate::sort;
 
 /// After this many passes the old boundary may snap to itself too, and the radius starts to grow.
 /// Hardly any input needs more than four.
@@ -171,7 +172,7 @@ fn crossing_of([a, b]: [Span; 2]) -> Vec2<f64> {
 }
 
 fn apply(Fixes { mut splits, mut merges, is_unsettled }: Fixes, pieces: &mut Vec<Piece>) {
-    merges.sort_by(|a, b| left_to_right(a.start, b.start));
+    sort::stable_by(&mut merges, |a, b| left_to_right(a.start, b.start));
     let target = |vertex: Vec2<f64>| {
         let first = merges.partition_point(|merge| left_to_right(merge.start, vertex).is_lt());
         merges.get(first).filter(|merge| merge.start == vertex).map(|merge| merge.end)
@@ -182,7 +183,7 @@ fn apply(Fixes { mut splits, mut merges, is_unsettled }: Fixes, pieces: &mut Vec
         let Span { left, right } = pieces[index].span;
         (right - left).dot(vertex - left)
     };
-    splits.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| along(a).total_cmp(&along(b))));
+    sort::stable_by(&mut splits, |a, b| a.0.cmp(&b.0).then_with(|| along(a).total_cmp(&along(b))));
 
     let (mut splits, mut path) = (splits.into_iter().peekable(), Vec::new());
     for index in 0..pieces.len() {
@@ -205,7 +206,7 @@ fn apply(Fixes { mut splits, mut merges, is_unsettled }: Fixes, pieces: &mut Vec
 
 /// Sorts the pieces, and makes one of those with the same span.
 pub(super) fn add_up(pieces: &mut Vec<Piece>) {
-    pieces.sort_by(|a, b| a.span.order(&b.span));
+    sort::stable_by(pieces, |a, b| a.span.order(&b.span));
     pieces.dedup_by(|next, sum| {
         let is_same = next.span.ends() == sum.span.ends();
         if is_same {

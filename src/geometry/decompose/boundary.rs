@@ -11,6 +11,7 @@ use super::sweep::SweepLine;
 use crate::geometry::predicates::{left_to_right, turn};
 use crate::geometry::span::Span;
 use crate::math::Vec2;
+use crate::sort;
 use crate::{Error, RingEdge};
 
 /// A list of points in which equal points have equal numbers.
@@ -24,7 +25,7 @@ pub(super) struct IndexedPoints {
 impl IndexedPoints {
     pub(super) fn new(list: &[Vec2<f64>]) -> Self {
         let mut sorted: Vec<_> = list.iter().copied().zip(0..).collect();
-        sorted.sort_unstable_by(|a, b| left_to_right(a.0, b.0));
+        sort::stable_by(&mut sorted, |a, b| left_to_right(a.0, b.0));
         let (mut points, mut numbers) = (Vec::new(), alloc::vec![0; list.len()]);
         for (point, index) in sorted {
             if points.last() != Some(&point) {
@@ -153,8 +154,8 @@ impl<'a> BoundarySweep<'a> {
 
     fn run(mut self, mut by_left: Vec<Edge>) -> Result<Vec<Side>, Error> {
         let mut by_right = by_left.clone();
-        by_left.sort_by_key(|edge| edge.left);
-        by_right.sort_by_key(|edge| edge.right);
+        sort::stable_by(&mut by_left, |a, b| a.left.cmp(&b.left));
+        sort::stable_by(&mut by_right, |a, b| a.right.cmp(&b.right));
         let (mut by_left, mut by_right) = (&by_left[..], &by_right[..]);
         for here in 0..self.points.len() as u32 {
             let (leaving, arriving);
@@ -216,7 +217,9 @@ impl<'a> BoundarySweep<'a> {
         let mut lower = below.map(neighbour);
 
         let upward = |a: &Outgoing, b: &Outgoing| span(b.along).side_of(span(a.along).right);
-        self.outgoing.sort_by(|a, b| upward(a, b).then(a.delta.ring.cmp(&b.delta.ring)));
+        sort::stable_by(&mut self.outgoing, |a, b| {
+            upward(a, b).then(a.delta.ring.cmp(&b.delta.ring))
+        });
         for outgoing in self.outgoing.chunk_by(|a, b| upward(a, b).is_eq()) {
             let edges = outgoing.iter().map(|entry| entry.along);
             let longest = edges.max_by_key(|edge| edge.right).unwrap_or(outgoing[0].along);

@@ -6,6 +6,7 @@ use core::cmp::Reverse;
 
 use crate::geometry::predicates::{is_in_circle, left_to_right, turn};
 use crate::math::Vec2;
+use crate::sort;
 
 /// Flips allowed for each triangle. Reaching the Delaunay triangulation can take quadratically
 /// many, and they only improve the triangles' proportions.
@@ -36,7 +37,7 @@ impl Mesh {
             from.min(to) << 32 | from.max(to)
         };
         let mut edges: Vec<_> = (0..starts.len()).map(|edge| (ends(edge), edge)).collect();
-        edges.sort_unstable_by_key(|&(ends, _)| ends);
+        sort::stable_by(&mut edges, |a, b| a.0.cmp(&b.0));
         let mut twins = alloc::vec![None; starts.len()];
         for coincident in edges.chunk_by(|a, b| a.0 == b.0) {
             if let &[(_, a), (_, b)] = coincident
@@ -142,7 +143,7 @@ impl Mesh {
             ((resolved, Reverse(libm::ilogb(square))), [edge as u32, twin as u32])
         };
         let mut shared: Vec<_> = self.shared_edges().map(rank).collect();
-        shared.sort_by_key(|&(rank, _)| rank);
+        sort::stable_by(&mut shared, |a, b| a.0.cmp(&b.0));
 
         let mut loops = Loops::of_triangles(self.starts.len());
         for [edge, twin] in shared.into_iter().map(|(_, pair)| pair.map(|edge| edge as usize)) {

@@ -2,8 +2,11 @@
 
 mod queue;
 
-use super::manifolds::{ManifoldTarget, Manifolds};
-use crate::compiled::compile_once;
+use core::marker::PhantomData;
+
+use super::manifolds::Manifolds;
+use crate::cache::CachedEdge;
+use crate::contact::{RawManifold, Witness};
 use crate::convex::Kind;
 use crate::fast::points;
 use crate::math::rows::row;
@@ -12,8 +15,6 @@ use crate::math::{Real, check};
 use crate::pair::{self, Ordered, Route};
 use crate::shape::{Placed, ShapeRef};
 use queue::{Kernel, Queue};
-
-compile_once!(Batch::<T>::finish);
 
 /// Calls [`Manifolds::update`] for each pair, with the same bits but several times as fast.
 ///
@@ -37,24 +38,96 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
     pairs: impl IntoIterator<Item = (Placed<'a, T>, Placed<'a, T>, &'m mut Manifolds<T, D>)>,
     margin: T,
 ) {
-    let (mut batch, margin) = (Batch::<T, Manifolds<T, D>>::new(), check::finite_allowance(margin));
+    let (mut queues, margin) = (Queues::EMPTY, check::finite_allowance(margin));
+    let mut batch = Batch::new(&mut queues, InPlace(PhantomData));
     for (a, b, manifolds) in pairs {
-        batch.push(a, b, margin, manifolds);
+        match manifolds.reuse {
+            Some(_) => manifolds.update_alone(&{ a }, &{ b }, margin),
+            None => batch.push(a, b, margin, manifolds),
+        }
     }
     batch.finish();
 }
 
-/// One queue for each kernel, and where the results of its pairs go.
-pub(crate) struct Batch<'a, 'm, T: Real, M: ?Sized = dyn ManifoldTarget<T> + 'm> {
-    queues: [Queue<'a, T>; Kernel::ALL.len()],
-    targets: [[Option<&'m mut M>; WIDTH]; Kernel::ALL.len()],
+/// Where a batch puts its results.
+pub(crate) trait Sink<T: Real> {
+    /// Names a pair while it waits.
+    type Target;
+
+    fn cached_edge(&self, target: &Self::Target) -> CachedEdge;
+    /// Takes the points that are within `margin`, and the edge to cache.
+    fn set(&mut self, target: Self::Target, manifold: &RawManifold<T>, margin: T, edge: CachedEdge);
+    /// As [`set`](Self::set), for a pair that never has two points.
+    fn set_point(&mut self, target: Self::Target, witness: &Witness<T>, margin: T);
+    /// Computes a pair that has no queue.
+    fn update_alone<'a>(
+        &mut self,
+        target: Self::Target,
+        a: &Placed<'a, T>,
+        b: &Placed<'a, T>,
+        margin: T,
+    );
 }
 
-impl<'a, 'm, T: Real, M: ManifoldTarget<T> + ?Sized> Batch<'a, 'm, T, M> {
+/// Writes each result straight to its [`Manifolds`].
+struct InPlace<'m, D>(PhantomData<&'m D>);
+
+impl<'m, T: Real, D: Copy + Default> Sink<T> for InPlace<'m, D> {
+    type Target = &'m mut Manifolds<T, D>;
+
+    #[inline(always)]
+    fn cached_edge(&self, target: &Self::Target) -> CachedEdge {
+        target.cache.reference
+    }
+
+    #[inline(always)]
+    fn set(
+        &mut self,
+        target: Self::Target,
+        manifold: &RawManifold<T>,
+        margin: T,
+        edge: CachedEdge,
+    ) {
+        target.set.set(manifold, margin);
+        target.cache.reference = edge;
+    }
+
+    #[inline(always)]
+    fn set_point(&mut self, target: Self::Target, witness: &Witness<T>, margin: T) {
+        target.set.set_point(witness, margin);
+    }
+
+    #[inline(always)]
+    fn update_alone<'a>(
+        &mut self,
+        target: Self::Target,
+        a: &Placed<'a, T>,
+        b: &Placed<'a, T>,
+        margin: T,
+    ) {
+        target.update_alone(a, b, margin);
+    }
+}
+
+/// One queue for each kernel. They are large, so batches that follow each other share them.
+pub(crate) struct Queues<'a, T: Real>([Queue<'a, T>; Kernel::ALL.len()]);
+
+impl<T: Real> Queues<'_, T> {
+    pub(crate) const EMPTY: Self = Self([Queue::EMPTY; Kernel::ALL.len()]);
+}
+
+/// The queues, and the pairs that wait in them.
+pub(crate) struct Batch<'q, 'a, T: Real, S: Sink<T>> {
+    queues: &'q mut [Queue<'a, T>; Kernel::ALL.len()],
+    targets: [[Option<S::Target>; WIDTH]; Kernel::ALL.len()],
+    pub(crate) sink: S,
+}
+
+impl<'q, 'a, T: Real, S: Sink<T>> Batch<'q, 'a, T, S> {
     #[inline]
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(Queues(queues): &'q mut Queues<'a, T>, sink: S) -> Self {
         let targets = [const { [const { None }; WIDTH] }; Kernel::ALL.len()];
-        Self { queues: [Queue::EMPTY; Kernel::ALL.len()], targets }
+        Self { queues, targets, sink }
     }
 
     /// `margin` must be finite. The target is up to date once [`Batch::finish`] returns.
@@ -64,15 +137,17 @@ impl<'a, 'm, T: Real, M: ManifoldTarget<T> + ?Sized> Batch<'a, 'm, T, M> {
         a: Placed<'a, T>,
         b: Placed<'a, T>,
         margin: T,
-        target: &'m mut M,
+        target: S::Target,
     ) {
         let (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) = (&a.0, &b.0) else {
-            return target.update_alone(&{ a }, &{ b }, margin);
+            return self.sink.update_alone(target, &{ a }, &{ b }, margin);
         };
         let pair = Ordered::new(convex_a, convex_b);
         let kernel = match pair.route() {
             // Two circles take less time than their way into the lanes and back.
-            Route::Points => return target.set_point(&points::circles(&pair.pose()), margin),
+            Route::Points => {
+                return self.sink.set_point(target, &points::circles(&pair.pose()), margin);
+            }
             Route::SegmentPoint(segment) => {
                 let cores = [row(segment.start, segment.end), row(segment.normal, segment.normal)];
                 self.queues[Kernel::SegmentPoint as usize].set_cores(cores);
@@ -93,15 +168,16 @@ impl<'a, 'm, T: Real, M: ManifoldTarget<T> + ?Sized> Batch<'a, 'm, T, M> {
             }
             Route::Polygons(..) | Route::SmallCores => {
                 let kinds: [Kind<T>; 2] = [pair.a.kind, pair.b.kind];
-                self.queues[Kernel::Polygons as usize].set_polygons(kinds, *target.cached_edge());
+                self.queues[Kernel::Polygons as usize]
+                    .set_polygons(kinds, self.sink.cached_edge(&target));
                 Kernel::Polygons
             }
             Route::PolygonPoint(polygon) => {
                 let witness = pair::polygon_and_point(polygon, &pair.pose());
-                return target.set_point(&witness.swapped_if(pair.is_swapped), margin);
+                return self.sink.set_point(target, &witness.swapped_if(pair.is_swapped), margin);
             }
             Route::General => {
-                return target.update_alone(&{ a }, &{ b }, margin);
+                return self.sink.update_alone(target, &{ a }, &{ b }, margin);
             }
         };
         let lane = self.queues[kernel as usize].push(&pair, margin);
@@ -129,14 +205,13 @@ impl<'a, 'm, T: Real, M: ManifoldTarget<T> + ?Sized> Batch<'a, 'm, T, M> {
         let targets = self.targets[kernel as usize].iter_mut().map_while(Option::take).enumerate();
         if matches!(kernel, Kernel::SegmentPoint | Kernel::RectanglePoint) {
             return targets.for_each(|(lane, target)| {
-                target.set_point(&queue.witness(lane), queue.margin(lane))
+                self.sink.set_point(target, &queue.witness(lane), queue.margin(lane))
             });
         }
         // A manifold that is read straight after it was written would stall on store forwarding.
         let manifolds: [_; WIDTH] = core::array::from_fn(|lane| queue.manifold(lane));
         for (lane, target) in targets {
-            target.set(&manifolds[lane], queue.margin(lane));
-            *target.cached_edge() = queue.cached_edge(lane);
+            self.sink.set(target, &manifolds[lane], queue.margin(lane), queue.cached_edge(lane));
         }
     }
 }

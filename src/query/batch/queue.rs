@@ -8,7 +8,7 @@ use crate::contact::{ContactPoint, PairPose, RawManifold, Witness};
 use crate::convex::{Edge, Kind};
 use crate::fast::reference_edge::EdgePair;
 use crate::fast::{boxes, points, sat, segments};
-use crate::math::rows::{Row, each_lane, gather, row, vectors};
+use crate::math::rows::{Row, Rows, each_lane, gather, row, vectors};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real, Transform, Vec2};
 use crate::pair::{self, Ordered};
@@ -35,9 +35,6 @@ impl Kernel {
     ];
 }
 
-/// One row for each lane.
-type Rows<T> = [Row<T>; WIDTH];
-
 /// The inputs and the results of up to eight pairs. Lanes past `len` hold old pairs.
 #[derive(Clone, Copy)]
 pub(super) struct Queue<'a, T: Real> {
@@ -52,6 +49,8 @@ pub(super) struct Queue<'a, T: Real> {
     polygons: [[Kind<'a, T>; 2]; WIDTH],
     cached_edges: [CachedEdge; WIDTH],
     results: [PointRows<T>; 2],
+    /// As in [`RawManifold`].
+    gaps: [T; WIDTH],
 }
 
 /// One contact point of each pair.
@@ -75,6 +74,7 @@ impl<'a, T: Real> Queue<'a, T> {
             polygons: [[Kind::Point; 2]; WIDTH],
             cached_edges: [edge; WIDTH],
             results: [PointRows { offsets: rows, rest: rows }; 2],
+            gaps: [T::ZERO; WIDTH],
         }
     };
 
@@ -123,7 +123,8 @@ impl<'a, T: Real> Queue<'a, T> {
     #[inline(always)]
     pub(super) fn manifold(&self, lane: usize) -> RawManifold<T> {
         let Witness { normal, point, converged } = self.results[0].get(lane);
-        RawManifold { normal, points: [point, self.results[1].get(lane).point], converged }
+        let points = [point, self.results[1].get(lane).point];
+        RawManifold { normal, points, gap: self.gaps[lane], converged }
     }
 }
 
@@ -162,15 +163,16 @@ impl<T: Real> Queue<'_, T> {
                 let a = Edge { start: first, end: second, normal: normals[0] };
                 let b = Edge { start, end, normal: normals[1] };
                 match segments::manifold(a, b, &pose, margin) {
-                    Some(manifold) => self.store(manifold),
-                    None => self.store_misses(u32::MAX),
+                    Ok(manifold) => self.store(manifold),
+                    Err(gaps) => self.store_misses(u32::MAX, gaps.unload()),
                 }
             }
             Kernel::Rectangles | Kernel::Polygons => {
-                let Some(clipped) = boxes::clip(first, second, &pose, margin) else {
-                    return self.store_misses(u32::MAX);
+                let boxes::BoxClipping { gap, clipped } = boxes::clip(first, second, &pose, margin);
+                let Some(clipped) = clipped else {
+                    return self.store_misses(u32::MAX, gap.unload());
                 };
-                self.store(clipped.manifold(&pose, margin));
+                self.store(RawManifold { gap, ..clipped.manifold(&pose, margin) });
                 for lane in each_lane((!clipped.is_exact).bits() & self.lanes()) {
                     let [a, b] = vectors(self.cores[0][lane]);
                     self.store_lane(
@@ -200,7 +202,7 @@ impl<T: Real> Queue<'_, T> {
         // Each pair takes its reference edge from its cache, or else from SAT.
         let guessed = (0..self.len)
             .fold(0, |bits, lane| bits | u32::from(before[lane % WIDTH].is_worth_trying) << lane);
-        let mut near = guessed;
+        let (mut near, mut separations) = (guessed, [T::ZERO; WIDTH]);
         for lane in each_lane(!guessed & self.lanes()) {
             let (Some([a, b]), b_in_a) = (polygons[lane], Transform::from_row(b_in_a[lane])) else {
                 continue;
@@ -214,6 +216,7 @@ impl<T: Real> Queue<'_, T> {
                 &mut self.cached_edges[lane],
             );
             near |= u32::from(separation <= fars[lane]) << lane;
+            separations[lane] = separation;
         }
         for lane in each_lane(near) {
             let Some([a, b]) = polygons[lane] else { continue };
@@ -226,7 +229,9 @@ impl<T: Real> Queue<'_, T> {
         let found = self.edge_pairs(simd).clip(&pose);
         self.store(found.clipped.manifold(&pose, margin));
         near &= !(guessed & found.separation.above(far).bits());
-        self.store_misses(!near);
+        let by_guess = found.separation.unload();
+        each_lane(guessed & !near).for_each(|lane| separations[lane] = by_guess[lane]);
+        self.store_misses(!near, (T::Wide::load(simd, &separations) - pose.radii()).unload());
         let unsettled = (!found.clipped.is_exact).bits() | (guessed & (!found.is_proven).bits());
         for lane in each_lane(near & unsettled) {
             let (Some([a, b]), mut cached) = (polygons[lane], before[lane]) else { continue };
@@ -284,12 +289,16 @@ impl<T: Real> Queue<'_, T> {
     }
 
     #[inline(always)]
-    fn store<W: Wide<Scalar = T>>(&mut self, RawManifold { normal, points, .. }: RawManifold<W>) {
+    fn store<W: Wide<Scalar = T>>(&mut self, manifold: RawManifold<W>) {
+        let RawManifold { normal, points, gap, .. } = manifold;
+        self.gaps = gap.unload();
         self.results = [PointRows::of(normal, points[0]), PointRows::of(normal, points[1])];
     }
 
     #[inline(always)]
-    fn store_lane(&mut self, lane: usize, RawManifold { normal, points, .. }: RawManifold<T>) {
+    fn store_lane(&mut self, lane: usize, manifold: RawManifold<T>) {
+        let RawManifold { normal, points, gap, .. } = manifold;
+        self.gaps[lane] = gap;
         for (rows, point) in self.results.iter_mut().zip(points) {
             rows.offsets[lane] = row(point.offset_a, point.offset_b);
             rows.rest[lane] = row(normal, Vec2::new(point.separation, point.id));
@@ -298,9 +307,9 @@ impl<T: Real> Queue<'_, T> {
 
     /// Leaves the lanes whose bits are set without points.
     #[inline(always)]
-    fn store_misses(&mut self, lanes: u32) {
+    fn store_misses(&mut self, lanes: u32, gaps: [T; WIDTH]) {
         for lane in each_lane(lanes & self.lanes()) {
-            self.store_lane(lane, RawManifold::EMPTY);
+            self.store_lane(lane, RawManifold::apart(gaps[lane]));
         }
     }
 }

@@ -2,35 +2,46 @@
 
 use super::cleanup::{self, Contacts, PartContact, drop_twins, drop_undone};
 use super::convex_contact::{EdgeContact, Sunk, Visitor};
-use super::edge_pair::{self, is_tip};
-use super::nearest::{NearestPieces, SurfacePoint, as_two_sided, is_hidden, project};
+use super::edge_pair;
+use super::nearby::Nearby;
+use super::nearest::{NearestPieces, as_two_sided, is_hidden, project};
 use super::solid_pair::{Piece, Role, SolidPair, from_origins, near, search_pieces, touching};
 use super::{depth, flat_side};
 use crate::bvh::Probe;
 use crate::cache::PairCache;
 use crate::compiled::compile_once;
 use crate::contact::{Closest, ContactPoint, RawManifold, Witness};
-use crate::convex::{Convex, Edge};
-use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
+use crate::convex::Edge;
+use crate::math::{Real, tolerance};
 use crate::pair;
+use crate::shape::{Backing, BoundaryEdge, Corner, Owner, ShapeRef};
 
-use crate::shape::{Backing, BoundaryEdge, Corner, Owner, ShapeRef, Solid};
-
-compile_once!(contacts::<T>);
+compile_once!(warm_contacts::<T>);
 
 /// The deepest point of the manifolds of shapes that touch, with one-way edges seen from both sides.
 pub(super) fn deepest<T: Real>(pair: &SolidPair<T>) -> Option<NearestPieces<T>> {
     let mut contacts = Contacts::new();
-    Collector::new(pair, pair.touching(), OneWay::SeenFromBothSides, &mut contacts).run();
+    Collector::new(pair, pair.touching(), OneWay::SeenFromBothSides, &mut contacts).run(None);
     cleanup::deepest(&contacts)
         .map(|it| NearestPieces { witness: it.manifold.deepest(), parts: it.parts })
 }
 
 /// Fills `contacts` with the manifolds that have a point within `margin`, which is finite.
-#[inline(never)]
+#[inline]
 pub(crate) fn contacts<T: Real>(pair: &SolidPair<T>, margin: T, contacts: &mut Contacts<T>) {
+    warm_contacts(pair, margin, None, contacts);
+}
+
+/// [`contacts`], with the same bits, from the edges that were near in the last frame.
+#[inline(never)]
+pub(crate) fn warm_contacts<T: Real>(
+    pair: &SolidPair<T>,
+    margin: T,
+    nearby: Option<&mut Nearby<T>>,
+    contacts: &mut Contacts<T>,
+) {
     contacts.clear();
-    Collector::new(pair, margin, OneWay::LetsThrough, contacts).run();
+    Collector::new(pair, margin, OneWay::LetsThrough, contacts).run(nearby);
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,11 +51,11 @@ enum OneWay {
 }
 
 /// Gathers the contacts of a pair.
-struct Collector<'c, 'a, T: Real> {
-    pair: &'c SolidPair<'a, T>,
-    margin: T,
+pub(super) struct Collector<'c, 'a, T: Real> {
+    pub(super) pair: &'c SolidPair<'a, T>,
+    pub(super) margin: T,
     one_way: OneWay,
-    contacts: &'c mut Contacts<T>,
+    pub(super) contacts: &'c mut Contacts<T>,
     /// The deepest place where the shapes touch but the boundary has no contact to offer. It is used
     /// only if there is nothing better, so that shapes that intersect always have a manifold.
     last_resort: Option<PartContact<T>>,
@@ -62,7 +73,58 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         Self { pair, margin, one_way, contacts, last_resort: None, may_be_deeper: false }
     }
 
-    fn run(mut self) {
+    fn run(&mut self, nearby: Option<&mut Nearby<T>>) {
+        let (pair, margin) = (self.pair, self.margin);
+        match &pair.other {
+            ShapeRef::Convex(convex) if convex.kind.is_bounded() => {
+                let visitor = Visitor::new(*convex, margin);
+                let nearby = nearby.and_then(|it| it.around(pair.solid, visitor.bounds, margin));
+                if nearby.is_some_and(|nearby| nearby.is_clear) {
+                    return;
+                }
+                self.meet_visitor(&visitor, nearby);
+                self.settle();
+                depth::limit(pair, Some(&visitor), self.contacts);
+            }
+            _ => {
+                self.meet_pieces();
+                self.settle();
+                depth::limit(pair, None, self.contacts);
+            }
+        }
+    }
+
+    /// The solid against a bounded convex shape, which is the usual case.
+    #[inline]
+    fn meet_visitor(&mut self, visitor: &Visitor<T>, nearby: Option<&Nearby<T>>) {
+        let (solid, region) = (self.pair.solid, visitor.bounds.grown(self.margin));
+        let mut meet_edge = |edge: &BoundaryEdge<T>| match edge.backing {
+            Backing::Curved => {}
+            Backing::OneWay if self.one_way == OneWay::SeenFromBothSides => {
+                self.meet_convex(Role::Solid, &as_two_sided(*edge), visitor, 0)
+            }
+            _ => self.meet_convex(Role::Solid, edge, visitor, 0),
+        };
+        if let Some(nearby) = nearby {
+            nearby.touching(&region).for_each(meet_edge);
+        } else {
+            solid.search(&Probe::Near(region), T::ZERO, &mut |edge, limit| {
+                meet_edge(edge);
+                limit
+            });
+        }
+        if nearby.is_none_or(|nearby| nearby.has_curves) {
+            solid.search_curves(&Probe::Near(region), T::ZERO, &mut |curve, part, limit| {
+                let other = Piece::whole(visitor.convex, 0);
+                self.meet_curve(&Piece::whole(*curve, part), &other, visitor);
+                limit
+            });
+        }
+    }
+
+    /// The solid against a half-plane, or against each piece of another concave shape.
+    #[inline(never)]
+    fn meet_pieces(&mut self) {
         let (pair, margin) = (self.pair, self.margin);
         pair.search_other(&near, margin, &mut |other, _| {
             let visitor = Visitor::new(other.convex, margin);
@@ -71,7 +133,11 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
                 margin
             })
         });
+    }
 
+    /// Adds the contacts of what is buried, and drops those that say nothing new.
+    fn settle(&mut self) {
+        let pair = self.pair;
         let touches = self.contacts.iter().any(PartContact::touches);
         match pair.other {
             ShapeRef::Convex(convex)
@@ -95,9 +161,10 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
                 self.contacts.push(contact);
             }
         }
-        drop_undone(self.contacts);
-        drop_twins(self.contacts);
-        depth::limit(pair, self.contacts);
+        if self.contacts.len() > 1 {
+            drop_undone(self.contacts);
+            drop_twins(self.contacts);
+        }
     }
 
     fn meet(&mut self, own: &Piece<T>, other: &Piece<T>, visitor: &Visitor<T>) {
@@ -121,21 +188,20 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
 
     /// An edge of the shape with this role, and a convex shape or a curved part of the other.
     fn meet_convex(&mut self, role: Role, edge: &BoundaryEdge<T>, visitor: &Visitor<T>, part: u32) {
-        let mut edge = *edge;
-        if edge.backing == Backing::TwoSided {
-            let height = edge.edge.coordinates(visitor.convex.center()).y;
-            edge = if height < T::ZERO { edge.reversed() } else { edge };
-            let push = self.meet_side(role, &edge, visitor, part);
-            // The far side matters only if the shape is halfway through, or reaches round an end.
-            let lowest = || visitor.convex.farthest_point(-edge.edge.normal);
-            if push.is_some_and(|push| push <= height.vabs())
-                || edge.edge.coordinates(lowest()).y >= -visitor.slack(&edge)
-            {
-                return;
-            }
-            edge = edge.reversed();
+        if edge.backing != Backing::TwoSided {
+            self.meet_side(role, edge, visitor, part);
+            return;
         }
-        self.meet_side(role, &edge, visitor, part);
+        let height = edge.edge.coordinates(visitor.center).y;
+        let edge = if height < T::ZERO { edge.reversed() } else { *edge };
+        let push = self.meet_side(role, &edge, visitor, part);
+        // The far side matters only if the shape is halfway through, or reaches round an end.
+        let lowest = || visitor.convex.farthest_point(-edge.edge.normal);
+        if push.is_none_or(|push| push > height.vabs())
+            && edge.edge.coordinates(lowest()).y < -visitor.slack(&edge)
+        {
+            self.meet_side(role, &edge.reversed(), visitor, part);
+        }
     }
 
     /// Returns the push of the contact, if there is one.
@@ -147,8 +213,9 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         part: u32,
     ) -> Option<T> {
         let finding = visitor.meet(edge, false);
-        let contact = finding.contact.map(|found| self.describe(role, edge, found, visitor, part));
-        contact.into_iter().for_each(|contact| self.add_unless_hidden(contact, role));
+        if let Some(found) = finding.contact {
+            self.add_unless_hidden(self.describe(role, edge, found, visitor, part), role);
+        }
         match finding.sunk {
             Sunk::No => {}
             Sunk::Untouched => self.may_be_deeper = true,
@@ -170,7 +237,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
                 }
             }
         }
-        contact.map(|contact| contact.push)
+        finding.contact.map(|found| found.push)
     }
 
     /// A slanted shape can be deepest under an edge that it does not touch. If a flat side leads
@@ -233,13 +300,14 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
     /// Whether the contact's point on a curved part of this shape is inside another of its parts.
     #[inline]
     fn is_hidden(&self, contact: &PartContact<T>, role: Role) -> bool {
-        let Witness { normal, point, .. } = contact.manifold.deepest();
         match (role, &self.pair.other) {
             (Role::Solid, _) => {
+                let Witness { normal, point, .. } = contact.manifold.deepest();
                 is_hidden(self.pair.solid, contact.parts[0], point.offset_a, normal)
             }
             (Role::Other, ShapeRef::Convex(_)) => false,
             (Role::Other, ShapeRef::Concave(it)) => {
+                let Witness { normal, point, .. } = contact.manifold.deepest();
                 let (point, normal) =
                     (it.pose.inv_apply(point.offset_b), it.pose.rotation.inv_apply(-normal));
                 is_hidden(it.solid, contact.parts[1], point, normal)
@@ -263,7 +331,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         )
     }
 
-    fn keep_as_last_resort(&mut self, contact: PartContact<T>) {
+    pub(super) fn keep_as_last_resort(&mut self, contact: PartContact<T>) {
         self.may_be_deeper = true;
         if self.last_resort.is_none_or(|old| contact.separation() < old.separation()) {
             self.last_resort = Some(contact);
@@ -345,122 +413,22 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
             self.keep_as_last_resort(raw);
         }
     }
-
-    /// A convex shape that no edge touches may be wholly inside. It then gets one contact, toward
-    /// the side that frees it soonest.
-    fn add_buried(&mut self, convex: &Convex<T>) {
-        let (solid, center) = (self.pair.solid, convex.center());
-        if !convex.kind.is_bounded() || !solid.contains(center) {
-            return;
-        }
-        let Some(mut exit) = project(solid, center, T::GREATEST) else { return };
-        let push = |exit: &SurfacePoint<T>| {
-            exit.normal.dot(exit.point - convex.farthest_point(-exit.normal))
-        };
-        solid.search(&Probe::Near(Aabb::around(center)), push(&exit), &mut |boundary, least| {
-            let (edge, part) = (boundary.edge, boundary.part);
-            let Vec2 { x: along, y: distance } = edge.coordinates(center);
-            let found = SurfacePoint {
-                point: center - edge.normal * distance,
-                normal: edge.normal,
-                distance,
-                part,
-                ..exit
-            };
-            let is_over = distance <= T::ZERO && (T::ZERO..=edge.length()).contains(&along);
-            if !is_over
-                || !matches!(boundary.backing, Backing::Solid | Backing::Curved)
-                || push(&found) >= least
-            {
-                return least;
-            }
-            exit = found;
-            push(&exit)
-        });
-
-        // The deepest point is used if the side is over it too, else the one under the exit.
-        let (visitor, depth) = (Visitor::new(*convex, self.margin), push(&exit));
-        let over_deepest = convex.farthest_point(-exit.normal) + exit.normal * depth;
-        let slack = touching(convex.scale() + center.taxicab_length() + depth.vabs());
-        let (closest, part) =
-            match project(solid, over_deepest, slack).filter(|on| on.distance >= -slack) {
-                Some(on) => (Closest::starting_at(over_deepest, exit.normal, -depth), on.part),
-                None => (visitor.point_under(exit.point, exit.normal, center), exit.part),
-            };
-        self.contacts.clear();
-        self.contacts.push(part_contact(one_point(closest), [part, 0], slack));
-    }
-
-    /// Corners of one concave shape can be inside the other with no edge of theirs crossing its
-    /// boundary. Each that is a tip toward its nearest way out gets a contact.
-    fn add_buried_corners(&mut self) {
-        let (pair, known) = (self.pair, self.contacts.len());
-        let ShapeRef::Concave(other) = pair.other else { return };
-        pair.search_other(&near, T::ZERO, &mut |piece, limit| {
-            self.add_buried_corner(piece, Role::Solid, pair.solid, Transform::IDENTITY, known);
-            limit
-        });
-        search_pieces(pair.solid, &Probe::Near(other.aabb()), T::ZERO, &mut |piece, limit| {
-            self.add_buried_corner(piece, Role::Other, other.solid, other.pose, known);
-            limit
-        });
-    }
-
-    /// The end of an edge, or the centre of a curved part, against the `host`, which has this role.
-    fn add_buried_corner(
-        &mut self,
-        piece: &Piece<T>,
-        role: Role,
-        host: &dyn Solid<T>,
-        pose: Transform<T>,
-        known: usize,
-    ) {
-        let point = piece.edge.map_or_else(|| piece.convex.center(), |edge| edge.edge.end);
-        let local = pose.inv_apply(point);
-        let Some(exit) = host.contains(local).then(|| project(host, local, T::ZERO)).flatten()
-        else {
-            return;
-        };
-        let (normal, slack) =
-            (pose.rotation.apply(exit.normal), touching(piece.scale() + exit.distance.vabs()));
-        let closest = match piece.edge {
-            Some(_) => Closest::ending_at(point, normal, exit.distance),
-            None => Visitor::new(piece.convex, self.margin).point_under(
-                pose.apply(exit.point),
-                normal,
-                point,
-            ),
-        };
-        let parts =
-            if role == Role::Solid { [exit.part, piece.part] } else { [piece.part, exit.part] };
-        let contact =
-            part_contact(one_point(closest).swapped_if(role == Role::Other), parts, slack);
-        let is_a_tip = piece.edge.is_some_and(|edge| {
-            edge.sides().any(|side| is_tip(&side, &side.corners()[1], -normal))
-        });
-        let is_known = |it: &PartContact<T>| {
-            let near = |on: Vec2<T>| (on - point).taxicab_length() <= T::of(4.0) * slack;
-            it.manifold
-                .points
-                .iter()
-                .any(|it| it.separation <= T::ZERO && (near(it.offset_a) || near(it.offset_b)))
-        };
-        if !is_a_tip {
-            self.keep_as_last_resort(contact);
-        } else if !self.contacts[..known].iter().take(64).any(is_known) {
-            self.contacts.push(contact);
-        }
-    }
 }
 
 /// A contact that needs no more push than its depth, on no particular edge.
-fn part_contact<T: Real>(manifold: RawManifold<T>, parts: [u32; 2], slack: T) -> PartContact<T> {
+pub(super) fn part_contact<T: Real>(
+    manifold: RawManifold<T>,
+    parts: [u32; 2],
+    slack: T,
+) -> PartContact<T> {
     let Witness { normal, point, .. } = manifold.deepest();
     let edge = Edge::at(point.offset_a, normal);
     PartContact { manifold, parts, edge, way_through: None, push: -point.separation, slack }
 }
 
-fn one_point<T: Real>(Closest { normal, distance, on_a, on_b }: Closest<T>) -> RawManifold<T> {
+pub(super) fn one_point<T: Real>(
+    Closest { normal, distance, on_a, on_b }: Closest<T>,
+) -> RawManifold<T> {
     let point = ContactPoint { offset_a: on_a, offset_b: on_b, separation: distance, id: T::ZERO };
     RawManifold::of_one(Witness { normal, point, converged: true })
 }

@@ -3,13 +3,15 @@
 //! The normal is the edge's own, or one from the fan at a convex corner. The shape never gets a
 //! normal from a joint that goes straight on or inward, so it cannot catch on a seam.
 
-use super::solid_pair::touching;
+use core::cell::Cell;
+
+use super::solid_pair::{padded, touching};
 use crate::cache::PairCache;
-use crate::contact::{Closest, PairPose, RawManifold, feature_id, first_point_id};
+use crate::contact::{Closest, PairPose, RawManifold, Witness, feature_id, first_point_id};
 use crate::convex::{Convex, Edge, IndexedEdge, Kind, pseudo_angle};
 use crate::fast::clip::{ClippedEdge, ClosestFeatures};
-use crate::math::{Ray, Real, Transform, Vec2, tolerance};
-use crate::pair;
+use crate::math::{Aabb, Ray, Real, Transform, Vec2, tolerance};
+use crate::pair::{self, Ordered};
 use crate::shape::{Backing, BoundaryEdge, Corner, Owner};
 
 /// The radians by which GJK's normal on a smooth shape may miss a corner's fan.
@@ -53,13 +55,47 @@ pub(super) enum Sunk<T> {
 pub(super) struct Visitor<'a, T: Real> {
     pub(super) convex: Convex<'a, T>,
     pub(super) margin: T,
+    pub(super) center: Vec2<T>,
+    /// It holds the shape, whatever the rounding.
+    pub(super) bounds: Aabb<T>,
     scale: T,
+    /// The last gap measured. Both edges at a corner ask for the same one.
+    last_gap: Cell<Option<Gap<T>>>,
+}
+
+/// From a point of the boundary to a [`Visitor`]. Beyond the margin, it may be only a lower bound.
+#[derive(Clone, Copy)]
+pub(super) struct Gap<T> {
+    point: Vec2<T>,
+    /// Toward the shape, or the way that the shape leaves the point if it holds it.
+    normal: Vec2<T>,
+    pub(super) separation: T,
+    converged: bool,
 }
 
 impl<'a, T: Real> Visitor<'a, T> {
     #[inline]
     pub(super) fn new(convex: Convex<'a, T>, margin: T) -> Self {
-        Self { convex, margin, scale: convex.scale() + convex.pose.translation.taxicab_length() }
+        let scale = convex.scale() + convex.pose.translation.taxicab_length();
+        let (center, bounds) = (convex.center(), padded(convex.aabb_inlined(), scale));
+        Self { convex, margin, center, bounds, scale, last_gap: Cell::new(None) }
+    }
+
+    #[inline]
+    pub(super) fn gap_from(&self, point: Vec2<T>) -> Gap<T> {
+        let known = self.last_gap.get().filter(|gap| gap.point == point);
+        let gap = known.unwrap_or_else(|| self.measure_gap(point));
+        self.last_gap.set(Some(gap));
+        gap
+    }
+
+    #[inline(never)]
+    fn measure_gap(&self, point: Vec2<T>) -> Gap<T> {
+        let pair = Ordered { a: &self.convex, b: &Convex::point(point), is_swapped: false };
+        let limit = self.margin + touching(self.scale);
+        let Witness { normal, point: found, converged } =
+            pair.witness(limit, &mut PairCache::default());
+        Gap { point, normal: -normal, separation: found.separation, converged }
     }
 
     #[inline]
@@ -74,14 +110,19 @@ impl<'a, T: Real> Visitor<'a, T> {
         let (edge, slack) = (boundary.edge, self.slack(boundary));
         let incident = self.incident_edge(edge.normal);
         let deepest = incident.edge.support(-edge.normal);
-        let separation = edge.coordinates(deepest).y - self.convex.radius;
-        if separation > self.margin || boundary.is_hidden_from(|| self.convex.center()) {
+        let Vec2 { x: along, y: height } = edge.coordinates(deepest);
+        let separation = height - self.convex.radius;
+        if separation > self.margin || boundary.is_hidden_from(|| self.center) {
             return Finding { contact: None, sunk: Sunk::No };
+        }
+        if !is_known_to_touch && self.is_past_an_end(edge, along, T::of(4.0) * slack) {
+            let sunk = if separation < -slack { Sunk::Untouched } else { Sunk::No };
+            return Finding { contact: None, sunk };
         }
 
         let mut face = self.clip(edge, &incident, slack);
-        let is_passing = boundary.backing == Backing::OneWay
-            && edge.coordinates(self.convex.center()).y < T::ZERO;
+        let is_passing =
+            boundary.backing == Backing::OneWay && boundary.has_behind(self.center, T::ZERO);
         let mut sunk = Sunk::No;
         if is_passing {
             face = None;
@@ -93,14 +134,17 @@ impl<'a, T: Real> Visitor<'a, T> {
         let mut contact = face.map(|manifold| EdgeContact { manifold, push: -separation });
 
         // Only a corner that frees the shape sooner than the face does can take its place.
-        let is_over_face = (T::ZERO..=edge.length()).contains(&edge.coordinates(deepest).x);
-        let is_face_nearest = contact.is_some() && is_over_face && separation >= -slack;
-        for corner in
-            boundary.corners().iter().filter(|corner| !is_face_nearest && corner.is_convex())
-        {
+        let is_over_face = (T::ZERO..=edge.length()).contains(&along);
+        if contact.is_some() && is_over_face && height >= -slack {
+            return Finding { contact, sunk };
+        }
+        let reach = self.bounds.grown(self.margin);
+        for corner in &boundary.corners() {
+            if !(corner.is_convex() & reach.contains(&Aabb::around(corner.vertex))) {
+                continue;
+            }
             if is_passing
-                && (corner.is_free()
-                    || corner.neighbour.dot(self.convex.center() - corner.vertex) < T::ZERO)
+                && (corner.is_free() || corner.neighbour.dot(self.center - corner.vertex) < T::ZERO)
             {
                 continue;
             }
@@ -113,6 +157,19 @@ impl<'a, T: Real> Visitor<'a, T> {
         Finding { contact, sunk }
     }
 
+    /// Whether all of the shape is more than the margin and `slack` past one end of an edge. Its deepest
+    /// point is this far `along` the edge.
+    #[inline]
+    fn is_past_an_end(&self, edge: Edge<T>, along: T, slack: T) -> bool {
+        let (end, onward) = match along {
+            _ if along < T::ZERO => (edge.start, edge.normal.right()),
+            _ if along > edge.length() => (edge.end, edge.normal.left()),
+            _ => return false,
+        };
+        let origin = onward.dot(self.convex.pose.translation - end);
+        origin - self.convex.extent(-onward) > self.margin + slack
+    }
+
     /// The core's edge that faces against `normal`, or its deepest point if it has none there.
     #[inline]
     fn incident_edge(&self, normal: Vec2<T>) -> IndexedEdge<T> {
@@ -120,7 +177,7 @@ impl<'a, T: Real> Visitor<'a, T> {
         let downward = -pose.rotation.inv_apply(normal);
         let at = |point| IndexedEdge { edge: Edge::at(point, downward), index: 0 };
         let local = match kind {
-            Kind::Point => at(Vec2::ZERO),
+            Kind::Point => return IndexedEdge { edge: Edge::at(self.center, -normal), index: 0 },
             Kind::General(_) => {
                 let deepest = kind.support(downward);
                 pair::edge_holding(kind, deepest, downward, self.scale).unwrap_or(at(deepest))
@@ -154,14 +211,24 @@ impl<'a, T: Real> Visitor<'a, T> {
         deepest: Vec2<T>,
         is_known_to_touch: bool,
     ) -> Sunk<T> {
-        let (foot, slack) = (boundary.edge.nearest_point(deepest), self.slack(boundary));
-        let touches = |other: &Convex<T>| {
-            pair::distance(&self.convex, other, slack, &mut PairCache::default()) <= slack
-        };
+        let (edge, slack) = (boundary.edge, self.slack(boundary));
+        if self.pierces(edge, deepest) {
+            return Sunk::Through { last_corner: None };
+        }
         // The foot of the deepest point is usually in the shape, and is the cheaper to test.
-        if touches(&Convex::point(foot)) {
-            Sunk::Through { last_corner: None }
-        } else if is_known_to_touch || touches(&boundary.as_convex()) {
+        let foot = edge.nearest_point(deepest);
+        let gap = self.gap_from(foot);
+        if gap.separation <= slack {
+            return Sunk::Through { last_corner: None };
+        }
+        // Beyond the margin, GJK stops before its normal is the true one.
+        let is_foot_nearest = self.convex.kind.is_small()
+            && gap.normal.dot(edge.support(gap.normal) - foot) <= T::ZERO;
+        let touches = || {
+            let cache = &mut PairCache::default();
+            pair::distance(&self.convex, &boundary.as_convex(), slack, cache) <= slack
+        };
+        if is_known_to_touch || (!is_foot_nearest && touches()) {
             let last_corner = boundary.corners().into_iter().find(|corner| corner.vertex == foot);
             Sunk::Through { last_corner }
         } else {
@@ -169,12 +236,23 @@ impl<'a, T: Real> Visitor<'a, T> {
         }
     }
 
+    /// Whether the core's `deepest` point is over an edge, and the line from the centre to the surface
+    /// below that point goes through the edge.
+    #[inline]
+    fn pierces(&self, edge: Edge<T>, deepest: Vec2<T>) -> bool {
+        let (center, deepest) = (edge.coordinates(self.center), edge.coordinates(deepest));
+        let (depth, length) = (self.convex.radius - deepest.y, edge.length());
+        // The crossing is at this distance along the edge, times the drop from the centre.
+        let (crossing, drop) = (deepest.x * center.y + center.x * depth, center.y + depth);
+        let is_over = (T::ZERO < deepest.x) & (deepest.x < length) & (center.y >= T::ZERO);
+        is_over & (T::ZERO <= crossing) & (crossing <= length * drop)
+    }
+
     /// The contact of a convex corner, if its normal is in the corner's fan.
     fn meet_corner(&self, edge: Edge<T>, corner: &Corner<T>) -> Option<(Owner, EdgeContact<T>)> {
         let (convex, vertex) = (&self.convex, corner.vertex);
-        let nearest =
-            pair::witness(&Convex::point(vertex), convex, self.margin, &mut PairCache::default());
-        if nearest.point.separation > self.margin {
+        let nearest = self.gap_from(vertex);
+        if nearest.separation > self.margin {
             return None;
         }
         let angle = match convex.kind {
@@ -182,7 +260,7 @@ impl<'a, T: Real> Visitor<'a, T> {
             _ => tolerance::roundings(tolerance::CERTAIN, T::ONE),
         };
         let mut closest =
-            Closest::starting_at(vertex, nearest.normal, nearest.point.separation + convex.radius);
+            Closest::starting_at(vertex, nearest.normal, nearest.separation + convex.radius);
         if corner.owner_of(closest.normal, angle) == Owner::Nobody {
             closest = self.way_out_of_core(corner, angle).filter(|_| closest.distance < T::ZERO)?;
         }

@@ -7,6 +7,7 @@
 //! No contact is left deeper than the best of these.
 
 use super::cleanup::{self, PartContact};
+use super::convex_contact::Visitor;
 use super::flat_side;
 use super::nearest::project;
 use super::solid_pair::{SolidPair, near, stop};
@@ -20,18 +21,24 @@ use crate::shape::{ShapeRef, Solid};
 const MAX_TRIED: usize = 16;
 
 /// A contact that is too deep has its points on the other shape moved up along its normal.
+/// `visitor` is the other shape, if that is convex and bounded.
 #[inline]
-pub(super) fn limit<T: Real>(pair: &SolidPair<T>, contacts: &mut [PartContact<T>]) {
+pub(super) fn limit<T: Real>(
+    pair: &SolidPair<T>,
+    visitor: Option<&Visitor<T>>,
+    contacts: &mut [PartContact<T>],
+) {
     let Some(deepest) = cleanup::deepest(contacts) else { return };
     let wanted = -deepest.separation() - T::of(2.0) * deepest.slack;
-    let is_proved = match pair.other {
+    let is_proved = match visitor {
         _ if wanted <= T::ZERO => true,
-        ShapeRef::Convex(convex) if !convex.kind.is_bounded() => true,
-        ShapeRef::Convex(convex) => {
-            let center = convex.center();
-            contacts.iter().any(|contact| is_skewered(contact, center, wanted))
+        Some(visitor) => {
+            let on_solid = deepest.manifold.deepest().point.offset_a;
+            contacts.iter().any(|contact| is_skewered(contact, visitor.center, wanted))
+                || -visitor.gap_from(on_solid).separation >= wanted
         }
-        ShapeRef::Concave(_) => false,
+        // The depth in a half-plane is exact.
+        None => matches!(pair.other, ShapeRef::Convex(_)),
     };
     if is_proved {
         return;

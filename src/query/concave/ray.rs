@@ -12,6 +12,7 @@ use crate::math::{Ray, Real, Vec2, tolerance};
 use crate::pair::{self, RayEntry};
 use crate::query::results::{RayCrossing, RayHit};
 use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef};
+use crate::sort;
 
 /// The first touch for which `accepts` is true, by `max_time`, which is finite.
 pub(crate) fn cast_ray<T: Real>(
@@ -49,7 +50,14 @@ pub(crate) fn cast_ray<T: Real>(
                     )
             }),
         };
-        in_world(entry?, piece.part)
+        let (entry, edge) = (entry?, piece.edge.map(|it| it.edge));
+        let mut hit = in_world(entry, piece.part)?;
+        // The point is put on its edge, so that the rounding of a long ray does not leave it behind.
+        if let Some(edge) = edge.filter(|_| entry.time > T::ZERO) {
+            let point = Vec2::from(local.point_at(entry.time));
+            hit.point = shape.pose.apply(point - edge.normal * edge.coordinates(point).y).point();
+        }
+        Some(hit)
     };
     first_hit(&pair, &|_, _, _| probe, max_time, &hit, |hit| hit.time)
 }
@@ -107,10 +115,15 @@ pub(crate) fn ray_crossings<T: Real>(
         limit
     });
     let order = |it: &RayCrossing<T>| (it.time, it.part);
-    crossings.sort_by(|a, b| order(a).partial_cmp(&order(b)).unwrap_or(Ordering::Equal));
-    let slack = touching(local.origin.taxicab_length() + solid.bounds().scale())
-        / local.direction.taxicab_length();
-    alternate(crossings, solid.contains(local.origin), slack);
+    sort::stable_by(crossings, |a, b| order(a).partial_cmp(&order(b)).unwrap_or(Ordering::Equal));
+    let rounding = touching(local.origin.taxicab_length() + solid.bounds().scale());
+    let mut starts_inside = solid.contains(local.origin);
+    // A ray that runs along the boundary is on the side that its first crossing says.
+    if crossings.first().is_some_and(|first| first.is_entry == starts_inside) {
+        let nearest = project(solid, local.origin, rounding);
+        starts_inside ^= nearest.is_some_and(|nearest| nearest.distance >= -rounding);
+    }
+    alternate(crossings, starts_inside, rounding / local.direction.taxicab_length());
 }
 
 /// Makes entries and exits alternate. Where they are at the same time, to within `slack`, rounding

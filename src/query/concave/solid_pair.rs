@@ -3,7 +3,7 @@
 
 use crate::bvh::Probe;
 use crate::contact::{ContactPoint, RawManifold, Witness};
-use crate::convex::{Convex, Edge};
+use crate::convex::Convex;
 use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
 use crate::query::results::Contact;
 use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef, Solid};
@@ -28,11 +28,11 @@ impl<'a, T: Real> Piece<'a, T> {
     }
 
     #[inline]
-    fn whole(convex: Convex<'a, T>, part: u32) -> Self {
+    pub(super) fn whole(convex: Convex<'a, T>, part: u32) -> Self {
         Self { convex, part, edge: None }
     }
 
-    fn transformed(&self, by: Transform<T>) -> Self {
+    pub(super) fn transformed(&self, by: Transform<T>) -> Self {
         match self.edge {
             Some(edge) => Self::of_edge(edge.transformed(by)),
             None => Self::whole(self.convex.moved_to(by.mul(self.convex.pose)), self.part),
@@ -51,10 +51,10 @@ impl<'a, T: Real> Piece<'a, T> {
         padded(self.convex.aabb(), self.scale())
     }
 
-    /// The normal of its front, if it collides only from there.
+    /// Its edge, if that collides only from the front.
     #[inline]
-    pub(super) fn one_way(&self) -> Option<Edge<T>> {
-        self.edge.filter(|edge| edge.backing == Backing::OneWay).map(|edge| edge.edge)
+    pub(super) fn one_way(&self) -> Option<BoundaryEdge<T>> {
+        self.edge.filter(|edge| edge.backing == Backing::OneWay)
     }
 }
 

@@ -8,18 +8,16 @@ use super::contacts::contacts;
 use super::nearest::boundary_normal;
 use super::solid_pair::{Piece, Prober, Role, SolidPair, from_origins, touching};
 use crate::bvh::Probe;
+use crate::cache::PairCache;
 use crate::compiled::compile_once;
-use crate::contact::Witness;
-use crate::convex::Convex;
+use crate::contact::{ContactPoint, Witness};
+use crate::convex::{Convex, Edge};
 use crate::math::{Aabb, Ray, Real, Rotation, Transform, Vec2, tolerance};
 use crate::pair::{self, Cast, Context, Ground, HitKind, Motion, MovingShape, RawHit};
 use crate::query::results::Hit;
 use crate::shape::{Backing, BoundaryEdge, Owner, ShapeRef};
 
 compile_once!(sweep::<T>);
-
-/// The sine of the angle to the motion within which an edge may be skimmed by a resting shape.
-const SKIMMING: f64 = 1e-3;
 
 /// How two shapes move, in the world.
 #[derive(Clone, Copy)]
@@ -80,6 +78,15 @@ pub(super) fn first_hit<'a, T: Real, H>(
         _ => limit,
     });
     first
+}
+
+/// What the line of an edge tells of a shape that moves toward it.
+enum Landing<T> {
+    /// The shape does not reach the line in time.
+    Never,
+    /// Its lowest point comes down between the edge's ends.
+    OnFace(RawHit<T>),
+    Unsure,
 }
 
 /// A sweep in the frame that the solid starts in. Both centres of rotation are in that frame.
@@ -216,7 +223,28 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             piece.edge.is_some_and(|edge| edge.is_hidden_from(|| self.center_at(role, hit.time)))
         };
         let is_seen = !is_hidden(own, Role::Other) && !is_hidden(other, Role::Solid);
-        is_seen.then(|| self.in_world(hit, [own.part, other.part]))
+        let is_real = is_seen && !self.has_slipped_past(own, other, &hit);
+        is_real.then(|| self.in_world(hit, [own.part, other.part]))
+    }
+
+    /// Whether two pieces have sunk past each other's lines, but are apart, with their corners facing.
+    fn has_slipped_past(&self, own: &Piece<'a, T>, other: &Piece<'a, T>, hit: &RawHit<T>) -> bool {
+        if self.own.allowed_depth == T::ZERO || hit.witness.point.separation >= T::ZERO {
+            return false;
+        }
+        let [own, other] = [(own, self.own), (other, self.other)].map(|(piece, motion)| {
+            piece.transformed(motion.advance(Transform::IDENTITY, hit.time))
+        });
+        let clearance = T::of(2.0) * touching(own.scale() + other.scale()) + self.skin;
+        let Witness { normal, point, .. } =
+            pair::nearest(&own.convex, &other.convex, &mut PairCache::default());
+        let is_outward = |piece: &Piece<T>, front: Vec2<T>, normal: Vec2<T>| {
+            piece.edge.is_none_or(|edge| is_extreme_toward(&edge.side_toward(front), normal))
+        };
+        let front = hit.witness.normal;
+        point.separation > clearance
+            && is_outward(&own, front, normal)
+            && is_outward(&other, -front, -normal)
     }
 
     fn context(&self, own: &Piece<T>, other: &Piece<T>) -> Context<T> {
@@ -237,10 +265,19 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         {
             return None;
         }
-        let cast =
-            Cast { velocity: -velocity, skin: self.skin, allowed_depth: self.own.allowed_depth };
-        let mut hit =
-            pair::cast(&own.convex, &other.convex, cast, limit, self.context(&own, &other))?;
+        let by_line = match (&own.edge, &other.edge) {
+            (Some(edge), None) => self.land_on(edge.edge, &other, limit),
+            _ => Landing::Unsure,
+        };
+        let mut hit = match by_line {
+            Landing::Never => return None,
+            Landing::OnFace(hit) => hit,
+            Landing::Unsure => {
+                let (skin, allowed_depth) = (self.skin, self.own.allowed_depth);
+                let cast = Cast { velocity: -velocity, skin, allowed_depth };
+                pair::cast(&own.convex, &other.convex, cast, limit, self.context(&own, &other))?
+            }
+        };
         if self.is_resting && self.only_grazes(&own, &other, &hit) {
             return None;
         }
@@ -252,6 +289,37 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         );
         hit.witness.normal = boundary_normal(hit.witness.normal, &own, &other);
         Some(hit)
+    }
+
+    /// The closed form for a convex shape that starts in front of an edge's line. It settles most
+    /// edges, in a tenth of the time of a cast.
+    #[inline]
+    fn land_on(&self, edge: Edge<T>, other: &Piece<T>, limit: T) -> Landing<T> {
+        let (normal, velocity, convex) = (edge.normal, self.other.velocity, &other.convex);
+        let (lowest, closing) = (convex.farthest_point(-normal), -normal.dot(velocity));
+        let scale = other.scale() + edge.start.taxicab_length() + edge.end.taxicab_length();
+        let doubt = T::of(4.0) * touching(scale + self.skin);
+        let Vec2 { x: along, y: height } = edge.coordinates(lowest);
+        let gap = height - self.skin;
+        if gap <= doubt || closing <= T::ZERO || !convex.kind.is_polygonal() {
+            return Landing::Unsure;
+        } else if gap - doubt > closing * limit {
+            return Landing::Never;
+        }
+        let time = gap / closing;
+        let along = along + normal.cross(velocity) * time;
+        let is_on_face = doubt < along && along < edge.length() - doubt;
+        if !is_on_face || time > limit || self.own.allowed_depth > T::ZERO {
+            return Landing::Unsure;
+        }
+        let point = ContactPoint {
+            offset_a: edge.start + normal.left() * along,
+            offset_b: lowest - convex.pose.translation,
+            separation: self.skin,
+            id: T::ZERO,
+        };
+        let witness = Witness { normal, point, converged: true };
+        Landing::OnFace(RawHit { time, kind: HitKind::Impact, witness })
     }
 
     /// Whether a shape that began touching only brushes past a piece: a corner that it starts at, or
@@ -267,7 +335,8 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         };
         let runs_along = |piece: &Piece<T>, side: Vec2<T>| {
             piece.edge.is_none_or(|edge| {
-                edge.edge.normal.cross(side).vabs() <= T::of(SKIMMING) && edge.edge.faces(side)
+                edge.edge.normal.cross(side).vabs() <= T::of(tolerance::SKIMMING)
+                    && edge.edge.faces(side)
             })
         };
         // Past a corner that is not the outline's extreme, the motion goes into the next edge.
@@ -318,8 +387,8 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
     fn lets_through(&self, piece: &Piece<T>, role: Role, time: T) -> bool {
         piece.one_way().is_some_and(|edge| {
             let center = self.center_at(role, time);
-            edge.coordinates(center).y
-                < -touching(piece.scale() + center.taxicab_length()) * T::of(tolerance::CERTAIN)
+            let rounding = touching(piece.scale() + center.taxicab_length());
+            edge.has_behind(center, rounding * T::of(tolerance::CERTAIN))
         })
     }
 
@@ -346,5 +415,5 @@ fn facing<'a, T: Real>(piece: &Piece<'a, T>, direction: Vec2<T>) -> Option<Piece
 
 /// Whether the edge's end that is farthest along `direction` is also farther than its neighbour.
 fn is_extreme_toward<T: Real>(edge: &BoundaryEdge<T>, direction: Vec2<T>) -> bool {
-    edge.corner_toward(direction).owner_of(direction, T::of(SKIMMING)) != Owner::Nobody
+    edge.corner_toward(direction).owner_of(direction, T::of(tolerance::SKIMMING)) != Owner::Nobody
 }

@@ -132,6 +132,19 @@ impl<T: Real> BoundaryEdge<T> {
             || (self.is_under_ledge[1] && is_behind(self.edge.end, self.after))
     }
 
+    /// Whether a point is more than `slack` behind the edge. Past a convex corner it is behind the edge's
+    /// line, but it counts only if it is behind the neighbour too.
+    #[inline]
+    pub(crate) fn has_behind(&self, point: Vec2<T>, slack: T) -> bool {
+        let is_round = |corner: &Corner<T>| {
+            let offset = point - corner.vertex;
+            let is_past =
+                corner.onward.dot(offset) > T::ZERO && corner.neighbour.dot(offset) > T::ZERO;
+            is_past && corner.is_convex() && !corner.is_free()
+        };
+        self.edge.coordinates(point).y < -slack && !self.corners().iter().any(is_round)
+    }
+
     /// The corner at the end that `direction` leans toward.
     #[inline]
     pub(crate) fn corner_toward(&self, direction: Vec2<T>) -> Corner<T> {

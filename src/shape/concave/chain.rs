@@ -10,6 +10,7 @@ use super::boundary::{Backing, Boundary, BoundaryEdge, EdgeVisitor};
 use super::solid::Solid;
 use crate::Error;
 use crate::bvh::Probe;
+use crate::cache::Revision;
 use crate::convex::Edge;
 use crate::geometry::MAX_VERTICES;
 use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check};
@@ -36,6 +37,7 @@ pub enum Sides {
 pub struct Chain<T: Real>(Arc<Inner<T>>);
 
 struct Inner<T: Real> {
+    revision: Revision,
     points: Vec<Point2<T>>,
     is_closed: bool,
     sides: Sides,
@@ -103,7 +105,13 @@ impl<T: Real> Chain<T> {
             edges.iter_mut().for_each(|edge| *edge = edge.reversed());
         }
         let points = points.iter().map(|point| point.point()).collect();
-        Ok(Self(Arc::new(Inner { points, is_closed, sides, boundary: Boundary::new(edges) })))
+        Ok(Self(Arc::new(Inner {
+            revision: Revision::new(),
+            points,
+            is_closed,
+            sides,
+            boundary: Boundary::new(edges),
+        })))
     }
 
     /// The points, as they were given.
@@ -158,6 +166,10 @@ impl<T: Real> Inner<T> {
 impl<T: Real> Solid<T> for Inner<T> {
     fn bounds(&self) -> Aabb<T> {
         self.boundary.bounds()
+    }
+
+    fn revision(&self) -> Revision {
+        self.revision
     }
 
     fn edge_count(&self) -> usize {

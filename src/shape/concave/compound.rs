@@ -10,6 +10,7 @@ use super::solid::{CurveVisitor, Solid};
 use super::{MAX_PARTS, Sides};
 use crate::bvh::{Bvh, Probe};
 use crate::cache::PairCache;
+use crate::cache::Revision;
 use crate::compiled::compile_once;
 use crate::convex::Convex;
 use crate::math::{Aabb, Pose, Real, Vec2, check, tolerance};
@@ -34,12 +35,15 @@ compile_once!(
 pub struct Compound<T: Real>(Arc<Inner<T>>);
 
 struct Inner<T: Real> {
+    revision: Revision,
     parts: Vec<CompoundPart<T>>,
     /// Over all the parts.
     tree: Bvh<T>,
     bounds: Aabb<T>,
     seam_width: T,
-    has_curves: bool,
+    /// The indices of the curved parts, and a tree over those alone.
+    curves: Vec<u32>,
+    curve_tree: Bvh<T>,
     /// Sums and slices make large compounds whose boundary nobody asks for.
     boundary: AssertUnwindSafe<spin::Once<Boundary<T>>>,
 }
@@ -134,12 +138,18 @@ impl<T: Real> Inner<T> {
         // Numbers of one sign are ordered as their bits are.
         let size = |bounds: &Aabb<T>| bounds.half_size().taxicab_length().widen().to_bits();
         let mut sizes: Vec<_> = boxes.iter().map(size).collect();
-        let usual_size = f64::from_bits(*sizes.select_nth_unstable(boxes.len() / 2).1);
+        sizes.sort_unstable();
+        let usual_size = f64::from_bits(sizes[boxes.len() / 2]);
+        let is_curve = |&index: &u32| is_curved(&parts[index as usize].as_convex());
+        let curves: Vec<_> = (0..parts.len() as u32).filter(is_curve).collect();
+        let curve_boxes: Vec<_> = curves.iter().map(|&index| boxes[index as usize]).collect();
         Self {
+            revision: Revision::new(),
             tree: Bvh::new(&boxes),
             bounds: Aabb::of_points(boxes.iter().flat_map(|bounds| [bounds.min, bounds.max])),
             seam_width: T::of(tolerance::SEAM * usual_size),
-            has_curves: parts.iter().any(|part| is_curved(&part.as_convex())),
+            curves,
+            curve_tree: Bvh::new(&curve_boxes),
             boundary: AssertUnwindSafe::default(),
             parts,
         }
@@ -193,6 +203,10 @@ impl<T: Real> Solid<T> for Inner<T> {
         self.bounds
     }
 
+    fn revision(&self) -> Revision {
+        self.revision
+    }
+
     fn edge_count(&self) -> usize {
         4 * self.parts.len()
     }
@@ -206,12 +220,12 @@ impl<T: Real> Solid<T> for Inner<T> {
     fn contains(&self, point: Vec2<T>) -> bool {
         let (mut nearest, mut least) = (None, T::INFINITY);
         let widest = self.seam_width + tolerance::roundings(tolerance::FLUSH, self.bounds.scale());
-        self.tree.search(&Probe::Near(Aabb::around(point)), widest, &mut |part, limit| {
-            let gap = self.gap(part, point, limit);
-            if gap <= limit && gap < least {
+        self.tree.find_overlap(Aabb::around(point).grown(widest), |part| {
+            let gap = self.gap(part, point, widest);
+            if gap <= widest && gap < least {
                 (nearest, least) = (Some(part), gap);
             }
-            if least <= T::ZERO { -T::ONE } else { limit }
+            least <= T::ZERO
         });
         nearest.is_some_and(|part| least <= T::ZERO || self.is_in_crack(point, part, least))
     }
@@ -243,12 +257,12 @@ impl<T: Real> Solid<T> for Inner<T> {
         limit: T,
         visit: &mut CurveVisitor<'a, '_, T>,
     ) -> T {
-        if !self.has_curves {
+        if self.curves.is_empty() {
             return limit;
         }
-        self.tree.search(probe, limit, &mut |index, limit| {
-            let part = self.parts[index].as_convex();
-            if is_curved(&part) { visit(&part, index as u32, limit) } else { limit }
+        self.curve_tree.search(probe, limit, &mut |index, limit| {
+            let part = self.curves[index];
+            visit(&self.parts[part as usize].as_convex(), part, limit)
         })
     }
 

@@ -10,6 +10,7 @@ use super::boundary::{Backing, Boundary, BoundaryEdge, EdgeVisitor};
 use super::solid::Solid;
 use crate::Error;
 use crate::bvh::{Bvh, Probe};
+use crate::cache::Revision;
 use crate::convex::Edge;
 use crate::geometry::{MAX_VERTICES, checked_rings, convex_pieces, hull_of, turn};
 use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check};
@@ -23,6 +24,7 @@ use crate::shape::{ConvexPolygon, MassProperties, Place, Placed};
 pub struct Polygon<T: Real>(Arc<Inner<T>>);
 
 struct Inner<T: Real> {
+    revision: Revision,
     outline: Vec<Point2<T>>,
     holes: Vec<Vec<Point2<T>>>,
     pieces: Vec<ConvexPolygon<T>>,
@@ -70,7 +72,14 @@ impl<T: Real> Polygon<T> {
             pieces.iter().map(|piece| ConvexPolygon::of_hull(&hull_of(piece))).collect();
         let points = |ring: &[Vec2<T>]| ring.iter().map(|point| point.point()).collect();
         let (outline, holes) = (points(outline), holes.iter().map(|hole| points(hole)).collect());
-        Ok(Self(Arc::new(Inner { outline, holes, pieces, piece_tree, boundary })))
+        Ok(Self(Arc::new(Inner {
+            revision: Revision::new(),
+            outline,
+            holes,
+            pieces,
+            piece_tree,
+            boundary,
+        })))
     }
 
     /// The outline, as it was given.
@@ -99,6 +108,10 @@ impl<T: Real> Polygon<T> {
 impl<T: Real> Solid<T> for Inner<T> {
     fn bounds(&self) -> Aabb<T> {
         self.boundary.bounds()
+    }
+
+    fn revision(&self) -> Revision {
+        self.revision
     }
 
     fn edge_count(&self) -> usize {

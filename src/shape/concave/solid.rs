@@ -6,6 +6,7 @@ use core::fmt;
 use super::CompoundPart;
 use super::boundary::{Backing, EdgeVisitor};
 use crate::bvh::Probe;
+use crate::cache::Revision;
 use crate::compiled::compile_once;
 use crate::convex::{BoundingCircle, Convex, Edge};
 use crate::geometry::turn;
@@ -19,6 +20,9 @@ compile_once!(winds_around::<T>);
 pub(crate) trait Solid<T: Real> {
     /// A box around the shape; any small box if it is empty.
     fn bounds(&self) -> Aabb<T>;
+
+    /// What tells a cache that the shape is still the one that it knows.
+    fn revision(&self) -> Revision;
 
     /// About how many edges there are. Of two shapes, the one with fewer is walked.
     fn edge_count(&self) -> usize;

@@ -16,6 +16,7 @@ mod memory;
 mod model;
 mod queries;
 mod random;
+mod reuse;
 #[cfg(feature = "serde")]
 mod saved;
 mod sequences;

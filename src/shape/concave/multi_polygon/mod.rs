@@ -13,6 +13,7 @@ use super::boundary::{Backing, BoundaryEdge, EdgeVisitor};
 use super::solid::Solid;
 use crate::Error;
 use crate::bvh::Probe;
+use crate::cache::Revision;
 use crate::compiled::compile_once;
 use crate::convex::Edge;
 use crate::geometry::boolean::{self, EdgeIndex, FillRule, LinkedEdge, Operation, Scalar};
@@ -49,6 +50,7 @@ compile_once!(
 pub struct MultiPolygon<T: Real> {
     root: Arc<Node<T>>,
     edge_count: usize,
+    revision: Revision,
 }
 
 impl<T: Real> MultiPolygon<T> {
@@ -76,7 +78,11 @@ impl<T: Real> MultiPolygon<T> {
 
     fn of_boundary(edges: Vec<DirectedEdge>) -> Self {
         let edges: Vec<_> = boolean::link(edges, &[]).iter().map(boundary_edge).collect();
-        Self { edge_count: edges.len(), root: Node::empty().root_with(&[], edges) }
+        Self {
+            edge_count: edges.len(),
+            revision: Revision::new(),
+            root: Node::empty().root_with(&[], edges),
+        }
     }
 
     /// Adds a shape that is placed in this one's frame.
@@ -110,6 +116,7 @@ impl<T: Real> MultiPolygon<T> {
         let changes = boolean::edit(self, operation, &tool, Scalar::of::<T>())?;
         let edge_count = self.edge_count + changes.added.len() - changes.removed.len();
         self.edge_count = check::count("vertices", edge_count, 0, MAX_VERTICES)?;
+        self.revision = Revision::new();
         self.root = self
             .root
             .root_with(&changes.removed, changes.added.iter().map(boundary_edge).collect());
@@ -220,6 +227,10 @@ impl<T: Real> Solid<T> for MultiPolygon<T> {
         self.root.bounds()
     }
 
+    fn revision(&self) -> Revision {
+        self.revision
+    }
+
     fn edge_count(&self) -> usize {
         self.edge_count
     }
@@ -246,7 +257,7 @@ impl<T: Real> Solid<T> for MultiPolygon<T> {
 impl<T: Real> Default for MultiPolygon<T> {
     /// The empty shape.
     fn default() -> Self {
-        Self { root: Node::empty(), edge_count: 0 }
+        Self { root: Node::empty(), edge_count: 0, revision: Revision::new() }
     }
 }
 

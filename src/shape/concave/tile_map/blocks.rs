@@ -5,6 +5,9 @@
 
 use alloc::sync::Arc;
 use core::array;
+use core::hint::select_unpredictable;
+
+use crate::math::rows::each_bit;
 
 /// The tile of an empty cell, and of all that is outside the map.
 pub(super) const EMPTY: u8 = 0;
@@ -69,12 +72,29 @@ impl Children {
     }
 
     #[inline]
-    pub(super) fn indices(mut self) -> impl Iterator<Item = usize> {
-        core::iter::from_fn(move || {
-            let index = (self.0 != 0).then(|| self.0.trailing_zeros() as usize % 64);
-            self.0 &= self.0.wrapping_sub(1);
-            index
-        })
+    pub(super) fn indices(self) -> impl Iterator<Item = usize> {
+        each_bit(self.0)
+    }
+
+    #[inline]
+    pub(super) fn is_several(self) -> bool {
+        self.0 & self.0.wrapping_sub(1) != 0
+    }
+
+    /// The least index, or the greatest if `is_reversed`. There is at least one.
+    #[inline]
+    pub(super) fn first(self, is_reversed: bool) -> usize {
+        select_unpredictable(is_reversed, self.0.leading_zeros() ^ 63, self.0.trailing_zeros())
+            as usize
+            % 64
+    }
+
+    /// Takes out those that share a row with this one.
+    #[inline]
+    pub(super) fn take_row_of(&mut self, index: usize) -> Self {
+        let row = self.0 & 0xff << (index / 8 * 8);
+        self.0 ^= row;
+        Self(row)
     }
 }
 
@@ -100,6 +120,12 @@ impl Area {
     pub(super) fn children_in(self, cells: CellRange) -> Children {
         let child = |cell: Cell| [0, 1].map(|axis| (cell[axis] - self.origin[axis]) >> self.shift);
         Children::within(CellRange { min: child(cells.min), max: child(cells.max) })
+    }
+
+    #[inline]
+    pub(super) fn cells_of_child(self, index: usize) -> CellRange {
+        let min = self.child(index).origin;
+        CellRange { min, max: min.map(|at| at + (1 << self.shift) - 1) }
     }
 
     /// The cells that some children span. There is at least one.

@@ -1,14 +1,12 @@
 //! The boundary of a tile map. No edge is stored: a search makes those of the cells that it reaches.
 
-use super::blocks::{Area, Block, Cell, CellRange, Cells, Children, Neighbourhood, SOLID};
+use super::blocks::{Cell, CellRange, Neighbourhood, SOLID};
 use super::palette::{Border, Palette, Side};
 use crate::bvh::PreparedProbe;
 use crate::convex::Edge;
+use crate::math::rows::each_bit;
 use crate::math::{Aabb, Real, Vec2};
 use crate::shape::concave::boundary::{Backing, BoundaryEdge, EdgeVisitor};
-
-/// Up to this many cells of a leaf are taken in any order, which costs less than ordering them.
-const FEW_CELLS: u32 = 6;
 
 /// The lines between the cells, in the map's frame.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +36,7 @@ impl GridLines {
 
     /// The cells that a region may touch, however the lines were rounded.
     #[inline]
-    fn cells_touching<T: Real>(self, region: &Aabb<T>, size: [i32; 2]) -> CellRange {
+    pub(super) fn cells_touching<T: Real>(self, region: &Aabb<T>, size: [i32; 2]) -> CellRange {
         let (a, b) = (self.position(region.min), self.position(region.max));
         let cell = |position: Vec2<f64>, slack: f64| {
             let position = position * (1.0 + slack * T::PRECISION);
@@ -48,9 +46,9 @@ impl GridLines {
     }
 }
 
-/// One search of a map's boundary.
-pub(super) struct Search<'a, 'v, T: Real> {
-    pub(super) cells: &'a Cells,
+/// Makes the edges of the cells that a search comes to, and visits those within its limit.
+pub(super) struct CellEdges<'a, 'v, T: Real> {
+    pub(super) columns: i32,
     pub(super) lines: GridLines,
     pub(super) palette: &'a Palette<T>,
     pub(super) probe: PreparedProbe<T>,
@@ -58,73 +56,31 @@ pub(super) struct Search<'a, 'v, T: Real> {
     pub(super) visit: &'a mut EdgeVisitor<'v, T>,
 }
 
-impl<T: Real> Search<'_, '_, T> {
-    /// Searches within a region, and returns the last limit.
-    pub(super) fn run(mut self, region: &Aabb<T>) -> T {
-        let window = self.lines.cells_touching(region, self.cells.size);
-        self.block(&self.cells.root, self.cells.area, window);
-        self.limit
-    }
-
-    fn block(&mut self, block: &Block, area: Area, window: CellRange) {
-        let on_boundary = match block {
-            Block::Uniform(_) => return,
-            Block::Leaf(leaf) => leaf.on_boundary,
-            Block::Branch(branch) => branch.on_boundary,
-        };
-        self.children(block, area, Children(on_boundary.0 & area.children_in(window).0), window);
-    }
-
-    /// Halves the children until few are left, and takes the nearer half first.
-    fn children(&mut self, block: &Block, area: Area, children: Children, window: CellRange) {
-        match block {
-            Block::Leaf(leaf) if children.0.count_ones() <= FEW_CELLS => {
-                for index in children.indices() {
-                    self.cell(area.child(index).origin, Neighbourhood { leaf, index });
-                }
-            }
-            Block::Branch(branch) if children.0 & children.0.wrapping_sub(1) == 0 => {
-                if let Some(index) = children.indices().next() {
-                    self.block(&branch.children[index], area.child(index), window);
-                }
-            }
-            _ => {
-                let mut halves = children
-                    .halves()
-                    .map(|half| (self.lower_bound(self.lines.bounds(area.cells_of(half))), half));
-                if halves[1].0 < halves[0].0 {
-                    halves.swap(0, 1);
-                }
-                for (bound, half) in halves {
-                    if self.is_within_limit(bound) {
-                        self.children(block, area, half, window);
-                    }
-                }
-            }
-        }
-    }
-
+impl<T: Real> CellEdges<'_, '_, T> {
     #[inline]
-    fn lower_bound(&self, bounds: Aabb<T>) -> T {
+    pub(super) fn lower_bound(&self, bounds: Aabb<T>) -> T {
         self.probe.lower_bound(bounds.min, bounds.max)
     }
 
     #[inline]
-    fn is_within_limit(&self, bound: T) -> bool {
+    pub(super) fn is_within_limit(&self, bound: T) -> bool {
         bound <= self.limit && bound < T::INFINITY
     }
 
     /// Visits what the neighbours leave exposed of each side of a cell's tile.
-    fn cell(&mut self, cell: Cell, around: Neighbourhood) {
+    pub(super) fn visit_cell(&mut self, cell: Cell, around: Neighbourhood) {
         let tile = around.tile([0, 0]);
         let sides = self.palette.sides(tile);
         let (sides, backing) = match self.palette.is_one_way(tile) {
             true => (&sides[..1], Backing::OneWay),
             false => (sides, Backing::Solid),
         };
-        for side in sides {
-            match side.border.map(|border| (border, around.tile(border.across))) {
-                Some((_, SOLID)) => {}
+        // Which sides are covered is hard to predict, so that is found for all before any is visited.
+        let across = |side: &Side<T>| side.border.map(|it| (it, around.tile(it.across)));
+        let shows = |side| u64::from(!matches!(across(side), Some((_, SOLID))));
+        let showing = sides.iter().rev().fold(0, |bits, side| bits << 1 | shows(side));
+        for side in each_bit(showing).map(|index| &sides[index]) {
+            match across(side) {
                 Some((border, neighbour)) if neighbour > SOLID => {
                     for piece in exposed(self.palette, side, border, neighbour).iter().flatten() {
                         self.edge(cell, around, piece, backing);
@@ -137,7 +93,7 @@ impl<T: Real> Search<'_, '_, T> {
 
     fn edge(&mut self, cell: Cell, around: Neighbourhood, side: &Side<T>, backing: Backing) {
         let [start, end] = [side.start, side.end].map(|end| self.lines.point(cell, end));
-        let id = cell[1] * self.cells.size[0] + cell[0];
+        let id = cell[1] * self.columns + cell[0];
         let mut edge =
             BoundaryEdge::alone(Edge { start, end, normal: side.normal }, id as u32, backing);
         if self.is_within_limit(self.lower_bound(edge.bounds())) {

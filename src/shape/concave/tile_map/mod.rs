@@ -3,6 +3,7 @@
 mod blocks;
 mod edges;
 mod palette;
+mod search;
 
 use alloc::{sync::Arc, vec::Vec};
 use core::panic::AssertUnwindSafe;
@@ -11,7 +12,7 @@ use core::{fmt, iter};
 use nalgebra::Vector2;
 
 use self::blocks::{Cell, Cells, EMPTY, Run, SOLID};
-use self::edges::{GridLines, Search};
+use self::edges::{CellEdges, GridLines};
 #[cfg(feature = "serde")]
 pub(crate) use self::palette::MAX_TILE_VERTICES;
 pub(crate) use self::palette::MAX_TILES;
@@ -19,6 +20,7 @@ use self::palette::Palette;
 pub use self::palette::Tile;
 use super::{CompoundPart, MAX_PARTS};
 use crate::bvh::Probe;
+use crate::cache::Revision;
 use crate::compiled::compile_once;
 use crate::geometry::{checked_rows, hull_of};
 use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check};
@@ -57,6 +59,7 @@ struct Inner<T: Real> {
     cells: Cells,
     lines: GridLines,
     palette: Arc<Palette<T>>,
+    revision: Revision,
     /// What [`TileMap::cells`] lends, from its first call on.
     list: AssertUnwindSafe<spin::Once<Vec<bool>>>,
 }
@@ -65,7 +68,7 @@ struct Inner<T: Real> {
 impl<T: Real> Clone for Inner<T> {
     fn clone(&self) -> Self {
         let (cells, palette) = (self.cells.clone(), self.palette.clone());
-        Self { cells, lines: self.lines, palette, list: AssertUnwindSafe::default() }
+        Self { cells, palette, list: AssertUnwindSafe::default(), ..*self }
     }
 }
 
@@ -133,6 +136,7 @@ impl<T: Real> TileMap<T> {
             cells: Cells::new(tiles, columns),
             lines: GridLines { cell_size: cell_size.cast() },
             palette: Arc::new(Palette::new(palette, cell_size)),
+            revision: Revision::new(),
             list: AssertUnwindSafe::default(),
         }))
     }
@@ -155,6 +159,7 @@ impl<T: Real> TileMap<T> {
         let index = row * self.columns() + column;
         let inner = Arc::make_mut(&mut self.0);
         inner.cells.set([column as i32, row as i32], tile);
+        inner.revision = Revision::new();
         if let Some(list) = inner.list.get_mut() {
             list[index] = tile != EMPTY;
         }
@@ -242,6 +247,10 @@ impl<T: Real> Solid<T> for Inner<T> {
         summary.map_or(Aabb::around(Vec2::ZERO), |summary| self.lines.bounds(summary.range))
     }
 
+    fn revision(&self) -> Revision {
+        self.revision
+    }
+
     fn edge_count(&self) -> usize {
         self.cells.root.summary(self.cells.area).map_or(0, |summary| summary.count as usize)
     }
@@ -249,8 +258,9 @@ impl<T: Real> Solid<T> for Inner<T> {
     #[inline(never)]
     fn search(&self, probe: &Probe<T>, limit: T, visit: &mut EdgeVisitor<T>) -> T {
         let Self { cells, lines, palette, .. } = self;
-        Search { cells, lines: *lines, palette, probe: probe.prepared(), limit, visit }
-            .run(&probe.region(limit))
+        let (columns, lines) = (cells.size[0], *lines);
+        let edges = CellEdges { columns, lines, palette, probe: probe.prepared(), limit, visit };
+        search::search(cells, probe, edges)
     }
 
     fn contains(&self, point: Vec2<T>) -> bool {

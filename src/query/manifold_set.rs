@@ -1,0 +1,108 @@
+//! The manifolds of one pair, without its caches: what `Manifolds` and a world both store.
+
+use alloc::boxed::Box;
+use core::slice;
+
+use super::manifold::Manifold;
+use super::part_manifolds::PartManifolds;
+use crate::buffers::clone_fields;
+use crate::contact::{RawManifold, Witness};
+use crate::math::Real;
+use crate::shape::ShapeRef;
+
+#[repr(C)]
+pub(crate) struct ManifoldSet<T: Real, D> {
+    /// The manifolds of a concave pair. A convex pair never allocates.
+    pub(crate) parts: Option<Box<PartManifolds<T, D>>>,
+    /// The manifold of a convex pair. It has no points if they are apart.
+    pub(crate) single: Manifold<T, D>,
+}
+
+clone_fields!(ManifoldSet<T: Real, D: Clone> { parts, single });
+
+impl<T: Real, D: Copy + Default> ManifoldSet<T, D> {
+    #[inline(always)]
+    pub(crate) fn empty() -> Self {
+        Self { parts: None, single: Manifold::empty() }
+    }
+
+    /// Takes a convex pair's points that are within `margin`, and carries their data over.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, manifold: &RawManifold<T>, margin: T) {
+        self.single.set(manifold, margin);
+        self.drop_parts();
+    }
+
+    /// As [`set`](Self::set), for a pair that never has two points.
+    #[inline(always)]
+    pub(super) fn set_point(&mut self, witness: &Witness<T>, margin: T) {
+        self.single.set_point(witness, margin);
+        self.drop_parts();
+    }
+
+    /// Computes the manifolds of a pair that has a concave shape.
+    #[inline(always)]
+    pub(crate) fn update_parts<'a>(&mut self, a: ShapeRef<'a, T>, b: ShapeRef<'a, T>, margin: T) {
+        self.single.len = 0;
+        self.parts = Some(PartManifolds::updated(self.parts.take(), a, b, margin));
+    }
+}
+
+impl<T: Real, D> ManifoldSet<T, D> {
+    #[inline(always)]
+    pub(crate) fn as_slice(&self) -> &[Manifold<T, D>] {
+        match &self.parts {
+            Some(parts) => &parts.current,
+            None => &slice::from_ref(&self.single)[..usize::from(self.single.len > 0)],
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_mut_slice(&mut self) -> &mut [Manifold<T, D>] {
+        let len = usize::from(self.single.len > 0);
+        match &mut self.parts {
+            Some(parts) => &mut parts.current,
+            None => &mut slice::from_mut(&mut self.single)[..len],
+        }
+    }
+
+    /// Whether the slice has a manifold. This is much cheaper in an unoptimised build.
+    #[inline(always)]
+    pub(crate) fn has_points(&self) -> bool {
+        match &self.parts {
+            Some(parts) => !parts.current.is_empty(),
+            None => self.single.len > 0,
+        }
+    }
+
+    /// Forgets all points and their data, and keeps their memory.
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.single.len = 0;
+        if let Some(parts) = &mut self.parts {
+            parts.current.clear();
+        }
+    }
+
+    /// Keeps the manifolds that pass a test.
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(&Manifold<T, D>) -> bool) {
+        match &mut self.parts {
+            Some(parts) => parts.current.retain(|manifold| keep(manifold)),
+            None if self.single.len > 0 && !keep(&self.single) => self.single.len = 0,
+            None => {}
+        }
+    }
+
+    /// For a pair that has become convex.
+    #[inline(always)]
+    fn drop_parts(&mut self) {
+        if let Some(parts) = self.parts.take() {
+            drop_out_of_line(parts);
+        }
+    }
+}
+
+#[cold]
+fn drop_out_of_line<V>(value: V) {
+    drop(value);
+}

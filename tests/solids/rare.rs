@@ -1,0 +1,67 @@
+//! Cases that the judge turns up only in long runs.
+
+use narrowphase::prelude::*;
+
+type Outcome = Result<(), Error>;
+
+fn at(x: f32, y: f32) -> Pose<f32> {
+    Pose::from_translation([x, y]).unwrap()
+}
+
+#[test]
+fn a_long_ellipse_across_an_edge_has_a_manifold() -> Outcome {
+    let pose = Pose::from_cos_sin([-8.113579, 23.910528], -0.77704793, 0.62944144)?;
+    let ellipse = Ellipse::new([2.3161364, 16.0])?;
+    let chain = Chain::open([[0.0, 24.0], [-16.0, 24.0], [-32.0, 24.0]], Sides::Both)?;
+    let manifolds = query::manifolds(chain.at(at(0.0, 0.0)), ellipse.at(pose), 0.32);
+    assert!(manifolds.iter().any(|manifold| manifold.separation() < -2.0), "{manifolds:?}");
+    Ok(())
+}
+
+#[test]
+fn a_ray_along_a_face_lists_its_way_out() -> Outcome {
+    let outline = [[0.0, 1.0], [2.0, 1.0], [2.0, 0.0], [3.0, 0.0], [3.0, 2.0], [0.0, 2.0]];
+    let (polygon, ray) = (Polygon::new(outline)?, Ray::new([1.0, 1.0], [1.0, 0.0])?);
+    let last = query::ray_crossings(ray, polygon.at(at(0.0, 0.0)), 9.0).last();
+    assert_eq!(last.map(|crossing| (crossing.time, crossing.is_entry)), Some((2.0, false)));
+    Ok(())
+}
+
+#[test]
+fn a_rod_that_hangs_over_a_one_sided_corner_is_stopped_by_it() -> Outcome {
+    let step = Chain::open([[0.0, -2.0], [0.0, 0.0], [2.0, 0.0]], Sides::Left)?;
+    let rod = Segment::new([-0.5, -0.5], [0.5, 0.5])?;
+    let hit = query::cast_shape(
+        rod.at(at(0.25, 0.375)),
+        Cast::new([1.0, 0.0])?,
+        step.at(at(0.0, 0.0)),
+        1.0,
+    );
+    assert!(hit.is_some_and(|hit| (hit.time - 0.125).abs() < 1e-5), "{hit:?}");
+    Ok(())
+}
+
+#[test]
+fn a_turning_point_does_not_leak_through_a_joint() -> Outcome {
+    let wall = Chain::open([[0.0, 0.0], [0.3, 0.0], [0.6, 0.0], [0.9, 0.0]], Sides::Both)?;
+    for step in 1..200u8 {
+        let velocity = [0.03 * f32::from(step) - 3.0, if step % 2 == 0 { -0.479 } else { 0.479 }];
+        let (start, motion) =
+            (at(0.3 - 0.75 * velocity[0], -0.75 * velocity[1]), Motion::new(velocity, 0.92)?);
+        let (point, wall) = (Point::new(), wall.at(at(0.0, 0.0)));
+        let hit = query::time_of_impact(point.at(start), motion, wall, Motion::STILL, 1.0);
+        assert!(hit.is_some_and(|hit| (hit.time - 0.75).abs() < 1e-4), "{velocity:?}: {hit:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn corners_that_clip_each_other_within_the_allowed_depth_pass() -> Outcome {
+    let block = Polygon::new([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])?;
+    let cast = Cast::new([1.0, -1.0])?.with_allowed_depth(0.015)?;
+    assert_eq!(
+        query::cast_shape(block.at(at(-1.0, -0.997)), cast, block.at(at(0.0, 0.0)), 1.0),
+        None
+    );
+    Ok(())
+}
