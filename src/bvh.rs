@@ -7,6 +7,7 @@ mod overlaps;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
+use fearless_simd::Simd;
 use smallvec::SmallVec;
 
 pub(crate) use self::editable::EditableBvh;
@@ -256,6 +257,15 @@ impl<T: Real> Bvh<T> {
 }
 
 impl<T: Real> Node<T> {
+    /// A bit for each child whose box touches `region`.
+    #[inline(always)]
+    fn overlaps<S: Simd>(&self, simd: S, region: &Aabb<T>) -> u32 {
+        let beyond = Vec2::<T::Wide<S>>::load(simd, &self.min) - Vec2::splat(simd, region.max);
+        let Vec2 { x, y } =
+            beyond.vmax(Vec2::splat(simd, region.min) - Vec2::load(simd, &self.max));
+        x.vmax(y).at_most(x.constant(0.0)).bits() & self.lanes
+    }
+
     /// Pushes the children in these lanes, so that the one with the least bound is on top.
     #[inline(always)]
     fn push_children(

@@ -47,7 +47,7 @@ mod store;
 mod strips;
 mod sweep;
 mod sweep_and_prune;
-mod threads;
+pub(crate) mod threads;
 
 pub use handle::{BoxHandle, BoxPair};
 pub(crate) use pairs::PairFinder;

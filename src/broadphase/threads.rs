@@ -37,7 +37,7 @@ pub(super) fn map<I: Sync, O: Send>(
 }
 
 /// Does two jobs, at the same time if possible.
-pub(super) fn join<A: Send, B: Send>(
+pub(crate) fn join<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,
     second: impl FnOnce() -> B + Send,
 ) -> (A, B) {

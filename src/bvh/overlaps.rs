@@ -10,7 +10,7 @@ use fearless_simd::Simd;
 use super::{Bvh, ITEM, Node};
 use crate::math::rows::{Row, vectors};
 use crate::math::simd::WIDTH;
-use crate::math::{Lanes, Mask, Real, Vec2};
+use crate::math::{Aabb, Real};
 
 /// For each set of lanes, those lanes in order and then zeros.
 static LANES_OF: [[u32; WIDTH]; 1 << WIDTH] = {
@@ -155,9 +155,7 @@ impl<T: Real> Node<T> {
     #[inline(always)]
     fn visit<S: Simd>(&self, simd: S, node: u32, regions: &[Row<T>], region: u16) -> Visit {
         let [min, max] = vectors(regions[usize::from(region)]);
-        let beyond = Vec2::<T::Wide<S>>::load(simd, &self.min) - Vec2::splat(simd, max);
-        let Vec2 { x, y } = beyond.vmax(Vec2::splat(simd, min) - Vec2::load(simd, &self.max));
-        let lanes = (x.vmax(y).at_most(x.constant(0.0)).bits() & self.lanes) as u8;
+        let lanes = self.overlaps(simd, &Aabb { min, max }) as u8;
         Visit { node, region, lanes, has_items: self.children[0] & ITEM != 0 }
     }
 }

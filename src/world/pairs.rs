@@ -10,11 +10,15 @@ use core::mem;
 use super::contact::{Event, Touch};
 use super::pair_map::{Entry, Key, PairMap};
 use super::registry::Change;
+use crate::broadphase::threads;
 use crate::buffers::{Scratch, clone_fields, reserve_for, room};
 use crate::cache::CachedEdge;
 use crate::math::Real;
 use crate::math::rows::each_bit;
 use crate::math::simd::WIDTH;
+
+/// With fewer changes to the maps, waking another thread costs more than it saves.
+const LEAST_PARALLEL: usize = 2048;
 
 /// Stands in for the cell of a pair that a filter keeps apart.
 pub(crate) const FILTERED: u32 = u32::MAX;
@@ -355,19 +359,29 @@ impl Pairs {
 
     /// Writes the pairs that were added and removed to the maps.
     pub(crate) fn commit(&mut self) {
-        fn flip<'a>(entries: &mut Vec<Entry<u32>>, out: &'a mut Vec<Entry<()>>) -> &'a [Entry<()>] {
+        fn flip<'a>(entries: &[Entry<u32>], out: &'a mut Vec<Entry<()>>) -> &'a [Entry<()>] {
             out.clear();
-            out.extend(
-                entries.drain(..).map(|entry| Entry { key: entry.key.flipped(), value: () }),
-            );
+            out.extend(entries.iter().map(|entry| Entry { key: entry.key.flipped(), value: () }));
             out.sort_unstable_by_key(|entry| entry.key.packed());
             out
         }
         let Buffers { removed, added, flipped, .. } = &mut *self.buffers;
-        self.map.remove(removed);
-        self.map.insert(added);
-        self.flipped.remove(flip(removed, flipped));
-        self.flipped.insert(flip(added, flipped));
+        let mut write_map = || {
+            self.map.remove(removed);
+            self.map.insert(added);
+        };
+        let mut write_flipped = || {
+            self.flipped.remove(flip(removed, flipped));
+            self.flipped.insert(flip(added, flipped));
+        };
+        if removed.len() + added.len() >= LEAST_PARALLEL {
+            threads::join(write_map, write_flipped);
+        } else {
+            write_map();
+            write_flipped();
+        }
+        removed.clear();
+        added.clear();
     }
 
     /// After the narrowphase, has a pair touch whatever that found.

@@ -2,6 +2,7 @@
 //!
 //! It is a program of its own because it counts allocations, which would slow the peers.
 
+#[expect(dead_code, reason = "here every body is awake")]
 #[path = "../frame/scenes.rs"]
 mod scenes;
 

@@ -56,8 +56,8 @@ pub fn exact(report: &mut Report) {
 }
 
 fn rows(report: &mut Report, prefix: &str, reuse: f32) {
-    let scenes: [(&str, fn() -> Scene); 7] = [
-        ("drum", || Scene::recorded("drum")),
+    let scenes = [
+        ("drum", (|| Scene::recorded("drum")) as fn() -> Scene),
         ("pyramid", || Scene::recorded("pyramid")),
         ("stack, 5050", made::stack),
         ("ragdolls, 4000", made::ragdolls),

@@ -33,7 +33,7 @@ struct Row {
 
 pub fn print(pairs: u32) -> anyhow::Result<()> {
     let mut runner = TestRunner::deterministic();
-    let mut total = Row::default();
+    let (mut total, mut shared) = (Row::default(), Row::default());
     println!("{HEADER}");
     for family in Family::ALL {
         let mut row = Row::default();
@@ -52,10 +52,14 @@ pub fn print(pairs: u32) -> anyhow::Result<()> {
             };
             row.add(&one);
             total.add(&one);
+            if one.box2d.answered > 0 {
+                shared.add(&one);
+            }
         }
         row.print(&format!("`{family:?}`"));
     }
     total.print("**All**");
+    shared.print("**Asked of all three**");
     Ok(())
 }
 
