@@ -12,7 +12,7 @@ mod turning;
 pub(crate) use cast::cast;
 pub(crate) use general::edge_holding;
 pub use hit::HitKind;
-pub(crate) use hit::{Context, Ground, RawHit, passing_side};
+pub(crate) use hit::{Context, Ground, RawHit, passing_side, separation_along};
 pub use motion::{Cast, Motion};
 pub(crate) use ray::{RayEntry, ray_entry, ray_exit};
 pub(crate) use route::{Ordered, Route, distance, manifold, nearest, witness};

@@ -227,7 +227,8 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         is_real.then(|| self.in_world(hit, [own.part, other.part]))
     }
 
-    /// Whether two pieces have sunk past each other's lines, but are apart, with their corners facing.
+    /// Whether two pieces have sunk past each other's lines, but are apart along a direction in which
+    /// both end in a convex corner.
     fn has_slipped_past(&self, own: &Piece<'a, T>, other: &Piece<'a, T>, hit: &RawHit<T>) -> bool {
         if self.own.allowed_depth == T::ZERO || hit.witness.point.separation >= T::ZERO {
             return false;
@@ -236,15 +237,20 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             piece.transformed(motion.advance(Transform::IDENTITY, hit.time))
         });
         let clearance = T::of(2.0) * touching(own.scale() + other.scale()) + self.skin;
-        let Witness { normal, point, .. } =
-            pair::nearest(&own.convex, &other.convex, &mut PairCache::default());
-        let is_outward = |piece: &Piece<T>, front: Vec2<T>, normal: Vec2<T>| {
-            piece.edge.is_none_or(|edge| is_extreme_toward(&edge.side_toward(front), normal))
-        };
         let front = hit.witness.normal;
-        point.separation > clearance
-            && is_outward(&own, front, normal)
-            && is_outward(&other, -front, -normal)
+        let is_outward = |piece: &Piece<T>, front: Vec2<T>, side: Vec2<T>| {
+            piece.edge.is_none_or(|edge| is_extreme_toward(&edge.side_toward(front), side))
+        };
+        let nearest = pair::nearest(&own.convex, &other.convex, &mut PairCache::default());
+        let sides = [nearest.normal, front.left(), front.right()];
+        let across = [&own, &other].map(|piece| piece.edge.map(|it| it.edge.normal));
+        let across =
+            across.into_iter().flatten().flat_map(|normal| [normal.left(), normal.right()]);
+        sides.into_iter().chain(across).any(|side| {
+            pair::separation_along(&own.convex, &other.convex, side) > clearance
+                && is_outward(&own, front, side)
+                && is_outward(&other, -front, -side)
+        })
     }
 
     fn context(&self, own: &Piece<T>, other: &Piece<T>) -> Context<T> {
