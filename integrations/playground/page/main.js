@@ -7,8 +7,9 @@ import { $, attempt, showError } from "./page.js";
 import { Pairs } from "./pairs.js";
 import { Pile } from "./pile.js";
 import { Planner } from "./planner.js";
+import { Platformer } from "./platformer.js";
 
-const TABS = { pairs: Pairs, pile: Pile, planner: Planner };
+const TABS = { pairs: Pairs, pile: Pile, platformer: Platformer, planner: Planner };
 const opened = {};
 let tab;
 

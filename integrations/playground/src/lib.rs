@@ -1,5 +1,8 @@
 //! The geometry behind the playground's page. The page sends a request as JSON, and draws the answer.
 
+#[path = "../../../examples/platformer/level.rs"]
+#[allow(dead_code, reason = "the example reads more of a frame")]
+mod level;
 #[path = "../../../examples/common/solver.rs"]
 mod solver;
 
@@ -8,6 +11,7 @@ mod pairs;
 mod picture;
 mod pile;
 mod planner;
+mod platformer;
 mod steps;
 
 use std::cell::RefCell;
@@ -16,6 +20,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use pile::Pile;
+use platformer::Platformer;
 
 #[cfg(all(target_arch = "wasm32", not(target_feature = "simd128")))]
 compile_error!("build with `-C target-feature=+simd128`, as the script `serve` does");
@@ -54,6 +59,8 @@ enum Request {
     Plan(planner::Case),
     NewPile(pile::Settings),
     Pile(pile::Request),
+    NewGame,
+    Play(platformer::Keys),
 }
 
 #[derive(Serialize)]
@@ -75,6 +82,7 @@ fn reply(answer: impl Serialize) -> Result<Vec<u8>> {
 #[derive(Default)]
 struct Playground {
     pile: Option<Pile>,
+    game: Option<Platformer>,
 }
 
 impl Playground {
@@ -85,6 +93,8 @@ impl Playground {
             Request::Plan(case) => reply(case.answer()?),
             Request::NewPile(settings) => reply(self.pile.insert(Pile::new(settings)?).scenery()?),
             Request::Pile(request) => self.pile.as_mut().context("no pile yet")?.answer(request),
+            Request::NewGame => reply(self.game.insert(Platformer::new()?).frame()?),
+            Request::Play(keys) => reply(self.game.as_mut().context("no game yet")?.advance(keys)?),
         }
     }
 }

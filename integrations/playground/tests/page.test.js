@@ -26,7 +26,7 @@ function assertNear(found, expected, tolerance = 1e-3) {
 }
 
 onBoth("every tab fits the screen and is not stretched", "pairs", async ({ page }) => {
-  for (const tab of ["Pairs", "Pile", "Planner"]) {
+  for (const tab of ["Pairs", "Pile", "Platformer", "Planner"]) {
     await page.click(`nav >> text=${tab}`);
     const canvases = page.locator(`#${tab.toLowerCase()} canvas`);
     await canvases.first().waitFor();
@@ -187,4 +187,27 @@ onBoth("the robot is dragged, and its space changes as it turns", "planner", asy
   const [x, y] = (await visitor.page.inputValue("#robot [name=position]")).split(",").map(Number);
   assert(x === 6.5 && y > 3.4);
   assertNear(await visitor.number("#clearance"), 5 - y - 0.4);
+});
+
+onBoth("the hero runs through the tunnel to a coin, jumps, and starts again", "platformer", async (visitor) => {
+  const { page } = visitor;
+  const hold = async (key, action, meanwhile) => {
+    if (visitor.usesTouch) {
+      const { x, y } = await page.locator(`[data-action=${action}]`).boundingBox();
+      return visitor.hold([x + 20, y + 20], meanwhile);
+    }
+    await page.keyboard.down(key);
+    await meanwhile();
+    await page.keyboard.up(key);
+  };
+  // The floor is 1 high, and the hero stands half its height and a skin above it.
+  await visitor.until("#position", /^1.60, 1.51$/);
+  assert.equal(await visitor.text("#floor"), "tile map");
+  await hold("Space", "jump", () => visitor.until("#floor", /none/));
+  await visitor.until("#position", /^1.60, 1.51$/);
+  await hold("ArrowRight", "right", () => visitor.until("#coins", /^1 of/));
+  await visitor.until("#velocity", /^0.0,/);
+  await page.click("#restart");
+  await visitor.until("#coins", /^0 of/);
+  await hold("KeyA", "left", () => visitor.until("#position", /^1.36,/));
 });
