@@ -1,13 +1,16 @@
 //! The picture of a plan.
 
+use narrowphase::debug::Outliner;
 use narrowphase::geometry::trace_mask;
-use narrowphase::minkowski;
 use narrowphase::planning::{OccupancyGrid, Scene};
 use narrowphase::prelude::*;
 use svg::node::element::{Group, Path, Rectangle as Backdrop};
 
 /// The width of the picture, in pixels.
 const WIDTH: f64 = 720.0;
+
+/// How many pixels a line may be from its curve.
+const TOLERANCE: f64 = 0.1;
 
 /// How far the robot travels between two of its outlines, in pixels.
 const SPACING: f64 = 36.0;
@@ -28,12 +31,13 @@ pub fn draw(
             offsets.map(|it| format!("{:.1},{:.1}", it.x, height - it.y)).collect();
         format!("M{}", pixels.join(" "))
     };
-    let outlines = |scene: &Scene<f64>| -> Result<Path, Error> {
+    let outliner = Outliner::new(TOLERANCE / scale)?;
+    let outlines = |shapes: &[Placed<f64>]| -> Result<Path, Error> {
         let mut data = String::new();
-        for (_, part) in scene.parts() {
-            // Adding the origin gives a shape's corners in the world.
-            let polygon = minkowski::sum(part, Point::new().at(Pose::IDENTITY))?;
-            data += &(line(&mut polygon.vertices().iter().copied()) + "z");
+        for &shape in shapes {
+            let outline = outliner.shape(shape)?;
+            data.extend(outline.rings().iter().map(|ring| line(&mut ring.iter().copied()) + "z"));
+            data.extend(outline.paths().iter().map(|path| line(&mut path.iter().copied())));
         }
         Ok(Path::new().set("d", data))
     };
@@ -51,10 +55,11 @@ pub fn draw(
         let is_far =
             |last: Pose<f64>| (pose.translation() - last.translation()).norm() * scale >= SPACING;
         if last.is_none_or(is_far) || index + 1 == path.len() {
-            robots = robots.add(outlines(&Scene::new([(body.clone(), pose)])?)?);
+            robots = robots.add(outlines(&[body.at(pose)])?);
             last = Some(pose);
         }
     }
+    let obstacles: Vec<_> = scene.parts().map(|(_, part)| part).collect();
     let trail = Path::new().set("d", line(&mut path.iter().map(|pose| pose.translation().into())));
     Ok(svg::Document::new()
         .set("viewBox", (0.0, 0.0, WIDTH, height))
@@ -64,7 +69,7 @@ pub fn draw(
         .add(Backdrop::new().set("width", WIDTH).set("height", height).set("fill", "#fbfaf7"))
         .add(cells.set("fill", "#f6e3b4"))
         .add(
-            outlines(scene)?
+            outlines(&obstacles)?
                 .set("fill", "#6b7385")
                 .set("stroke", "#6b7385")
                 .set("stroke-width", 0.5),
