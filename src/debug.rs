@@ -4,7 +4,7 @@
 //! use narrowphase::debug::Outliner;
 //! use narrowphase::prelude::*;
 //!
-//! let pill = Capsule::new([-1.0, 0.0], [1.0, 0.0], 0.5)?;
+//! let pill = Capsule::new([-1.0_f32, 0.0], [1.0, 0.0], 0.5)?;
 //! let outline = Outliner::new(0.01)?.shape(pill.at(Pose::IDENTITY))?;
 //! let length: f32 = outline.lines().map(|line| (line.end - line.start).norm()).sum();
 //! assert!((length - (4.0 + std::f32::consts::PI)).abs() < 0.05);
