@@ -35,7 +35,8 @@ const GROUPS: &[Group] = &[
     Group { name: "planning", run: planning::run },
     Group { name: "frame", run: frame::run },
     Group { name: "exact", run: exact },
-    Group { name: "rapier", run: rapier::run },
+    Group { name: "rapier", run: rapier::calls::run },
+    Group { name: "rapier-step", run: rapier::steps::run },
 ];
 
 /// The rows of other groups in which we reuse contact points, again without that.

@@ -1,55 +1,126 @@
-//! Rapier worlds that run on our dispatcher.
+//! Rapier worlds. No body sleeps.
 
 use std::f32::consts::TAU;
 
+use rapier2d::math::IVector;
 use rapier2d::prelude::*;
 
-use super::dispatcher::Dispatcher;
+pub struct Scene {
+    pub name: &'static str,
+    pub build: fn(&mut PhysicsWorld),
+    /// Whether its bodies come to rest.
+    pub rests: bool,
+}
+
+#[rustfmt::skip]
+pub const SCENES: &[Scene] = &[
+    Scene { name: "pyramid of boxes", rests: true, build: |it| pyramid(it, &SharedShape::cuboid(0.5, 0.5)) },
+    Scene { name: "pyramid of polygons", rests: true, build: |it| pyramid(it, &square()) },
+    Scene { name: "boxes on a polyline", rests: true, build: shelf },
+    Scene { name: "drum of balls", rests: false, build: |it| drum(it, &[SharedShape::ball(0.45)]) },
+    Scene { name: "drum of octagons", rests: false, build: |it| drum(it, &[regular(8)]) },
+    Scene { name: "drum of mixed shapes", rests: false, build: |it| drum(it, &mixed_shapes()) },
+    Scene { name: "hill of segments", rests: false, build: |it| hill(it, SharedShape::polyline(skyline(), None)) },
+    Scene { name: "hill of heights", rests: false, build: |it| hill(it, height_field()) },
+    Scene { name: "hill of triangles", rests: false, build: |it| hill(it, mesh()) },
+    Scene { name: "hill of voxels", rests: false, build: |it| hill(it, voxels()) },
+];
 
 const ROWS: u16 = 20;
 /// From the drum's axis to the corners of its inner wall.
-pub const DRUM_RADIUS: f32 = 10.0;
+const DRUM_RADIUS: f32 = 10.0;
+/// A hill is so many cells long, each of this width.
+const CELLS: u16 = 1000;
+const CELL: f32 = 0.5;
+const HILL_LENGTH: f32 = CELLS as f32 * CELL;
 
 /// A square of side 1 that Rapier does not know to be a box.
-pub fn square() -> SharedShape {
+fn square() -> SharedShape {
     let corners = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]];
     polygon(corners.map(Vector::from_array))
 }
 
 /// Bricks of side 1 that touch exactly, on ground at height 0.
-pub fn pyramid(brick: &SharedShape) -> PhysicsWorld {
-    let mut world = PhysicsWorld::new();
+fn pyramid(world: &mut PhysicsWorld, brick: &SharedShape) {
     let ground = RigidBodyBuilder::fixed().translation(Vector::new(0.0, -0.5));
     world.insert(ground, ColliderBuilder::cuboid(50.0, 0.5));
     for row in 0..ROWS {
         for column in 0..ROWS - row {
             let (row, column) = (f32::from(row), f32::from(column));
-            drop_in(&mut world, brick.clone(), Vector::new(column + 0.5 * row, row + 0.5));
+            drop_in(world, brick, Vector::new(column + 0.5 * row, row + 0.5));
         }
     }
-    with_our_dispatcher(world)
+}
+
+/// 150 boxes in a row on a flat polyline.
+fn shelf(world: &mut PhysicsWorld) {
+    let points = skyline().iter().map(|point| point.with_y(0.0)).collect();
+    world.insert_collider(ColliderBuilder::polyline(points, None), None);
+    for index in 0..150_u8 {
+        drop_in(
+            world,
+            &SharedShape::cuboid(0.5, 0.5),
+            Vector::new(f32::from(index) * 1.3 - 99.0, 0.5),
+        );
+    }
 }
 
 /// A turning ring of 24 staves around 169 bodies, which take these shapes in turn.
-pub fn drum(shapes: &[SharedShape]) -> PhysicsWorld {
+fn drum(world: &mut PhysicsWorld, shapes: &[SharedShape]) {
     const STAVES: u16 = 24;
     let stave = |index: u16| {
         let [from, to] = [index, (index + 1) % STAVES].map(|index| spoke(index, STAVES));
         let (inner, outer) = (DRUM_RADIUS, DRUM_RADIUS + 1.0);
         (Pose::IDENTITY, polygon([from * inner, from * outer, to * outer, to * inner]))
     };
-    let mut world = PhysicsWorld::new();
     let ring = ColliderBuilder::compound((0..STAVES).map(stave).collect()).friction(1.0);
     world.insert(RigidBodyBuilder::kinematic_velocity_based().angvel(0.6), ring);
     let grid = (-6..=6).flat_map(|y| (-6..=6).map(move |x| Vector::new(x as f32, y as f32)));
     for (at, shape) in grid.zip(shapes.iter().cycle()) {
-        drop_in(&mut world, shape.clone(), at);
+        drop_in(world, shape, at);
     }
-    with_our_dispatcher(world)
+}
+
+/// 150 mixed bodies on uneven ground that is drawn out from under them.
+fn hill(world: &mut PhysicsWorld, ground: SharedShape) {
+    let belt = RigidBodyBuilder::kinematic_velocity_based().linvel(Vector::new(2.0, 0.0));
+    world.insert(belt, ColliderBuilder::new(ground).friction(0.0));
+    for (index, shape) in (0..150_u8).zip(mixed_shapes().iter().cycle()) {
+        let x = f32::from(index) * 2.0 - 150.0;
+        drop_in(world, shape, Vector::new(x, height(x) + 1.0));
+    }
+}
+
+fn height(x: f32) -> f32 {
+    (0.2 * x).sin() + 0.1 * (1.3 * x).sin()
+}
+
+fn skyline() -> Vec<Vector> {
+    let places = (0..=CELLS).map(|index| f32::from(index) * CELL - HILL_LENGTH / 2.0);
+    places.map(|x| Vector::new(x, height(x))).collect()
+}
+
+fn height_field() -> SharedShape {
+    let heights = skyline().iter().map(|point| point.y).collect();
+    SharedShape::heightfield(heights, Vector::new(HILL_LENGTH, 1.0))
+}
+
+fn mesh() -> SharedShape {
+    let vertices = skyline().into_iter().flat_map(|point| [point, point - Vector::Y]).collect();
+    let quads = (0..u32::from(CELLS)).map(|cell| 2 * cell);
+    let triangles = quads.flat_map(|at| [[at, at + 1, at + 2], [at + 1, at + 3, at + 2]]);
+    SharedShape::trimesh(vertices, triangles.collect()).expect("there are triangles")
+}
+
+fn voxels() -> SharedShape {
+    let tops = skyline().into_iter().map(|point| (point / CELL).round());
+    let columns =
+        tops.flat_map(|top| (-6..top.y as i32).map(move |y| IVector::new(top.x as i32, y)));
+    SharedShape::voxels(Vector::splat(CELL), &columns.collect::<Vec<_>>())
 }
 
 /// One shape of each kind, none reaching farther than 0.5.
-pub fn mixed_shapes() -> Vec<SharedShape> {
+fn mixed_shapes() -> Vec<SharedShape> {
     let cross = [SharedShape::cuboid(0.45, 0.12), SharedShape::cuboid(0.12, 0.45)];
     let [a, b, c] = [0, 1, 2].map(|index| spoke(index, 3) * 0.5);
     vec![
@@ -64,7 +135,7 @@ pub fn mixed_shapes() -> Vec<SharedShape> {
     ]
 }
 
-pub fn regular(sides: u16) -> SharedShape {
+fn regular(sides: u16) -> SharedShape {
     polygon((0..sides).map(|index| spoke(index, sides) * 0.5))
 }
 
@@ -76,14 +147,8 @@ fn polygon(corners: impl IntoIterator<Item = Vector>) -> SharedShape {
     SharedShape::convex_polyline(corners.into_iter().collect()).expect("the corners are convex")
 }
 
-fn drop_in(world: &mut PhysicsWorld, shape: SharedShape, at: Vector) {
+/// Each body gets its own copy of the shape, as Rapier's builders give it.
+fn drop_in(world: &mut PhysicsWorld, shape: &SharedShape, at: Vector) {
     let body = RigidBodyBuilder::dynamic().translation(at).can_sleep(false);
-    world.insert(body, ColliderBuilder::new(shape));
-}
-
-fn with_our_dispatcher(mut world: PhysicsWorld) -> PhysicsWorld {
-    world.narrow_phase.set_query_dispatcher(Dispatcher::new(&world.colliders).or_stock());
-    // Otherwise Rapier reuses the contacts of calm pairs, and hardly calls a dispatcher.
-    world.integration_parameters.contact_recycling = false;
-    world
+    world.insert(body, ColliderBuilder::new(SharedShape(shape.clone_dyn().into())));
 }
