@@ -73,7 +73,7 @@ impl<T: Real> SavedCharacter<T> {
             crusher: memory.crusher.map(SavedFooting::of),
             wants_to_drop: memory.wants_to_drop,
             neighbours: List(
-                memory.neighbours.iter().map(|it| (it.collider, Pose(it.pose))).collect(),
+                character.neighbours.iter().map(|it| (it.collider, Pose(it.pose))).collect(),
             ),
         }
     }
@@ -96,8 +96,8 @@ impl<T: Real> SavedCharacter<T> {
             dropped: self.dropped.map(SavedFooting::build).transpose()?,
             crusher: self.crusher.map(SavedFooting::build).transpose()?,
             wants_to_drop: self.wants_to_drop,
-            neighbours: self.neighbours.0.into_iter().map(neighbour).collect(),
         };
+        character.neighbours = self.neighbours.0.into_iter().map(neighbour).collect();
         Ok(character)
     }
 }

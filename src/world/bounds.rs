@@ -2,7 +2,7 @@
 
 use crate::convex::{Convex, Kind};
 use crate::math::tolerance::roundings;
-use crate::math::{Aabb, Real};
+use crate::math::{Aabb, Real, Vec2};
 use crate::query::Motion;
 use crate::shape::{Placed, ShapeRef};
 
@@ -39,11 +39,13 @@ impl<T: Real> Bounds<T> {
             ShapeRef::Convex(Convex { kind: Kind::HalfPlane(_), .. }) => T::ZERO,
             _ => Aabb { min: tight.min - origin, max: tight.max - origin }.scale(),
         };
-        let position = Aabb::around(origin).scale();
-        Self {
-            tight,
-            padding: roundings(BOUNDS_REACH, reach) + roundings(BOUNDS_POSITION, position),
-        }
+        Self { tight, padding: Self::padding(reach, origin) }
+    }
+
+    /// The padding of a shape that reaches so far from its origin along an axis.
+    #[inline(always)]
+    pub(super) fn padding(reach: T, origin: Vec2<T>) -> T {
+        roundings(BOUNDS_REACH, reach) + roundings(BOUNDS_POSITION, Aabb::around(origin).scale())
     }
 
     /// A box that holds everything within `distance` of the shape.

@@ -3,7 +3,7 @@
 use nalgebra::{Point2, Vector2};
 
 use super::handle::ColliderHandle;
-use super::mover::{Goal, Ledges, Mover, Rules};
+use super::mover::{Goal, Ledges, Mover, Nearby, Rules};
 use super::queries::WorldQuery;
 use super::search::{Few, Search};
 use crate::Error;
@@ -104,7 +104,8 @@ impl<T: Real> Search<'_, T> {
         let travel = cast.velocity.length() * remaining;
         let rules =
             Rules { is_character: false, upright: None, passes: None, ledges: Ledges::default() };
-        let mut mover = Mover::new(self, rules, shape, cast.skin, travel);
+        let mut nearby = Nearby::new();
+        let mut mover = Mover::new(self, &mut nearby, rules, shape, cast.skin, travel);
         mover.gather(mover.bounds.grown(travel + T::of(4.0) * mover.skin), T::ZERO, &mut |_, _| {});
         mover.rules.ledges.allowed_depth = mover.skin;
 

@@ -25,6 +25,7 @@ use super::slide::SlideHit;
 use crate::Error;
 use crate::math::{IntoPoint, Real, Rotation, Vec2, check};
 use crate::shape::Placed;
+use platforms::Neighbours;
 
 /// The greatest slope limit, in radians: 89 degrees. Nothing can stand on a wall.
 const STEEPEST: f64 = 1.553_343_1;
@@ -64,6 +65,8 @@ pub struct Character<T: Real> {
     snap_distance: T,
     nudge_distance: T,
     pub(crate) memory: Memory<T>,
+    /// The colliders that were near after the last step. The floor is one of them.
+    pub(crate) neighbours: Neighbours<T>,
 }
 
 /// Settings. Each length is in the world's units.
@@ -91,6 +94,7 @@ impl<T: Real> Character<T> {
             snap_distance: T::ZERO,
             nudge_distance: T::ZERO,
             memory: Memory::default(),
+            neighbours: Neighbours::new(),
         }
     }
 
@@ -230,5 +234,6 @@ impl<T: Real> Character<T> {
     /// not take the character along. A character that is moved by more than its size forgets by itself.
     pub fn reset(&mut self) {
         self.memory = Memory::default();
+        self.neighbours.clear();
     }
 }

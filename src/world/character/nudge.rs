@@ -12,8 +12,8 @@ const MAX_PIECES: usize = 6;
 /// The skins by which any character may be moved aside. It rests a skin from the floor, and must
 /// give that up to enter a corridor of its own height.
 const SQUEEZE: f64 = 1.25;
-/// A tilt that picks the leading end of a flat side.
-const LEADING: f64 = 1.0 / 64.0;
+/// An angle in radians that is slight, but far above rounding.
+const SLIGHT: f64 = 1.0 / 64.0;
 /// The cosine of the angle from which two normals are those of a funnel's sides.
 const FUNNEL: f64 = -0.5;
 
@@ -39,20 +39,20 @@ struct Opening<T> {
     entry: Vec2<T>,
 }
 
-impl<T: Real> Stepper<'_, '_, T> {
+impl<'w, T: Real> Stepper<'_, 'w, T> {
     fn squeeze(&self) -> T {
         self.mover.skin * T::of(SQUEEZE)
     }
 
-    fn nudge_distance(&self) -> T {
+    pub(super) fn nudge_distance(&self) -> T {
         (self.character.nudge_distance + self.mover.slack()).vmax(self.squeeze())
     }
 
     /// Moves a character in the air past what stopped it, if it can. Returns the motion to go on with.
     pub(super) fn nudge(
         &mut self,
-        touch: &Touch<T>,
-        last: Option<&Touch<T>>,
+        touch: &Touch<'w, T>,
+        last: Option<&Touch<'w, T>>,
         motion: Vec2<T>,
     ) -> Option<Vec2<T>> {
         let up = self.mover.rules.upright.map(|upright| upright.up);
@@ -77,11 +77,8 @@ impl<T: Real> Stepper<'_, '_, T> {
                     if is_floor || drift < -self.mover.tolerance { -T::INFINITY } else { nudge };
                 Detour { axis, side, to_corner, to_gap: nudge + drift.vmax(T::ZERO) }
             };
-            let Some(opening) =
-                self.nearest_opening(touch, [axis.left(), axis.right()].map(detour))
-            else {
-                continue;
-            };
+            let past = |touch| self.nearest_opening(touch, [axis.left(), axis.right()].map(detour));
+            let Some(opening) = past(touch).or_else(|| past(funnel?)) else { continue };
             // A round shape that is lined up already gets in only by giving up its drift.
             let is_lined_up =
                 opening.entry == Vec2::ZERO && opening.aside.length() <= self.squeeze();
@@ -154,7 +151,7 @@ impl<T: Real> Stepper<'_, '_, T> {
         // What the motion would have done anyway takes its time.
         let own = if aside.length() > self.nudge_distance() { aside } else { entry };
         let Polar { length, direction } = own.polar(Vec2::ZERO);
-        if direction.dot(motion) > T::ZERO {
+        if direction.dot(motion) > T::of(SLIGHT) * motion.length() {
             self.spend(length, direction.dot(motion));
         }
     }
@@ -174,8 +171,9 @@ impl<T: Real> Stepper<'_, '_, T> {
         let clearing = |touch: &Touch<T>| touch.top(side) + behind - side.dot(start);
         let mut distance = Some(clearing(touch).vmax(T::ZERO)).filter(|&it| it <= to_gap)?;
 
-        // The shape is in once its widest part has passed the obstacle's front.
-        let widest = mover.farthest_point((axis * T::of(LEADING) - side).polar(axis).direction);
+        // The shape is in once its widest part has passed the obstacle's front. The tilt picks the
+        // leading end of a flat side.
+        let widest = mover.farthest_point((axis * T::of(SLIGHT) - side).polar(axis).direction);
         let depth = axis.dot(touch.point - widest).vmax(T::ZERO) + mover.skin * T::HALF;
         let mut is_open = false;
         for _ in 0..MAX_PIECES {
@@ -193,7 +191,7 @@ impl<T: Real> Stepper<'_, '_, T> {
             // A gap has a far side, which the shape could not touch from where it is now.
             let across = mover.sweep(start + aside + axis * depth, side * (to_gap + mover.skin));
             let far_side = mover.cast(&across)?;
-            if far_side.normal.dot(side) > -T::HALF.vsqrt() - T::of(LEADING) {
+            if far_side.normal.dot(side) > -T::HALF.vsqrt() - T::of(SLIGHT) {
                 return None;
             }
         }

@@ -25,7 +25,7 @@ pub(crate) struct Neighbour<T> {
     pub(crate) pose: Transform<T>,
 }
 
-pub(super) type Neighbours<T> = SmallVec<[Neighbour<T>; MAX_NEIGHBOURS]>;
+pub(crate) type Neighbours<T> = SmallVec<[Neighbour<T>; MAX_NEIGHBOURS]>;
 
 /// A place on a surface, in the collider's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +36,7 @@ pub(crate) struct Footing<T> {
 }
 
 /// What a character knows from its last step.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Memory<T: Real> {
     /// Where the step ended.
     pub(crate) position: Option<Vec2<T>>,
@@ -46,14 +46,12 @@ pub(crate) struct Memory<T: Real> {
     /// The side of the collider that it is crushed by.
     pub(crate) crusher: Option<Footing<T>>,
     pub(crate) wants_to_drop: bool,
-    /// The floor is one of them.
-    pub(crate) neighbours: Neighbours<T>,
 }
 
 /// What the platforms did at the start of a step.
 pub(super) struct Ride<T> {
-    /// Whether the character is where the last step left it, or near.
-    remembers: bool,
+    /// Whether any neighbour has moved.
+    has_moved: bool,
     pub(super) was_on_floor: bool,
     /// How far its floor moved.
     carry: Vec2<T>,
@@ -89,7 +87,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 
     /// How far the ground at a footing has moved since the last step.
     fn shift_under(&self, footing: Footing<T>) -> Option<Vec2<T>> {
-        let neighbours = &self.character.memory.neighbours;
+        let neighbours = &self.character.neighbours;
         let old = neighbours.iter().find(|it| it.collider == footing.collider)?.pose;
         Some(shift_of(footing.point, old, self.obstacle(footing.collider)?.pose.0))
     }
@@ -97,12 +95,19 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     /// Lets the colliders that have moved carry and push the character.
     pub(super) fn ride(&mut self) -> Ride<T> {
         let (memory, size) = (&self.character.memory, self.mover.size());
-        let is_near = |last: Vec2<T>| (last - self.mover.origin).length() <= size + self.mover.skin;
-        let remembers = memory.position.is_some_and(is_near);
+        let is_near = |last: Vec2<T>| {
+            Aabb::around(last - self.mover.origin).scale() <= size + self.mover.skin
+        };
+
         self.mover.rules.ledges.drops = memory.wants_to_drop;
-        if !remembers {
+        if !memory.position.is_some_and(is_near) {
             self.mover.rules.ledges.allowed_depth = self.mover.skin;
-            return Ride { remembers, was_on_floor: false, carry: Vec2::ZERO, dropped: None };
+            return Ride {
+                has_moved: false,
+                was_on_floor: false,
+                carry: Vec2::ZERO,
+                dropped: None,
+            };
         }
         let dropped = memory.floor.filter(|_| memory.wants_to_drop).or(memory.dropped);
         let under_foot = memory.floor.and_then(|floor| self.plane_of(floor));
@@ -114,7 +119,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         // Each neighbour that has moved, with how far it would have taken the character along.
         let mut moved = SmallVec::<[(ColliderHandle, Vec2<T>); MAX_NEIGHBOURS]>::new();
         let (registry, mut sag) = (self.mover.world.registry, T::ZERO);
-        for &Neighbour { collider, pose: old } in &memory.neighbours {
+        for &Neighbour { collider, pose: old } in &self.character.neighbours {
             let Ok(slot) = registry.slot(collider) else { continue };
             let new = registry.get(slot).pose.0;
             if new != old {
@@ -123,6 +128,10 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 let turn = (new.rotation.x_axis() - old.rotation.x_axis()).length();
                 sag = sag.vmax(T::of(2.0) * size * turn);
             }
+        }
+        let was_on_floor = under_foot.is_some();
+        if moved.is_empty() {
+            return Ride { has_moved: false, was_on_floor, carry: Vec2::ZERO, dropped };
         }
         // The shape does not turn with a ledge, so a corner of it may sink in.
         self.mover.rules.ledges.allowed_depth = sag.vmin(size * T::of(DROP_DEPTH));
@@ -146,7 +155,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         for &(collider, shift) in &moved {
             self.yield_to(collider, shift);
         }
-        Ride { remembers, was_on_floor: under_foot.is_some(), carry, dropped }
+        Ride { has_moved: true, was_on_floor, carry, dropped }
     }
 
     /// Has a collider that moved by `shift` push the character, if it swept through its place.
@@ -191,15 +200,22 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     /// was searched for those.
     pub(super) fn look_around(
         &mut self,
+        ride: &Ride<T>,
         neighbours: &mut Neighbours<T>,
         sees_sensor: &mut bool,
     ) -> Aabb<T> {
         let (character, mover) = (self.character, &mut *self.mover);
-        let climb = character.step_height.vmax(character.snap_distance);
-        let climb = character.up.map_or(Vec2::ZERO, |up| up * climb);
-        let margin = self.velocity.length() * self.time + T::of(4.0) * mover.skin;
-        let region =
-            mover.swept_bounds(mover.position - climb, mover.position + climb).grown(margin);
+        let (start, offset) = (mover.position, self.velocity * self.time);
+        // What lies outside this is still found, by a search of its own.
+        let spread = match mover.rules.upright.filter(|_| ride.was_on_floor) {
+            Some(upright) => {
+                let climb = character.step_height.vmax(character.snap_distance);
+                upright.up.vabs() * (climb + upright.up.cross(offset).vabs())
+            }
+            None => Vec2::new(T::HALF, T::HALF) * offset.taxicab_length(),
+        };
+        let (min, max) = (start.vmin(start + offset) - spread, start.vmax(start + offset) + spread);
+        let region = mover.swept_bounds(min, max).grown(T::of(4.0) * mover.skin);
         let (watch, registry) = (mover.size(), mover.world.registry);
         mover.gather(region, watch, &mut |collider, data| {
             let new = Neighbour { collider, pose: data.pose.0 };
@@ -221,13 +237,13 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     pub(super) fn conclude(
         &mut self,
         ride: &Ride<T>,
-        floor: Option<Floor<T>>,
-        mut neighbours: Neighbours<T>,
+        floor: Option<&Floor<T>>,
+        neighbours: &mut Neighbours<T>,
         duration: T,
     ) -> Memory<T> {
         let footing = floor.map(|Floor { touch, .. }| {
-            self.record(&touch);
-            self.result.floor = Some(self.mover.hit(&touch));
+            self.record(touch);
+            self.result.floor = Some(self.mover.hit(touch));
             let collider = touch.collider;
             let pose = self.mover.world.registry.get(collider.0.slot).pose.0;
             if neighbours.iter().all(|it| it.collider != collider) {
@@ -235,7 +251,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             }
             self.footing(collider, Plane { point: touch.point, normal: touch.normal })
         });
-        let shift = footing.filter(|_| ride.remembers).and_then(|it| self.shift_under(it));
+        let shift = footing.filter(|_| ride.has_moved).and_then(|it| self.shift_under(it));
         let velocity = shift.unwrap_or(ride.carry) / duration;
         if velocity.taxicab_length() <= T::GREATEST {
             self.result.platform_velocity = velocity.vector();
@@ -255,7 +271,6 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             dropped: ride.dropped.filter(|_| is_dropping),
             crusher: mover.crusher.map(|(collider, side)| self.footing(collider, side)),
             wants_to_drop: false,
-            neighbours,
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::Error;
 use crate::compiled::compile_once;
 use crate::math::{Pose, Real, Vec2, check};
 use crate::shape::{Placed, ShapeRef};
-use crate::world::mover::{Goal, Ledges, Mover, Rules, Sweep, Touch, Upright};
+use crate::world::mover::{Goal, Ledges, Mover, Nearby, Rules, Sweep, Touch, Upright};
 use crate::world::search::Search;
 use crate::world::slide::SlideHit;
 
@@ -78,7 +78,9 @@ pub(super) fn step<T: Real>(
         passes: respond.map(|_| &passes as _),
         ledges: Ledges::default(),
     };
-    let mut mover = Mover::new(world, rules, shape, skin, velocity.length() * time);
+    let mut nearby = Nearby::new();
+    let mut mover =
+        Mover::new(world, &mut nearby, rules, shape, skin, velocity.taxicab_length() * time);
     let mut result = CharacterStep {
         pose: shape.pose(),
         velocity: velocity.vector(),
@@ -105,7 +107,7 @@ pub(super) fn step<T: Real>(
 
     let ride = stepper.ride();
     let (mut neighbours, mut sees_sensor) = (Neighbours::new(), false);
-    let watched = stepper.look_around(&mut neighbours, &mut sees_sensor);
+    let watched = stepper.look_around(&ride, &mut neighbours, &mut sees_sensor);
     let floor = stepper.travel(ride.was_on_floor)?;
     stepper.push_out(Goal::Skin { heading: stepper.heading });
     stepper.result.pose = stepper.mover.pose()?;
@@ -114,7 +116,9 @@ pub(super) fn step<T: Real>(
     if sees_sensor || has_passed.get() || !watched.contains(&stepper.trail_bounds()) {
         stepper.list_crossings();
     }
-    character.memory = stepper.conclude(&ride, floor, neighbours, duration);
+    character.memory = stepper.conclude(&ride, floor.as_ref(), &mut neighbours, duration);
+    character.neighbours.clear();
+    character.neighbours.extend_from_slice(&neighbours);
     Ok(result)
 }
 
@@ -128,8 +132,13 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         if !self.is_rising(upright) {
             // A push out of the ground may overshoot.
             let lift = upright.up.dot(self.mover.position - start).vmax(T::ZERO);
-            floor = self.settle(upright, was_on_floor, lift);
-            floor = floor.filter(|floor| self.response(&floor.touch) == Response::Slide);
+            floor = if was_on_floor { self.rest(upright) } else { None };
+            if floor.is_none() {
+                floor = self.settle(upright, was_on_floor, lift);
+            }
+            if floor.as_ref().is_some_and(|floor| self.response(&floor.touch) != Response::Slide) {
+                floor = None;
+            }
         }
         loop {
             if let Some(start) = floor {

@@ -42,8 +42,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         mut floor: Floor<'w, T>,
     ) -> Result<Option<Floor<'w, T>>, Error> {
         let (up, character) = (upright.up, self.character);
-        let run = upright.level(self.velocity);
-        let (speed, sense) = (run.length(), T::ONE.vcopysign(up.cross(run)));
+        let (run, leftward) = (upright.level(self.velocity), up.cross(self.velocity));
+        let (speed, sense) = (leftward.vabs(), T::ONE.vcopysign(leftward));
         let forward = up.left() * sense;
         // Within one stride, no walkable ground falls away by more than the snap distance.
         let stride = match character.snap_distance > T::ZERO {
@@ -57,7 +57,10 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let normal = if floor.is_perch { up } else { floor.touch.normal };
             let (start, ahead) = (self.mover.position, normal.left() * sense);
             let length = (speed * self.time).vmin(stride);
-            if self.enter_hole(&floor.touch, normal, ahead * speed, length) {
+            let room = if floor.is_perch { T::ZERO } else { floor.touch.room - length };
+            if room <= self.nudge_distance()
+                && self.enter_hole(&floor.touch, normal, ahead * speed, length)
+            {
                 let Some(bottom) = self.settle(upright, true, T::ZERO) else { return Ok(None) };
                 floor = bottom;
                 continue;
@@ -68,6 +71,11 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let obstacle = self.advance(&self.mover.sweep(start, ahead * length));
             let fraction = obstacle.map_or(T::ONE, |touch| touch.time);
             self.spend(length * fraction, speed);
+            if obstacle.is_none() && room > T::ZERO {
+                // The stride was along one flat side, so the floor is still there.
+                (floor.touch.point, floor.touch.room) = (floor.touch.point + ahead * length, room);
+                continue;
+            }
             let Some(touch) = obstacle.filter(|_| fraction == T::ZERO) else {
                 // A stride may overshoot a crest, so an obstacle counts only if met from the ground.
                 let climbed = up.dot(self.mover.position - start).vmax(T::ZERO);
@@ -108,7 +116,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 
     /// Takes the time that a distance needs at a speed.
     pub(super) fn spend(&mut self, distance: T, speed: T) {
-        let is_all = distance >= speed * self.time;
+        let is_all = distance + self.mover.tolerance >= speed * self.time;
         self.time = if is_all { T::ZERO } else { self.time - distance.vmax(T::ZERO) / speed };
     }
 
@@ -131,6 +139,16 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let floor = self.find_floor(upright, mover.position, reach, highest_step)?;
         self.move_to(floor.position);
         Some(floor)
+    }
+
+    /// The floor that a character is still resting on, which needs only the shortest of casts.
+    pub(super) fn rest(&self, upright: Upright<T>) -> Option<Floor<'w, T>> {
+        let fall = self.mover.sweep(self.mover.position, upright.up * -(self.mover.skin * T::HALF));
+        let touch = self
+            .mover
+            .cast(&fall)
+            .filter(|it| it.time == T::ZERO && upright.is_walkable(it.normal))?;
+        Some(Floor::new(touch, fall.from))
     }
 
     /// The floor within `reach` below a position. That includes the edge of a step of up to
@@ -214,8 +232,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let (start, skin, top) = (mover.position, mover.skin, riser.top(up));
         // However slow it is, the shape must get over the edge to stand on it.
         let is_sheer = riser.normal.dot(up) < T::of(SHEER);
-        let length = if is_sheer { length.vmax(riser.gap + skin * T::HALF) } else { length };
-        let attempt = |lift: T| {
+        let to_edge = riser.gap.vmax(T::ZERO) + skin * T::HALF;
+        let length = if is_sheer { length.vmax(to_edge) } else { length };
+        let attempt = |lift: T, length: T| {
             let rise = mover.shove(start, up * lift);
             let raised = rise.end(&mover.cast(&rise));
             let stride = mover.sweep(raised, forward * length);
@@ -233,10 +252,12 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let gets_on = forward.dot(next.position - start) > progress * T::HALF;
             (is_low && gets_on && !is_other_ledge).then_some((raised, over, next))
         };
-        // The full height may overshoot an opening, or a one-way ledge above the step.
+        // A whole stride may end too high on a sloping tread. The full height may overshoot an
+        // opening, or a one-way ledge above the step.
         let least = top + mover.extent(-up) - up.dot(start);
-        let (raised, over, next) = attempt(highest)
-            .or_else(|| (T::ZERO < least && least < highest).then(|| attempt(least))?)?;
+        let (raised, over, next) = attempt(highest, length)
+            .or_else(|| (to_edge < length).then(|| attempt(highest, to_edge))?)
+            .or_else(|| (T::ZERO < least && least < highest).then(|| attempt(least, length))?)?;
         [raised, over, next.position].into_iter().for_each(|position| self.move_to(position));
         self.heading = forward;
         Some(next)

@@ -4,9 +4,9 @@
 //! shape then stops a skin short. So whatever it would merely pass, however closely, goes unfelt:
 //! the seams of a floor, and the sides of a gap that it just fits.
 
-use super::pieces::{Gap, Pairing};
+use super::gap::{Enough, Pairing};
 use super::{Mover, Touch};
-use crate::convex::Convex;
+
 use crate::math::tolerance::roundings;
 use crate::math::{Real, Vec2};
 use crate::shape::Backing;
@@ -73,9 +73,10 @@ impl<'w, T: Real> Mover<'w, T> {
             return None;
         }
         let mut first: Option<Impact<'w, T>> = None;
-        let stand_in = sweep.is_point.then(|| Convex::point(Vec2::ZERO));
-        let (ends, margin) = ([sweep.from, sweep.from + sweep.offset], sweep.skin.vmax(T::ZERO));
-        self.each_pairing(stand_in, ends, margin, &mut |pairing| {
+
+        let (ends, margin) =
+            ([sweep.from, sweep.from + sweep.offset], self.near(sweep).vmax(T::ZERO));
+        self.each_pairing(sweep.is_point, ends, margin, |pairing| {
             let Some(new) = self.impact(pairing, sweep) else { return };
             let Some(old) = &mut first else { return first = Some(new) };
             let lead = (old.time - new.time) * old.closing.vmin(new.closing);
@@ -92,29 +93,36 @@ impl<'w, T: Real> Mover<'w, T> {
         let Impact { mut touch, closing, .. } = first?;
         touch.gap -= closing * touch.time;
         // A flat side's own normal has no rounding from the contact, so a slide stays parallel to it.
-        touch.normal = touch.face().map_or(touch.normal, |face| face.normal);
+        if touch.room <= T::ZERO
+            && let Some(face) = touch.face()
+        {
+            touch.normal = face.normal;
+        }
         Some(touch)
+    }
+
+    /// The gap above which a piece cannot matter to a move.
+    fn near(&self, sweep: &Sweep<T>) -> T {
+        (sweep.skin - self.slack()).vmax(sweep.level)
     }
 
     /// Newton's method on the distance, which is convex in time. Each step ends at the line that
     /// separates the two now, so none is late, and on polygons the last is exact.
+    #[inline(never)]
     fn impact(&self, pairing: &Pairing<'_, 'w, T>, sweep: &Sweep<T>) -> Option<Impact<'w, T>> {
         let (&Sweep { from, offset, skin, level, .. }, piece) = (sweep, pairing.piece);
         let (length, end) = (offset.taxicab_length(), from + offset);
         let parallel = roundings(PARALLEL, length);
-        let near = (skin - self.slack()).vmax(level);
+        let near = self.near(sweep);
         let faces_away = piece.edge.as_ref().is_some_and(|edge| {
             edge.backing != Backing::TwoSided && edge.edge.normal.dot(offset) >= -parallel
         });
-        let stays_clear = |gap: Gap<T>| gap.least_at(from).vmin(gap.least_at(end)) >= near;
-        if faces_away
-            || pairing.known().is_some_and(stays_clear)
-            || sweep.among.is_some_and(|counts| !counts(piece.collider))
-        {
+
+        if faces_away || sweep.among.is_some_and(|counts| !counts(piece.collider)) {
             return None;
         }
 
-        let start = pairing.gap_at(from);
+        let start = pairing.gap_at(from, Enough { end, gap: near })?;
         if sweep.leaves_overlaps && start.distance < level {
             return None;
         }
@@ -129,11 +137,15 @@ impl<'w, T: Real> Mover<'w, T> {
             if !has_arrived && next > T::ONE && closing < length * T::of(SHALLOW) {
                 return None;
             }
+
             time = next;
             if has_arrived {
                 break;
+            } else if let Some(arrival) = gap.carried_to(from + offset * time) {
+                gap = arrival;
+                break;
             }
-            let ahead = pairing.measure(from + offset * time);
+            let ahead = pairing.measure(from + offset * time, None);
             // Only rounding can turn the normal round, by carrying one thin shape through another.
             if ahead.normal.dot(gap.normal) < -T::HALF {
                 break;
@@ -144,8 +156,11 @@ impl<'w, T: Real> Mover<'w, T> {
         let distance = if gap.normal == start.normal { start.distance } else { gap.least_at(from) };
         let (closing, spare) = (-gap.normal.dot(offset), distance - skin);
         let free = if spare > self.slack() { (spare / closing).vmin(time) } else { T::ZERO };
-        let touch = Touch { time: free.vmin(T::ONE), ..piece.touch(Gap { distance, ..gap }) };
-        let counts = self.is_solid(piece, &touch, &start, offset) && !self.passes(&touch);
+        let free = free.vmin(T::ONE);
+        let room = gap.room - gap.normal.cross(from + offset * free - gap.position).vabs();
+        let touch = Touch { gap: distance, room, time: free, ..piece.touch(gap) };
+        let counts = (!touch.is_one_way || self.is_solid(piece, &touch, &start, offset))
+            && !self.passes(&touch);
         counts.then_some(Impact { touch, time, closing })
     }
 }

@@ -8,12 +8,14 @@
 //! far from the world's.
 
 mod cast;
+mod gap;
 mod one_way;
 mod pieces;
 mod push;
 
 pub(super) use cast::Sweep;
 pub(super) use one_way::{Ledges, Plane};
+pub(super) use pieces::Nearby;
 pub(super) use push::Goal;
 
 use super::bounds::Bounds;
@@ -25,7 +27,6 @@ use crate::convex::{Convex, Edge, Kind};
 use crate::math::tolerance::{self, roundings};
 use crate::math::{Aabb, Pose, Real, Transform, Vec2, check};
 use crate::shape::{Placed, ShapeRef};
-use pieces::Nearby;
 
 /// The thinnest skin, in tolerances.
 const SKIN_FLOOR: f64 = 4.0;
@@ -70,6 +71,9 @@ pub(super) struct Touch<'w, T: Real> {
     pub(super) normal: Vec2<T>,
     /// How far the shape is in front of the plane through the point.
     pub(super) gap: T,
+    /// How far the shape is known to be able to move along the surface, either way, and stay over the
+    /// same flat side. It may be zero or less.
+    pub(super) room: T,
     /// The fraction of a cast that is free.
     pub(super) time: T,
 }
@@ -127,6 +131,8 @@ pub(super) struct Mover<'w, T: Real> {
     pub(super) position: Vec2<T>,
     /// The shape at the origin.
     shape: ShapeRef<'w, T>,
+    /// The same with its girth, if it is convex.
+    whole: Option<Convex<'w, T>>,
     /// Its box there.
     pub(super) bounds: Aabb<T>,
     /// The radius that is added to a shape with no width, so that it can sink into an edge.
@@ -140,7 +146,7 @@ pub(super) struct Mover<'w, T: Real> {
     /// A collider that has run into the shape, and the side that did. While the two overlap, that
     /// side alone pushes, so that the shape never comes out on the other.
     pub(super) crusher: Option<(ColliderHandle, Plane<T>)>,
-    nearby: Nearby<'w, T>,
+    nearby: &'w mut Nearby<'w, T>,
 }
 
 impl<'w, T: Real> Mover<'w, T> {
@@ -148,6 +154,7 @@ impl<'w, T: Real> Mover<'w, T> {
     #[inline]
     pub(super) fn new(
         world: &'w Search<'w, T>,
+        nearby: &'w mut Nearby<'w, T>,
         rules: Rules<'w, T>,
         shape: Placed<'w, T>,
         skin: T,
@@ -155,8 +162,12 @@ impl<'w, T: Real> Mover<'w, T> {
     ) -> Self {
         let pose = shape.0.pose();
         let local = shape.0.moved_to(Transform { translation: Vec2::ZERO, ..pose });
-        let tolerance =
-            Bounds::of(shape).padding + roundings(1.0, travel) + tolerance::resolution();
+        let bounds = local.aabb();
+        let is_endless = matches!(local, ShapeRef::Convex(convex) if !convex.kind.is_bounded());
+        let reach = if is_endless { T::ZERO } else { bounds.scale() };
+        let tolerance = Bounds::padding(reach, pose.translation)
+            + roundings(1.0, travel)
+            + tolerance::resolution();
         let girth = if is_thin(&local, tolerance) { T::of(2.0) * tolerance } else { T::ZERO };
         let skin = (skin - girth).vmax(tolerance * T::of(SKIN_FLOOR));
         Self {
@@ -165,13 +176,17 @@ impl<'w, T: Real> Mover<'w, T> {
             origin: pose.translation,
             position: Vec2::ZERO,
             shape: local,
-            bounds: local.aabb().grown(girth),
+            whole: match local {
+                ShapeRef::Convex(own) => Some(Convex { radius: own.radius + girth, ..own }),
+                ShapeRef::Concave(_) => None,
+            },
+            bounds: bounds.grown(girth),
             girth,
             skin,
             tolerance,
             clearance: skin,
             crusher: None,
-            nearby: Nearby::new(),
+            nearby,
         }
     }
 
@@ -190,6 +205,7 @@ impl<'w, T: Real> Mover<'w, T> {
         self.bounds.half_size().taxicab_length()
     }
 
+    #[inline]
     pub(super) fn slack(&self) -> T {
         (self.skin * T::of(SKIN_SLACK)).vmax(self.tolerance)
     }

@@ -1,6 +1,7 @@
 //! When a one-way collider, chain or tile is solid.
 
-use super::pieces::{Gap, Piece};
+use super::gap::Gap;
+use super::pieces::Piece;
 use super::{Mover, Sweep, Touch};
 use crate::math::{Real, Vec2};
 use crate::query;
@@ -38,7 +39,7 @@ impl<'w, T: Real> Mover<'w, T> {
         self.rules.ledges.allowed_depth + T::of(2.0) * self.tolerance
     }
 
-    /// Whether a piece stops a shape that comes from the gap `start` by `offset`, or pushes one that
+    /// Whether a one-way piece stops a shape that comes from the gap `start` by `offset`, or pushes one that
     /// is there, if that is zero.
     pub(super) fn is_solid(
         &self,
@@ -47,12 +48,17 @@ impl<'w, T: Real> Mover<'w, T> {
         start: &Gap<T>,
         offset: Vec2<T>,
     ) -> bool {
-        if !touch.is_one_way {
-            return true;
-        }
         let (normal, edge) = (touch.normal, piece.one_way_edge());
+        let height_over = |direction: Vec2<T>| direction.dot(start.position - touch.point);
+        let was_in_front = |direction: Vec2<T>| {
+            height_over(direction) - self.extent(-direction) >= -self.allowed_depth()
+        };
+        // A shape that is partway through one link meets the end of the next from the side.
         let is_open = !piece.data.is_solid_toward(normal)
-            || edge.is_some_and(|edge| edge.owner_of(normal, T::of(JOINT_SLACK)) == Owner::Nobody);
+            || edge.is_some_and(|edge| {
+                edge.owner_of(normal, T::of(JOINT_SLACK)) == Owner::Nobody
+                    && !was_in_front(edge.edge.normal)
+            });
         if is_open || start.distance < -self.allowed_depth() || self.drops_through(touch) {
             return false;
         }
@@ -65,10 +71,6 @@ impl<'w, T: Real> Mover<'w, T> {
         let front = match edge {
             Some(edge) => edge.edge.normal,
             None => piece.data.pose.0.rotation.apply(piece.data.direction),
-        };
-        let height_over = |direction: Vec2<T>| direction.dot(start.position - touch.point);
-        let was_in_front = |direction: Vec2<T>| {
-            height_over(direction) - self.extent(-direction) >= -self.allowed_depth()
         };
         if !self.rules.is_character && offset != Vec2::ZERO {
             return edge.is_none() || height_over(front) + front.dot(self.center()) >= T::ZERO;
@@ -136,6 +138,7 @@ impl<'w, T: Real> Mover<'w, T> {
                     point: contact.point_b.into(),
                     normal: -Vec2::from(contact.normal),
                     gap: contact.distance - self.girth,
+                    room: T::ZERO,
                     time: T::ZERO,
                 };
                 visit(touch, data, way_through);

@@ -2,40 +2,24 @@
 //! of concave ones.
 
 use core::cell::Cell;
+use core::mem::ManuallyDrop;
 
 use smallvec::SmallVec;
 
+use super::gap::{Gap, Pairing};
 use super::{Mover, Touch};
 use crate::bvh::Probe;
-use crate::cache::PairCache;
+
 use crate::convex::Convex;
 use crate::math::tolerance::{self, roundings};
 use crate::math::{Aabb, Ray, Real, Transform, Vec2};
-use crate::pair;
+
 use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef};
 use crate::world::collider::ColliderData;
 use crate::world::handle::ColliderHandle;
 
 /// The most pieces that are kept for a move. Among more, each cast searches the world by itself.
 const MAX_KEPT: usize = 24;
-
-/// How far the shape is from a piece.
-#[derive(Clone, Copy)]
-pub(super) struct Gap<T> {
-    /// Where the shape is.
-    pub(super) position: Vec2<T>,
-    pub(super) distance: T,
-    /// The piece's outward normal, and its nearest point.
-    pub(super) normal: Vec2<T>,
-    pub(super) point: Vec2<T>,
-}
-
-impl<T: Real> Gap<T> {
-    /// The distance is convex in the position, so it is nowhere less than this.
-    pub(super) fn least_at(&self, position: Vec2<T>) -> T {
-        self.distance + self.normal.dot(position - self.position)
-    }
-}
 
 /// A convex piece of a collider, in the mover's frame.
 #[derive(Clone)]
@@ -47,7 +31,7 @@ pub(super) struct Piece<'w, T: Real> {
     part: u32,
     pub(super) edge: Option<BoundaryEdge<T>>,
     /// The last gap to a convex mover.
-    known: Cell<Option<Gap<T>>>,
+    pub(super) known: Cell<Option<Gap<T>>>,
 }
 
 impl<'w, T: Real> Piece<'w, T> {
@@ -60,60 +44,37 @@ impl<'w, T: Real> Piece<'w, T> {
         self.data.is_one_way || self.one_way_edge().is_some()
     }
 
-    pub(super) fn touch(&self, Gap { distance, normal, point, .. }: Gap<T>) -> Touch<'w, T> {
+    pub(super) fn touch(&self, Gap { distance, normal, point, room, .. }: Gap<T>) -> Touch<'w, T> {
         let Self { collider, part, convex: surface, .. } = *self;
         let is_one_way = self.is_one_way();
-        Touch { collider, part, surface, is_one_way, point, normal, gap: distance, time: T::ZERO }
+        Touch {
+            collider,
+            part,
+            surface,
+            is_one_way,
+            point,
+            normal,
+            gap: distance,
+            room,
+            time: T::ZERO,
+        }
     }
 }
 
-/// A piece of a collider and a convex piece of the moving shape.
-pub(super) struct Pairing<'p, 'w, T: Real> {
-    pub(super) piece: &'p Piece<'w, T>,
-    /// As it is when the shape is at the origin.
-    pub(super) own: Convex<'w, T>,
-    /// Whether that is the whole shape, whose gap the piece remembers.
-    pub(super) is_whole: bool,
-}
-
-impl<T: Real> Pairing<'_, '_, T> {
-    /// A gap that costs nothing, from some position.
-    pub(super) fn known(&self) -> Option<Gap<T>> {
-        self.piece.known.get().filter(|_| self.is_whole)
-    }
-
-    /// The gap, which is remembered.
-    pub(super) fn gap_at(&self, position: Vec2<T>) -> Gap<T> {
-        self.known().filter(|gap| gap.position == position).unwrap_or_else(|| {
-            let gap = self.measure(position);
-            if self.is_whole {
-                self.piece.known.set(Some(gap));
-            }
-            gap
-        })
-    }
-
-    pub(super) fn measure(&self, position: Vec2<T>) -> Gap<T> {
-        let (other, own) = (&self.piece.convex, self.own.moved_to(self.own.pose.shifted(position)));
-        let witness = pair::nearest(other, &own, &mut PairCache::default());
-        let point = other.pose.translation + witness.point.offset_a;
-        Gap { position, distance: witness.point.separation, normal: witness.normal, point }
-    }
-}
-
-/// The pieces that were gathered for a move.
-pub(super) struct Nearby<'w, T: Real> {
+/// The pieces that were gathered for a move. A mover borrows this, as it is too large to move about.
+pub(in crate::world) struct Nearby<'w, T: Real> {
     /// A region whose pieces are all here.
     region: Option<Aabb<T>>,
-    pieces: SmallVec<[Piece<'w, T>; MAX_KEPT]>,
+    /// It never grows onto the heap, so there is nothing to drop.
+    pieces: ManuallyDrop<SmallVec<[Piece<'w, T>; MAX_KEPT]>>,
     /// Whether the shape's centre was inside a concave collider, where no piece need touch it.
     pub(super) is_buried: bool,
 }
 
 impl<T: Real> Nearby<'_, T> {
     #[inline]
-    pub(super) fn new() -> Self {
-        Self { region: None, pieces: SmallVec::new(), is_buried: false }
+    pub(in crate::world) fn new() -> Self {
+        Self { region: None, pieces: ManuallyDrop::new(SmallVec::new()), is_buried: false }
     }
 }
 
@@ -151,7 +112,7 @@ impl<'w, T: Real> Mover<'w, T> {
         let (world, center) = (self.world, self.position + self.center());
         let (mut scale, mut is_complete) = (T::ZERO, true);
         let (origin, is_character, nearby) =
-            (self.origin, self.rules.is_character, &mut self.nearby);
+            (self.origin, self.rules.is_character, &mut *self.nearby);
         let watched = Aabb { min: region.min + origin, max: region.max + origin };
         let watched = watched.grown(watch + self.tolerance);
         world.each_near_sensing(&watched, is_character, &mut |collider, data| {
@@ -159,10 +120,11 @@ impl<'w, T: Real> Mover<'w, T> {
             if data.is_sensor && is_character {
                 return;
             }
-            if let ShapeRef::Concave(Concave { solid, pose }) = data.placed().0 {
-                nearby.is_buried |= solid.contains(pose.shifted(-origin).inv_apply(center));
+            let shape = data.placed().0.moved_to(data.pose.0.shifted(-origin));
+            if let ShapeRef::Concave(Concave { solid, pose }) = &shape {
+                nearby.is_buried |= solid.contains(pose.inv_apply(center));
             }
-            pieces_of(collider, data, origin, &Probe::Near(region), &mut |piece| {
+            pieces_of(collider, data, &shape, &Probe::Near(region), &mut |piece| {
                 is_complete &= nearby.pieces.len() < MAX_KEPT;
                 if is_complete {
                     if piece.convex.kind.is_bounded() {
@@ -177,35 +139,52 @@ impl<'w, T: Real> Mover<'w, T> {
         self.allow_for(scale);
     }
 
-    /// Visits the pairings that may come within `margin` on a straight move. `stand_in` moves in
-    /// place of the shape.
+    /// Visits the pairings that may come within `margin` on a straight move. If `is_point`, a point
+    /// moves in place of the shape.
+    #[inline]
     pub(super) fn each_pairing(
         &self,
-        stand_in: Option<Convex<'w, T>>,
+        is_point: bool,
         [from, to]: [Vec2<T>; 2],
         margin: T,
+        mut visit: impl FnMut(&Pairing<'_, 'w, T>),
+    ) {
+        let bounds = if is_point { Aabb::around(Vec2::ZERO) } else { self.bounds }.grown(margin);
+        let region = Aabb { min: bounds.min + from.vmin(to), max: bounds.max + from.vmax(to) };
+        let is_kept = self.nearby.region.is_some_and(|kept| kept.contains(&region));
+        match &self.whole {
+            Some(own) if is_kept && !is_point => {
+                for piece in self.nearby.pieces.iter().filter(|it| it.bounds.intersects(&region)) {
+                    visit(&Pairing { piece, own, mover: Some(self) });
+                }
+            }
+            _ => self.search_pairings(is_point, [from, to], bounds, &mut visit),
+        }
+    }
+
+    /// The same for any shape and any move. `bounds` hold the margin around the mover at the origin.
+    #[inline(never)]
+    fn search_pairings(
+        &self,
+        is_point: bool,
+        [from, to]: [Vec2<T>; 2],
+        bounds: Aabb<T>,
         visit: &mut dyn FnMut(&Pairing<'_, 'w, T>),
     ) {
-        let bounds = stand_in.map_or(self.bounds, |it| it.aabb()).grown(margin + self.tolerance);
         let region = Aabb { min: bounds.min + from.vmin(to), max: bounds.max + from.vmax(to) };
-        let grown = |own: Convex<'w, T>| Convex { radius: own.radius + self.girth, ..own };
-        let mut pair_up = |piece: &Piece<'w, T>| match (stand_in, self.shape) {
-            (Some(own), _) => visit(&Pairing { piece, own, is_whole: false }),
-            (_, ShapeRef::Convex(own)) => {
-                visit(&Pairing { piece, own: grown(own), is_whole: true })
-            }
-            (_, ShapeRef::Concave(shape)) => {
-                let Aabb { min, max } = piece.bounds.grown(margin + self.girth + self.tolerance);
-                let facing = Aabb { min: min - from.vmax(to), max: max - from.vmin(to) };
-                let facing = Aabb {
-                    min: facing.min.vmax(self.bounds.min),
-                    max: facing.max.vmin(self.bounds.max),
-                };
-                search_solid(shape, &Probe::Near(facing), &mut |own, _, _| {
-                    visit(&Pairing { piece, own: grown(own), is_whole: false });
+        let mut pair_up = |piece: &Piece<'w, T>| match (self.shape, &self.whole) {
+            (ShapeRef::Concave(shape), _) => {
+                let Aabb { min, max } = piece.bounds.grown(self.reach() + self.girth);
+                let min = (min - from.vmax(to)).vmax(bounds.min);
+                let max = (max - from.vmin(to)).vmin(bounds.max);
+                search_solid(shape, &Probe::Near(Aabb { min, max }), &mut |own, _, _| {
+                    let own = &Convex { radius: own.radius + self.girth, ..own };
+                    visit(&Pairing { piece, own, mover: None });
                     true
                 });
             }
+            (_, Some(own)) if !is_point => visit(&Pairing { piece, own, mover: Some(self) }),
+            _ => visit(&Pairing { piece, own: &Convex::point(Vec2::ZERO), mover: None }),
         };
         if self.nearby.region.is_some_and(|kept| kept.contains(&region)) {
             let near = self.nearby.pieces.iter().filter(|piece| piece.bounds.intersects(&region));
@@ -215,7 +194,8 @@ impl<'w, T: Real> Mover<'w, T> {
         let path = Probe::Path { ray, half_size: bounds.half_size() };
         self.each_collider(&region, &mut |collider, data| {
             if self.is_obstacle(data) {
-                pieces_of(collider, data, self.origin, &path, &mut |piece| {
+                let shape = self.localized(data.placed()).0;
+                pieces_of(collider, data, &shape, &path, &mut |piece| {
                     pair_up(&piece);
                     true
                 });
@@ -230,22 +210,29 @@ fn limit_of<T: Real>(probe: &Probe<T>) -> T {
 }
 
 /// Visits the pieces of a collider that a probe may touch, until `visit` answers false.
+#[inline]
 fn pieces_of<'w, T: Real>(
     collider: ColliderHandle,
     data: &'w ColliderData<T>,
-    origin: Vec2<T>,
+    shape: &ShapeRef<'w, T>,
     probe: &Probe<T>,
-    visit: &mut dyn FnMut(Piece<'w, T>) -> bool,
+    visit: &mut impl FnMut(Piece<'w, T>) -> bool,
 ) {
     let region = probe.region(limit_of(probe));
-    let mut offer = |convex: Convex<'w, T>, part, edge: Option<BoundaryEdge<T>>| {
-        let bounds = edge.as_ref().map_or_else(|| convex.aabb(), BoundaryEdge::bounds);
+    let mut offer = |convex: Convex<'w, T>, bounds: Aabb<T>, part, edge| {
         !bounds.intersects(&region)
             || visit(Piece { convex, bounds, collider, data, part, edge, known: Cell::new(None) })
     };
-    match data.placed().0.moved_to(data.pose.0.shifted(-origin)) {
-        ShapeRef::Convex(convex) => _ = offer(convex, 0, None),
-        ShapeRef::Concave(concave) => search_solid(concave, probe, &mut offer),
+    match *shape {
+        ShapeRef::Convex(convex) => _ = offer(convex, convex.aabb(), 0, None),
+        ShapeRef::Concave(concave) => search_solid(concave, probe, &mut |convex, part, edge| {
+            offer(
+                convex,
+                edge.as_ref().map_or_else(|| convex.aabb(), BoundaryEdge::bounds),
+                part,
+                edge,
+            )
+        }),
     }
 }
 

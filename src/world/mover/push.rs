@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::gap::Enough;
 use super::{Mover, Sweep, Touch};
 use crate::convex::Convex;
 use crate::math::{Aabb, Real, Vec2};
@@ -43,6 +44,21 @@ impl<'w, T: Real> Mover<'w, T> {
 
     /// Pushes the shape from the deepest surface first. `met` gets each that pushes or holds it.
     pub(in crate::world) fn push_out(&mut self, goal: Goal<T>, met: &mut dyn FnMut(SlideHit<T>)) {
+        let least = if matches!(goal, Goal::Free) { T::ZERO } else { self.skin - self.slack() };
+        let (position, mut is_clear) =
+            (self.position, !self.nearby.is_buried && self.whole.is_some());
+        self.each_pairing(false, [position; 2], least, |pairing| {
+            is_clear &= pairing.gap_at(position, Enough { end: position, gap: least }).is_none();
+        });
+        if is_clear {
+            (self.clearance, self.crusher, self.rules.ledges.is_inside) = (self.skin, None, false);
+        } else {
+            self.push_until(goal, met);
+        }
+    }
+
+    #[inline(never)]
+    fn push_until(&mut self, goal: Goal<T>, met: &mut dyn FnMut(SlideHit<T>)) {
         let (mut touches, mut is_last, mut is_jammed) = (Touches::new(), false, false);
         for pushes in 0..=MAX_PUSHES {
             self.find_touches(&mut touches);
@@ -102,8 +118,14 @@ impl<'w, T: Real> Mover<'w, T> {
         match goal {
             Goal::Free => is_free,
             Goal::Skin { heading } => {
+                // The corner at a seam is ahead too, but lies in the plane of a nearer surface.
+                let is_flush = |touch: &Touch<T>, plane: &Touch<T>| {
+                    plane.gap < touch.gap
+                        && plane.normal.dot(touch.point - plane.point).vabs() <= self.slack()
+                };
                 let is_ahead = |touch: &Touch<T>| {
                     touch.normal.dot(heading) < T::of(AGAINST) * heading.length()
+                        && !touches.iter().any(|plane| is_flush(touch, plane))
                 };
                 self.clearance >= near || is_free && touches.iter().any(is_ahead)
             }
@@ -196,25 +218,23 @@ impl<'w, T: Real> Mover<'w, T> {
         let (position, reach, velocity) = (self.position, self.reach(), self.rules.ledges.velocity);
         let (mut is_tangled, mut is_inside) = (self.nearby.is_buried, false);
         is_tangled |= matches!(self.shape, ShapeRef::Concave(_));
-        self.each_pairing(None, [position; 2], reach, &mut |pairing| {
-            if pairing.known().is_some_and(|gap| gap.least_at(position) >= reach) {
+        self.each_pairing(false, [position; 2], reach, |pairing| {
+            let Some(gap) = pairing.gap_at(position, Enough { end: position, gap: reach }) else {
                 return;
-            }
-            let (piece, gap) = (pairing.piece, pairing.gap_at(position));
-            let touch = piece.touch(gap);
+            };
+            let (piece, touch) = (pairing.piece, pairing.piece.touch(gap));
             if touch.is_one_way {
                 is_inside |= gap.distance < -self.allowed_depth();
                 let is_leaving = gap.normal.dot(velocity) > T::ZERO
-                    && (self.rules.is_character || gap.distance < T::ZERO);
+                    && (gap.distance < -self.tolerance
+                        || self.rules.is_character && self.rules.ledges.is_inside);
                 if is_leaving || !self.is_solid(piece, &touch, &gap, Vec2::ZERO) {
                     return;
                 }
             } else if gap.distance < -self.tolerance {
                 is_tangled |= matches!(piece.data.placed().0, ShapeRef::Concave(_));
             }
-            if gap.distance < reach {
-                keep(touches, touch);
-            }
+            keep(touches, touch);
         });
         // One edge of a solid cannot tell which way is out.
         if is_tangled {
