@@ -3,6 +3,9 @@
 #[path = "../../tests/suite/queries/calls.rs"]
 pub mod calls;
 mod casts;
+#[path = "../../tests/characters/judge.rs"]
+mod character_judge;
+mod characters;
 mod checks;
 #[path = "../../tests/solids/judge/mod.rs"]
 pub mod judge;
@@ -30,4 +33,4 @@ macro_rules! targets {
     )*};
 }
 
-targets!(casts, loading, pairs, raw_bits, solids, world);
+targets!(casts, characters, loading, pairs, raw_bits, solids, world);

@@ -104,7 +104,7 @@ fn with_no_up_it_slides_along_walls_and_finds_a_door() {
     for (start, velocity) in
         [([40.0, 30.0], [70.0, 70.0]), ([40.0, 85.0], [30.0, -45.0]), ([40.0, 58.0], [90.0, 0.0])]
     {
-        Game::each(&level, &tile_sized()[..1], start, |mut game| {
+        Game::each(&level, &tile_sized(), start, |mut game| {
             game.character =
                 Character::top_down().with_skin(SKIN).unwrap().with_nudge_distance(3.0).unwrap();
             let steps: Vec<_> = (0..game.frames(5.0)).map(|_| game.go(velocity)).collect();

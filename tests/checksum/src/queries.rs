@@ -65,5 +65,13 @@ pub fn ask_world<T: Scalar>(
     let slide = world.move_and_slide(shape, cast.with_skin(real(0.01))?, real(1.0))?;
     digest.vector(slide.pose.translation());
     digest.vector(slide.velocity);
+    let mut character = Character::new([real(0.0), real(1.0)])?
+        .with_step_height(real(0.3))?
+        .with_snap_distance(real(0.3))?;
+    let (hero, mut pose) = (Circle::new(real(0.4))?, shape.pose());
+    for _ in 0..4 {
+        pose = character.step(&world, hero.at(pose), downward, real(1.0))?.pose;
+        digest.vector(pose.translation());
+    }
     Ok(())
 }

@@ -1,0 +1,71 @@
+//! The judge on seeded games.
+
+use std::collections::BTreeMap;
+
+use crate::game::*;
+use crate::judge::{self, Dice, Fault, Level};
+
+const STEPS: usize = 1000;
+
+type Check = fn(Level, usize, &mut Dice) -> Result<usize, Fault>;
+
+/// Plays half of the games in each precision. Shows how often each rule is broken, and the first cases.
+fn run(level: Level, games: u64, checks: [Check; 2]) {
+    let parse = |text: String| text.parse().expect("TEST_EFFORT must be a whole number");
+    let (mut faults, mut steps) = (BTreeMap::<_, Vec<_>>::new(), 0);
+    for seed in 0..games * std::env::var("TEST_EFFORT").map_or(1, parse) {
+        match checks[seed as usize % 2](level, STEPS, &mut Dice::new(&[], seed)) {
+            Ok(count) => steps += count,
+            Err(Fault { rule, details }) => faults.entry(rule).or_default().push((seed, details)),
+        }
+    }
+    println!("{level:?}: {steps} steps passed");
+    for (rule, cases) in &faults {
+        for (seed, details) in cases.iter().take(3) {
+            println!("\nBROKEN in {} games: {rule}\nseed {seed}: {details}", cases.len());
+        }
+    }
+    assert!(faults.is_empty(), "broken: {:?}", faults.keys());
+}
+
+#[test]
+fn walkable_ground_is_never_left_and_never_stops_a_walk() {
+    run(Level::Walkable, 100, [judge::play::<f32>, judge::play::<f64>]);
+}
+
+#[test]
+fn rough_ground_is_never_entered() {
+    run(Level::Rough, 100, [judge::play::<f32>, judge::play::<f64>]);
+}
+
+#[test]
+fn machines_move_a_character_no_farther_than_they_explain() {
+    run(Level::Cluttered, 100, [judge::play::<f32>, judge::play::<f64>]);
+}
+
+#[test]
+fn blocks_tiles_a_polygon_and_a_chain_give_the_same_path() {
+    run(Level::Rough, 60, [judge::compare::<f32>, judge::compare::<f64>]);
+}
+
+#[test]
+fn a_step_allocates_nothing() {
+    // The finest ground has more edges under the hero than a step keeps.
+    for spacing in [16.0, 0.2] {
+        let hills =
+            (0..1500u16).map(|i| f32::from(i) * spacing).map(|x| [x, 20.0 * (x / 40.0).sin()]);
+        let line: Vec<_> = hills.take_while(|&[x, _]| x < 300.0).collect();
+        for (mut world, hero) in grounds(&line).into_iter().zip(heroes()) {
+            world.insert(block([60.0, 0.0], [90.0, 90.0]).sensor());
+            let lift = world.insert(block([120.0, -30.0], [160.0, -10.0]));
+            let mut game = Game::new(&world, &hero, [20.0, 40.0], 60.0);
+            for frame in 0..120 {
+                game.shift(lift, [0.0, 12.0]);
+                game.rise = if frame == 40 { 200.0 } else { game.rise };
+                let count = allocation_counter::measure(|| _ = game.step(110.0)).count_total;
+                assert_eq!(count, 0);
+            }
+            assert!(game.x() > 100.0);
+        }
+    }
+}
