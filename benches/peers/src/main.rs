@@ -4,6 +4,7 @@
 //! [`Report`], and a line in [`GROUPS`]. Box2D is called through C files in `c/`.
 
 mod broadphase;
+mod character;
 mod frame;
 mod harness;
 mod pairs;
@@ -37,6 +38,7 @@ const GROUPS: &[Group] = &[
     Group { name: "exact", run: exact },
     Group { name: "rapier", run: rapier::calls::run },
     Group { name: "rapier-step", run: rapier::steps::run },
+    Group { name: "character", run: character::run },
 ];
 
 /// The rows of other groups in which we reuse contact points, again without that.
