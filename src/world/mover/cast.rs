@@ -83,11 +83,11 @@ impl<'w, T: Real> Mover<'w, T> {
             if lead > self.tolerance {
                 *old = new;
             } else if lead >= -self.tolerance {
-                let time = old.touch.time.vmin(new.touch.time);
+                let soonest = old.time.vmin(new.time);
                 if new.touch.outranks(&old.touch, self.tolerance) {
                     *old = new;
                 }
-                old.touch.time = time;
+                old.touch.time = old.touch.time.vmin(soonest);
             }
         });
         let Impact { mut touch, closing, .. } = first?;

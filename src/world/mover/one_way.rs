@@ -53,11 +53,13 @@ impl<'w, T: Real> Mover<'w, T> {
         let was_in_front = |direction: Vec2<T>| {
             height_over(direction) - self.extent(-direction) >= -self.allowed_depth()
         };
-        // A shape that is partway through one link meets the end of the next from the side.
+        // A shape that is partway through one edge meets the end of the next from the side.
         let is_open = !piece.data.is_solid_toward(normal)
-            || edge.is_some_and(|edge| {
-                edge.owner_of(normal, T::of(JOINT_SLACK)) == Owner::Nobody
-                    && !was_in_front(edge.edge.normal)
+            || piece.edge.is_some_and(|edge| {
+                let front = edge.side_toward(normal).edge.normal;
+                let height = height_over(front) + front.dot(offset) * touch.time;
+                edge.owner_on_either_side(normal, T::of(JOINT_SLACK)) == Owner::Nobody
+                    && height - self.extent(-front) < -self.allowed_depth()
             });
         if is_open || start.distance < -self.allowed_depth() || self.drops_through(touch) {
             return false;
