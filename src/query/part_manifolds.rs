@@ -99,6 +99,7 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
 
     fn update(&mut self, a: &ShapeRef<T>, b: &ShapeRef<T>, margin: T) {
         let Self { current, previous, contacts, nearby, .. } = self;
+        nearby.iter().for_each(Nearby::prefetch);
         with_list(previous, |previous: &mut Few<_>| {
             if size_of::<D>() > 0 {
                 previous.reserve(current.capacity());
@@ -117,7 +118,7 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
                     ));
                 }
             });
-            if current.len() > 1 {
+            if !current.is_sorted_by(|a, b| a.parts < b.parts) {
                 sort::unstable_by(current, |a, b| {
                     a.parts.cmp(&b.parts).then_with(|| order(a).cmp(&order(b)))
                 });

@@ -262,7 +262,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
     }
 
     /// The contact of an edge of the shape with this role, seen from the solid.
-    #[inline]
+    #[inline(always)]
     fn describe(
         &self,
         role: Role,
@@ -287,7 +287,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
     }
 
     /// Adds the contact of an edge of the shape with this role, unless it is with a hidden curve.
-    #[inline]
+    #[inline(always)]
     fn add_unless_hidden(&mut self, contact: PartContact<T>, role: Role) {
         let curve = if role == Role::Solid { Role::Other } else { Role::Solid };
         if self.is_hidden(&contact, curve) {
@@ -298,7 +298,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
     }
 
     /// Whether the contact's point on a curved part of this shape is inside another of its parts.
-    #[inline]
+    #[inline(always)]
     fn is_hidden(&self, contact: &PartContact<T>, role: Role) -> bool {
         match (role, &self.pair.other) {
             (Role::Solid, _) => {

@@ -7,7 +7,9 @@ use core::cell::Cell;
 
 use super::solid_pair::{padded, touching};
 use crate::cache::PairCache;
-use crate::contact::{Closest, PairPose, RawManifold, Witness, feature_id, first_point_id};
+use crate::contact::{
+    Closest, ContactPoint, PairPose, RawManifold, Witness, feature_id, first_point_id,
+};
 use crate::convex::{Convex, Edge, IndexedEdge, Kind, pseudo_angle};
 use crate::fast::clip::{ClippedEdge, ClosestFeatures};
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, tolerance};
@@ -105,7 +107,7 @@ impl<'a, T: Real> Visitor<'a, T> {
 
     /// The contact with one side of an edge. If `is_known_to_touch`, a shape that is behind the edge
     /// counts as sunk through it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn meet(&self, boundary: &BoundaryEdge<T>, is_known_to_touch: bool) -> Finding<T> {
         let (edge, slack) = (boundary.edge, self.slack(boundary));
         let incident = self.incident_edge(edge.normal);
@@ -198,6 +200,18 @@ impl<'a, T: Real> Visitor<'a, T> {
     #[inline]
     fn clip(&self, edge: Edge<T>, incident: &IndexedEdge<T>, slack: T) -> Option<RawManifold<T>> {
         let first_id = first_point_id(edge_feature(edge.normal), feature_id(incident.index));
+        // A circle needs no clipping, which is a third of its time.
+        if let Kind::Point = self.convex.kind {
+            let Vec2 { x: along, y: height } = edge.coordinates(self.center);
+            let separation = height - self.convex.radius;
+            let offset_a = self.center - edge.normal * height;
+            let offset_b = self.center - edge.normal * self.convex.radius;
+            let point = ContactPoint { offset_a, offset_b, separation, id: first_id };
+            let is_over = (-slack <= along) & (along <= edge.length() + slack);
+            return is_over.then(|| {
+                RawManifold::of_one(Witness { normal: edge.normal, point, converged: true })
+            });
+        }
         let clipped = ClippedEdge::over(edge, incident.edge, slack, first_id)?;
         let manifold = clipped.manifold(&self.pose(), self.margin);
         (manifold.points[0].separation <= self.margin).then_some(manifold)
@@ -249,6 +263,7 @@ impl<'a, T: Real> Visitor<'a, T> {
     }
 
     /// The contact of a convex corner, if its normal is in the corner's fan.
+    #[inline(never)]
     fn meet_corner(&self, edge: Edge<T>, corner: &Corner<T>) -> Option<(Owner, EdgeContact<T>)> {
         let (convex, vertex) = (&self.convex, corner.vertex);
         let nearest = self.gap_from(vertex);

@@ -13,7 +13,7 @@ use crate::shape::{Backing, BoundaryEdge, Solid};
 const CAPACITY: usize = 16;
 
 /// How much a box is grown on each side to make it fat, as a share of its width and height together.
-const FAT: f64 = 0.15;
+const FAT: f64 = 0.1;
 
 /// What a solid has in a fat AABB. It holds while the shape stays in that box and the solid is the same.
 #[derive(Clone)]
@@ -74,6 +74,14 @@ impl<T: Real> Nearby<T> {
         }) == T::ZERO;
         self.has_curves = solid.search_curves(&probe, T::ZERO, &mut |_, _, _| stop()) < T::ZERO;
         self.is_clear = self.edges.is_empty() && !self.has_curves && !solid.contains(fat.middle());
+    }
+
+    /// Reads a little of each cache line, so that the processor waits for them all at once.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        core::hint::black_box(
+            self.edges.iter().fold(self.has_curves as u32, |all, it| all ^ it.part),
+        );
     }
 
     /// The edges whose boxes touch a region of the fat box.
