@@ -37,6 +37,10 @@ impl<T: Real> Bounds<T> {
         let reach = match shape.0 {
             // The one side that its box may have passes exactly through its origin.
             ShapeRef::Convex(Convex { kind: Kind::HalfPlane(_), .. }) => T::ZERO,
+            // This does not wait for the box, as the last arm does.
+            ShapeRef::Convex(convex) if convex.kind.is_small() => {
+                convex.kind.scale() + convex.radius
+            }
             _ => Aabb { min: tight.min - origin, max: tight.max - origin }.scale(),
         };
         Self { tight, padding: Self::padding(reach, origin) }

@@ -68,7 +68,7 @@ impl<T: Real> Run<'_, '_, T> {
             return moved;
         }
         let poses = gather_poses(pairs, &registry.poses);
-        let baseline = Baseline::from_rows(columns(simd, self.memory.baselines.block(block)));
+        let baseline = Baseline::from_rows(self.memory.baselines.load(simd, block));
         let [pose_a, pose_b] = columns(simd, &poses);
         let frame = baseline.frame([Transform::from_row(pose_a), Transform::from_row(pose_b)]);
         let holding = candidates & baseline.holds(&frame).bits();
@@ -78,7 +78,7 @@ impl<T: Real> Run<'_, '_, T> {
         let (margin, concave) = (self.registry.margin, flags.with(Flags::CONCAVE));
         let convex = holding & with_points & !concave;
         if convex != 0 {
-            let anchors = Anchors::from_rows(columns(simd, self.memory.anchors.block(block)));
+            let anchors = Anchors::from_rows(self.memory.anchors.load(simd, block));
             let (patch, margin) = (anchors.carried(&frame), T::Wide::splat(simd, margin));
             let is_loose = patch.least_separation().above(margin * margin.constant(0.5));
             let carried = convex & patch.is_within(margin).bits() & (touching | is_loose.bits());

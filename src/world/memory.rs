@@ -2,12 +2,14 @@
 
 use alloc::vec::Vec;
 
+use fearless_simd::Simd;
+
 use crate::buffers::{clone_fields, room};
 use crate::cache::PairCache;
 use crate::compiled::compile_once;
 use crate::math::Real;
-use crate::math::rows::{Row, Rows};
-use crate::math::simd::WIDTH;
+use crate::math::rows::Row;
+use crate::math::simd::{WIDTH, Wide};
 use crate::query::reuse::{Anchors, Baseline};
 
 /// An arena is computed in runs of this many cells, which fit in the processor's cache.
@@ -18,10 +20,11 @@ compile_once!(swap::<T>, shrink::<T>);
 /// A set of a run's cells, as one bit for each.
 pub(super) type Cells = [u64; RUN / 64];
 
-/// Two rows for each cell, laid out so that eight neighbours go into the lanes together.
+/// Two rows for each cell. They are stored as the lanes of eight neighbours, as a frame reads more of them
+/// than it writes.
 #[derive(Debug, Default)]
 pub(super) struct Blocks<T: Real> {
-    blocks: Vec<[Rows<T>; 2]>,
+    blocks: Vec<[Row<[T; WIDTH]>; 2]>,
 }
 
 clone_fields!(Blocks<T: Real> { blocks });
@@ -30,25 +33,30 @@ impl<T: Real> Blocks<T> {
     /// Makes room for so many cells. New rows are zero.
     #[inline]
     pub(super) fn grow(&mut self, cells: usize) {
-        room(&mut self.blocks, cells.div_ceil(WIDTH), [[[T::ZERO; 4]; WIDTH]; 2]);
+        room(&mut self.blocks, cells.div_ceil(WIDTH), [[[T::ZERO; WIDTH]; 4]; 2]);
     }
 
     /// The rows of eight cells, by the first one's number divided by eight.
     #[inline(always)]
-    pub(super) fn block(&self, number: usize) -> &[Rows<T>; 2] {
-        &self.blocks[number]
+    pub(super) fn load<S: Simd>(&self, simd: S, block: usize) -> [Row<T::Wide<S>>; 2] {
+        let mut lanes = [[Wide::splat(simd, T::ZERO); 4]; 2];
+        for (lanes, numbers) in
+            lanes.as_flattened_mut().iter_mut().zip(self.blocks[block].as_flattened())
+        {
+            *lanes = Wide::load(simd, numbers);
+        }
+        lanes
     }
 
     #[inline(always)]
     pub(super) fn get(&self, cell: usize) -> Option<[Row<T>; 2]> {
-        let [first, second] = self.blocks.get(cell / WIDTH)?;
-        Some([first[cell % WIDTH], second[cell % WIDTH]])
+        Some(self.blocks.get(cell / WIDTH)?.map(|row| row.map(|lanes| lanes[cell % WIDTH])))
     }
 
     #[inline(always)]
     pub(super) fn set(&mut self, cell: usize, rows: [Row<T>; 2]) {
-        let [first, second] = &mut self.blocks[cell / WIDTH];
-        [first[cell % WIDTH], second[cell % WIDTH]] = rows;
+        let block = self.blocks[cell / WIDTH].as_flattened_mut();
+        block.iter_mut().zip(rows.as_flattened()).for_each(|(lanes, &it)| lanes[cell % WIDTH] = it);
     }
 
     fn shrink(&mut self, cells: usize) {
