@@ -15,6 +15,17 @@ pub(crate) enum Crossing<T> {
     Unsure,
 }
 
+impl<T: Real> Crossing<T> {
+    /// Makes a miss of an entry that is later than `max_time`.
+    #[inline(always)]
+    pub(crate) fn by(self, max_time: T) -> Self {
+        match self {
+            Self::Enters { time, .. } if time > max_time => Self::Miss,
+            other => other,
+        }
+    }
+}
+
 /// Measures from the line's nearest approach, which keeps its digits however far the ray starts.
 #[cfg_attr(optimized, inline(always))]
 pub(crate) fn circle<T: Real>(radius: T, ray: Ray<T>) -> Crossing<T> {

@@ -4,7 +4,7 @@ use super::hit::{Context, HitKind, Past, RawHit, passing_side};
 use super::motion::Cast;
 use super::route::nearest;
 use crate::cache::PairCache;
-use crate::contact::{PairPose, Witness};
+use crate::contact::{ContactPoint, PairPose, Witness};
 use crate::convex::{Convex, Kind};
 use crate::fast::rays::{self, Crossing};
 use crate::fast::swept;
@@ -12,6 +12,9 @@ use crate::math::{Ray, Real, Transform, Vec2, check, tolerance};
 
 /// Newton's steps halve the gap at worst, when they graze a round shape.
 const MAX_STEPS: usize = 64;
+
+/// Roundings of their distance that two circles must span for a ray to stand for their cast.
+const WELL_RESOLVED: f64 = 1e3;
 
 /// When `a`, moving by the cast, first meets `b`; `None` if not by `max_time`, which is finite.
 #[inline(never)]
@@ -32,9 +35,9 @@ pub(crate) fn cast<'a, T: Real>(
     let (mut time, mut cache) = (T::ZERO, PairCache::default());
     let clearance = a.radius + b.radius + cast.skin + touching;
     if let Some(crossing) = circle_crossing(&a, &b, cast.velocity, clearance) {
-        time = match crossing {
-            Crossing::Enters { time, .. } if time <= max_time => time,
-            Crossing::Enters { .. } | Crossing::Miss => return None,
+        time = match crossing.by(max_time) {
+            Crossing::Enters { time, .. } => time,
+            Crossing::Miss => return None,
             Crossing::Unsure => T::ZERO,
         };
     } else if a.kind.is_small() && b.kind.is_small() {
@@ -44,6 +47,38 @@ pub(crate) fn cast<'a, T: Real>(
         time = swept::earliest(a, b, &pose, -cast.velocity, clearance, max_time, cached)?;
     }
     LinearCast { a, b, cast, context, max_time, scale, touching }.close_in(time, &mut cache)
+}
+
+/// The closed form for two whole circles, if they start well apart and may not sink. It is `None` for
+/// every other cast, which takes the general path.
+#[inline(always)]
+pub(crate) fn cast_circles<T: Real>(
+    a: &Convex<T>,
+    b: &Convex<T>,
+    cast: Cast<T>,
+    max_time: T,
+) -> Option<Option<RawHit<T>>> {
+    let (Kind::Point, Kind::Point, false) = (a.kind, b.kind, cast.allowed_depth > T::ZERO) else {
+        return None;
+    };
+    let (offset, reach) =
+        (a.pose.translation - b.pose.translation, a.radius + b.radius + cast.skin);
+    // Circles as small as the rounding of their distance must not slip past each other.
+    let is_plain = offset.length_squared() > T::of(1.01) * reach * reach
+        && reach
+            > tolerance::roundings(WELL_RESOLVED, offset.taxicab_length())
+                + tolerance::resolution();
+    match is_plain.then(|| rays::circle(reach, Ray::unchecked(offset, cast.velocity)))?.by(max_time)
+    {
+        Crossing::Enters { time, normal } => {
+            let (offset_a, offset_b) = (-normal * a.radius, normal * b.radius);
+            let point = ContactPoint { offset_a, offset_b, separation: cast.skin, id: T::ZERO };
+            let witness = Witness { normal: -normal, point, converged: true };
+            Some(Some(RawHit { time, kind: HitKind::Impact, witness }))
+        }
+        Crossing::Miss => Some(None),
+        Crossing::Unsure => None,
+    }
 }
 
 /// If one core is a point and the other a point or a segment: when the first comes within `clearance` of

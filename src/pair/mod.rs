@@ -9,12 +9,12 @@ mod route;
 mod small;
 mod turning;
 
-pub(crate) use cast::cast;
+pub(crate) use cast::{cast, cast_circles};
 pub(crate) use general::edge_holding;
 pub use hit::HitKind;
 pub(crate) use hit::{Context, Ground, RawHit, passing_side, separation_along};
 pub use motion::{Cast, Motion};
-pub(crate) use ray::{RayEntry, ray_entry, ray_exit};
+pub(crate) use ray::{RayEntry, ray_at_circle, ray_entry, ray_exit};
 pub(crate) use route::{Ordered, Route, distance, manifold, nearest, witness};
 pub(crate) use small::{boxes_at_corners, manifold as small_manifold, polygon_and_point};
 pub(crate) use turning::{MovingShape, time_of_impact};

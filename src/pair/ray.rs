@@ -25,23 +25,35 @@ pub(crate) fn ray_entry<T: Real>(
     max_time: T,
 ) -> Option<RayEntry<T>> {
     let local = ray.seen_from(shape.pose);
+    let turned = |crossing| match crossing {
+        Crossing::Enters { time, normal } => {
+            Crossing::Enters { time, normal: shape.pose.rotation.apply(normal) }
+        }
+        other => other,
+    };
     let crossing = match shape.kind {
-        Kind::Point => rays::circle(shape.radius, local),
+        Kind::Point => ray_at_circle(shape, ray),
         Kind::Segment(segment) if shape.radius > T::ZERO => {
-            rays::capsule(segment, shape.radius, local)
+            turned(rays::capsule(segment, shape.radius, local))
         }
         _ if shape.radius > T::ZERO => Crossing::Unsure,
-        Kind::Rectangle(half) => rays::rectangle(half, local),
-        Kind::Polygon(polygon) if polygon.is_small() => rays::polygon(&polygon.small, local),
+        Kind::Rectangle(half) => turned(rays::rectangle(half, local)),
+        Kind::Polygon(polygon) if polygon.is_small() => {
+            turned(rays::polygon(&polygon.small, local))
+        }
         _ => Crossing::Unsure,
     };
-    match crossing {
-        Crossing::Enters { time, normal } if time <= max_time => {
-            Some(RayEntry { time, normal: shape.pose.rotation.apply(normal), converged: true })
-        }
-        Crossing::Enters { .. } | Crossing::Miss => None,
+    match crossing.by(max_time) {
+        Crossing::Enters { time, normal } => Some(RayEntry { time, normal, converged: true }),
+        Crossing::Miss => None,
         Crossing::Unsure => cast_point(shape, ray, max_time),
     }
+}
+
+/// A ray against a shape whose core is a point, without leaving the world's orientation.
+#[inline(always)]
+pub(crate) fn ray_at_circle<T: Real>(circle: &Convex<T>, ray: Ray<T>) -> Crossing<T> {
+    rays::circle(circle.radius, Ray::unchecked(ray.origin - circle.pose.translation, ray.direction))
 }
 
 /// The general path: a ray is the cast of a point.

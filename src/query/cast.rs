@@ -3,6 +3,7 @@
 use super::concave::{self, Sweep};
 use super::results::{Contact, Filter, Hit};
 use crate::compiled::compile_once;
+use crate::convex::Convex;
 use crate::math::{Real, Vec2, check, tolerance};
 use crate::pair::{self, Cast, Context, Motion, MovingShape, RawHit};
 use crate::shape::{Placed, ShapeRef};
@@ -35,6 +36,12 @@ pub fn cast_shape<T: Real>(
     b: Placed<T>,
     max_time: T,
 ) -> Option<Hit<T>> {
+    // Two circles take less time than the call.
+    if let (ShapeRef::Convex(a), ShapeRef::Convex(b)) = (&a.0, &b.0)
+        && let Some(hit) = pair::cast_circles(a, b, cast, check::finite_allowance(max_time))
+    {
+        return hit.map(|hit| cast_in_world(hit, [a, b], cast.velocity));
+    }
     cast_shape_where(&a, &cast, &b, max_time, None)
 }
 
@@ -52,15 +59,20 @@ pub(crate) fn cast_shape_where<'a, T: Real>(
     let Cast { velocity, skin, allowed_depth } = *cast;
     match (&a.0, &b.0) {
         (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
-            let hit = pair::cast(a, b, *cast, max_time, Context::Shapes)?;
-            Some(in_world(hit, [a.pose.translation + velocity * hit.time, b.pose.translation]))
-                .filter(accepts)
+            let hit = pair::cast_circles(a, b, *cast, max_time)
+                .unwrap_or_else(|| pair::cast(a, b, *cast, max_time, Context::Shapes))?;
+            Some(cast_in_world(hit, [a, b], velocity)).filter(accepts)
         }
         (a, b) => {
             let motions = [Motion { velocity, allowed_depth, ..Motion::STILL }, Motion::STILL];
             concave::sweep(*a, *b, &Sweep { motions, skin, max_time }, &accepts)
         }
     }
+}
+
+#[inline(always)]
+fn cast_in_world<T: Real>(hit: RawHit<T>, [a, b]: [&Convex<T>; 2], velocity: Vec2<T>) -> Hit<T> {
+    in_world(hit, [a.pose.translation + velocity * hit.time, b.pose.translation])
 }
 
 /// `origins` are those of the shapes at the time of the hit.

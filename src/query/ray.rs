@@ -5,6 +5,8 @@ use alloc::vec::Vec;
 use super::concave;
 use super::results::{Filter, RayCrossing, RayHit};
 use crate::compiled::compile_once;
+use crate::convex::{Convex, Kind};
+use crate::fast::rays::Crossing;
 use crate::math::{Ray, Real, check};
 use crate::pair::{self, RayEntry};
 use crate::shape::{Placed, ShapeRef};
@@ -16,6 +18,16 @@ compile_once!(cast_ray_where::<T>);
 /// `max_time` may be infinite; NaN and negative values count as zero.
 #[inline]
 pub fn cast_ray<T: Real>(ray: Ray<T>, shape: Placed<T>, max_time: T) -> Option<RayHit<T>> {
+    // A circle takes less time than the call.
+    if let ShapeRef::Convex(circle @ Convex { kind: Kind::Point, .. }) = &shape.0 {
+        match pair::ray_at_circle(circle, ray).by(check::finite_allowance(max_time)) {
+            Crossing::Enters { time, normal } if !ray.ignores(time) => {
+                return Some(RayHit::new(&ray, RayEntry { time, normal, converged: true }, 0));
+            }
+            Crossing::Enters { .. } | Crossing::Miss => return None,
+            Crossing::Unsure => {}
+        }
+    }
     cast_ray_where(&ray, &shape, max_time, None)
 }
 
