@@ -194,7 +194,6 @@ fn race(level: &Level, hero: Shape<f32>, their_hero: SharedShape) -> Race<'stati
 }
 
 /// The two have different rules at the edge of a step, so up to a tenth of the steps may differ.
-#[expect(clippy::ptr_arg, reason = "a race compares its answers by reference")]
 fn agree(ours: &Vec<[f32; 2]>, theirs: &Vec<[f32; 2]>) -> Result<usize, String> {
     let differs = |(a, b): &(&[f32; 2], &[f32; 2])| (a[0] - b[0]).hypot(a[1] - b[1]) > TOLERANCE;
     match zip(ours, theirs).filter(differs).count() {
