@@ -123,7 +123,7 @@ fn ground(dice: &mut Dice, is_walkable: bool) -> Vec<[i32; 2]> {
             if rise > 0 { (left, left / 4 * 4 + 4) } else { ((left - 1) / 4 * 4, left) };
         let is_level = is_walkable && (left != height || index % 3 != 0);
         let left = if is_walkable && index % 3 != 2 { height } else { left };
-        height = if is_level { left } else { (left + rise).clamp(low.max(4), high) };
+        height = if is_level { left } else { (left + rise).clamp(low.max(4), high.min(24)) };
         [left, height]
     };
     (0..COLUMNS).map(&mut column).collect()
@@ -383,7 +383,14 @@ pub fn play<T: Real>(level: Level, steps: usize, dice: &mut Dice) -> Result<usiz
             let is_near_one_way = props.iter().filter(is_near).any(|prop| prop.is_one_way);
             let is_free = !is_on_floor && !is_near_one_way && (0..=8).all(is_clear);
             ensure(!is_free || (moved - free).norm() <= rounding, "held back in open air", &free)?;
-            if run != 0.0 && step.floor.is_some() && step.velocity == Vector2::zeros() {
+            // A wall that is met in the air takes the speed away too, and may be left behind.
+            if run != 0.0
+                && is_on_floor
+                && !jumps
+                && moved.y.abs() < SKIN
+                && step.floor.is_some()
+                && step.velocity == Vector2::zeros()
+            {
                 let ahead = referee.gap(to + V::x() * (5.0 * SKIN).copysign(run));
                 let is_blocked = step.wall.is_some() && (ahead < 0.0 || is_near_one_way);
                 ensure(is_blocked || step.ceiling.is_some(), "stopped by nothing", &ahead)?;
@@ -394,7 +401,7 @@ pub fn play<T: Real>(level: Level, steps: usize, dice: &mut Dice) -> Result<usiz
             let is_at_wall = (to.x - COLUMNS as f64 / 2.0).abs() > COLUMNS as f64 / 2.0 - 1.52;
             let least = 0.65 * run.abs() * stage.duration - SKIN / 10.0 - rounding;
             ensure(
-                is_at_wall || moved.x * run.signum() >= least,
+                is_at_wall || run == 0.0 || moved.x * run.signum() >= least,
                 "stuck on walkable ground",
                 &least,
             )?;

@@ -187,13 +187,15 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         if !is_open || mover.cast(&mover.shove(start, aside)).is_some() {
             return None;
         }
-        if distance > to_corner {
-            // A gap has a far side, which the shape could not touch from where it is now.
-            let across = mover.sweep(start + aside + axis * depth, side * (to_gap + mover.skin));
-            let far_side = mover.cast(&across)?;
-            if far_side.normal.dot(side) > -T::HALF.vsqrt() - T::of(SLIGHT) {
-                return None;
-            }
+        // A gap has a wall on each side. A slope that falls away is none.
+        let has_wall = |side: Vec2<T>, reach: T| {
+            let wall = mover.cast(&mover.sweep(start + aside + axis * depth, side * reach));
+            wall.is_some_and(|wall| -wall.normal.dot(side) > T::HALF.vsqrt() + T::of(SLIGHT))
+        };
+        if distance > to_corner
+            && !(has_wall(side, to_gap + mover.skin) && has_wall(-side, mover.skin))
+        {
+            return None;
         }
         let is_flat = depth <= T::of(2.0) * mover.skin;
         Some(Opening { aside, entry: if is_flat { axis * depth } else { Vec2::ZERO } })

@@ -240,7 +240,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let stride = mover.sweep(raised, forward * length);
             let over = stride.end(&mover.cast(&stride));
             let (progress, reach) = (forward.dot(over - start), up.dot(raised - start));
-            if progress <= T::ZERO {
+            if progress <= mover.tolerance.vmin(length * T::HALF) {
                 return None;
             }
             let next =
