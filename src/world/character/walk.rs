@@ -247,7 +247,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 self.find_floor(upright, over, reach + self.character.snap_distance, highest)?;
             let height = up.dot(next.touch.point);
             let is_low = height - up.dot(floor.touch.point) <= highest + skin * T::HALF
-                || self.tread_above(upright, &next.touch, highest).is_some();
+                || next.is_perch
+                || next.touch.face().is_none()
+                    && self.tread_above(upright, &next.touch, highest).is_some();
             let is_other_ledge = next.touch.is_one_way && !riser.is_one_way && height > top + skin;
             let gets_on = forward.dot(next.position - start) > progress * T::HALF;
             (is_low && gets_on && !is_other_ledge).then_some((raised, over, next))
