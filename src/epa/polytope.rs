@@ -19,6 +19,8 @@ pub(super) struct Polytope<'e, T, K> {
     /// Borrowed, so that its kilobytes are never moved.
     edges: &'e mut Edges<T, K>,
     len: usize,
+    /// The edge of least depth.
+    shallowest: usize,
 }
 
 type Edges<T, K> = SmallVec<[PolytopeEdge<T, K>; INLINE_EDGES]>;
@@ -46,25 +48,40 @@ impl<T: Real, K> PolytopeEdge<T, K> {
     }
 }
 
+/// The edge of least depth among those seen so far.
+#[derive(Clone, Copy)]
+struct Shallowest<T> {
+    index: usize,
+    depth: T,
+}
+
+impl<T: Real> Shallowest<T> {
+    #[inline(always)]
+    fn of<K>(edges: &[PolytopeEdge<T, K>]) -> Self {
+        let none = Self { index: 0, depth: T::INFINITY };
+        edges.iter().enumerate().fold(none, |best, (index, edge)| best.or(index, edge.depth))
+    }
+
+    #[inline(always)]
+    fn or(self, index: usize, depth: T) -> Self {
+        let index = select_unpredictable(depth < self.depth, index, self.index);
+        Self { index, depth: depth.vmin(self.depth) }
+    }
+}
+
 impl<'e, T: Real, K: Copy> Polytope<'e, T, K> {
     #[inline(always)]
     pub(super) fn new(edges: &'e mut Edges<T, K>, [p, q, r]: [Vertex<T, K>; 3]) -> Self {
         edges.push(PolytopeEdge::new(p, q.gap, 2, 1));
         edges.push(PolytopeEdge::new(q, r.gap, 0, 2));
         edges.push(PolytopeEdge::new(r, p.gap, 1, 0));
-        Self { edges, len: 3 }
+        Self { shallowest: Shallowest::of(edges).index, edges, len: 3 }
     }
 
     /// The edge that holds the boundary's point nearest the origin.
     #[inline(always)]
     pub(super) fn nearest_edge(&self) -> usize {
-        let edges = self.edges.as_slice();
-        let (mut nearest, mut least) = (0, T::INFINITY);
-        for (index, edge) in edges.iter().enumerate() {
-            nearest = select_unpredictable(edge.depth < least, index, nearest);
-            least = edge.depth.vmin(least);
-        }
-
+        let (edges, mut nearest) = (self.edges.as_slice(), self.shallowest);
         // Edges that are almost in line tie on depth. The origin projects onto the right one.
         let is_before = |i: usize| edges[i].outward.cross(edges[i].start.gap) > T::ZERO;
         let is_after =
@@ -116,9 +133,14 @@ impl<'e, T: Real, K: Copy> Polytope<'e, T, K> {
             index = edges[index].previous as usize;
         }
         let PolytopeEdge { start, previous, .. } = edges[index];
-        edges[index] = PolytopeEdge::new(start, vertex.gap, previous, added);
-        edges[next].previous = added;
+        // The old edges are searched first, so that the search need not wait for the new ones.
+        edges[index].depth = T::INFINITY;
+        let old = Shallowest::of(edges);
+        let first = PolytopeEdge::new(start, vertex.gap, previous, added);
         let second = PolytopeEdge::new(vertex, edges[next].start.gap, index as u32, next as u32);
+        self.shallowest = old.or(index, first.depth).or(added as usize, second.depth).index;
+        edges[index] = first;
+        edges[next].previous = added;
         self.edges.push(second);
         self.len += 1;
     }

@@ -92,7 +92,7 @@ impl Pair {
     /// Whether solid colliders whose least separation is this neither begin nor cease to touch.
     #[inline(always)]
     pub(super) fn keeps_its_state<T: Real>(&self, separation: T, margin: T) -> bool {
-        let limit = T::blend(self.is_touching(), margin, margin * T::HALF);
+        let limit = margin * [T::HALF, T::ONE][usize::from(self.is_touching())];
         (separation <= limit) == self.is_touching()
     }
 }
