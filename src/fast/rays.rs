@@ -1,8 +1,11 @@
 //! Closed forms for a ray against a circle, a capsule, a box or a small polygon, in the shape's frame.
 
+use crate::compiled::compile_once;
 use crate::convex::{Edge, Perimeter, SmallPolygon};
 use crate::math::simd::{Wide, with_simd};
 use crate::math::{Lanes, Mask, Ray, Real, Select, Vec2};
+
+compile_once!(polygon::<T>);
 
 /// What a closed form finds.
 pub(crate) enum Crossing<T> {
@@ -85,7 +88,15 @@ pub(crate) fn rectangle<T: Real>(half: Vec2<T>, ray: Ray<T>) -> Crossing<T> {
 
 /// Finds the edges whose ends lie on either side of the ray. Neighbours share the sign of their
 /// common vertex, so no ray slips between two edges, and the tip of a sliver is where it is.
-pub(crate) fn polygon<T: Real>(polygon: &SmallPolygon<T>, ray: Ray<T>) -> Crossing<T> {
+///
+/// The ray comes in two halves, which are passed in registers.
+#[inline(never)]
+pub(crate) fn polygon<T: Real>(
+    polygon: &SmallPolygon<T>,
+    origin: Vec2<T>,
+    direction: Vec2<T>,
+) -> Crossing<T> {
+    let ray = Ray::unchecked(origin, direction);
     with_simd!(simd => {
         let vertices = Vec2::<T::Wide<_>>::load(simd, &polygon.vertices);
         let offsets = vertices - Vec2::splat(simd, ray.origin);

@@ -14,7 +14,7 @@ pub(crate) use general::edge_holding;
 pub use hit::HitKind;
 pub(crate) use hit::{Context, Ground, RawHit, passing_side, separation_along};
 pub use motion::{Cast, Motion};
-pub(crate) use ray::{RayEntry, ray_at_circle, ray_entry, ray_exit};
+pub(crate) use ray::{RayEntry, ray_entry, ray_exit, ray_in_closed_form};
 pub(crate) use route::{Ordered, Route, distance, manifold, nearest, witness};
 pub(crate) use small::{boxes_at_corners, manifold as small_manifold, polygon_and_point};
 pub(crate) use turning::{MovingShape, time_of_impact};

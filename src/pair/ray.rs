@@ -24,36 +24,35 @@ pub(crate) fn ray_entry<T: Real>(
     ray: Ray<T>,
     max_time: T,
 ) -> Option<RayEntry<T>> {
-    let local = ray.seen_from(shape.pose);
-    let turned = |crossing| match crossing {
-        Crossing::Enters { time, normal } => {
-            Crossing::Enters { time, normal: shape.pose.rotation.apply(normal) }
-        }
-        other => other,
-    };
-    let crossing = match shape.kind {
-        Kind::Point => ray_at_circle(shape, ray),
-        Kind::Segment(segment) if shape.radius > T::ZERO => {
-            turned(rays::capsule(segment, shape.radius, local))
-        }
-        _ if shape.radius > T::ZERO => Crossing::Unsure,
-        Kind::Rectangle(half) => turned(rays::rectangle(half, local)),
-        Kind::Polygon(polygon) if polygon.is_small() => {
-            turned(rays::polygon(&polygon.small, local))
-        }
-        _ => Crossing::Unsure,
-    };
-    match crossing.by(max_time) {
+    match ray_in_closed_form(shape, ray).by(max_time) {
         Crossing::Enters { time, normal } => Some(RayEntry { time, normal, converged: true }),
         Crossing::Miss => None,
         Crossing::Unsure => cast_point(shape, ray, max_time),
     }
 }
 
-/// A ray against a shape whose core is a point, without leaving the world's orientation.
+/// The table that picks a closed form for a ray. The normal is in the world.
 #[inline(always)]
-pub(crate) fn ray_at_circle<T: Real>(circle: &Convex<T>, ray: Ray<T>) -> Crossing<T> {
-    rays::circle(circle.radius, Ray::unchecked(ray.origin - circle.pose.translation, ray.direction))
+pub(crate) fn ray_in_closed_form<T: Real>(shape: &Convex<T>, ray: Ray<T>) -> Crossing<T> {
+    let (local, is_rounded) = (ray.seen_from(shape.pose), shape.radius > T::ZERO);
+    let crossing = match shape.kind {
+        Kind::Point => {
+            let from_center = Ray::unchecked(ray.origin - shape.pose.translation, ray.direction);
+            return rays::circle(shape.radius, from_center);
+        }
+        Kind::Segment(segment) if is_rounded => rays::capsule(segment, shape.radius, local),
+        Kind::Rectangle(half) if !is_rounded => rays::rectangle(half, local),
+        Kind::Polygon(polygon) if !is_rounded && polygon.is_small() => {
+            rays::polygon(&polygon.small, local.origin, local.direction)
+        }
+        _ => Crossing::Unsure,
+    };
+    match crossing {
+        Crossing::Enters { time, normal } => {
+            Crossing::Enters { time, normal: shape.pose.rotation.apply(normal) }
+        }
+        other => other,
+    }
 }
 
 /// The general path: a ray is the cast of a point.

@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 use super::concave;
 use super::results::{Filter, RayCrossing, RayHit};
 use crate::compiled::compile_once;
-use crate::convex::{Convex, Kind};
 use crate::fast::rays::Crossing;
 use crate::math::{Ray, Real, check};
 use crate::pair::{self, RayEntry};
@@ -16,11 +15,11 @@ compile_once!(cast_ray_where::<T>);
 /// When a ray first touches a shape; `None` if not by `max_time`.
 ///
 /// `max_time` may be infinite; NaN and negative values count as zero.
-#[inline]
+#[inline(always)]
 pub fn cast_ray<T: Real>(ray: Ray<T>, shape: Placed<T>, max_time: T) -> Option<RayHit<T>> {
-    // A circle takes less time than the call.
-    if let ShapeRef::Convex(circle @ Convex { kind: Kind::Point, .. }) = &shape.0 {
-        match pair::ray_at_circle(circle, ray).by(check::finite_allowance(max_time)) {
+    // A closed form takes less time than the call.
+    if let ShapeRef::Convex(convex) = &shape.0 {
+        match pair::ray_in_closed_form(convex, ray).by(check::finite_allowance(max_time)) {
             Crossing::Enters { time, normal } if !ray.ignores(time) => {
                 return Some(RayHit::new(&ray, RayEntry { time, normal, converged: true }, 0));
             }
@@ -28,7 +27,7 @@ pub fn cast_ray<T: Real>(ray: Ray<T>, shape: Placed<T>, max_time: T) -> Option<R
             Crossing::Unsure => {}
         }
     }
-    cast_ray_where(&ray, &shape, max_time, None)
+    cast_ray_where(&{ ray }, &{ shape }, max_time, None)
 }
 
 /// [`cast_ray`] for the first hit that passes a test. A concave shape may have several to offer.

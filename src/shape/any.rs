@@ -10,11 +10,8 @@ use super::{
     Placed, Point, Polygon, Rectangle, Segment, Stretched, TileMap,
 };
 use crate::Error;
-use crate::compiled::compile_once;
 use crate::convex::SupportMap;
 use crate::math::{Pose, Real, Vec2, check};
-
-compile_once!(Shape::<T>::any_at);
 
 /// Any shape, as a world stores it. It is cheap to clone, and every shape converts into it.
 #[derive(Clone, Debug, PartialEq)]
@@ -117,19 +114,6 @@ impl<T: Real> Place<T> for Shape<T> {
     /// A call would hand the result back through memory, which costs more than a pair of circles.
     #[inline]
     fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
-        match self {
-            Self::Circle(shape) => shape.at(pose),
-            Self::Capsule(shape) => shape.at(pose),
-            Self::Rectangle(shape) => shape.at(pose),
-            Self::ConvexPolygon(shape) => shape.at(pose),
-            _ => self.any_at(pose),
-        }
-    }
-}
-
-impl<T: Real> Shape<T> {
-    #[inline(never)]
-    fn any_at(&self, pose: Pose<T>) -> Placed<'_, T> {
         match self {
             Self::Point(shape) => shape.at(pose),
             Self::Circle(shape) => shape.at(pose),

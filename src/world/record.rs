@@ -140,10 +140,12 @@ impl<T: Real> Sink<T> for Recorder<'_, '_, '_, T> {
     }
 
     #[inline(always)]
-    fn set(&mut self, job: Job<T>, manifold: &RawManifold<T>, margin: T, edge: CachedEdge) {
+    fn set(&mut self, job: Job<T>, manifold: &RawManifold<T>, margin: T, edge: Option<CachedEdge>) {
         let (Job { cell, extents: [a, b] }, lane) = (job, self.len % WIDTH);
         let least = manifold.points[0].separation.vmin(manifold.points[1].separation);
-        self.run.pairs[cell].edge = edge.kept_if(least <= margin);
+        if let Some(edge) = edge {
+            self.run.pairs[cell].edge = edge.kept_if(least <= margin);
+        }
         self.note(cell, least, margin);
         self.computed[lane] = Computed { manifold: *manifold, margin, cell };
         self.extents[lane] = [a.reach, a.radius, b.reach, b.radius];
@@ -155,7 +157,7 @@ impl<T: Real> Sink<T> for Recorder<'_, '_, '_, T> {
 
     #[inline(always)]
     fn set_point(&mut self, job: Job<T>, witness: &Witness<T>, margin: T) {
-        self.set(job, &RawManifold::of_one(*witness), margin, CachedEdge::NONE);
+        self.set(job, &RawManifold::of_one(*witness), margin, None);
     }
 
     #[inline(never)]
@@ -169,6 +171,6 @@ impl<T: Real> Sink<T> for Recorder<'_, '_, '_, T> {
         let manifold = pair::manifold(convex_a, convex_b, margin, &mut cache);
         let has_points = manifold.points[0].separation <= margin;
         caches[job.cell] = if has_points { cache } else { PairCache::default() };
-        self.set(job, &manifold, margin, cache.reference);
+        self.set(job, &manifold, margin, Some(cache.reference));
     }
 }

@@ -14,7 +14,7 @@ use crate::math::simd::WIDTH;
 use crate::math::{Real, check};
 use crate::pair::{self, Ordered, Route};
 use crate::shape::{Placed, ShapeRef};
-use queue::{Kernel, Queue};
+use queue::{Kernel, LaidOut, Polygons, Queue};
 
 /// Calls [`Manifolds::update`] for each pair, with the same bits but several times as fast.
 ///
@@ -55,8 +55,14 @@ pub(crate) trait Sink<T: Real> {
     type Target;
 
     fn cached_edge(&self, target: &Self::Target) -> CachedEdge;
-    /// Takes the points that are within `margin`, and the edge to cache.
-    fn set(&mut self, target: Self::Target, manifold: &RawManifold<T>, margin: T, edge: CachedEdge);
+    /// Takes the points that are within `margin`, and the edge to cache if the kernel has one.
+    fn set(
+        &mut self,
+        target: Self::Target,
+        manifold: &RawManifold<T>,
+        margin: T,
+        edge: Option<CachedEdge>,
+    );
     /// As [`set`](Self::set), for a pair that never has two points.
     fn set_point(&mut self, target: Self::Target, witness: &Witness<T>, margin: T);
     /// Computes a pair that has no queue.
@@ -86,10 +92,12 @@ impl<'m, T: Real, D: Copy + Default> Sink<T> for InPlace<'m, D> {
         target: Self::Target,
         manifold: &RawManifold<T>,
         margin: T,
-        edge: CachedEdge,
+        edge: Option<CachedEdge>,
     ) {
         target.set.set(manifold, margin);
-        target.cache.reference = edge;
+        if let Some(edge) = edge {
+            target.cache.reference = edge;
+        }
     }
 
     #[inline(always)]
@@ -110,22 +118,28 @@ impl<'m, T: Real, D: Copy + Default> Sink<T> for InPlace<'m, D> {
 }
 
 /// One queue for each kernel. They are large, so batches that follow each other share them.
-pub(crate) struct Queues<'a, T: Real>([Queue<'a, T>; Kernel::ALL.len()]);
+pub(crate) struct Queues<'a, T: Real> {
+    by_kernel: [Queue<T>; Kernel::ALL.len()],
+    polygons: Polygons<'a, T>,
+}
 
 impl<T: Real> Queues<'_, T> {
-    pub(crate) const EMPTY: Self = Self([Queue::EMPTY; Kernel::ALL.len()]);
+    pub(crate) const EMPTY: Self = Self {
+        by_kernel: [Queue::EMPTY; Kernel::ALL.len()],
+        polygons: [[LaidOut::NONE; 2]; WIDTH],
+    };
 }
 
 /// The queues, and the pairs that wait in them.
 pub(crate) struct Batch<'q, 'a, T: Real, S: Sink<T>> {
-    queues: &'q mut [Queue<'a, T>; Kernel::ALL.len()],
+    queues: &'q mut Queues<'a, T>,
     targets: [[Option<S::Target>; WIDTH]; Kernel::ALL.len()],
     pub(crate) sink: S,
 }
 
 impl<'q, 'a, T: Real, S: Sink<T>> Batch<'q, 'a, T, S> {
     #[inline]
-    pub(crate) fn new(Queues(queues): &'q mut Queues<'a, T>, sink: S) -> Self {
+    pub(crate) fn new(queues: &'q mut Queues<'a, T>, sink: S) -> Self {
         let targets = [const { [const { None }; WIDTH] }; Kernel::ALL.len()];
         Self { queues, targets, sink }
     }
@@ -150,26 +164,29 @@ impl<'q, 'a, T: Real, S: Sink<T>> Batch<'q, 'a, T, S> {
             }
             Route::SegmentPoint(segment) => {
                 let cores = [row(segment.start, segment.end), row(segment.normal, segment.normal)];
-                self.queues[Kernel::SegmentPoint as usize].set_cores(cores);
+                self.queues.by_kernel[Kernel::SegmentPoint as usize].set_cores(cores);
                 Kernel::SegmentPoint
             }
             Route::RectanglePoint(half) => {
-                self.queues[Kernel::RectanglePoint as usize].set_cores([row(half, half)]);
+                self.queues.by_kernel[Kernel::RectanglePoint as usize].set_cores([row(half, half)]);
                 Kernel::RectanglePoint
             }
             Route::Segments(a, b) => {
                 let cores = [row(a.start, a.end), row(a.normal, b.normal), row(b.start, b.end)];
-                self.queues[Kernel::Segments as usize].set_cores(cores);
+                self.queues.by_kernel[Kernel::Segments as usize].set_cores(cores);
                 Kernel::Segments
             }
             Route::Rectangles(a, b) => {
-                self.queues[Kernel::Rectangles as usize].set_cores([row(a, b)]);
+                self.queues.by_kernel[Kernel::Rectangles as usize].set_cores([row(a, b)]);
                 Kernel::Rectangles
             }
             Route::Polygons(..) | Route::SmallCores => {
                 let kinds: [Kind<T>; 2] = [pair.a.kind, pair.b.kind];
-                self.queues[Kernel::Polygons as usize]
-                    .set_polygons(kinds, self.sink.cached_edge(&target));
+                self.queues.by_kernel[Kernel::Polygons as usize].set_polygons(
+                    &mut self.queues.polygons,
+                    kinds,
+                    self.sink.cached_edge(&target),
+                );
                 Kernel::Polygons
             }
             Route::PolygonPoint(polygon) => {
@@ -180,7 +197,7 @@ impl<'q, 'a, T: Real, S: Sink<T>> Batch<'q, 'a, T, S> {
                 return self.sink.update_alone(target, &{ a }, &{ b }, margin);
             }
         };
-        let lane = self.queues[kernel as usize].push(&pair, margin);
+        let lane = self.queues.by_kernel[kernel as usize].push(&pair, margin);
         self.targets[kernel as usize][lane] = Some(target);
         if lane + 1 == WIDTH {
             self.flush(kernel);
@@ -200,18 +217,26 @@ impl<'q, 'a, T: Real, S: Sink<T>> Batch<'q, 'a, T, S> {
     /// Runs one queue, and hands out its results.
     #[inline(never)]
     fn flush(&mut self, kernel: Kernel) {
-        let queue = &mut self.queues[kernel as usize];
-        queue.run(kernel);
+        let queue = &mut self.queues.by_kernel[kernel as usize];
+        queue.run(kernel, &self.queues.polygons);
         let targets = self.targets[kernel as usize].iter_mut().map_while(Option::take).enumerate();
         if matches!(kernel, Kernel::SegmentPoint | Kernel::RectanglePoint) {
             return targets.for_each(|(lane, target)| {
                 self.sink.set_point(target, &queue.witness(lane), queue.margin(lane))
             });
         }
-        // A manifold that is read straight after it was written would stall on store forwarding.
-        let manifolds: [_; WIDTH] = core::array::from_fn(|lane| queue.manifold(lane));
+        if kernel == Kernel::Polygons {
+            return targets.for_each(|(lane, target)| {
+                self.sink.set(
+                    target,
+                    &queue.manifold(lane),
+                    queue.margin(lane),
+                    Some(queue.cached_edge(lane)),
+                )
+            });
+        }
         for (lane, target) in targets {
-            self.sink.set(target, &manifolds[lane], queue.margin(lane), queue.cached_edge(lane));
+            self.sink.set(target, &queue.manifold(lane), queue.margin(lane), None);
         }
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd::Simd;
 use crate::cache::CachedEdge;
 use crate::compiled::compile_once;
 use crate::contact::{ContactPoint, PairPose, RawManifold, Witness};
-use crate::convex::{Edge, Kind};
+use crate::convex::{Edge, Kind, SmallPolygon};
 use crate::fast::reference_edge::EdgePair;
 use crate::fast::{boxes, points, sat, segments};
 use crate::math::rows::{Row, Rows, each_lane, gather, row, vectors};
@@ -37,7 +37,7 @@ impl Kernel {
 
 /// The inputs and the results of up to eight pairs. Lanes past `len` hold old pairs.
 #[derive(Clone, Copy)]
-pub(super) struct Queue<'a, T: Real> {
+pub(super) struct Queue<T: Real> {
     len: usize,
     poses_a: Rows<T>,
     poses_b: Rows<T>,
@@ -45,12 +45,38 @@ pub(super) struct Queue<'a, T: Real> {
     settings: Rows<T>,
     /// The numbers that describe the two cores, as the kernel reads them.
     cores: [Rows<T>; 4],
-    /// The cores of [`Kernel::Polygons`], which do not fit in rows.
-    polygons: [[Kind<'a, T>; 2]; WIDTH],
     cached_edges: [CachedEdge; WIDTH],
     results: [PointRows<T>; 2],
     /// As in [`RawManifold`].
     gaps: [T; WIDTH],
+}
+
+/// The cores of [`Kernel::Polygons`], which do not fit in rows.
+pub(super) type Polygons<'a, T> = [[LaidOut<'a, T>; 2]; WIDTH];
+
+/// A small core in lanes: a polygon's own, or else a copy that was laid out here.
+#[derive(Clone, Copy)]
+pub(super) struct LaidOut<'a, T> {
+    borrowed: Option<&'a SmallPolygon<T>>,
+    copy: Option<SmallPolygon<T>>,
+}
+
+impl<'a, T: Real> LaidOut<'a, T> {
+    pub(super) const NONE: Self = Self { borrowed: None, copy: None };
+
+    #[inline(always)]
+    fn set(&mut self, kind: Kind<'a, T>) {
+        self.borrowed = None;
+        match kind {
+            Kind::Polygon(polygon) => self.borrowed = Some(&polygon.small),
+            _ => _ = kind.as_small(&mut self.copy),
+        }
+    }
+
+    #[inline(always)]
+    fn get(&self) -> Option<&SmallPolygon<T>> {
+        self.borrowed.or(self.copy.as_ref())
+    }
 }
 
 /// One contact point of each pair.
@@ -62,7 +88,7 @@ struct PointRows<T> {
 }
 
 /// Filling the queue, and reading its results.
-impl<'a, T: Real> Queue<'a, T> {
+impl<T: Real> Queue<T> {
     pub(super) const EMPTY: Self = {
         let (rows, edge) = ([[T::ONE; 4]; WIDTH], CachedEdge::NONE);
         Self {
@@ -71,7 +97,6 @@ impl<'a, T: Real> Queue<'a, T> {
             poses_b: rows,
             settings: rows,
             cores: [rows; 4],
-            polygons: [[Kind::Point; 2]; WIDTH],
             cached_edges: [edge; WIDTH],
             results: [PointRows { offsets: rows, rest: rows }; 2],
             gaps: [T::ZERO; WIDTH],
@@ -88,8 +113,16 @@ impl<'a, T: Real> Queue<'a, T> {
 
     /// Sets the cores of the next pair, for [`Kernel::Polygons`].
     #[inline(always)]
-    pub(super) fn set_polygons(&mut self, kinds: [Kind<'a, T>; 2], cached: CachedEdge) {
-        (self.polygons[self.len % WIDTH], self.cached_edges[self.len % WIDTH]) = (kinds, cached);
+    pub(super) fn set_polygons<'a>(
+        &mut self,
+        polygons: &mut Polygons<'a, T>,
+        kinds: [Kind<'a, T>; 2],
+        cached: CachedEdge,
+    ) {
+        let [a, b] = &mut polygons[self.len % WIDTH];
+        a.set(kinds[0]);
+        b.set(kinds[1]);
+        self.cached_edges[self.len % WIDTH] = cached;
     }
 
     /// Completes the next pair, and returns its lane.
@@ -129,12 +162,12 @@ impl<'a, T: Real> Queue<'a, T> {
 }
 
 /// The kernels. Each gives the same bits as the route for one pair.
-impl<T: Real> Queue<'_, T> {
+impl<T: Real> Queue<T> {
     /// Computes the results, and empties the queue.
     #[inline(never)]
-    pub(super) fn run(&mut self, kernel: Kernel) {
+    pub(super) fn run(&mut self, kernel: Kernel, polygons: &Polygons<T>) {
         match kernel {
-            Kernel::Polygons => with_simd!(simd => self.run_polygons(simd)),
+            Kernel::Polygons => with_simd!(simd => self.run_polygons(simd, polygons)),
             _ => with_simd!(simd => self.run_closed_form(simd, kernel)),
         }
         self.len = 0;
@@ -164,13 +197,13 @@ impl<T: Real> Queue<'_, T> {
                 let b = Edge { start, end, normal: normals[1] };
                 match segments::manifold(a, b, &pose, margin) {
                     Ok(manifold) => self.store(manifold),
-                    Err(gaps) => self.store_misses(u32::MAX, gaps.unload()),
+                    Err(gaps) => self.store_misses(gaps.unload()),
                 }
             }
             Kernel::Rectangles | Kernel::Polygons => {
                 let boxes::BoxClipping { gap, clipped } = boxes::clip(first, second, &pose, margin);
                 let Some(clipped) = clipped else {
-                    return self.store_misses(u32::MAX, gap.unload());
+                    return self.store_misses(gap.unload());
                 };
                 self.store(RawManifold { gap, ..clipped.manifold(&pose, margin) });
                 for lane in each_lane((!clipped.is_exact).bits() & self.lanes()) {
@@ -187,24 +220,21 @@ impl<T: Real> Queue<'_, T> {
     /// The steps of [`sat::manifold`], each for all pairs, so that no branch waits for one of them.
     /// Clipping eight pairs at once makes this about a quarter faster than a loop over them.
     #[inline(always)]
-    fn run_polygons<S: Simd>(&mut self, simd: S) {
+    fn run_polygons<S: Simd>(&mut self, simd: S, polygons: &Polygons<T>) {
         let Inputs { pose, margin, .. } = self.inputs(simd);
         let far = pose.radii() + margin;
         let (b_in_a, fars) = (T::Wide::rows(pose.b_in_a().to_row()), far.unload());
-        let (kinds, before, mut scratch) = (self.polygons, self.cached_edges, [[None; 2]; WIDTH]);
-        let mut polygons = [None; WIDTH];
-        for ((polygons, [a, b]), [for_a, for_b]) in
-            polygons.iter_mut().zip(&kinds).zip(&mut scratch).take(self.len)
-        {
-            *polygons = Some([a.as_small(for_a), b.as_small(for_b)]);
-        }
+        let (before, both) = (self.cached_edges, |lane: usize| {
+            let [a, b] = &polygons[lane];
+            Some([a.get()?, b.get()?])
+        });
 
         // Each pair takes its reference edge from its cache, or else from SAT.
         let guessed = (0..self.len)
             .fold(0, |bits, lane| bits | u32::from(before[lane % WIDTH].is_worth_trying) << lane);
-        let (mut near, mut separations) = (guessed, [T::ZERO; WIDTH]);
+        let (mut near, mut separations) = (guessed, [-T::INFINITY; WIDTH]);
         for lane in each_lane(!guessed & self.lanes()) {
-            let (Some([a, b]), b_in_a) = (polygons[lane], Transform::from_row(b_in_a[lane])) else {
+            let (Some([a, b]), b_in_a) = (both(lane), Transform::from_row(b_in_a[lane])) else {
                 continue;
             };
             let separation = sat::find_reference_edge(
@@ -219,7 +249,7 @@ impl<T: Real> Queue<'_, T> {
             separations[lane] = separation;
         }
         for lane in each_lane(near) {
-            let Some([a, b]) = polygons[lane] else { continue };
+            let Some([a, b]) = both(lane) else { continue };
             self.set_edge_pair(
                 lane,
                 EdgePair::new(a, b, self.cached_edges[lane].id, &self.pose(lane)),
@@ -227,14 +257,18 @@ impl<T: Real> Queue<'_, T> {
         }
 
         let found = self.edge_pairs(simd).clip(&pose);
-        self.store(found.clipped.manifold(&pose, margin));
-        near &= !(guessed & found.separation.above(far).bits());
-        let by_guess = found.separation.unload();
-        each_lane(guessed & !near).for_each(|lane| separations[lane] = by_guess[lane]);
-        self.store_misses(!near, (T::Wide::load(simd, &separations) - pose.radii()).unload());
+        let by_sat = T::Wide::load(simd, &separations);
+        let separation =
+            Lanes::blend(by_sat.above(far.constant(f64::NEG_INFINITY)), by_sat, found.separation);
+        let (mut manifold, is_far) = (found.clipped.manifold(&pose, margin), separation.above(far));
+        for point in &mut manifold.points {
+            point.separation = Lanes::blend(is_far, far.constant(f64::INFINITY), point.separation);
+        }
+        self.store(RawManifold { gap: separation - pose.radii(), ..manifold });
+        near &= !is_far.bits();
         let unsettled = (!found.clipped.is_exact).bits() | (guessed & (!found.is_proven).bits());
         for lane in each_lane(near & unsettled) {
-            let (Some([a, b]), mut cached) = (polygons[lane], before[lane]) else { continue };
+            let (Some([a, b]), mut cached) = (both(lane), before[lane]) else { continue };
             let manifold =
                 pair::small_manifold(a, b, &self.pose(lane), self.margin(lane), &mut cached);
             self.store_lane(lane, manifold);
@@ -305,11 +339,11 @@ impl<T: Real> Queue<'_, T> {
         }
     }
 
-    /// Leaves the lanes whose bits are set without points.
+    /// Leaves every lane without points.
     #[inline(always)]
-    fn store_misses(&mut self, lanes: u32, gaps: [T; WIDTH]) {
-        for lane in each_lane(lanes & self.lanes()) {
-            self.store_lane(lane, RawManifold::apart(gaps[lane]));
+    fn store_misses(&mut self, gaps: [T; WIDTH]) {
+        for (lane, gap) in gaps.into_iter().enumerate() {
+            self.store_lane(lane, RawManifold::apart(gap));
         }
     }
 }
