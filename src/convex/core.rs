@@ -238,9 +238,7 @@ fn box_edge_facing<T: Real>(half: Vec2<T>, direction: Vec2<T>) -> IndexedEdge<T>
     let is_upright = direction.x.vabs() > direction.y.vabs();
     let normal = direction.axis(is_upright);
     let index = usize::from(is_upright) + 2 * usize::from(normal.y > normal.x);
-    let (start, end) =
-        ((normal + normal.right()).times(half), (normal + normal.left()).times(half));
-    IndexedEdge { edge: Edge { start, end, normal }, index }
+    IndexedEdge { edge: Edge::of_box(half, normal), index }
 }
 
 fn vertex<T: Real>(vertices: &[[T; 2]], index: usize) -> Vec2<T> {

@@ -76,6 +76,13 @@ impl<T: Real> Edge<T> {
         Self { start: point, end: point, normal }
     }
 
+    /// The side of a box around the origin whose `normal`, along an axis, is given.
+    #[inline(always)]
+    pub(crate) fn of_box(half: Vec2<T>, normal: Vec2<T>) -> Self {
+        let (start, end) = (normal + normal.right(), normal + normal.left());
+        Self { start: start.times(half), end: end.times(half), normal }
+    }
+
     /// The point of the edge that is nearest to `point`.
     #[inline]
     pub(crate) fn nearest_point(self, point: Vec2<T>) -> Vec2<T> {

@@ -22,7 +22,7 @@ pub(crate) fn enclosing_polygon<T: Real>(convex: &Convex<T>, excess: f64) -> Vec
     if convex.radius > T::ZERO {
         corners = convex_sum(&corners, &around_disc(convex.radius.widen(), 0.5 * excess));
     }
-    let rotation = Rotation::from_x_axis(convex.pose.rotation.x_axis().cast());
+    let rotation = convex.pose.cast::<f64>().rotation;
     corners.into_iter().map(|corner| rotation.apply(corner)).collect()
 }
 

@@ -50,6 +50,12 @@ impl<'a, T: Real> Convex<'a, T> {
         Self { pose, ..*self }
     }
 
+    /// The shape with `margin` added to its radius.
+    #[inline(always)]
+    pub(crate) fn grown(&self, margin: T) -> Self {
+        Self { radius: self.radius + margin, ..*self }
+    }
+
     /// How far the shape reaches from its origin along a unit direction of the world.
     #[inline]
     pub(crate) fn extent(&self, direction: Vec2<T>) -> T {
@@ -99,7 +105,7 @@ impl<'a, T: Real> Convex<'a, T> {
             }
             _ => self.offsets_by_support(),
         };
-        Aabb { min: offsets.min + self.pose.translation, max: offsets.max + self.pose.translation }
+        offsets.shifted(self.pose.translation)
     }
 
     fn offsets_by_support(&self) -> Aabb<T> {

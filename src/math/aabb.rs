@@ -133,6 +133,23 @@ impl<T: Real> Aabb<T> {
         Self { min: self.min - step, max: self.max + step }
     }
 
+    #[inline(always)]
+    pub(crate) fn shifted(&self, offset: Vec2<T>) -> Self {
+        self.plus(&Self::around(offset))
+    }
+
+    /// The Minkowski sum.
+    #[inline(always)]
+    pub(crate) fn plus(&self, other: &Self) -> Self {
+        Self { min: self.min + other.min, max: self.max + other.max }
+    }
+
+    /// All that the box covers as it is shifted from one offset to another.
+    #[inline(always)]
+    pub(crate) fn swept(&self, from: Vec2<T>, to: Vec2<T>) -> Self {
+        self.plus(&Self { min: from.vmin(to), max: from.vmax(to) })
+    }
+
     /// The box around this one once it is turned and moved.
     #[inline(always)]
     pub(crate) fn transformed(&self, by: Transform<T>) -> Self {

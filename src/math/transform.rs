@@ -123,4 +123,10 @@ impl<T: Real> Transform<T> {
     pub(crate) const fn at(translation: Vec2<T>) -> Self {
         Self { translation, rotation: Rotation::IDENTITY }
     }
+
+    /// The same motion in another precision.
+    pub(crate) fn cast<U: Real>(self) -> Transform<U> {
+        let rotation = Rotation::from_x_axis(self.rotation.x_axis().cast());
+        Transform { translation: self.translation.cast(), rotation }
+    }
 }

@@ -5,12 +5,13 @@ use alloc::vec::Vec;
 
 use nalgebra::{Point2, Vector2, Vector3};
 
-use super::part::{grown, placed};
+use super::part::placed;
 use super::robot::Mover;
 use super::scene::PartId;
 use super::{Robot, Scene};
 use crate::math::{Pose, Real, Transform, Vec2, check};
 use crate::query::{self, Contact};
+use crate::sort;
 
 /// Where a robot and an obstacle are nearest. `on_obstacle - on_robot = distance * normal`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,7 +66,7 @@ impl<T: Real> Scene<T> {
             within
         });
         let mut seen = BTreeSet::new();
-        sort(&mut all);
+        nearest_first(&mut all);
         all.retain(|found| seen.insert(found.obstacle));
         all
     }
@@ -83,7 +84,7 @@ impl<T: Real> Scene<T> {
                 within
             });
         }
-        sort(&mut all);
+        nearest_first(&mut all);
         all
     }
 
@@ -122,7 +123,7 @@ impl<T: Real> Scene<T> {
     /// The contact of the solids that a mover and a part were cut from.
     pub(super) fn contact_of_solids(&self, mover: &Mover<T>, id: PartId) -> Option<Contact<T>> {
         let margin = mover.robot.margin();
-        let robot = mover.whole().unwrap_or(placed(grown(mover.convex, -margin)));
+        let robot = mover.whole().unwrap_or(placed(mover.convex.grown(-margin)));
         let obstacle = self.whole_of(id).unwrap_or(placed(self.convex(id)));
         let mut contact = query::contact(robot, obstacle, T::INFINITY)?;
         contact.distance -= margin;
@@ -131,6 +132,6 @@ impl<T: Real> Scene<T> {
     }
 }
 
-fn sort<T: Real>(clearances: &mut [Clearance<T>]) {
-    clearances.sort_by(|a, b| a.distance.widen().total_cmp(&b.distance.widen()));
+fn nearest_first<T: Real>(clearances: &mut [Clearance<T>]) {
+    sort::stable_by(clearances, |a, b| a.distance.widen().total_cmp(&b.distance.widen()));
 }

@@ -63,8 +63,7 @@ impl<T: Real> Layout<T> {
     /// The box that an instance has in the tree.
     pub(super) fn bounds(&self, instance: usize) -> Aabb<T> {
         let Instance { origin, prototype } = self.instances.all[instance];
-        let Aabb { min, max } = self.prototypes.all[prototype as usize].bounds;
-        padded(Aabb { min: min + origin, max: max + origin })
+        padded(self.prototypes.all[prototype as usize].bounds.shifted(origin))
     }
 
     /// Adds an instance, but not yet to the tree.

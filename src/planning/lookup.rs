@@ -114,8 +114,7 @@ fn grid_for<T: Real>(slices: &[Scene<T>]) -> Option<Grid<T>> {
     for instance in layout.instances.indices() {
         let prototype = layout.instances.all[instance].prototype as usize;
         if !matches!(layers.first()?.shapes[prototype].shape, Shape::HalfPlane(_)) {
-            let Aabb { min, max } = layout.bounds(instance);
-            let bounds = Aabb { min: min + growth.min, max: max + growth.max };
+            let bounds = layout.bounds(instance).plus(&growth);
             region = Some(region.map_or(bounds, |region| region.union(&bounds)));
             (area, count) = (area + area_of(&bounds), count + 1.0);
         }

@@ -50,7 +50,7 @@ impl<T: Real> Part<T> {
     #[inline(always)]
     pub(super) fn convex(&self) -> Convex<'_, T> {
         match self.shape.at(Pose(self.pose)).0 {
-            ShapeRef::Convex(convex) => grown(convex, self.margin),
+            ShapeRef::Convex(convex) => convex.grown(self.margin),
             ShapeRef::Concave(_) => unreachable!("concave shapes are taken apart"),
         }
     }
@@ -59,11 +59,6 @@ impl<T: Real> Part<T> {
     pub(super) fn scale(&self) -> T {
         self.pose.translation.taxicab_length() + self.convex().scale()
     }
-}
-
-#[inline(always)]
-pub(super) fn grown<T: Real>(convex: Convex<'_, T>, margin: T) -> Convex<'_, T> {
-    Convex { radius: convex.radius + margin, ..convex }
 }
 
 #[inline(always)]

@@ -89,11 +89,10 @@ impl<T: Real> Rasterizer<T> {
         let mut keys = Vec::new();
         for instance in layout.instances.indices() {
             let prototype = layout.instances.all[instance].prototype as usize;
-            let (Aabb { min, max }, own) =
-                (layout.bounds(instance), &layout.prototypes.all[prototype]);
+            let own = &layout.prototypes.all[prototype];
             let room = 4.0 * rasterizer.slack(own.shift, own.bounds.scale() + growth.scale()) + 2.0;
-            let bounds = Aabb { min: min + growth.min, max: max + growth.max }
-                .grown(T::of(room) * grid.cell_size());
+            let bounds =
+                layout.bounds(instance).plus(&growth).grown(T::of(room) * grid.cell_size());
             if grid.aabb().intersects(&bounds) {
                 // A stamp that the grid's border may cut is good for that one instance.
                 let phase = place(instance).1.map(|part| (part / tolerance) as i32);

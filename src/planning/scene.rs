@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::Robot;
 use super::layout::{Instance, Layer, Layout};
 use super::obb::ObbBounds;
-use super::part::{Part, grown, placed};
+use super::part::{Part, placed};
 use super::robot::Mover;
 use crate::bvh::Probe;
 use crate::cache::PairCache;
@@ -93,7 +93,7 @@ impl<T: Real> Scene<T> {
     /// Whether a mover that just misses a part is in a crack of its obstacle, or the other way round.
     #[cold]
     fn meets_in_crack(&self, id: PartId, mover: &Mover<T>) -> bool {
-        let part = placed(grown(self.convex(id), mover.robot.margin()));
+        let part = placed(self.convex(id).grown(mover.robot.margin()));
         self.is_in_crack(id, &mover.convex)
             || mover.whole().is_some_and(|robot| query::intersects(robot, part))
     }

@@ -138,8 +138,8 @@ impl<'a, T: Real> Slicer<'a, T> {
             shapes.push(sum);
         }
         let slack = tolerance::roundings(2.0 * CONSERVATIVE, self.scale + robot.part.scale());
-        let Aabb { min, max } = robot.part.convex().aabb().grown(robot.part.seam + slack);
-        Ok(Layer { shapes, boxes, growth: Aabb { min: growth.min + min, max: growth.max + max } })
+        let bounds = robot.part.convex().aabb().grown(robot.part.seam + slack);
+        Ok(Layer { shapes, boxes, growth: growth.plus(&bounds) })
     }
 
     fn sum(&self, obstacle: &Operand<T>, robot: &Operand<T>, shift: T) -> Result<Part<T>, Error> {
@@ -170,8 +170,7 @@ impl<'a, T: Real> Slicer<'a, T> {
 fn swept<T: Real>(part: &Part<T>, spread: f64) -> Result<Part<T>, Error> {
     let convex = part.convex();
     let excess = ROBOT_CURVE * convex.kind.reach_from(convex.kind.center()).widen();
-    let rotation = Rotation::from_x_axis(part.pose.rotation.x_axis().cast());
-    let pose = Transform { translation: part.pose.translation.cast(), rotation };
+    let pose = part.pose.cast::<f64>();
     let core: Vec<_> =
         enclosing_core(&convex.kind, excess).iter().map(|&p| pose.apply(p)).collect();
 

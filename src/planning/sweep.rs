@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::obb::ObbBounds;
-use super::part::{CONSERVATIVE, grown, placed, thickness};
+use super::part::{CONSERVATIVE, placed, thickness};
 use super::robot::Mover;
 use super::scene::PartId;
 use super::{Collision, Robot, Scene};
@@ -157,21 +157,21 @@ impl<T: Real> Scene<T> {
     /// The hit of a mover on a part. If one is thin, it meets the solid that the other was cut from.
     fn hit(&self, mover: &Mover<T>, id: PartId, sweep: &Sweep<T>, limit: T) -> Option<Hit<T>> {
         let (own, part, seam) =
-            (grown(mover.convex, sweep.padding), self.convex(id), self.shape(id).seam);
+            (mover.convex.grown(sweep.padding), self.convex(id), self.shape(id).seam);
         let between = |robot: Placed<T>, local: Transform<T>, obstacle: Placed<T>| {
             let motion = Motion { center: local.inv_apply(sweep.motion.center), ..sweep.motion };
             query::time_of_impact(robot, motion, obstacle, Motion::STILL, limit)
         };
         let is_thin = |thickness: T, seam: T| seam > T::ZERO && thickness <= seam * T::of(THIN);
         if is_thin(mover.own.thickness, seam) {
-            let solid = self.whole_of(id).unwrap_or(placed(grown(part, seam)));
+            let solid = self.whole_of(id).unwrap_or(placed(part.grown(seam)));
             return between(placed(own), mover.own.part.pose, solid);
         }
         let margin = mover.robot.margin() + sweep.padding;
         match mover.whole().filter(|_| is_thin(thickness(&part) + margin, mover.seam())) {
             Some(robot) => {
                 let local = sweep.start.inv_mul(robot.pose().0);
-                let mut hit = between(robot, local, placed(grown(part, margin)))?;
+                let mut hit = between(robot, local, placed(part.grown(margin)))?;
                 hit.contact.point_b += hit.contact.normal * margin;
                 Some(hit)
             }

@@ -9,7 +9,7 @@ use crate::Error;
 use crate::bvh::Probe;
 use crate::convex::{Convex, enclosing_polygon};
 use crate::geometry::{DirectedEdge, MAX_VERTICES, hull_of, paths_of};
-use crate::math::{Aabb, Pose, Real, Rotation, Transform, Vec2, check};
+use crate::math::{Aabb, Pose, Real, Transform, Vec2, check};
 
 type Points = Vec<Vec2<f64>>;
 
@@ -148,7 +148,6 @@ fn trace_straightened<T: Real>(
 }
 
 fn move_to<T: Real>(pose: Transform<T>, lists: &mut [Points]) {
-    let rotation = Rotation::from_x_axis(pose.rotation.x_axis().cast());
-    let pose = Transform { translation: pose.translation.cast(), rotation };
+    let pose = pose.cast::<f64>();
     lists.iter_mut().flatten().for_each(|corner| *corner = pose.apply(*corner));
 }

@@ -67,7 +67,7 @@ impl<T: Real> Sweep<'_, T> {
     /// The box around the whole path.
     fn path_bounds(&self) -> Aabb<T> {
         let (start, step) = (self.moving_bounds(), self.motion.velocity);
-        let end = Aabb { min: start.min + step, max: start.max + step };
+        let end = start.shifted(step);
         start.union(&end).union(&Bounds::of(self.data.placed()).grown(T::ZERO))
     }
 }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::stepper::Stepper;
 use super::walk::Floor;
 use crate::math::{Aabb, Real, Transform, Vec2};
+use crate::sort;
 use crate::world::collider::ColliderData;
 use crate::world::handle::ColliderHandle;
 use crate::world::mover::Plane;
@@ -151,7 +152,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             };
             self.slide_by(carry, &stayed);
         }
-        moved.sort_unstable_by_key(|&(collider, _)| collider);
+        sort::unstable_by(&mut moved, |a, b| a.0.cmp(&b.0));
         for &(collider, shift) in &moved {
             self.yield_to(collider, shift);
         }

@@ -136,9 +136,7 @@ impl<T: Real> Pairing<'_, '_, T> {
             Kind::Segment(edge) => edge.facing(center - edge.start),
             Kind::Rectangle(half) => {
                 let beyond = center.vabs() - half - pose.rotation.half_size_of(bounds.half_size());
-                let normal = center.axis(beyond.x > beyond.y);
-                let (start, end) = (normal + normal.right(), normal + normal.left());
-                Edge { start: start.times(half), end: end.times(half), normal }
+                Edge::of_box(half, center.axis(beyond.x > beyond.y))
             }
             Kind::Polygon(_) => {
                 kind.edge_facing(pose.rotation.inv_apply(self.known()?.normal))?.edge

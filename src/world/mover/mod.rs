@@ -177,7 +177,7 @@ impl<'w, T: Real> Mover<'w, T> {
             position: Vec2::ZERO,
             shape: local,
             whole: match local {
-                ShapeRef::Convex(own) => Some(Convex { radius: own.radius + girth, ..own }),
+                ShapeRef::Convex(own) => Some(own.grown(girth)),
                 ShapeRef::Concave(_) => None,
             },
             bounds: bounds.grown(girth),

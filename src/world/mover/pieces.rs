@@ -85,7 +85,7 @@ pub(in crate::world) type ColliderVisitor<'v, 'w, T> =
 impl<'w, T: Real> Mover<'w, T> {
     /// The box that the shape passes through from one position to another.
     pub(in crate::world) fn swept_bounds(&self, from: Vec2<T>, to: Vec2<T>) -> Aabb<T> {
-        Aabb { min: self.bounds.min + from.vmin(to), max: self.bounds.max + from.vmax(to) }
+        self.bounds.swept(from, to)
     }
 
     /// Visits the colliders that may reach into a region, sensors too if they do not stop the shape.
@@ -94,7 +94,7 @@ impl<'w, T: Real> Mover<'w, T> {
         region: &Aabb<T>,
         visit: &mut ColliderVisitor<'_, 'w, T>,
     ) {
-        let region = Aabb { min: region.min + self.origin, max: region.max + self.origin };
+        let region = region.shifted(self.origin);
         self.world.each_near_sensing(&region.grown(self.tolerance), self.rules.is_character, visit);
     }
 
@@ -113,8 +113,7 @@ impl<'w, T: Real> Mover<'w, T> {
         let (mut scale, mut is_complete) = (T::ZERO, true);
         let (origin, is_character, nearby) =
             (self.origin, self.rules.is_character, &mut *self.nearby);
-        let watched = Aabb { min: region.min + origin, max: region.max + origin };
-        let watched = watched.grown(watch + self.tolerance);
+        let watched = region.shifted(origin).grown(watch + self.tolerance);
         world.each_near_sensing(&watched, is_character, &mut |collider, data| {
             seen(collider, data);
             if data.is_sensor && is_character {
@@ -150,7 +149,7 @@ impl<'w, T: Real> Mover<'w, T> {
         mut visit: impl FnMut(&Pairing<'_, 'w, T>),
     ) {
         let bounds = if is_point { Aabb::around(Vec2::ZERO) } else { self.bounds }.grown(margin);
-        let region = Aabb { min: bounds.min + from.vmin(to), max: bounds.max + from.vmax(to) };
+        let region = bounds.swept(from, to);
         let is_kept = self.nearby.region.is_some_and(|kept| kept.contains(&region));
         match &self.whole {
             Some(own) if is_kept && !is_point => {
@@ -171,14 +170,14 @@ impl<'w, T: Real> Mover<'w, T> {
         bounds: Aabb<T>,
         visit: &mut dyn FnMut(&Pairing<'_, 'w, T>),
     ) {
-        let region = Aabb { min: bounds.min + from.vmin(to), max: bounds.max + from.vmax(to) };
+        let region = bounds.swept(from, to);
         let mut pair_up = |piece: &Piece<'w, T>| match (self.shape, &self.whole) {
             (ShapeRef::Concave(shape), _) => {
                 let Aabb { min, max } = piece.bounds.grown(self.reach() + self.girth);
                 let min = (min - from.vmax(to)).vmax(bounds.min);
                 let max = (max - from.vmin(to)).vmin(bounds.max);
                 search_solid(shape, &Probe::Near(Aabb { min, max }), &mut |own, _, _| {
-                    let own = &Convex { radius: own.radius + self.girth, ..own };
+                    let own = &own.grown(self.girth);
                     visit(&Pairing { piece, own, mover: None });
                     true
                 });
