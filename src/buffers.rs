@@ -1,7 +1,8 @@
 //! Memory that is kept from frame to frame.
 
 use alloc::vec::Vec;
-use core::ops::{Deref, DerefMut};
+use core::ops::{Deref, DerefMut, Range};
+use core::ptr;
 
 /// A list keeps room for this many items, however few it holds.
 const ALWAYS_KEPT: usize = 2048;
@@ -51,6 +52,31 @@ impl<B> DerefMut for Scratch<B> {
     }
 }
 
+/// A list of buffers that only grows. `clone_from` empties those that the source lacks, where a
+/// `Vec` would drop their memory.
+#[derive(Debug, Default)]
+pub(crate) struct Pool<B>(pub(crate) Vec<B>);
+
+impl<B: Default> Pool<B> {
+    /// The first `len` buffers. New ones are empty.
+    #[inline]
+    pub(crate) fn first(&mut self, len: usize) -> &mut [B] {
+        self.0.resize_with(self.0.len().max(len), B::default);
+        &mut self.0[..len]
+    }
+}
+
+impl<B: Clone + Default> Clone for Pool<B> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.first(source.0.len()).clone_from_slice(&source.0);
+        self.0[source.0.len()..].iter_mut().for_each(|buffer| buffer.clone_from(&B::default()));
+    }
+}
+
 /// Makes sure of the capacity for `len` items. It adds a quarter, which lets the need waver from
 /// frame to frame without a new allocation, and wastes less than the doubling of a `Vec`.
 #[inline]
@@ -74,4 +100,28 @@ pub(crate) fn room<I: Clone>(buffer: &mut Vec<I>, len: usize, filler: I) -> &mut
 #[inline]
 pub(crate) fn is_oversized(capacity: usize, needed: usize) -> bool {
     capacity > 8 * needed + ALWAYS_KEPT
+}
+
+/// The bytes in a cache line of most processors.
+const LINE: usize = 64;
+
+/// Asks the processor to fetch a value from memory, and does not wait for it.
+#[inline(always)]
+pub(crate) fn prefetch<V>(value: &V) {
+    prefetch_lines(value, 0..size_of::<V>().div_ceil(LINE));
+    // A small value seldom straddles two lines.
+    if size_of::<V>() > LINE / 2 {
+        prefetch_byte(value, size_of::<V>() - 1);
+    }
+}
+
+/// As [`prefetch`], for some of the value's cache lines.
+#[inline(always)]
+pub(crate) fn prefetch_lines<V>(value: &V, lines: Range<usize>) {
+    lines.for_each(|line| prefetch_byte(value, LINE * line));
+}
+
+#[inline(always)]
+fn prefetch_byte<V>(value: &V, offset: usize) {
+    branches::prefetch_read_data::<u8, 0>(ptr::from_ref(value).cast::<u8>().wrapping_add(offset));
 }

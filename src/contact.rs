@@ -186,9 +186,6 @@ impl<L: Lanes> RawManifold<L> {
 }
 
 impl<T: Real> RawManifold<T> {
-    /// No points, and nothing known of the gap.
-    pub(crate) const EMPTY: Self = Self::apart(T::ZERO);
-
     /// The manifold of shapes that are beyond the margin, and at least `gap` apart.
     #[inline(always)]
     pub(crate) const fn apart(gap: T) -> Self {

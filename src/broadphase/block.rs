@@ -52,6 +52,13 @@ impl<T: Real> Block<T> {
         boxes
     }
 
+    /// Puts padding in a lane.
+    pub(super) fn blank(&mut self, lane: usize) {
+        let Entry { bounds: Aabb { min, max }, slot } = Entry::padding();
+        (self.min_x[lane], self.min_y[lane], self.slots[lane]) = (min.x, min.y, slot);
+        (self.max_x[lane], self.max_y[lane]) = (max.x, max.y);
+    }
+
     #[inline(always)]
     pub(super) fn bounds(&self, lane: usize) -> Aabb<T> {
         Aabb {

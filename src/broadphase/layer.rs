@@ -4,11 +4,9 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::block::{Entry, sample};
-use super::sort::compare;
 use super::strips::{BuildScratch, Strips};
 use crate::buffers::clone_fields;
 use crate::math::{Aabb, Real, Vec2, tolerance};
-use crate::sort;
 
 /// How many boxes are measured: half the square root of all, brought into this range.
 const SAMPLE: Range<usize> = 32..512;
@@ -90,6 +88,11 @@ impl<T: Real> Layer<T> {
         self.slack = Vec2::ZERO;
     }
 
+    /// Blanks an entry. It still counts in the length.
+    pub(super) fn erase(&mut self, entry: &Entry<T>) {
+        self.levels[..self.depth].iter_mut().for_each(|level| level.erase(entry));
+    }
+
     /// Replaces the contents. It reorders `entries`.
     pub(super) fn build(&mut self, mut entries: &mut [Entry<T>], scratch: &mut BuildScratch<T>) {
         (self.depth, self.len, self.slack) = (0, entries.len(), Vec2::ZERO);
@@ -120,24 +123,37 @@ struct Sizes<T> {
 }
 
 impl<T: Real> Sizes<T> {
-    fn of(entries: &[Entry<T>], sizes: &mut Vec<Vec2<T>>) -> Self {
+    /// `sizes` is only memory to work in.
+    fn of(entries: &[Entry<T>], sizes: &mut Vec<u64>) -> Self {
         let count = (entries.len().isqrt() / 2).clamp(SAMPLE.start, SAMPLE.end);
-        sizes.clear();
-        sizes.extend(sample(entries, count).map(|entry| entry.bounds.half_size()));
+        let sampled = || sample(entries, count).map(|entry| entry.bounds.half_size());
         // Many flat boxes could stack up in a strip that was cut for tall ones, and make its sweep
         // quadratic. So the height limit comes from nearly the flattest box of the sample. Narrow
         // boxes do no such harm, so the width limit comes from the median.
-        sort::unstable_by(sizes, |a, b| compare(&a.y, &b.y));
-        let usual_height = sizes[sizes.len() / 2].y;
-        let tallest = sizes[(sizes.len() / 16).min(2)].y * T::of(SPREAD);
-        let flat = sizes.partition_point(|size| size.y <= tallest);
-        let median_width = |sizes: &mut [Vec2<T>]| {
-            sort::unstable_by(sizes, |a, b| compare(&a.x, &b.x));
-            sizes[sizes.len() / 2].x
-        };
-        let limit = Vec2::new(median_width(&mut sizes[..flat]) * T::of(SPREAD), tallest);
-        Self { usual: Vec2::new(median_width(sizes), usual_height), limit }
+        let heights = sorted(sampled().map(|size| size.y), sizes);
+        let usual_height = median(heights);
+        let tallest = size_from::<T>(heights[(heights.len() / 16).min(2)]) * T::of(SPREAD);
+        let flat = sampled().filter(|size| size.y <= tallest);
+        let widest = median::<T>(sorted(flat.map(|size| size.x), sizes)) * T::of(SPREAD);
+        let usual_width = median(sorted(sampled().map(|size| size.x), sizes));
+        Self { usual: Vec2::new(usual_width, usual_height), limit: Vec2::new(widest, tallest) }
     }
+}
+
+/// Sorts sizes by their bits, which are in the same order, and are sorted several times as fast.
+fn sorted<T: Real>(sizes: impl Iterator<Item = T>, out: &mut Vec<u64>) -> &[u64] {
+    out.clear();
+    out.extend(sizes.map(|size| size.vabs().widen().to_bits()));
+    out.sort_unstable();
+    out
+}
+
+fn size_from<T: Real>(bits: u64) -> T {
+    T::of(f64::from_bits(bits))
+}
+
+fn median<T: Real>(sorted: &[u64]) -> T {
+    size_from(sorted[sorted.len() / 2])
 }
 
 /// Moves the entries within a half size to the front, and counts them.

@@ -51,7 +51,7 @@ pub(crate) mod threads;
 
 pub use handle::{BoxHandle, BoxPair};
 pub(crate) use pairs::PairFinder;
-pub(crate) use sort::{merge_sorted, pack, unpack};
+pub(crate) use sort::{KeySorter, merge_sorted, unpack};
 pub(crate) use store::BoxStore;
 pub(crate) use sweep_and_prune::MAX_PAIR_LIMIT;
 pub use sweep_and_prune::SweepAndPrune;

@@ -88,6 +88,31 @@ impl PairFinder {
         Ok(&merged[..count])
     }
 
+    /// Among the pairs that [`PairFinder::update`] would find, all that have a `changed` slot, and
+    /// perhaps some others. The time depends only on those slots and their pairs.
+    ///
+    /// `changed` must list every slot that has changed since the last update or the last call. The
+    /// search gives up after `budget` pairs, of fixed boxes too.
+    pub(crate) fn pairs_around<T: Real>(
+        &mut self,
+        store: &mut BoxStore<T>,
+        changed: &[u32],
+        budget: usize,
+    ) -> Result<&mut Vec<u64>, Overflow> {
+        let (newest, store) = (store.gather_in_layer(changed), &*store);
+        self.buffers.find(store.proxies.len(), budget, &|found| {
+            let Some(newest) = newest else { return Ok(()) };
+            found.within(store.layer(newest))?;
+            let mut others = store.layers().filter(|&(id, _)| id != newest);
+            others.try_for_each(|(other, _)| between(found, store, [newest, other]))
+        })?;
+        self.buffers.found.retain(|&pair| {
+            let [a, b] = both(&store.proxies, pair);
+            !(a.is_fixed & b.is_fixed)
+        });
+        Ok(&mut self.buffers.found)
+    }
+
     fn find_cached<T: Real>(&mut self, store: &BoxStore<T>, limit: usize) -> Result<(), Overflow> {
         self.cached.clear();
         let [moving, fixed] =
@@ -121,14 +146,21 @@ impl PairFinder {
         ];
         self.buffers.find(store.proxies.len(), limit, &|found| {
             found.within(store.layer(LayerId::ACTIVE_MOVING))?;
-            LAYER_PAIRS.into_iter().try_for_each(|[active, other]| {
-                found.between(store.layer(active), store.layer(other), &|a, b| {
-                    let (a, b) = (&store.proxies[a as usize], &store.proxies[b as usize]);
-                    (b.layer == other) & a.bounds.intersects(&b.bounds)
-                })
-            })
+            LAYER_PAIRS.into_iter().try_for_each(|layers| between(found, store, layers))
         })
     }
+}
+
+/// Adds the pairs of a box from a layer that has just been built and a box from any other.
+fn between<T: Real>(
+    found: &mut Collector,
+    store: &BoxStore<T>,
+    [fresh, other]: [LayerId; 2],
+) -> Result<(), Overflow> {
+    found.between(store.layer(fresh), store.layer(other), &|a, b| {
+        let (a, b) = (&store.proxies[a as usize], &store.proxies[b as usize]);
+        (b.layer == other) & a.bounds.intersects(&b.bounds)
+    })
 }
 
 #[inline(always)]

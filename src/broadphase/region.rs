@@ -4,7 +4,7 @@ use core::ops::ControlFlow;
 
 use fearless_simd::Simd;
 
-use super::block::{Boxes, widened};
+use super::block::{Boxes, Entry, widened};
 use super::store::{BoxStore, LayerId};
 use super::strips::{Strip, Strips};
 use crate::compiled::compile_once;
@@ -70,6 +70,21 @@ impl<T: Real> Strips<T> {
             }
         }
         ControlFlow::Continue(())
+    }
+
+    /// Turns each copy of an entry into padding.
+    pub(super) fn erase(&mut self, Entry { bounds, slot }: &Entry<T>) {
+        let first = self.strips.partition_point(|strip| strip.ceiling <= bounds.min.y);
+        for strip in self.strips[first..].iter().take_while(|strip| strip.floor <= bounds.max.y) {
+            let blocks = self.first_block(strip, bounds)..strip.blocks.end;
+            let near = blocks.take_while(|&index| self.spans[index].start <= bounds.min.x);
+            let mut places = near.filter_map(|index| {
+                Some((index, self.blocks[index].slots.iter().position(|it| it == slot)?))
+            });
+            if let Some((index, lane)) = places.next() {
+                self.blocks[index].blank(lane);
+            }
+        }
     }
 
     /// About how many blocks' worth of work [`Strips::overlapping`] does.

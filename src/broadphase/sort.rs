@@ -6,6 +6,7 @@ use core::ops::Range;
 
 use fearless_simd::Simd;
 
+use super::block::sample;
 use super::threads;
 use crate::buffers::room;
 use crate::math::simd::{WIDTH, Wide, with_simd};
@@ -92,8 +93,17 @@ pub(super) fn sort_pairs(pairs: &mut [u64], slots: Range<usize>, sorters: &mut [
     if !threads::should_split(sorters.len(), pairs.len()) {
         return sorters[0].sort(pairs, slots);
     }
-    let middle = pairs.len() / 2;
-    let [slot, _] = unpack(*pairs.select_nth_unstable(middle).1);
+    // The median of a sample about halves them.
+    let mut samples = [0; 255];
+    samples.iter_mut().zip(sample(pairs, 255)).for_each(|(out, &pair)| *out = pair);
+    samples.sort_unstable();
+    let pivot = samples[samples.len() / 2];
+    let ([slot, _], mut middle) = (unpack(pivot), 0);
+    for index in 0..pairs.len() {
+        let is_lower = pairs[index] < pivot;
+        pairs.swap(middle, index);
+        middle += usize::from(is_lower);
+    }
     let (pairs, sorters) = (pairs.split_at_mut(middle), sorters.split_at_mut(sorters.len() / 2));
     threads::join(
         || sort_pairs(pairs.0, slots.start..slot as usize + 1, sorters.0),
@@ -142,6 +152,23 @@ impl PairSorter {
         }
         pairs[spare.len() - 2..].copy_from_slice(&[second, greatest]);
         insertion_sort(pairs, |pair| pair);
+    }
+}
+
+/// Sorts lists of two slots each, packed in either order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct KeySorter {
+    keys: Vec<u64>,
+    sorter: PairSorter,
+}
+
+impl KeySorter {
+    pub(crate) fn sorted(&mut self, keys: impl Iterator<Item = u64>) -> &[u64] {
+        self.keys.clear();
+        self.keys.extend(keys);
+        let [last, _] = unpack(self.keys.iter().fold(0, |greatest, &key| greatest.max(key)));
+        self.sorter.sort(&mut self.keys, 0..last as usize + 1);
+        &self.keys
     }
 }
 

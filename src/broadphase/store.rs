@@ -7,7 +7,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use super::block::{Entry, widened};
 use super::layer::Layer;
 use super::strips::BuildScratch;
-use crate::buffers::{Scratch, clone_fields};
+use crate::buffers::{Scratch, clone_fields, room};
 use crate::math::{Aabb, Real};
 
 /// The margin of a fat box on each side, as a fraction of its size along that axis.
@@ -18,6 +18,8 @@ pub(super) const STEADY: u8 = 2;
 const SMALL_LAYER: usize = 48;
 /// The least that do so while no queries are made.
 const LARGE_LAYER: usize = 512;
+/// A new pending layer takes in an older one of up to this many times its size.
+const MERGED_SIZE: usize = 3;
 
 /// The layer that holds a box's current entry. Its entries in other layers are skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -165,8 +167,8 @@ impl<T: Real> BoxStore<T> {
     /// Puts a box in an empty slot.
     pub(crate) fn insert(&mut self, slot: u32, bounds: Aabb<T>, is_fixed: bool) {
         if self.proxies.len() <= slot as usize {
-            self.proxies.resize(slot as usize + 1, Proxy::vacant());
-            self.entered.resize(slot as usize + 1, bounds);
+            room(&mut self.proxies, slot as usize + 1, Proxy::vacant());
+            room(&mut self.entered, slot as usize + 1, bounds);
         }
         // A fixed box is expected to stay, so one review is enough for it.
         let steadiness = if is_fixed { STEADY } else { 0 };
@@ -205,10 +207,8 @@ impl<T: Real> BoxStore<T> {
     /// Takes the box out of a slot.
     pub(crate) fn remove(&mut self, slot: u32) -> Aabb<T> {
         self.note_eviction(slot);
+        self.set_inexact(self.proxies[slot as usize].layer);
         let proxy = &mut self.proxies[slot as usize];
-        if let Some(layer) = self.layers.get_mut(proxy.layer.index()) {
-            layer.is_exact = false;
-        }
         proxy.layer = LayerId::NONE;
         self.fixed_count -= usize::from(proxy.is_fixed);
         proxy.bounds
@@ -226,6 +226,39 @@ impl<T: Real> BoxStore<T> {
         if !self.unindexed.is_empty() {
             self.note_query();
             self.build_pending();
+        }
+    }
+
+    /// As [`BoxStore::reindex`], but it moves all the `changed` boxes to one new layer, perhaps with
+    /// some others. Returns that layer, if there are any.
+    pub(super) fn gather_in_layer(&mut self, changed: &[u32]) -> Option<LayerId> {
+        for &slot in changed {
+            let Some(proxy) = self.proxies.get(slot as usize) else { continue };
+            let id = proxy.layer;
+            if id == LayerId::NONE {
+                continue;
+            }
+            // A layer that will last would offer the old entry to search after search.
+            if let Some(layer) = self.layers.get_mut(id.index())
+                && layer.len() > MERGED_SIZE * changed.len()
+            {
+                layer.erase(&Entry { bounds: self.entered[slot as usize], slot });
+            } else {
+                self.set_inexact(id);
+            }
+            self.activate(slot);
+            self.unindex(slot);
+        }
+        let has_boxes = !self.unindexed.is_empty();
+        self.reindex(&[]);
+        has_boxes.then(|| LayerId(self.layer_count as u16 - 1))
+    }
+
+    /// Notes that an entry of a layer is no longer its box.
+    #[inline(always)]
+    fn set_inexact(&mut self, id: LayerId) {
+        if let Some(layer) = self.layers.get_mut(id.index()) {
+            layer.is_exact = false;
         }
     }
 
@@ -394,7 +427,8 @@ impl<T: Real> BoxStore<T> {
         let size: usize = self.pending().iter().map(|layer| layer.len().max(SMALL_LAYER)).sum();
         let is_mostly_outdated = size > 2 * self.active.len();
         while let Some(last) = self.pending().last()
-            && (is_mostly_outdated || (is_queried && last.len() <= 3 * self.unindexed.len()))
+            && (is_mostly_outdated
+                || (is_queried && last.len() <= MERGED_SIZE * self.unindexed.len()))
         {
             self.layer_count -= 1;
             let id = LayerId(self.layer_count as u16);

@@ -53,7 +53,7 @@ pub(super) struct Span<T> {
 pub(super) struct BuildScratch<T: Real> {
     /// One for each thread.
     sorters: Vec<Sorter<T>>,
-    pub(super) sizes: Vec<Vec2<T>>,
+    pub(super) sizes: Vec<u64>,
     cuts: CutScratch<T>,
     /// The strip that owns each entry.
     owners: Vec<u32>,
@@ -171,10 +171,14 @@ impl<T: Real> Strip<T> {
 }
 
 /// Where to halve neighbouring strips so that each half has about as many blocks, if it pays.
-pub(super) fn split_point<T: Real>(strips: &[Strip<T>], threads: usize) -> Option<usize> {
+pub(super) fn split_point<T: Real>(
+    strips: &[Strip<T>],
+    threads: usize,
+    work: usize,
+) -> Option<usize> {
     let [first, .., last] = strips else { return None };
     let blocks = last.blocks.end - first.blocks.start;
-    threads::should_split(threads, WIDTH * blocks).then(|| {
+    threads::should_split(threads, work).then(|| {
         let middle = first.blocks.start + blocks / 2;
         strips.partition_point(|strip| strip.blocks.start < middle).clamp(1, strips.len() - 1)
     })
@@ -191,7 +195,7 @@ struct Unfilled<'a, T: Real> {
 
 impl<T: Real> Unfilled<'_, T> {
     fn fill(self, sorters: &mut [Sorter<T>]) {
-        if let Some(middle) = split_point(self.strips, sorters.len()) {
+        if let Some(middle) = split_point(self.strips, sorters.len(), self.counts.iter().sum()) {
             let (lower, upper) = self.split_at(middle);
             let sorters = sorters.split_at_mut(sorters.len() / 2);
             threads::join(|| lower.fill(sorters.0), || upper.fill(sorters.1));

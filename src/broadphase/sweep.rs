@@ -40,6 +40,7 @@ impl Collector<'_> {
         for (depth, level) in layer.levels().iter().enumerate() {
             self.share(
                 &level.strips,
+                WIDTH * level.blocks.len(),
                 &|found, strip| with_simd!(simd => found.sweep(simd, level, strip)),
             )?;
             for finer in &layer.levels()[..depth] {
@@ -62,13 +63,14 @@ impl Collector<'_> {
         Ok(())
     }
 
-    /// Runs `search` on each strip, on as many threads as pay.
+    /// Runs `search` on each strip, on as many threads as pay for the `work` on so many boxes.
     fn share<T: Real>(
         &mut self,
         strips: &[Strip<T>],
+        work: usize,
         search: &(impl Fn(&mut Collector, &Strip<T>) -> Result<(), Overflow> + Sync),
     ) -> Result<(), Overflow> {
-        let Some(middle) = split_point(strips, self.spares.len() + 1) else {
+        let Some(middle) = split_point(strips, self.spares.len() + 1, work) else {
             return strips.iter().try_for_each(|strip| search(self, strip));
         };
         let (spares, others) = self.spares.split_at_mut(self.spares.len() / 2);
@@ -77,8 +79,8 @@ impl Collector<'_> {
         pairs[0].clear();
         let mut upper = Collector { pairs: &mut pairs[0], spares, limit: self.limit };
         let outcomes = threads::join(
-            || lower.share(&strips[..middle], search),
-            || upper.share(&strips[middle..], search),
+            || lower.share(&strips[..middle], work / 2, search),
+            || upper.share(&strips[middle..], work / 2, search),
         );
         outcomes.0.and(outcomes.1)?;
         self.pairs.extend_from_slice(&pairs[0]);
@@ -114,17 +116,28 @@ impl Collector<'_> {
                 }
                 let boxes = columns.load(simd);
                 let owned_columns = u64::from(boxes.min.y.at_least(floor).bits()) * FIRST_COLUMN;
-                let mut hits = tile(simd, rows, &boxes) & untested & (owned_rows | owned_columns);
-                while hits != 0 {
-                    let bit = hits.trailing_zeros() as usize;
-                    hits &= hits - 1;
-                    self.pairs.push(pack(rows.slots[bit / WIDTH], columns.slots[bit % WIDTH]));
-                }
+                let hits = tile(simd, rows, &boxes) & untested & (owned_rows | owned_columns);
+                self.push_tile(hits, rows, columns);
                 untested = u64::MAX;
             }
             self.check()?;
         }
         Ok(())
+    }
+
+    /// Adds the pairs of a tile. They are written several at a time, whether there are so many or
+    /// not, as the end of a loop over single pairs would be mispredicted for every tile.
+    #[inline(always)]
+    fn push_tile<T>(&mut self, mut hits: u64, rows: &Block<T>, columns: &Block<T>) {
+        let end = self.pairs.len() + hits.count_ones() as usize;
+        while hits != 0 {
+            self.pairs.extend_from_slice(&core::array::from_fn::<_, 6, _>(|_| {
+                let bit = hits.trailing_zeros() as usize % 64;
+                hits &= hits.wrapping_sub(1);
+                pack(rows.slots[bit / WIDTH], columns.slots[bit % WIDTH])
+            }));
+        }
+        self.pairs.truncate(end);
     }
 
     /// Looks up the boxes of one level in the other, whichever way is cheaper.
@@ -141,8 +154,11 @@ impl Collector<'_> {
         let (probes, target) = if swapped { (other, one) } else { (one, other) };
         let wanted =
             |probe, found| if swapped { wanted(found, probe) } else { wanted(probe, found) };
+        // A few large boxes can meet most of the target.
+        let work = WIDTH * target.blocks.len().clamp(probes.blocks.len(), 64 * probes.blocks.len());
         self.share(
             &probes.strips,
+            work,
             &|found, strip| with_simd!(simd => found.probe(simd, probes, strip, target, &wanted)),
         )
     }

@@ -4,7 +4,7 @@
 const GRAIN: usize = 16_384;
 
 /// The number of threads that can take part in a job on so many boxes or pairs.
-pub(super) fn count(work: usize) -> usize {
+pub(crate) fn count(work: usize) -> usize {
     #[cfg(feature = "parallel")]
     let available = rayon::current_num_threads;
     #[cfg(not(feature = "parallel"))]
@@ -45,4 +45,17 @@ pub(crate) fn join<A: Send, B: Send>(
     return rayon::join(first, second);
     #[cfg(not(feature = "parallel"))]
     return (first(), second());
+}
+
+/// Does `own` on this thread, and meanwhile `other` on another, if its `work` is worth that.
+pub(crate) fn beside(work: usize, other: &mut (dyn FnMut() + Send), own: &mut dyn FnMut()) {
+    if count(work) > 1 {
+        #[cfg(feature = "parallel")]
+        return rayon::in_place_scope(|scope| {
+            scope.spawn(|_| other());
+            own();
+        });
+    }
+    other();
+    own();
 }

@@ -272,9 +272,44 @@ macro_rules! wide {
     };
 }
 
+/// Transposes the low halves of four vectors, and their high halves. The portable operations take
+/// one half at a time, and twice the instructions.
+#[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
+#[cfg_attr(optimized, inline(always))]
+fn transpose_halves<S: Simd>(
+    avx2: fearless_simd::Avx2,
+    [a, b, c, d]: [f32x8<S>; 4],
+) -> [f32x8<S>; 4] {
+    use core::arch::x86_64::{__m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn shuffle(avx2: Avx2, a: __m256, b: __m256, c: __m256, d: __m256) -> [__m256; 4] {
+            let low = [_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d)];
+            let high = [_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d)];
+            [
+                _mm256_shuffle_ps::<0x44>(low[0], low[1]),
+                _mm256_shuffle_ps::<0xEE>(low[0], low[1]),
+                _mm256_shuffle_ps::<0x44>(high[0], high[1]),
+                _mm256_shuffle_ps::<0xEE>(high[0], high[1]),
+            ]
+        }
+    );
+    let simd = a.simd;
+    let [a, b, c, d] = shuffle(avx2, a.into(), b.into(), c.into(), d.into());
+    [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)]
+}
+
 wide!(f32x8, mask32x8, f32, {
     #[cfg_attr(optimized, inline(always))]
     fn columns(simd: S, rows: &[[f32; 4]; WIDTH]) -> [Self; 4] {
+        #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
+        if let Some(avx2) = simd.level().as_avx2() {
+            let both = |row: usize| {
+                f32x4::load_array_ref(simd, &rows[row])
+                    .combine(f32x4::load_array_ref(simd, &rows[row + 4]))
+            };
+            return transpose_halves(avx2, [both(0), both(1), both(2), both(3)]);
+        }
         let (low, high) = rows.as_flattened().split_at(16);
         let [a, b, c, d] = f32x4::load_four_interleaved(simd, low);
         let [e, f, g, h] = f32x4::load_four_interleaved(simd, high);
@@ -284,6 +319,14 @@ wide!(f32x8, mask32x8, f32, {
     #[cfg_attr(optimized, inline(always))]
     fn rows([a, b, c, d]: [Self; 4]) -> [[f32; 4]; WIDTH] {
         let mut rows = [[0.0; 4]; WIDTH];
+        #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
+        if let Some(avx2) = a.simd.level().as_avx2() {
+            for (row, both) in transpose_halves(avx2, [a, b, c, d]).into_iter().enumerate() {
+                let (low, high) = both.split();
+                (rows[row], rows[row + 4]) = (low.to_array(), high.to_array());
+            }
+            return rows;
+        }
         let (low, high) = rows.as_flattened_mut().split_at_mut(16);
         let (a, b, c, d) = (a.split(), b.split(), c.split(), d.split());
         f32x4::store_four_interleaved([a.0, b.0, c.0, d.0], low);

@@ -8,7 +8,7 @@ use smallvec::{Array, SmallVec};
 use super::concave::{self, Contacts, Nearby, PartContact, SolidPair};
 use super::manifold::{Manifold, ManifoldPoint};
 use super::reuse::{Anchors, Frame};
-use crate::buffers::{Scratch, clone_fields};
+use crate::buffers::{Scratch, clone_fields, prefetch_lines};
 use crate::compiled::compile_once;
 use crate::math::{Real, Vec2};
 use crate::shape::ShapeRef;
@@ -75,6 +75,13 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
         let mut manifolds = old.unwrap_or_default();
         manifolds.update(&a, &b, margin);
         manifolds
+    }
+
+    /// Starts to fetch from memory what a pair with few manifolds reads, without reading any of it.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        prefetch_lines(&self.current, 0..3);
+        prefetch_lines(&self.anchors, 0..2);
     }
 
     /// Fixes the points that have just been computed to their shapes.

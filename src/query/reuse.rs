@@ -50,6 +50,14 @@ impl<T: Real> Extent<T> {
     }
 }
 
+impl<L: Lanes> Select<L> for Extent<L> {
+    #[cfg_attr(optimized, inline(always))]
+    fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        let radius = L::blend(mask, yes.radius, no.radius);
+        Self { reach: L::blend(mask, yes.reach, no.reach), radius }
+    }
+}
+
 /// Where a pair was when its manifolds were computed, and how far it may move from there.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]

@@ -14,9 +14,7 @@ use crate::cache::PairCache;
 use crate::handle::{Handle, Handles};
 use crate::math::{Pose, Real};
 use crate::shape::{Place, Shape, ShapeRef};
-use crate::world::storage::{
-    CellMemory, Change, Flags, Key, Location, Member, Page, Pair, PairSet,
-};
+use crate::world::storage::{CellMemory, Change, Flags, Key, Location, Member, Pair, PairSet};
 use crate::world::{self, BodyHandle, ColliderHandle, CollisionWorld, Groups};
 
 macro_rules! as_bits {
@@ -204,7 +202,7 @@ impl<'w, T: Real, U, D> World<T, &'w U, &'w D> {
             Collider {
                 shape,
                 pose: collider.pose(),
-                start: has_changed.then(|| registry.records.get(handle.0.slot).start),
+                start: has_changed.then(|| registry.start(handle.0.slot)),
                 groups: [collider.groups().member_of(), collider.groups().meets()],
                 margin: collider.margin(),
                 one_way: collider.one_way_direction().map(Into::into),
@@ -230,13 +228,13 @@ impl<'w, T: Real, U, D> World<T, &'w U, &'w D> {
                 None => SavedPair::Filtered([entry.key.first, entry.key.second]),
                 Some(location) => {
                     let pair = pipeline.pairs.at(location);
-                    let cache = memory_at(world, location).cache.unwrap_or_default();
-                    let cache = PairCache { reference: pair.edge, ..cache };
+                    let cache = world.manifolds.memory_at(location, pair).cache.unwrap_or_default();
+                    let cache = PairCache { reference: pair.edge(), ..cache };
                     SavedPair::Kept {
-                        touch: Touch::of(&pair.touch),
+                        touch: Touch::of(&pair.touch()),
                         touching: pair.is_touching(),
-                        passing: pair.is_passing,
-                        contacts: Contacts::of(world.manifolds.at(location), &cache),
+                        passing: pair.flags.has(Flags::PASSING),
+                        contacts: Contacts::of(world.manifolds.at(location, pair), &cache),
                     }
                 }
             });
@@ -259,17 +257,14 @@ impl<'w, T: Real, U, D> World<T, &'w U, &'w D> {
     }
 }
 
-fn memory_at<T: Real, U, D>(world: &CollisionWorld<T, U, D>, at: Location) -> CellMemory<T> {
-    CellMemory::read(&world.manifolds.pages[at.page].runs, at.cell)
-}
-
 /// The pairs whose points the next update may carry along.
 fn carried_pairs<T: Real, U, D>(world: &CollisionWorld<T, U, D>) -> Vec<Carried<T>> {
     let (pairs, changes) = (&world.pipeline.pairs, &world.pipeline.registry.changes);
     let carried = (0..).zip(pairs.map.pages.iter().flatten()).filter_map(|(index, entry)| {
         let location = Location::of(entry)?;
-        let (memory, manifolds) = (memory_at(world, location), world.manifolds.at(location));
-        let slots = pairs.at(location).slots();
+        let (pair, slots) = (pairs.at(location), pairs.at(location).slots());
+        let memory = world.manifolds.memory_at(location, pair);
+        let manifolds = world.manifolds.at(location, pair)?;
         let has_only_moved = slots.iter().all(|&slot| changes[slot as usize] <= Change::Pose);
         let baseline = memory.baseline.filter(|baseline| {
             let can_hold = baseline.allowance > T::ZERO && baseline.smaller.reach < T::INFINITY;
@@ -340,7 +335,9 @@ fn load_colliders<T: Real, U, D>(
         (data.is_fixed, data.is_sensor) = (saved.fixed, saved.sensor);
         (data.is_swept, data.is_enabled) = (saved.swept, saved.enabled);
         registry.enter(handle.slot, data);
-        registry.records.get_mut(handle.slot).start = saved.start.unwrap_or(saved.pose);
+        if registry.changes[handle.index()] != Change::None {
+            registry.set_start(handle.slot, saved.start.unwrap_or(saved.pose));
+        }
         world.colliders.insert(handle.slot, collider);
     }
     Ok(())
@@ -355,8 +352,7 @@ fn load_bodies<T: Real, U, D>(
     for (index, (body, handle)) in saved.iter().zip(handles).enumerate() {
         bodies.enter(handle.slot, body.pose);
         for &(slot, local_pose) in &body.colliders.0 {
-            let is_loose =
-                registry.handles.is_filled(slot) && registry.records.get(slot).attachment.is_none();
+            let is_loose = registry.handles.is_filled(slot) && registry.attachment(slot).is_none();
             ensure(is_loose, "bodies", index, "has a collider that is missing or on another body")?;
             let collider = ColliderHandle(registry.handles.at(slot));
             bodies.attach(registry, BodyHandle(handle), Member { collider, local_pose });
@@ -390,38 +386,38 @@ fn load_pairs<T: Real, U, D: Copy + Default>(
         ensure(first < second && last.packed() < key.packed(), "pairs", index, "is out of order")?;
         last = key;
 
-        let pages = &mut world.manifolds.pages;
-        pages.resize_with(key.page() + 1, Page::new);
-        let mut state = None;
-        if let SavedPair::Kept { touch, touching, passing, contacts } = saved {
-            let (mut manifolds, cache) = (contacts.build()?, contacts.cache()?);
-            ensure(
-                !touch.sensor || !manifolds.has_points(),
-                "pairs",
-                index,
-                "has a sensor and contacts",
-            )?;
-            let cache_in_use = Some(cache).filter(|cache| cache.simplex_len > 0);
-            let mut memory = CellMemory { baseline: None, anchors: None, cache: cache_in_use };
-            if let Some((_, it)) = carried.next_if(|(_, it)| it.pair as usize == index) {
-                let anchors = it.anchors(manifolds.as_slice().len())?;
-                memory.baseline = Some(it.baseline()?).filter(|_| registry.reuse > T::ZERO);
-                match &mut manifolds.parts {
-                    Some(parts) => parts.anchors = anchors.into(),
-                    None => memory.anchors = anchors.first().copied(),
-                }
+        let SavedPair::Kept { touch, touching, passing, contacts } = saved else {
+            pairs.restore(key, None, false);
+            continue;
+        };
+        let (mut manifolds, cache) = (contacts.build()?, contacts.cache()?);
+        let (has_points, is_concave) = (manifolds.has_points(), manifolds.parts.is_some());
+        ensure(!(touch.sensor && has_points), "pairs", index, "has a sensor and contacts")?;
+        let cache_in_use = Some(cache).filter(|cache| cache.simplex_len > 0);
+        let mut memory = CellMemory { baseline: None, anchors: None, cache: cache_in_use };
+        if let Some((_, it)) = carried.next_if(|(_, it)| it.pair as usize == index) {
+            let anchors = it.anchors(manifolds.as_slice().len())?;
+            memory.baseline = Some(it.baseline()?).filter(|_| registry.reuse > T::ZERO);
+            match &mut manifolds.parts {
+                Some(parts) => parts.anchors = anchors.into(),
+                None => memory.anchors = anchors.first().copied(),
             }
-            let pair = state.insert(Pair::new(touch.build()));
-            (pair.edge, pair.is_passing) = (cache.reference, *passing);
-            pair.flags.set(Flags::NEW, false);
-            pair.flags.set(Flags::TOUCHING, *touching);
-            pair.flags.set(Flags::HAS_POINTS, manifolds.has_points());
-            pair.flags.set(Flags::CONCAVE, manifolds.parts.is_some());
-            let page = &mut pages[key.page()];
-            memory.write(&mut page.runs, page.manifolds.len());
-            page.manifolds.push(manifolds);
         }
-        pairs.add(key, state);
+
+        let mut pair = Pair::new(touch.build());
+        if are_known == [true; 2] {
+            pair.classify(pair.slots().map(|slot| &world.colliders.get(slot).data));
+        }
+        pair.set_edge(cache.reference);
+        pair.flags.set(Flags::TOUCHING, *touching);
+        pair.flags.set(Flags::PASSING, *passing);
+        pair.flags.set(Flags::HAS_POINTS, has_points);
+        pair.flags.set(Flags::HAS_BASELINE, memory.baseline.is_some());
+        pair.flags.set(Flags::CONCAVE, is_concave);
+        let manifolds = (has_points || is_concave || cache_in_use.is_some()).then_some(manifolds);
+        if let Some(location) = pairs.restore(key, Some(pair), manifolds.is_some()) {
+            world.manifolds.push(location, pairs.at(location), memory, manifolds);
+        }
     }
     pairs.commit();
     carried.next().map_or(Ok(()), |(index, _)| ensure(false, "carried", index, "names no pair"))

@@ -68,53 +68,45 @@ impl<T: Real> Bodies<T> {
     pub(crate) fn attach(&mut self, registry: &mut Registry<T>, body: BodyHandle, new: Member<T>) {
         let members = &mut self.list[body.index()].members;
         let attachment = Attachment { body, index: members.len() as u32 };
-        registry.records.get_mut(new.collider.0.slot).attachment = Some(attachment);
+        registry.set_attachment(new.collider.0.slot, Some(attachment));
         members.push(new);
     }
 
     /// Takes a collider off its body, if it has one.
     pub(super) fn detach(&mut self, registry: &mut Registry<T>, slot: u32) {
-        let Some(attachment) = registry.records.get_mut(slot).attachment.take() else { return };
+        let Some(attachment) = registry.attachment(slot) else { return };
+        registry.set_attachment(slot, None);
         let members = &mut self.list[attachment.body.index()].members;
         members.swap_remove(attachment.index as usize);
         if let Some(moved) = members.get(attachment.index as usize) {
-            registry.records.get_mut(moved.collider.0.slot).attachment = Some(attachment);
+            registry.set_attachment(moved.collider.0.slot, Some(attachment));
         }
     }
 
+    /// Moves a body, and returns the colliders that must follow. All of them stay in range.
     pub(super) fn set_pose(
         &mut self,
-        registry: &mut Registry<T>,
         body: BodyHandle,
         pose: Pose<T>,
-    ) -> Result<(), Error> {
+    ) -> Result<&[Member<T>], Error> {
         let body = &mut self.list[self.handles.slot(body.0)? as usize];
-        // All are checked first, so that a refusal moves none.
         for member in &body.members {
             check::point("translation", pose.0.apply(member.local_pose.0.translation))?;
         }
         body.pose = pose;
-        for member in &body.members {
-            registry.set_pose(member.collider.0.slot, pose.compose(member.local_pose)?);
-        }
-        Ok(())
+        Ok(&body.members)
     }
 
-    /// Gives a collider a pose in the frame of its body, or in the world if it has none.
+    /// Gives a collider a pose in the frame of its body, and returns its pose in the world.
     pub(super) fn set_local_pose(
         &mut self,
-        registry: &mut Registry<T>,
-        slot: u32,
+        Attachment { body, index }: Attachment,
         local_pose: Pose<T>,
-    ) -> Result<(), Error> {
-        let mut pose = local_pose;
-        if let Some(Attachment { body, index }) = registry.records.get(slot).attachment {
-            let body = &mut self.list[body.index()];
-            pose = body.pose.compose(local_pose)?;
-            body.members[index as usize].local_pose = local_pose;
-        }
-        registry.set_pose(slot, pose);
-        Ok(())
+    ) -> Result<Pose<T>, Error> {
+        let body = &mut self.list[body.index()];
+        let pose = body.pose.compose(local_pose)?;
+        body.members[index as usize].local_pose = local_pose;
+        Ok(pose)
     }
 
     pub(super) fn shrink_to_fit(&mut self) {

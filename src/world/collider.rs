@@ -4,7 +4,8 @@ use nalgebra::Vector2;
 
 use super::bounds::Bounds;
 use crate::Error;
-use crate::buffers::clone_fields;
+use crate::buffers::{clone_fields, prefetch};
+use crate::convex::{Core, Kind, SupportMap};
 use crate::math::{Aabb, IntoPoint, Pose, Ray, Real, Vec2, check};
 use crate::query::{self, Hit, HitKind, RayHit};
 use crate::shape::{Place, Placed, Shape};
@@ -243,6 +244,16 @@ impl<T: Real> ColliderData<T> {
     #[inline(always)]
     pub(super) fn placed(&self) -> Placed<'_, T> {
         self.shape.at(self.pose)
+    }
+
+    /// Starts to fetch the vertices of a polygon from memory.
+    #[inline(always)]
+    pub(super) fn prefetch_shape(&self) {
+        if let Shape::ConvexPolygon(polygon) = &self.shape
+            && let Some(Core(Kind::Polygon(core))) = polygon.core()
+        {
+            prefetch(&core.small);
+        }
     }
 
     pub(super) fn set_one_way(&mut self, direction: Option<Vec2<T>>) {

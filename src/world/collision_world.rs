@@ -1,6 +1,5 @@
 //! The world: its settings and its update.
 
-use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Index;
 
@@ -21,7 +20,6 @@ use crate::math::{Pose, Real, check};
 /// [`clone_from`](Clone::clone_from) reuses the memory of an older snapshot.
 pub struct CollisionWorld<T: Real, U = (), D = ()> {
     pub(crate) pipeline: Pipeline<T>,
-    /// What the user gets to see. The pipeline has its own copy of all but the user's values.
     pub(crate) colliders: BySlot<Collider<T, U>>,
     pub(crate) manifolds: ManifoldStore<T, D>,
 }
@@ -37,7 +35,7 @@ impl<T: Real, U> CollisionWorld<T, U> {
 
 impl<T: Real, U, D> Default for CollisionWorld<T, U, D> {
     fn default() -> Self {
-        let manifolds = ManifoldStore { pages: Vec::new() };
+        let manifolds = ManifoldStore::new();
         Self { pipeline: Pipeline::new(), colliders: BySlot::new(), manifolds }
     }
 }
@@ -61,7 +59,8 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// # Errors
     /// If the margin is negative, not finite or beyond [`Real::RANGE`].
     pub fn set_margin(&mut self, margin: T) -> Result<(), Error> {
-        self.pipeline.set_settings(check::length("margin", margin)?, self.contact_reuse());
+        let margin = check::length("margin", margin)?;
+        self.pipeline.set_settings(&self.colliders, margin, self.contact_reuse());
         Ok(())
     }
 
@@ -90,7 +89,8 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// # Errors
     /// If the tolerance is negative, not finite or beyond [`Real::RANGE`].
     pub fn set_contact_reuse(&mut self, tolerance: T) -> Result<(), Error> {
-        self.pipeline.set_settings(self.margin(), check::length("tolerance", tolerance)?);
+        let tolerance = check::length("tolerance", tolerance)?;
+        self.pipeline.set_settings(&self.colliders, self.margin(), tolerance);
         Ok(())
     }
 
@@ -192,7 +192,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// the handle is stale.
     pub fn local_pose(&self, handle: ColliderHandle) -> Option<Pose<T>> {
         let collider = self.get(handle)?;
-        Some(match self.pipeline.registry.records.get(handle.0.slot).attachment {
+        Some(match self.pipeline.registry.attachment(handle.0.slot) {
             Some(attachment) => self.pipeline.bodies.member(attachment).local_pose,
             None => collider.pose(),
         })
@@ -209,7 +209,7 @@ impl<T: Real, U: Send + Sync, D: Copy + Default + Send + Sync> CollisionWorld<T,
     /// If more boxes overlap than the pair limit. The contacts and the events of the last update
     /// then stay.
     pub fn update(&mut self) -> Result<(), Error> {
-        self.pipeline.find_pairs(&mut |_, _| true)?;
+        self.pipeline.find_pairs(&self.colliders, &mut |_, _| true)?;
         self.finish_update();
         Ok(())
     }
@@ -242,7 +242,7 @@ impl<T: Real, U: Send + Sync, D: Copy + Default + Send + Sync> CollisionWorld<T,
         ) -> bool,
     ) -> Result<(), Error> {
         let colliders = &self.colliders;
-        self.pipeline.find_pairs(&mut |a, b| {
+        self.pipeline.find_pairs(colliders, &mut |a, b| {
             predicate((a, colliders.get(a.0.slot)), (b, colliders.get(b.0.slot)))
         })?;
         self.finish_update();
@@ -250,9 +250,9 @@ impl<T: Real, U: Send + Sync, D: Copy + Default + Send + Sync> CollisionWorld<T,
     }
 
     fn finish_update(&mut self) {
-        let Self { pipeline, manifolds, .. } = self;
-        manifolds.collide(&mut pipeline.pairs, &pipeline.registry);
-        pipeline.report();
+        let Self { pipeline, colliders, manifolds } = self;
+        manifolds.collide(&mut pipeline.pairs, &pipeline.registry, colliders);
+        pipeline.report(colliders);
         manifolds.trim(&mut pipeline.pairs);
     }
 }

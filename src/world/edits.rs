@@ -3,12 +3,13 @@
 use alloc::vec::Vec;
 
 use super::collider::{Collider, ColliderData, Groups};
+use super::collider_list::{ColliderList, LEAST_UNCACHED, LOOKAHEAD};
 use super::collision_world::CollisionWorld;
 use super::handle::{BodyHandle, ColliderHandle};
 use super::registry::Change;
 use crate::Error;
 use crate::math::{IntoPoint, Pose, Real, check};
-use crate::shape::{Point, Shape};
+use crate::shape::Shape;
 
 /// Colliders. Queries see a change at once; contacts and events follow at the next update.
 impl<T: Real, U, D> CollisionWorld<T, U, D> {
@@ -24,8 +25,10 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// # Errors
     /// If the handle is stale.
     pub fn remove(&mut self, handle: ColliderHandle) -> Result<Collider<T, U>, Error> {
-        self.pipeline.remove(handle)?;
-        Ok(self.colliders.remove(handle.0.slot))
+        let slot = self.pipeline.registry.slot(handle)?;
+        let collider = self.colliders.remove(slot);
+        self.pipeline.remove(slot, &collider.data);
+        Ok(collider)
     }
 
     /// Moves a collider. Giving it the pose that it has costs the next update nothing.
@@ -35,9 +38,10 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     #[inline]
     pub fn set_pose(&mut self, handle: ColliderHandle, pose: Pose<T>) -> Result<(), Error> {
         let slot = self.pipeline.loose_slot(handle)?;
-        if self.pipeline.registry.set_pose(slot, pose) {
-            self.colliders.get_mut(slot).data.pose = pose;
+        if slot as usize >= LEAST_UNCACHED {
+            self.colliders.prefetch_shape(slot.wrapping_add(LOOKAHEAD));
         }
+        self.pipeline.registry.set_pose(slot, &mut self.colliders.get_mut(slot).data, pose);
         Ok(())
     }
 
@@ -48,7 +52,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// If the handle is stale.
     pub fn skip_sweep(&mut self, handle: ColliderHandle) -> Result<(), Error> {
         let slot = self.pipeline.registry.slot(handle)?;
-        self.pipeline.registry.records.get_mut(slot).start = self.colliders.get(slot).pose();
+        self.pipeline.registry.set_start(slot, self.colliders.get(slot).pose());
         Ok(())
     }
 
@@ -76,11 +80,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
         edit: impl FnOnce(&mut Shape<T>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let slot = self.pipeline.registry.slot(handle)?;
-        let shape = &mut self.colliders.get_mut(slot).data.shape;
-        // While the pipeline shares the shape, an edit would have to copy it.
-        let copy = &mut self.pipeline.registry.records.get_mut(slot).data.shape;
-        *copy = Point::new().into();
-        edit(shape).inspect_err(|_| *copy = shape.clone())?;
+        edit(&mut self.colliders.get_mut(slot).data.shape)?;
         self.edit(handle, Change::Settings, |_| {})
     }
 
@@ -126,32 +126,28 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
         &mut self,
         handle: ColliderHandle,
         change: Change,
-        edit: impl FnOnce(&mut ColliderData<T>),
+        edit: impl Fn(&mut ColliderData<T>),
     ) -> Result<(), Error> {
         let slot = self.pipeline.registry.slot(handle)?;
-        let data = &mut self.colliders.get_mut(slot).data;
-        edit(data);
-        self.pipeline.replace(slot, change, data);
+        self.pipeline.edit(slot, &mut self.colliders.get_mut(slot).data, change, &edit);
         Ok(())
-    }
-
-    /// Has the user's collider follow a move in the pipeline.
-    #[inline(always)]
-    fn copy_pose(&mut self, handle: ColliderHandle) {
-        let slot = handle.0.slot;
-        self.colliders.get_mut(slot).data.pose = self.pipeline.registry.get(slot).pose;
     }
 }
 
 impl<T: Real, U: Send + Sync, D> CollisionWorld<T, U, D> {
-    /// Calls [`set_pose`](Self::set_pose) for each item in turn. With the `parallel` feature, the
-    /// bounds of a long list are computed on several threads.
+    /// Calls [`set_pose`](Self::set_pose) for each item in turn. With the `parallel` feature, a
+    /// long list is shared between threads.
     ///
     /// # Errors
     /// If any handle is stale, or any collider is attached to a body. No collider is then moved.
     pub fn set_poses(&mut self, poses: &[(ColliderHandle, Pose<T>)]) -> Result<(), Error> {
-        self.pipeline.set_poses(poses)?;
-        poses.iter().for_each(|&(handle, _)| self.copy_pose(handle));
+        self.pipeline.check_loose(poses)?;
+        #[cfg(feature = "parallel")]
+        if poses.len() >= super::parallel_poses::LEAST_POSES && rayon::current_num_threads() > 1 {
+            self.pipeline.set_poses_in_parallel(&mut self.colliders, poses);
+            return Ok(());
+        }
+        self.pipeline.set_poses(&mut self.colliders, poses);
         Ok(())
     }
 }
@@ -293,12 +289,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// If the handle is stale, or a collider would be beyond [`Real::RANGE`].
     #[inline]
     pub fn set_body_pose(&mut self, body: BodyHandle, pose: Pose<T>) -> Result<(), Error> {
-        self.pipeline.set_body_pose(body, pose)?;
-        for member in self.pipeline.bodies.members(body) {
-            let slot = member.collider.0.slot;
-            self.colliders.get_mut(slot).data.pose = self.pipeline.registry.get(slot).pose;
-        }
-        Ok(())
+        self.pipeline.set_body_pose(&mut self.colliders, body, pose)
     }
 
     /// Moves a collider within the frame of its body, or in the world if it has none.
@@ -306,8 +297,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// # Errors
     /// If the handle is stale, or the collider would be beyond [`Real::RANGE`].
     pub fn set_local_pose(&mut self, handle: ColliderHandle, pose: Pose<T>) -> Result<(), Error> {
-        self.pipeline.set_local_pose(handle, pose)?;
-        self.copy_pose(handle);
-        Ok(())
+        let slot = self.pipeline.registry.slot(handle)?;
+        self.pipeline.set_local_pose(slot, &mut self.colliders.get_mut(slot).data, pose)
     }
 }

@@ -1,8 +1,12 @@
 //! Which two colliders may meet.
 
-use super::collider::ColliderData;
+use super::collider_list::{Both, ColliderList, LEAST_UNCACHED};
+use super::contact::Touch;
+use super::handle::ColliderHandle;
+use super::pair::Pair;
 use super::pair_map::{Entry, Key, PairMap};
-use super::registry::Registry;
+use super::pairs::PairRules;
+use super::registry::{Change, Registry};
 use crate::buffers::clone_fields;
 use crate::math::Real;
 
@@ -25,7 +29,7 @@ impl PairSet {
         if changes {
             let key = Key::sorted(one, other);
             let entries = [key, key.flipped()].map(|key| Entry { key, value: () });
-            if is_member { self.map.insert(&entries) } else { self.map.remove(&entries) }
+            if is_member { self.map.update(&[], &entries) } else { self.map.update(&entries, &[]) }
         }
         changes
     }
@@ -48,7 +52,7 @@ impl PairSet {
         crate::sort::unstable_by(&mut entries, |a, b| a.key.packed().cmp(&b.key.packed()));
         entries.dedup_by_key(|entry| entry.key);
         let mut map = PairMap::default();
-        map.insert(&entries);
+        map.update(&[], &entries);
         Self { map }
     }
 
@@ -76,7 +80,7 @@ impl Exclusions {
         &self,
         registry: &Registry<T>,
         Key { first, second }: Key,
-        [a, b]: [&ColliderData<T>; 2],
+        [a, b]: Both<T>,
     ) -> bool {
         if (a.is_fixed && b.is_fixed) || !a.groups.allows(b.groups) {
             return false;
@@ -88,5 +92,52 @@ impl Exclusions {
             return false;
         }
         !self.colliders.contains(first, second)
+    }
+}
+
+/// The user's predicate on a new pair.
+pub(super) type PairPredicate<'a> = dyn FnMut(ColliderHandle, ColliderHandle) -> bool + 'a;
+
+/// All that decides which pairs an update starts, and in what state.
+pub(super) struct Rules<'a, 'p, T: Real> {
+    pub(super) registry: &'a Registry<T>,
+    pub(super) colliders: &'a dyn ColliderList<T>,
+    pub(super) exclusions: &'a Exclusions,
+    pub(super) predicate: &'a mut PairPredicate<'p>,
+}
+
+impl<T: Real> Rules<'_, '_, T> {
+    #[inline(always)]
+    fn both(&self, [a, b]: [u32; 2]) -> Both<'_, T> {
+        [self.colliders.data(a), self.colliders.data(b)]
+    }
+}
+
+impl<T: Real> PairRules for Rules<'_, '_, T> {
+    fn edits(&self) -> Option<&[Change]> {
+        self.registry.has_edits.then_some(&self.registry.changes)
+    }
+
+    fn allows(&mut self, key @ Key { first, second }: Key) -> bool {
+        self.exclusions.allows(self.registry, key, self.both([first, second]))
+            && (self.predicate)(self.registry.handle(first), self.registry.handle(second))
+    }
+
+    fn new_pair(&self, Key { first, second }: Key) -> Pair {
+        let (a, b) = (self.registry.handle(first), self.registry.handle(second));
+        let both = self.both([first, second]);
+        let mut pair = Pair::new(Touch { a, b, is_sensor: both[0].is_sensor | both[1].is_sensor });
+        pair.classify(both);
+        pair
+    }
+
+    fn classify(&self, pair: &mut Pair) {
+        pair.classify(self.both(pair.slots()));
+    }
+
+    fn prefetch(&self, Key { first, second }: Key) {
+        if self.registry.handles.len() >= LEAST_UNCACHED {
+            self.colliders.prefetch(&[[first, second]]);
+        }
     }
 }

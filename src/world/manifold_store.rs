@@ -1,199 +1,165 @@
-//! The manifolds of the pairs, which hold the user's data for each contact point.
-//!
-//! This is compiled in the user's crate, perhaps without optimisation, so its loops are plain.
+//! The manifolds of all the pairs, page by page and run by run.
 
 use alloc::vec::Vec;
-use core::hint::black_box;
+use core::mem;
 
-use super::memory::{self, Cells, RUN, RunMemory};
-use super::pairs::{Arena, Location, Pair, Pairs, each_cell};
+use super::arena::{Arena, RUN};
+use super::collider_list::ColliderList;
+use super::index_set::IndexSet;
+use super::lender::Lender;
+use super::manifold_list::RunStore;
+use super::memory::CellMemory;
+use super::narrow::Lists;
+use super::pair::Pair;
+use super::pairs::{Location, Pairs};
 use super::registry::Registry;
-use super::run::{Computed, ManifoldList, Run};
-use crate::buffers::{clone_fields, is_oversized, reserve_for};
-use crate::math::rows::Rows;
-use crate::math::{Real, Vec2};
-use crate::query::reuse::{Frame, Patch};
-use crate::query::{ManifoldSet, Queues};
-use crate::shape::ShapeRef;
+use super::run::Run;
+use crate::buffers::{Pool, Scratch, clone_fields, is_oversized};
+use crate::math::Real;
+use crate::query::ManifoldSet;
 
 /// With fewer pairs, waking other threads costs more than it saves.
 #[cfg(feature = "parallel")]
-const LEAST_PARALLEL: usize = 16 * RUN;
+const LEAST_PARALLEL: usize = 4096;
 
-/// A page for each arena of [`Pairs`].
 pub(crate) struct ManifoldStore<T: Real, D> {
-    pub(crate) pages: Vec<Page<T, D>>,
+    /// For each arena of [`Pairs`], its runs.
+    pages: Vec<Pool<RunStore<T, D>>>,
+    /// The memory of a [`Lender`].
+    spare: Scratch<Vec<usize>>,
 }
 
-clone_fields!(ManifoldStore<T: Real, D: Clone> { pages });
+clone_fields!(ManifoldStore<T: Real, D: Clone> { pages, spare });
 
-pub(crate) struct Page<T: Real, D> {
-    /// For each cell. Those of a sensor are empty.
-    pub(crate) manifolds: Vec<ManifoldSet<T, D>>,
-    pub(crate) runs: Vec<RunMemory<T>>,
-}
+/// Each function takes a location and the pair that is there.
+impl<T: Real, D> ManifoldStore<T, D> {
+    #[inline(always)]
+    pub(crate) fn at(&self, location: Location, pair: &Pair) -> Option<&ManifoldSet<T, D>> {
+        let (Location { page, cell }, contact) = (location, pair.contact()?);
+        Some(&self.pages.as_slice()[page].0.as_slice()[cell / RUN].manifolds.as_slice()[contact])
+    }
 
-clone_fields!(Page<T: Real, D: Clone> { manifolds, runs });
+    pub(super) fn at_mut(
+        &mut self,
+        Location { page, cell }: Location,
+        pair: &Pair,
+    ) -> Option<&mut ManifoldSet<T, D>> {
+        Some(&mut self.pages[page].0[cell / RUN].manifolds[pair.contact()?])
+    }
 
-impl<T: Real, D> Page<T, D> {
-    pub(crate) fn new() -> Self {
-        Self { manifolds: Vec::new(), runs: Vec::new() }
+    #[cfg(feature = "serde")]
+    pub(crate) fn memory_at(
+        &self,
+        Location { page, cell }: Location,
+        pair: &Pair,
+    ) -> CellMemory<T> {
+        self.pages[page].0[cell / RUN].memory.read(cell % RUN, pair)
     }
 }
 
 impl<T: Real, D> ManifoldStore<T, D> {
-    #[inline(always)]
-    pub(crate) fn at(&self, Location { page, cell }: Location) -> &ManifoldSet<T, D> {
-        &self.pages[page].manifolds[cell]
+    pub(super) fn new() -> Self {
+        Self { pages: Vec::new(), spare: Scratch::default() }
     }
 
-    /// Puts the cells of every page in the order of their keys, with no gaps.
-    pub(super) fn compact(&mut self, pairs: &mut Pairs) {
-        (0..self.pages.len()).for_each(|page| self.compact_page(pairs, page));
+    /// Stores what belongs to a pair that has just been appended to an arena with no gaps. It has
+    /// manifolds if it has a contact.
+    pub(crate) fn push(
+        &mut self,
+        Location { page, cell }: Location,
+        pair: &Pair,
+        memory: CellMemory<T>,
+        manifolds: Option<ManifoldSet<T, D>>,
+    ) {
+        self.pages.resize_with(self.pages.len().max(page + 1), Pool::default);
+        let run = &mut self.pages[page].first(cell / RUN + 1)[cell / RUN];
+        run.memory.write(cell % RUN, pair, memory);
+        run.manifolds.extend(manifolds);
     }
 
-    fn compact_page(&mut self, pairs: &mut Pairs, page: usize) {
-        if pairs.arenas[page].is_shuffled {
-            let Page { manifolds, runs } = &mut self.pages[page];
-            pairs.compact(page, &mut |one, other| {
-                manifolds.swap(one, other);
-                memory::swap(runs, one, other);
-            });
-            manifolds.truncate(pairs.arenas[page].len());
+    /// Moves the pairs of a page together, and frees all the memory that they do not need.
+    fn repack(&mut self, pairs: &mut Pairs, page: usize) {
+        let runs = mem::take(&mut self.pages[page]).0.into_iter();
+        let (mut manifolds, memory): (Vec<Vec<_>>, Vec<_>) =
+            runs.map(|run| (run.manifolds.into_iter().map(Some).collect(), run.memory)).unzip();
+        let old = pairs.repack(page);
+        for (cell, (pair, (old_cell, old))) in pairs.arenas[page].cells.iter().zip(old).enumerate()
+        {
+            let set = old.contact().and_then(|contact| manifolds[old_cell / RUN][contact].take());
+            let memory = memory[old_cell / RUN].read(old_cell % RUN, &old);
+            self.push(Location { page, cell }, pair, memory, set);
         }
-    }
-
-    fn shrink_page(&mut self, pairs: &mut Pairs, page: usize, capacity: usize) {
-        self.compact_page(pairs, page);
-        pairs.shrink_page(page, capacity);
-        let Page { manifolds, runs } = &mut self.pages[page];
-        manifolds.shrink_to(capacity);
-        memory::shrink(runs, manifolds.len());
+        self.pages[page].0.shrink_to_fit();
+        for run in &mut self.pages[page].0 {
+            run.manifolds.shrink_to_fit();
+            run.memory.shrink_to_fit();
+        }
     }
 
     /// Ends an update. It frees what a crowd has left behind, or each page would keep room for the
     /// largest that it has seen.
     pub(super) fn trim(&mut self, pairs: &mut Pairs) {
         while let Some(page) = pairs.marked_pages.pop() {
-            let needed = pairs.arenas[page].len();
-            if is_oversized(self.pages[page].manifolds.capacity(), needed) {
-                self.shrink_page(pairs, page, 2 * needed);
+            if is_oversized(pairs.arenas[page].cells.len(), pairs.arenas[page].used.len()) {
+                self.repack(pairs, page);
             }
         }
     }
 
     pub(super) fn shrink_to_fit(&mut self, pairs: &mut Pairs) {
-        (0..self.pages.len()).for_each(|page| self.shrink_page(pairs, page, 0));
+        (0..self.pages.len()).for_each(|page| self.repack(pairs, page));
         self.pages.shrink_to_fit();
+        self.spare = Scratch::default();
+    }
+
+    pub(super) fn lender(&mut self) -> Lender<'_, T, D> {
+        Lender::new(&mut self.pages, &mut self.spare)
     }
 }
 
 impl<T: Real, D: Copy + Default + Send + Sync> ManifoldStore<T, D> {
     /// Runs the narrowphase on the marked pairs.
-    pub(super) fn collide(&mut self, pairs: &mut Pairs, registry: &Registry<T>) {
-        self.pages.resize_with(pairs.arenas.len(), Page::new);
+    pub(super) fn collide(
+        &mut self,
+        pairs: &mut Pairs,
+        registry: &Registry<T>,
+        colliders: &(dyn ColliderList<T> + Sync),
+    ) {
+        self.pages.resize_with(pairs.arenas.len(), Pool::default);
+        let collide = |lists: &mut Lists, parts: RunParts<T, D>| {
+            let ((pairs, marks), (contacts, RunStore { manifolds, memory })) = parts;
+            if marks.iter().any(|&bits| bits != 0) {
+                Run { registry, colliders, pairs, marks, contacts, memory, manifolds }
+                    .collide(lists);
+            }
+        };
         #[cfg(feature = "parallel")]
-        if pairs.marked_count() >= LEAST_PARALLEL {
+        if pairs.marked_count() >= LEAST_PARALLEL && rayon::current_num_threads() > 1 {
             use rayon::prelude::*;
             let pages = pairs.arenas.par_iter_mut().zip(&mut self.pages).with_max_len(1);
-            return pages.filter(|(arena, _)| arena.is_marked).for_each(|(arena, page)| {
-                page.grow(arena);
+            return pages.filter(|(arena, _)| arena.is_marked).for_each(|(arena, runs)| {
                 // A page has many runs when one collider meets very many others.
-                let cells =
-                    arena.cells.par_chunks_mut(RUN).zip(arena.marks.par_chunks_mut(RUN / 64));
-                let runs = cells.zip(page.manifolds.par_chunks_mut(RUN).zip(&mut page.runs));
-                let collide = |queues: &mut _, run| collide_run(registry, run, queues);
-                runs.with_min_len(4).for_each_init(|| Queues::EMPTY, collide);
+                let Arena { cells, marks, contacts, .. } = arena;
+                let (runs, contacts) = (runs.first(contacts.0.len()), &mut contacts.0);
+                let cells = cells.par_chunks_mut(RUN).zip(marks.par_chunks_mut(RUN / 64));
+                cells
+                    .zip(contacts.par_iter_mut().zip(runs))
+                    .for_each_init(|| Lists::EMPTY, collide);
             });
         }
-        let mut queues = Queues::EMPTY;
+        let mut lists = Lists::EMPTY;
         for &page in &pairs.marked_pages {
-            let (arena, page) = (&mut pairs.arenas[page], &mut self.pages[page]);
-            page.grow(arena);
-            let cells = arena.cells.chunks_mut(RUN).zip(arena.marks.chunks_mut(RUN / 64));
-            for run in cells.zip(page.manifolds.chunks_mut(RUN).zip(&mut page.runs)) {
-                collide_run(registry, run, &mut queues);
+            let (Arena { cells, marks, contacts, .. }, runs) =
+                (&mut pairs.arenas[page], &mut self.pages[page]);
+            let (runs, contacts) = (runs.first(contacts.0.len()), &mut contacts.0);
+            let cells = cells.chunks_mut(RUN).zip(marks.chunks_mut(RUN / 64));
+            for parts in cells.zip(contacts.iter_mut().zip(runs)) {
+                collide(&mut lists, parts);
             }
         }
     }
 }
 
-impl<T: Real, D: Copy + Default> Page<T, D> {
-    fn grow(&mut self, arena: &Arena) {
-        let len = arena.cells.len();
-        reserve_for(&mut self.manifolds, len);
-        self.manifolds.resize_with(len, ManifoldSet::empty);
-        if self.runs.len() < len.div_ceil(RUN) {
-            self.runs.resize_with(len.div_ceil(RUN), RunMemory::default);
-        }
-    }
-}
-
-/// The pairs and the marks of a run, then its manifolds and its memory.
+/// The pairs and the marks of a run, then its contacts and what is stored for it.
 type RunParts<'r, T, D> =
-    ((&'r mut [Pair], &'r mut [u64]), (&'r mut [ManifoldSet<T, D>], &'r mut RunMemory<T>));
-
-#[inline]
-fn collide_run<'w, T: Real, D: Copy + Default>(
-    registry: &'w Registry<T>,
-    parts: RunParts<T, D>,
-    queues: &mut Queues<'w, T>,
-) {
-    let ((pairs, marks), (mut manifolds, memory)) = parts;
-    if marks.iter().any(|&bits| bits != 0) {
-        Run { registry, pairs, memory, manifolds: &mut manifolds }.collide(marks, queues);
-    }
-}
-
-impl<T: Real, D: Copy + Default> ManifoldList<T> for &mut [ManifoldSet<T, D>] {
-    fn prefetch(&self, cells: &Cells) {
-        each_cell(cells, |cell| {
-            let ManifoldSet { single, parts } = &self[cell];
-            black_box(u32::from(single.len) ^ single.parts[0]);
-            black_box(parts.as_ref().map(|parts| parts.current.len()));
-        });
-    }
-
-    fn clear(&mut self, cell: usize) {
-        self[cell].clear();
-    }
-
-    fn set(&mut self, mut computed: &[Computed<T>]) {
-        while let [Computed { manifold, margin, cell }, rest @ ..] = computed {
-            self[*cell].set(manifold, *margin);
-            computed = rest;
-        }
-    }
-
-    fn carry(&mut self, first_cell: usize, mut lanes: u32, [first, second, rest]: &[Rows<T>; 3]) {
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize % first.len();
-            let patch = Patch::from_rows([first[lane], second[lane], rest[lane]]);
-            self[first_cell + lane].single.move_to(&patch);
-            lanes &= lanes - 1;
-        }
-    }
-
-    fn update_parts<'a>(
-        &mut self,
-        cell: usize,
-        &[a, b]: &[ShapeRef<'a, T>; 2],
-        margin: T,
-        frame: Option<&Frame<T>>,
-    ) -> T {
-        let set = &mut self[cell];
-        set.update_parts(a, b, margin);
-        if let (Some(parts), Some(frame)) = (&mut set.parts, frame) {
-            parts.anchor(frame);
-        }
-        set.as_slice().iter().fold(T::INFINITY, |least, it| least.vmin(it.separation()))
-    }
-
-    fn carry_parts(&mut self, cell: usize, frame: &Frame<T>, margin: T) -> Option<T> {
-        self[cell].parts.as_mut()?.carry(frame, margin)
-    }
-
-    fn retain(&mut self, cell: usize, keep: &mut dyn FnMut(Vec2<T>, T) -> bool) {
-        self[cell].retain(|manifold| keep(manifold.normal().into(), manifold.separation()));
-    }
-}
+    ((&'r mut [Pair], &'r mut [u64]), (&'r mut IndexSet, &'r mut RunStore<T, D>));

@@ -4,28 +4,27 @@ use alloc::vec::Vec;
 
 use fearless_simd::Simd;
 
+use super::pair::{Flags, Pair};
 use crate::buffers::{clone_fields, room};
 use crate::cache::PairCache;
 use crate::compiled::compile_once;
 use crate::math::Real;
-use crate::math::rows::Row;
+use crate::math::rows::{Row, each_lane};
 use crate::math::simd::{WIDTH, Wide};
 use crate::query::reuse::{Anchors, Baseline};
 
-/// An arena is computed in runs of this many cells, which fit in the processor's cache.
-pub(super) const RUN: usize = 512;
-
-compile_once!(swap::<T>, shrink::<T>);
-
-/// A set of a run's cells, as one bit for each.
-pub(super) type Cells = [u64; RUN / 64];
+compile_once!(RunMemory::<T>::read, RunMemory::<T>::write);
 
 /// Two rows for each cell. They are stored as the lanes of eight neighbours, as a frame reads more of them
 /// than it writes.
 #[derive(Debug, Default)]
 pub(super) struct Blocks<T: Real> {
-    blocks: Vec<[Row<[T; WIDTH]>; 2]>,
+    blocks: Vec<Block<T>>,
 }
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+struct Block<T>([Row<[T; WIDTH]>; 2]);
 
 clone_fields!(Blocks<T: Real> { blocks });
 
@@ -33,7 +32,7 @@ impl<T: Real> Blocks<T> {
     /// Makes room for so many cells. New rows are zero.
     #[inline]
     pub(super) fn grow(&mut self, cells: usize) {
-        room(&mut self.blocks, cells.div_ceil(WIDTH), [[[T::ZERO; WIDTH]; 4]; 2]);
+        room(&mut self.blocks, cells.div_ceil(WIDTH), Block([[[T::ZERO; WIDTH]; 4]; 2]));
     }
 
     /// The rows of eight cells, by the first one's number divided by eight.
@@ -41,7 +40,7 @@ impl<T: Real> Blocks<T> {
     pub(super) fn load<S: Simd>(&self, simd: S, block: usize) -> [Row<T::Wide<S>>; 2] {
         let mut lanes = [[Wide::splat(simd, T::ZERO); 4]; 2];
         for (lanes, numbers) in
-            lanes.as_flattened_mut().iter_mut().zip(self.blocks[block].as_flattened())
+            lanes.as_flattened_mut().iter_mut().zip(self.blocks[block].0.as_flattened())
         {
             *lanes = Wide::load(simd, numbers);
         }
@@ -50,34 +49,56 @@ impl<T: Real> Blocks<T> {
 
     #[inline(always)]
     pub(super) fn get(&self, cell: usize) -> Option<[Row<T>; 2]> {
-        Some(self.blocks.get(cell / WIDTH)?.map(|row| row.map(|lanes| lanes[cell % WIDTH])))
+        Some(self.blocks.get(cell / WIDTH)?.0.map(|row| row.map(|lanes| lanes[cell % WIDTH])))
+    }
+
+    /// Writes each of the `lanes` to its cell.
+    #[inline(always)]
+    pub(super) fn scatter<W: Wide<Scalar = T>>(
+        &mut self,
+        rows: [Row<W>; 2],
+        lanes: u32,
+        cells: &[u16; WIDTH],
+    ) {
+        let mut block = Block([[[T::ZERO; WIDTH]; 4]; 2]);
+        for (numbers, lanes) in block.0.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
+            *numbers = lanes.unload();
+        }
+        self.copy_lanes(&block, lanes, cells);
+    }
+
+    /// Inlined, it would take each number from a register, by way of the stack.
+    #[inline(never)]
+    fn copy_lanes(&mut self, from: &Block<T>, lanes: u32, cells: &[u16; WIDTH]) {
+        for lane in each_lane(lanes) {
+            let cell = usize::from(cells[lane]);
+            let to = self.blocks[cell / WIDTH].0.as_flattened_mut();
+            to.iter_mut()
+                .zip(from.0.as_flattened())
+                .for_each(|(to, from)| to[cell % WIDTH] = from[lane]);
+        }
     }
 
     #[inline(always)]
     pub(super) fn set(&mut self, cell: usize, rows: [Row<T>; 2]) {
-        let block = self.blocks[cell / WIDTH].as_flattened_mut();
+        let block = self.blocks[cell / WIDTH].0.as_flattened_mut();
         block.iter_mut().zip(rows.as_flattened()).for_each(|(lanes, &it)| lanes[cell % WIDTH] = it);
-    }
-
-    fn shrink(&mut self, cells: usize) {
-        self.blocks.truncate(cells.div_ceil(WIDTH));
-        self.blocks.shrink_to_fit();
     }
 }
 
 /// Each list takes memory only once the run needs it.
 #[derive(Debug, Default)]
-pub(crate) struct RunMemory<T: Real> {
+pub(super) struct RunMemory<T: Real> {
     pub(super) baselines: Blocks<T>,
     /// Those of the convex pairs, with contact reuse.
     pub(super) anchors: Blocks<T>,
-    /// For the pairs that take the general path.
+    /// By contact, for the pairs that take the general path.
     pub(super) caches: Vec<PairCache<T>>,
 }
 
 clone_fields!(RunMemory<T: Real> { baselines, anchors, caches });
 
-/// What is remembered of one cell.
+/// What is remembered of one pair.
 #[derive(Clone, Copy)]
 pub(crate) struct CellMemory<T: Real> {
     pub(crate) baseline: Option<Baseline<T>>,
@@ -85,51 +106,35 @@ pub(crate) struct CellMemory<T: Real> {
     pub(crate) cache: Option<PairCache<T>>,
 }
 
-impl<T: Real> CellMemory<T> {
-    /// Reads a cell of a page.
-    pub(crate) fn read(runs: &[RunMemory<T>], cell: usize) -> Self {
-        let (run, cell) = (&runs[cell / RUN], cell % RUN);
-        Self {
-            baseline: run.baselines.get(cell).map(Baseline::from_rows),
-            anchors: run.anchors.get(cell).map(Anchors::from_rows),
-            cache: run.caches.get(cell).copied(),
+impl<T: Real> RunMemory<T> {
+    /// `cell` is counted from the start of the run.
+    #[inline(never)]
+    pub(super) fn read(&self, cell: usize, pair: &Pair) -> CellMemory<T> {
+        let baseline = self.baselines.get(cell).filter(|_| pair.flags.has(Flags::HAS_BASELINE));
+        CellMemory {
+            baseline: baseline.map(Baseline::from_rows),
+            anchors: self.anchors.get(cell).map(Anchors::from_rows),
+            cache: pair.contact().and_then(|contact| self.caches.get(contact).copied()),
         }
     }
 
-    /// Writes a cell of a page.
-    pub(crate) fn write(self, runs: &mut Vec<RunMemory<T>>, cell: usize) {
-        let run = &mut room(runs, cell / RUN + 1, RunMemory::default())[cell / RUN];
-        let cell = cell % RUN;
-        run.baselines.grow(cell + 1);
-        run.baselines.set(cell, self.baseline.unwrap_or(Baseline::NONE).to_rows());
-        if let Some(anchors) = self.anchors {
-            run.anchors.grow(cell + 1);
-            run.anchors.set(cell, anchors.to_rows());
+    #[inline(never)]
+    pub(super) fn write(&mut self, cell: usize, pair: &Pair, memory: CellMemory<T>) {
+        let rows = [memory.baseline.map(Baseline::to_rows), memory.anchors.map(Anchors::to_rows)];
+        for (blocks, rows) in [&mut self.baselines, &mut self.anchors].into_iter().zip(rows) {
+            if let Some(rows) = rows {
+                blocks.grow(cell + 1);
+                blocks.set(cell, rows);
+            }
         }
-        if self.cache.is_some() || cell < run.caches.len() {
-            room(&mut run.caches, cell + 1, PairCache::default())[cell] =
-                self.cache.unwrap_or_default();
+        if let (Some(contact), Some(cache)) = (pair.contact(), memory.cache) {
+            room(&mut self.caches, contact + 1, PairCache::default())[contact] = cache;
         }
     }
-}
 
-/// Exchanges two cells of a page.
-#[inline(never)]
-pub(super) fn swap<T: Real>(runs: &mut Vec<RunMemory<T>>, one: usize, other: usize) {
-    let [first, second] = [CellMemory::read(runs, one), CellMemory::read(runs, other)];
-    first.write(runs, other);
-    second.write(runs, one);
-}
-
-/// Frees the memory of a page beyond that for so many cells.
-#[inline(never)]
-pub(super) fn shrink<T: Real>(runs: &mut Vec<RunMemory<T>>, cells: usize) {
-    runs.truncate(cells.div_ceil(RUN));
-    runs.shrink_to_fit();
-    for (run, start) in runs.iter_mut().zip((0..).step_by(RUN)) {
-        run.baselines.shrink(cells - start);
-        run.anchors.shrink(cells - start);
-        run.caches.truncate(cells - start);
-        run.caches.shrink_to_fit();
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.baselines.blocks.shrink_to_fit();
+        self.anchors.blocks.shrink_to_fit();
+        self.caches.shrink_to_fit();
     }
 }

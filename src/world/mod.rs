@@ -18,26 +18,36 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-// `CollisionWorld` is a thin layer that holds the user's types: the colliders as the user sees them,
-// and the pairs' manifolds. The `Pipeline` does the work, and is compiled once, in the library.
+// `CollisionWorld` is a thin layer that holds the user's types: the colliders and the pairs'
+// manifolds. The `Pipeline` does the work, and is compiled once, in the library.
+mod arena;
 mod bodies;
 mod bounds;
 mod by_slot;
 mod carry;
 mod character;
 mod collider;
+mod collider_list;
 mod collision_world;
 mod contact;
+mod difference;
 mod edits;
 mod filter;
 mod handle;
+mod index_set;
+mod lender;
+mod manifold_list;
 mod manifold_store;
 mod memory;
 mod mover;
 mod narrow;
+mod pair;
 mod pair_map;
 mod pairs;
+#[cfg(feature = "parallel")]
+mod parallel_poses;
 mod pipeline;
+mod poses;
 mod queries;
 mod record;
 mod registry;
@@ -56,10 +66,10 @@ pub(crate) mod storage {
     pub(crate) use super::bodies::Member;
     pub(crate) use super::character::{Footing, MAX_NEIGHBOURS, Memory, Neighbour};
     pub(crate) use super::filter::PairSet;
-    pub(crate) use super::manifold_store::Page;
     pub(crate) use super::memory::CellMemory;
+    pub(crate) use super::pair::{Flags, Pair};
     pub(crate) use super::pair_map::Key;
-    pub(crate) use super::pairs::{Flags, Location, Pair};
+    pub(crate) use super::pairs::Location;
     pub(crate) use super::registry::Change;
 }
 

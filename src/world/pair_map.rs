@@ -5,10 +5,12 @@
 
 use alloc::vec::Vec;
 
-use crate::buffers::{clone_fields, is_oversized, reserve_for};
+use crate::buffers::{clone_fields, is_oversized, prefetch, reserve_for};
 
 /// A page holds the pairs whose first slot is among this many neighbouring slots.
-const SLOTS_PER_PAGE: u32 = 256;
+const SLOTS_PER_PAGE: u32 = 512;
+/// In a busy frame, a change is usually within so many entries of the last.
+const NEAR: usize = 64;
 
 /// Two slots, ordered by the first and then by the second.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,6 +70,24 @@ fn rank<V>(entries: &[Entry<V>], key: Key) -> usize {
     entries.partition_point(|entry| entry.key.packed() < key.packed())
 }
 
+/// [`rank`] for a key that is likely to be among the first [`NEAR`].
+#[inline(always)]
+fn rank_near_start<V>(entries: &[Entry<V>], key: Key) -> usize {
+    match entries.first_chunk::<NEAR>() {
+        Some(near) if key.packed() <= near[NEAR - 1].key.packed() => rank(near, key),
+        _ => rank(entries, key),
+    }
+}
+
+/// [`rank`] for a key that is likely to be among the last [`NEAR`].
+#[inline(always)]
+fn rank_near_end<V>(entries: &[Entry<V>], key: Key) -> usize {
+    match entries.split_last_chunk::<NEAR>() {
+        Some((far, near)) if near[0].key.packed() < key.packed() => far.len() + rank(near, key),
+        _ => rank(entries, key),
+    }
+}
+
 impl<V: Copy + Default> PairMap<V> {
     pub(super) fn len(&self) -> usize {
         self.len
@@ -91,47 +111,58 @@ impl<V: Copy + Default> PairMap<V> {
         &rest[..rest.partition_point(|entry| entry.key.first == first)]
     }
 
-    /// Removes entries that are in the map. They must be in order.
-    pub(super) fn remove(&mut self, sorted: &[Entry<V>]) {
-        for removed in sorted.chunk_by(|a, b| a.key.page() == b.key.page()) {
-            let page = &mut self.pages[removed[0].key.page()];
-            let mut write = rank(page, removed[0].key);
-            let mut read = write + 1;
-            for entry in &removed[1..] {
-                let kept = rank(&page[read..], entry.key);
-                page.copy_within(read..read + kept, write);
-                (read, write) = (read + kept + 1, write + kept);
-            }
-            page.drain(write..read);
-            if is_oversized(page.capacity(), page.len()) {
-                page.shrink_to(2 * page.len());
-            }
-        }
-        self.len -= sorted.len();
-    }
-
-    /// Adds entries that are not in the map. They must be in order.
-    pub(super) fn insert(&mut self, sorted: &[Entry<V>]) {
-        for added in sorted.chunk_by(|a, b| a.key.page() == b.key.page()) {
-            let number = added[0].key.page();
+    /// Removes entries that are in the map, then adds entries that are not. Both must be in order.
+    pub(super) fn update<'e>(&mut self, mut removed: &'e [Entry<V>], mut added: &'e [Entry<V>]) {
+        self.len = self.len - removed.len() + added.len();
+        let first_page =
+            |entries: &[Entry<V>]| entries.first().map_or(usize::MAX, |it| it.key.page());
+        while !(removed.is_empty() && added.is_empty()) {
+            let number = first_page(removed).min(first_page(added));
             if self.pages.len() <= number {
                 self.pages.resize_with(number + 1, Vec::new);
             }
+            let [removed, added] = [&mut removed, &mut added].map(|entries| {
+                let count = entries.partition_point(|entry| entry.key.page() == number);
+                entries.split_off(..count).unwrap_or_default()
+            });
             let page = &mut self.pages[number];
-            let mut end = page.len();
-            reserve_for(page, end + added.len());
-            page.resize(end + added.len(), Entry::default());
-            for (earlier, entry) in added.iter().enumerate().rev() {
-                let start = rank(&page[..end], entry.key);
-                page.copy_within(start..end, start + earlier + 1);
-                (page[start + earlier], end) = (*entry, start);
+            // Many searches would read most of the page, but wait for one line at a time.
+            if (removed.len() + added.len()) * 64 > page.len() {
+                page.iter().step_by(64 / size_of::<Entry<V>>()).for_each(prefetch);
             }
+            remove(page, removed);
+            insert(page, added);
         }
-        self.len += sorted.len();
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
         self.pages.iter_mut().for_each(Vec::shrink_to_fit);
         self.pages.shrink_to_fit();
+    }
+}
+
+fn remove<V: Copy>(page: &mut Vec<Entry<V>>, sorted: &[Entry<V>]) {
+    let [first, rest @ ..] = sorted else { return };
+    let mut write = rank(page, first.key);
+    let mut read = write + 1;
+    for entry in rest {
+        let kept = rank_near_start(&page[read..], entry.key);
+        page.copy_within(read..read + kept, write);
+        (read, write) = (read + kept + 1, write + kept);
+    }
+    page.drain(write..read);
+    if is_oversized(page.capacity(), page.len()) {
+        page.shrink_to(2 * page.len());
+    }
+}
+
+fn insert<V: Copy + Default>(page: &mut Vec<Entry<V>>, sorted: &[Entry<V>]) {
+    let mut end = page.len();
+    reserve_for(page, end + sorted.len());
+    page.resize(end + sorted.len(), Entry::default());
+    for (earlier, entry) in sorted.iter().enumerate().rev() {
+        let start = rank_near_end(&page[..end], entry.key);
+        page.copy_within(start..end, start + earlier + 1);
+        (page[start + earlier], end) = (*entry, start);
     }
 }

@@ -88,6 +88,7 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
     pub(super) fn search(&self) -> Search<'_, T> {
         Search {
             registry: self.registry,
+            colliders: self.colliders,
             filter: &self.filter,
             predicate: if self.predicate.is_some() { Some(self) } else { None },
         }

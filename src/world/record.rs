@@ -1,176 +1,249 @@
-//! Takes what the kernels find for a run: stores the manifolds, and starts the pairs' new baselines.
+//! Computes the solid pairs of a run, stores their manifolds, and starts their new baselines.
 
 use fearless_simd::Simd;
 
-use super::carry::columns;
-use super::memory::Cells;
-use super::pairs::Flags;
-use super::run::{Computed, Run};
+use super::pair::{Flags, Pair};
+use super::run::{CellList, Run};
 use crate::buffers::room;
 use crate::cache::{CachedEdge, PairCache};
-use crate::contact::{RawManifold, Witness};
-use crate::math::rows::{Row, Rows};
+use crate::contact::{PairPose, RawManifold};
+use crate::fast::points;
+use crate::math::rows::each_lane;
 use crate::math::simd::{WIDTH, Wide, with_simd};
-use crate::math::{Lanes, Real, Transform};
-use crate::pair;
-use crate::query::Sink;
+use crate::math::{Lanes, Mask, Real, Select, Transform};
+use crate::pair::{self, Ordered, Route};
 use crate::query::reuse::{Anchors, Baseline, Extent, Patch};
+use crate::query::{Inputs, Kernel, Polygons, Queue};
 use crate::shape::{Placed, ShapeRef};
 
-/// A pair on its way through a kernel.
-pub(super) struct Job<T> {
-    pub(super) cell: usize,
-    pub(super) extents: [Extent<T>; 2],
-}
-
-/// Collects the results of convex pairs, and records them eight at a time.
+/// Collects convex pairs in a queue, and records them eight at a time.
 pub(super) struct Recorder<'w, 'r, 's, T: Real> {
     pub(super) run: &'s mut Run<'w, 'r, T>,
-    len: usize,
-    computed: [Computed<T>; WIDTH],
-    /// The reach and the radius of `a`, then those of `b`.
-    extents: Rows<T>,
     /// The pairs that may have begun or ceased to touch.
-    unsettled: Cells,
+    unsettled: &'s mut CellList,
+    queue: Queue<T>,
+    polygons: Polygons<'w, T>,
+    /// What the pairs in the queue wait for; `None` if they have their results.
+    kernel: Option<Kernel>,
+    cells: [u16; WIDTH],
+    /// For each of the two shapes, in the queue's order, how far its core reaches in each lane.
+    reaches: [[T; WIDTH]; 2],
 }
 
+/// Computing. Shapes and their colliders' own margins come in the order of their pair's class.
 impl<'w, 'r, 's, T: Real> Recorder<'w, 'r, 's, T> {
-    pub(super) fn new(run: &'s mut Run<'w, 'r, T>) -> Self {
-        let computed = [Computed { manifold: RawManifold::EMPTY, margin: T::ZERO, cell: 0 }; WIDTH];
-        let extents = [[T::ZERO; 4]; WIDTH];
-        Self { run, len: 0, computed, extents, unsettled: Cells::default() }
-    }
-
-    /// Records the rest, and returns the pairs that may have begun or ceased to touch.
-    pub(super) fn finish(&mut self) -> Cells {
-        if self.len > 0 {
-            self.flush();
-        }
-        self.unsettled
-    }
-
-    /// Notes what a pair's least separation means for its state.
     #[inline(always)]
-    fn note(&mut self, cell: usize, least: T, margin: T) {
-        let pair = &mut self.run.pairs[cell];
-        pair.flags.set(Flags::HAS_POINTS, least <= margin);
-        let is_settled = pair.keeps_its_state(least, self.run.registry.margin);
-        self.unsettled[cell / 64] |= u64::from(!is_settled) << (cell % 64);
+    pub(super) fn new(run: &'s mut Run<'w, 'r, T>, unsettled: &'s mut CellList) -> Self {
+        let (queue, polygons) = (Queue::EMPTY, Polygons::EMPTY);
+        let (cells, reaches) = ([0; WIDTH], [[T::ZERO; WIDTH]; 2]);
+        Self { run, unsettled, queue, polygons, kernel: None, cells, reaches }
     }
 
-    #[inline(never)]
-    fn flush(&mut self) {
-        self.run.manifolds.set(&self.computed[..self.len]);
-        // Without reuse, only a pair that is apart has any use for a baseline.
-        let is_apart = |it: &Computed<T>| it.manifold.points[0].separation > it.margin;
-        if self.run.registry.reuse > T::ZERO || self.computed[..self.len].iter().any(is_apart) {
-            with_simd!(simd => self.restart_baselines(simd));
-        }
-        self.len = 0;
-    }
-
+    /// Takes a pair whose kinds the compiler knows.
     #[inline(always)]
-    fn restart_baselines<S: Simd>(&mut self, simd: S) {
-        let (mut poses, mut distances) = ([[[T::ZERO; 4]; WIDTH]; 2], [[T::ZERO; 4]; WIDTH]);
-        for (lane, Computed { manifold, margin, cell }) in self.computed.iter().enumerate() {
-            [poses[0][lane], poses[1][lane]] = self.run.poses(*cell).map(Transform::to_row);
-            distances[lane] = [manifold.points[0].separation, manifold.gap, *margin, *margin];
+    pub(super) fn push(&mut self, cell: u16, [a, b]: [Placed<'w, T>; 2], margins: [T; 2]) {
+        let (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) = (&a.0, &b.0) else {
+            return self.push_alone(cell, &[a, b], margins);
+        };
+        let state = &self.run.pairs[usize::from(cell)];
+        let (is_swapped, cached) = (state.flags.has(Flags::SWAPPED), state.edge());
+        let pair = Ordered { a: convex_a, b: convex_b, is_swapped };
+        let route = pair.route();
+        if matches!(route, Route::General) {
+            return self.push_alone(cell, &[a, b], margins);
         }
-        let [pose_a, pose_b] = columns(simd, &poses);
-        let poses = [Transform::from_row(pose_a), Transform::from_row(pose_b)];
-        let [[separation, gap, margin, _], [reach_a, radius_a, reach_b, radius_b]] =
-            columns(simd, &[distances, self.extents]);
-        let extents = [
-            Extent { reach: reach_a, radius: radius_a },
-            Extent { reach: reach_b, radius: radius_b },
-        ];
-
-        let (mut baseline, tolerance) = (Baseline::new(poses, extents), self.run.registry.reuse);
-        let clearance = baseline.clearance(extents, gap, margin);
-        baseline.allowance =
-            Lanes::blend(separation.at_most(margin), Wide::splat(simd, tolerance), clearance);
-        let (computed, memory) = (&self.computed[..self.len], &mut *self.run.memory);
-        scatter(computed, baseline.to_rows(), |cell, rows| memory.baselines.set(cell, rows));
-        if tolerance > T::ZERO {
-            let mut patches = [[[T::ZERO; 4]; WIDTH]; 3];
-            for (lane, Computed { manifold, margin, .. }) in self.computed.iter().enumerate() {
-                [patches[0][lane], patches[1][lane], patches[2][lane]] =
-                    Patch::of(manifold, *margin).to_rows();
+        self.wait_for(Kernel::of(&route));
+        let one_point = match route {
+            Route::Points => Some(points::circles(&pair.pose())),
+            Route::PolygonPoint(polygon) => {
+                Some(pair::polygon_and_point(polygon, &pair.pose()).swapped_if(is_swapped))
             }
-            let [first, second] = columns(simd, &[patches[0], patches[1]]);
-            let patch = Patch::from_rows([first, second, T::Wide::columns(simd, &patches[2])]);
-            let anchors = Anchors::new(&patch, &baseline.frame(poses));
-            scatter(computed, anchors.to_rows(), |cell, rows| memory.anchors.set(cell, rows));
+            _ => None,
+        };
+        match one_point {
+            Some(witness) => self.queue.set_result(RawManifold::of_one(witness), cached),
+            None => self.queue.set_cores(&pair, &route, &mut self.polygons, cached),
+        }
+        let reaches = [Extent::of_inlined(&a).reach, Extent::of_inlined(&b).reach];
+        self.complete(cell, &pair, self.margin(is_swapped, margins), reaches);
+    }
+
+    /// Takes any pair, and computes it by itself.
+    ///
+    /// A pair that has no points forgets its caches. Then no bit of a later result depends on which
+    /// of its tests were skipped.
+    #[inline(never)]
+    pub(super) fn push_alone(&mut self, cell: u16, shapes: &[Placed<'w, T>; 2], margins: [T; 2]) {
+        let state = self.run.pairs[usize::from(cell)];
+        let is_swapped = state.flags.has(Flags::SWAPPED);
+        let (a, b) = (&shapes[usize::from(is_swapped)], &shapes[usize::from(!is_swapped)]);
+        let (margin, extents) = (self.margin(is_swapped, margins), [Extent::of(a), Extent::of(b)]);
+        let (ShapeRef::Convex(a), ShapeRef::Convex(b)) = (&a.0, &b.0) else {
+            return self.update_concave(cell, &[a.0, b.0], extents, margin);
+        };
+        let kept = state.contact().and_then(|contact| self.run.memory.caches.get(contact));
+        let mut cache = PairCache { reference: state.edge(), ..kept.copied().unwrap_or_default() };
+        let manifold = pair::manifold(a, b, margin, &mut cache);
+        if manifold.points[0].separation <= margin {
+            let contact = self.run.open_contact(cell.into());
+            room(&mut self.run.memory.caches, contact + 1, PairCache::default())[contact] = cache;
+        }
+        self.wait_for(None);
+        self.queue.set_result(manifold, cache.reference);
+        let pair = Ordered { a, b, is_swapped: false };
+        self.complete(cell, &pair, margin, extents.map(|extent| extent.reach));
+    }
+
+    /// The world's margin, plus that of `a`, plus that of `b`.
+    #[inline(always)]
+    fn margin(&self, is_swapped: bool, margins: [T; 2]) -> T {
+        let first = usize::from(is_swapped);
+        self.run.registry.margin + margins[first] + margins[1 - first]
+    }
+
+    /// Empties the queue unless its pairs wait for the same kernel.
+    #[inline(always)]
+    fn wait_for(&mut self, kernel: Option<Kernel>) {
+        if self.kernel != kernel {
+            self.flush();
+            self.kernel = kernel;
+        }
+    }
+
+    #[inline(always)]
+    fn complete(&mut self, cell: u16, pair: &Ordered<T>, margin: T, [reach_a, reach_b]: [T; 2]) {
+        let lane = self.queue.push(pair, margin);
+        (self.cells[lane], self.reaches[0][lane], self.reaches[1][lane]) = (cell, reach_a, reach_b);
+        if lane + 1 == WIDTH {
+            self.flush();
         }
     }
 
     /// A concave pair that has no points tells no gap, so it is never skipped.
-    fn update_concave<'a>(&mut self, job: Job<T>, shapes: [ShapeRef<'a, T>; 2], margin: T) {
-        let (poses, tolerance) = (self.run.poses(job.cell), self.run.registry.reuse);
-        let mut baseline = Baseline::new(poses, job.extents);
+    fn update_concave<'a>(
+        &mut self,
+        cell: u16,
+        shapes: &[ShapeRef<'a, T>; 2],
+        extents: [Extent<T>; 2],
+        margin: T,
+    ) {
+        let (run, index) = (&mut *self.run, usize::from(cell));
+        let (poses, tolerance) = (run.poses(index), run.registry.reuse);
+        let baseline = Baseline { allowance: tolerance, ..Baseline::new(poses, extents) };
         let frame = (tolerance > T::ZERO).then(|| baseline.frame(poses));
-        let least = self.run.manifolds.update_parts(job.cell, &shapes, margin, frame.as_ref());
-        baseline.allowance = if least <= margin { tolerance } else { T::ZERO };
-        self.run.memory.baselines.set(job.cell, baseline.to_rows());
-        self.note(job.cell, least, margin);
+        let contact = run.open_contact(index);
+        let least = run.manifolds.update_parts(contact, shapes, margin, frame.as_ref());
+        run.memory.baselines.set(index, baseline.to_rows());
+
+        let pair = &mut run.pairs[index];
+        pair.flags.set(Flags::CONCAVE, true);
+        pair.flags.set(Flags::HAS_POINTS, least <= margin);
+        pair.flags.set(Flags::HAS_BASELINE, least <= margin && tolerance > T::ZERO);
+        if pair.flags.has(Flags::SPECIAL) || !pair.keeps_its_state(least, run.registry.margin) {
+            self.unsettled.push(cell);
+        }
     }
 }
 
-/// Hands the rows of each lane to `write`, with the lane's cell.
-#[inline(always)]
-fn scatter<W: Wide>(
-    computed: &[Computed<W::Scalar>],
-    [first, second]: [Row<W>; 2],
-    mut write: impl FnMut(usize, [Row<W::Scalar>; 2]),
-) {
-    let (first, second) = (W::rows(first), W::rows(second));
-    for (lane, computed) in computed.iter().enumerate().take(WIDTH) {
-        write(computed.cell, [first[lane], second[lane]]);
-    }
-}
-
-/// A pair that has no points forgets its caches. Then no bit of a later result depends on which of
-/// its tests were skipped.
-impl<T: Real> Sink<T> for Recorder<'_, '_, '_, T> {
-    type Target = Job<T>;
-
-    #[inline(always)]
-    fn cached_edge(&self, job: &Job<T>) -> CachedEdge {
-        self.run.pairs[job.cell].edge
-    }
-
-    #[inline(always)]
-    fn set(&mut self, job: Job<T>, manifold: &RawManifold<T>, margin: T, edge: Option<CachedEdge>) {
-        let (Job { cell, extents: [a, b] }, lane) = (job, self.len % WIDTH);
-        let least = manifold.points[0].separation.vmin(manifold.points[1].separation);
-        if let Some(edge) = edge {
-            self.run.pairs[cell].edge = edge.kept_if(least <= margin);
-        }
-        self.note(cell, least, margin);
-        self.computed[lane] = Computed { manifold: *manifold, margin, cell };
-        self.extents[lane] = [a.reach, a.radius, b.reach, b.radius];
-        self.len += 1;
-        if self.len == WIDTH {
-            self.flush();
-        }
-    }
-
-    #[inline(always)]
-    fn set_point(&mut self, job: Job<T>, witness: &Witness<T>, margin: T) {
-        self.set(job, &RawManifold::of_one(*witness), margin, None);
-    }
-
+/// Recording.
+impl<T: Real> Recorder<'_, '_, '_, T> {
+    /// Finishes the pairs in the queue.
     #[inline(never)]
-    fn update_alone<'a>(&mut self, job: Job<T>, a: &Placed<'a, T>, b: &Placed<'a, T>, margin: T) {
-        let (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) = (&a.0, &b.0) else {
-            self.run.pairs[job.cell].flags.set(Flags::CONCAVE, true);
-            return self.update_concave(job, [a.0, b.0], margin);
-        };
-        let caches = room(&mut self.run.memory.caches, self.run.pairs.len(), PairCache::default());
-        let mut cache = PairCache { reference: self.run.pairs[job.cell].edge, ..caches[job.cell] };
-        let manifold = pair::manifold(convex_a, convex_b, margin, &mut cache);
-        let has_points = manifold.points[0].separation <= margin;
-        caches[job.cell] = if has_points { cache } else { PairCache::default() };
-        self.set(job, &manifold, margin, Some(cache.reference));
+    pub(super) fn flush(&mut self) {
+        if self.queue.len() == 0 {
+            return;
+        }
+        if let Some(kernel) = self.kernel {
+            self.queue.run(kernel, &self.polygons);
+        }
+        with_simd!(simd => self.record(simd));
+        self.queue.clear();
+    }
+
+    #[inline(always)]
+    fn record<S: Simd>(&mut self, simd: S) {
+        let (inputs, manifold) = (self.queue.inputs(simd), self.queue.manifolds(simd));
+        let least = manifold.points[0].separation.vmin(manifold.points[1].separation);
+        let with_points = least.at_most(inputs.margin).bits() & self.queue.lanes();
+        // Without reuse, only a pair that is apart has any use for a baseline.
+        let exact = if self.run.registry.reuse > T::ZERO { 0 } else { with_points };
+        let with_baseline = self.queue.lanes() & !exact;
+
+        let contacts = self.update_states(least, with_points, with_baseline);
+        self.run.manifolds.set(&contacts, with_points, &self.queue);
+        if with_baseline == 0 {
+            return;
+        }
+        let ((poses, extents), margin) = (self.in_pair_order(simd, &inputs), inputs.margin);
+        let mut baseline = Baseline::new(poses, extents);
+        let clearance = baseline.clearance(extents, manifold.gap, margin);
+        let tolerance = Wide::splat(simd, self.run.registry.reuse);
+        baseline.allowance = Lanes::blend(least.at_most(margin), tolerance, clearance);
+        let memory = &mut *self.run.memory;
+        memory.baselines.scatter(baseline.to_rows(), with_baseline, &self.cells);
+        if with_points & with_baseline != 0 {
+            let anchors = Anchors::new(&Patch::of(&manifold, margin), &baseline.frame(poses));
+            memory.anchors.scatter(anchors.to_rows(), with_points, &self.cells);
+        }
+    }
+
+    /// Notes what the least separations mean for the pairs, and returns their contacts.
+    #[inline(always)]
+    fn update_states<W: Wide<Scalar = T>>(
+        &mut self,
+        least: W,
+        with_points: u32,
+        with_baseline: u32,
+    ) -> [u16; WIDTH] {
+        let has_edges = matches!(self.kernel, None | Some(Kernel::Polygons));
+        let (mut contacts, mut with_contact) = ([Pair::NO_CONTACT; WIDTH], 0);
+        let (mut touching, mut special) = (0, 0);
+        for lane in 0..self.queue.len().min(WIDTH) {
+            let pair = &mut self.run.pairs[usize::from(self.cells[lane])];
+            let has_points = with_points >> lane & 1 != 0;
+            pair.flags.set(Flags::CONCAVE, false);
+            pair.flags.set(Flags::HAS_POINTS, has_points);
+            pair.flags.set(Flags::HAS_BASELINE, with_baseline >> lane & 1 != 0);
+            if has_edges {
+                pair.set_edge(CachedEdge::kept_if(self.queue.cached_edge(lane), has_points));
+            }
+            contacts[lane] = pair.contact;
+            with_contact |= u32::from(pair.contact().is_some()) << lane;
+            touching |= u32::from(pair.is_touching()) << lane;
+            special |= u32::from(pair.flags.has(Flags::SPECIAL)) << lane;
+        }
+
+        let margin = least.splat_like(self.run.registry.margin);
+        let begin = !touching & least.at_most(margin * margin.constant(0.5)).bits();
+        let end = touching & !least.at_most(margin).bits();
+        let unsettled = (begin | end | special) & self.queue.lanes();
+        for lane in each_lane(unsettled | (with_contact ^ with_points)) {
+            let (cell, bit) = (self.cells[lane], 1 << lane);
+            if unsettled & bit != 0 {
+                self.unsettled.push(cell);
+            }
+            if with_points & bit != 0 {
+                contacts[lane] = self.run.open_contact(cell.into()) as u16;
+            } else if with_contact & bit != 0 {
+                self.run.close_contact(cell.into());
+            }
+        }
+        contacts
+    }
+
+    /// The poses and the extents of `a` and `b`, which the queue may have the other way round.
+    #[inline(always)]
+    fn in_pair_order<W: Wide<Scalar = T>>(
+        &self,
+        simd: W::Simd,
+        inputs: &Inputs<W>,
+    ) -> ([Transform<W>; 2], [Extent<W>; 2]) {
+        let (PairPose { pose_a, pose_b, radius_a, radius_b }, swap) =
+            (inputs.pose, inputs.is_swapped);
+        let a = Extent { reach: W::load(simd, &self.reaches[0]), radius: radius_a };
+        let b = Extent { reach: W::load(simd, &self.reaches[1]), radius: radius_b };
+        let poses =
+            [Transform::select(swap, pose_b, pose_a), Transform::select(swap, pose_a, pose_b)];
+        (poses, [Extent::select(swap, b, a), Extent::select(swap, a, b)])
     }
 }

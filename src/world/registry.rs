@@ -1,13 +1,12 @@
-//! The colliders as the pipeline sees them, and which have changed since the last update.
+//! What the pipeline keeps for each collider, and which have changed since the last update.
 
 use alloc::vec::Vec;
 
-use super::by_slot::BySlot;
 use super::collider::ColliderData;
 use super::handle::{BodyHandle, ColliderHandle};
 use crate::Error;
 use crate::broadphase::BoxStore;
-use crate::buffers::clone_fields;
+use crate::buffers::{clone_fields, room};
 use crate::compiled::compile_once;
 use crate::handle::Handles;
 use crate::math::rows::Row;
@@ -18,7 +17,6 @@ compile_once!(Registry::<T>::move_if_elsewhere);
 /// What the next update must do for the pairs of a slot. Each includes those before it, and so
 /// do its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(u8)]
 pub(crate) enum Change {
     None = 0,
     /// Compute their manifolds again.
@@ -29,15 +27,12 @@ pub(crate) enum Change {
     Filter = 0b111,
 }
 
-/// What the pipeline knows of a collider. It starts on a cache line, as a frame reads it at random.
-#[derive(Clone, Debug)]
-#[repr(C, align(64))]
-pub(crate) struct Record<T: Real> {
-    /// A copy of what the world's [`Collider`](super::Collider) has.
-    pub(crate) data: ColliderData<T>,
-    pub(crate) attachment: Option<Attachment>,
-    /// If the collider has changed, its pose at the last update: where its sweep starts.
-    pub(crate) start: Pose<T>,
+impl Change {
+    /// Whether either of two slots has a change, in a list by slot.
+    #[inline(always)]
+    pub(super) fn any(changes: &[Self], [a, b]: [u32; 2]) -> bool {
+        (changes[a as usize] as u8 | changes[b as usize] as u8) != 0
+    }
 }
 
 /// Where a collider is listed in its body.
@@ -47,18 +42,50 @@ pub(crate) struct Attachment {
     pub(crate) index: u32,
 }
 
+/// A collider that has been given a new pose, which the registry must be told.
+#[derive(Clone, Debug)]
+pub(super) struct Move<T: Real> {
+    slot: u32,
+    /// Its new box; `None` if it is disabled.
+    bounds: Option<Aabb<T>>,
+}
+
+impl<T: Real> Move<T> {
+    /// Moves the collider in a slot, unless it is at `pose` already. `margin` is the world's.
+    #[inline(always)]
+    pub(super) fn make(
+        slot: u32,
+        data: &mut ColliderData<T>,
+        pose: Pose<T>,
+        margin: T,
+    ) -> Option<Self> {
+        if data.pose == pose {
+            return None;
+        }
+        data.pose = pose;
+        Some(Self {
+            slot,
+            bounds: if data.is_enabled { Some(data.bounds_at(pose, margin)) } else { None },
+        })
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Registry<T: Real> {
     pub(crate) handles: Handles,
-    pub(crate) records: BySlot<Record<T>>,
     /// By slot. A disabled collider has none.
     pub(super) boxes: BoxStore<T>,
     /// By slot.
     pub(crate) changes: Vec<Change>,
-    /// By slot: the records' poses again, close together, as a frame reads them for every pair.
-    pub(crate) poses: Vec<Row<T>>,
+    /// By slot, the poses as of the last update. Sweeps start from them. An update renews them
+    /// before its narrowphase, which reads them for every pair.
+    pub(super) poses: Vec<Row<T>>,
+    /// By slot, up to the last collider that has been on a body.
+    attachments: Vec<Option<Attachment>>,
     /// The slots that have a change.
     pub(super) changed: Vec<u32>,
+    /// Whether any of the changes is to more than a pose.
+    pub(super) has_edits: bool,
     pub(crate) margin: T,
     /// The tolerance of contact reuse; zero if that is off.
     pub(crate) reuse: T,
@@ -66,18 +93,19 @@ pub(crate) struct Registry<T: Real> {
 }
 
 clone_fields!(Registry<T: Real> {
-    handles, records, boxes, changes, poses, changed, margin, reuse, swept_count,
+    handles, boxes, changes, poses, attachments, changed, has_edits, margin, reuse, swept_count,
 });
 
 impl<T: Real> Registry<T> {
     pub(super) fn new() -> Self {
         Self {
             handles: Handles::default(),
-            records: BySlot::new(),
             boxes: BoxStore::new(),
             changes: Vec::new(),
             poses: Vec::new(),
+            attachments: Vec::new(),
             changed: Vec::new(),
+            has_edits: false,
             margin: T::ZERO,
             reuse: T::ZERO,
             swept_count: 0,
@@ -96,20 +124,34 @@ impl<T: Real> Registry<T> {
         ColliderHandle(self.handles.at(slot))
     }
 
-    /// The collider in a filled slot.
     #[inline(always)]
-    pub(super) fn get(&self, slot: u32) -> &ColliderData<T> {
-        &self.records.get(slot).data
+    pub(crate) fn attachment(&self, slot: u32) -> Option<Attachment> {
+        *self.attachments.get(slot as usize)?
+    }
+
+    pub(super) fn set_attachment(&mut self, slot: u32, attachment: Option<Attachment>) {
+        room(&mut self.attachments, slot as usize + 1, None)[slot as usize] = attachment;
     }
 
     #[inline]
     pub(super) fn body_of(&self, slot: u32) -> Option<BodyHandle> {
-        self.records.get(slot).attachment.map(|attachment| attachment.body)
+        self.attachment(slot).map(|attachment| attachment.body)
     }
 
     #[inline(always)]
     pub(super) fn change_of(&self, slot: u32) -> Change {
         self.changes[slot as usize]
+    }
+
+    /// Where the sweep of the collider in a slot starts.
+    #[inline]
+    pub(crate) fn start(&self, slot: u32) -> Pose<T> {
+        Pose(Transform::from_row(self.poses[slot as usize]))
+    }
+
+    #[inline]
+    pub(crate) fn set_start(&mut self, slot: u32, pose: Pose<T>) {
+        self.poses[slot as usize] = pose.0.to_row();
     }
 
     pub(super) fn insert(&mut self, data: &ColliderData<T>) -> ColliderHandle {
@@ -122,21 +164,18 @@ impl<T: Real> Registry<T> {
     /// Enters a collider whose handle is live already.
     pub(crate) fn enter(&mut self, slot: u32, data: &ColliderData<T>) {
         self.cover_slots();
-        self.poses[slot as usize] = data.pose.0.to_row();
-        self.records
-            .insert(slot, Record { data: data.clone(), attachment: None, start: data.pose });
+        room(&mut self.poses, slot as usize + 1, [T::ZERO; 4]);
+        self.set_start(slot, data.pose);
         self.swept_count += usize::from(data.is_swept);
-        self.refresh_box(slot);
+        self.refresh_box(slot, data);
     }
 
-    /// Makes the lists by slot as long as that of the handles.
+    /// Makes the list of changes as long as that of the handles.
     pub(crate) fn cover_slots(&mut self) {
         self.changes.resize(self.handles.generations.len(), Change::None);
-        self.poses.resize(self.handles.generations.len(), [T::ZERO; 4]);
     }
 
-    pub(super) fn remove(&mut self, slot: u32) {
-        let data = self.records.remove(slot).data;
+    pub(super) fn remove(&mut self, slot: u32, data: &ColliderData<T>) {
         self.handles.remove(slot);
         self.mark(slot, Change::Filter);
         self.swept_count -= usize::from(data.is_swept);
@@ -145,38 +184,32 @@ impl<T: Real> Registry<T> {
         }
     }
 
-    /// Notes a change. Returns whether it is the slot's first since the last update.
+    /// Notes a change.
     #[inline(always)]
-    pub(crate) fn mark(&mut self, slot: u32, change: Change) -> bool {
+    pub(crate) fn mark(&mut self, slot: u32, change: Change) {
         let before = self.change_of(slot);
         self.changes[slot as usize] = before.max(change);
+        self.has_edits |= change > Change::Pose;
         if before == Change::None {
             self.changed.push(slot);
         }
-        before == Change::None
-    }
-
-    /// Notes that the collider in a slot is about to change, and returns it.
-    #[inline(always)]
-    pub(super) fn change(&mut self, slot: u32, change: Change) -> &mut ColliderData<T> {
-        let is_first = self.mark(slot, change);
-        let record = self.records.get_mut(slot);
-        if is_first {
-            record.start = record.data.pose;
-        }
-        &mut record.data
     }
 
     pub(super) fn forget_changes(&mut self) {
-        for slot in self.changed.drain(..) {
-            self.changes[slot as usize] = Change::None;
+        // Clearing them all is quicker than finding many of them.
+        if self.changed.len() > self.changes.len() / 32 {
+            self.changes.fill(Change::None);
+        } else {
+            self.changed.iter().for_each(|&slot| self.changes[slot as usize] = Change::None);
         }
+        self.changed.clear();
+        self.has_edits = false;
     }
 
-    /// Moves a collider, unless it is at `pose` already. Returns whether it has moved.
+    /// Moves the collider in a slot, unless it is at `pose` already.
     #[inline(always)]
-    pub(super) fn set_pose(&mut self, slot: u32, pose: Pose<T>) -> bool {
-        self.move_if_elsewhere(slot, pose.0.translation, pose.0.rotation)
+    pub(super) fn set_pose(&mut self, slot: u32, data: &mut ColliderData<T>, pose: Pose<T>) {
+        self.move_if_elsewhere(slot, data, pose.0.translation, pose.0.rotation);
     }
 
     /// A pose in two halves is passed in registers. In memory it would stall on store forwarding.
@@ -184,47 +217,26 @@ impl<T: Real> Registry<T> {
     fn move_if_elsewhere(
         &mut self,
         slot: u32,
+        data: &mut ColliderData<T>,
         translation: Vec2<T>,
         rotation: Rotation<T>,
-    ) -> bool {
-        let (pose, margin) = (Pose(Transform { translation, rotation }), self.margin);
-        self.move_to(slot, pose, |data| data.bounds_at(pose, margin))
+    ) {
+        let pose = Pose(Transform { translation, rotation });
+        if let Some(made) = Move::make(slot, data, pose, self.margin) {
+            self.note_move(made);
+        }
     }
 
-    /// [`Registry::set_pose`], where `bounds` gives the collider's box at that pose.
     #[inline(always)]
-    pub(super) fn move_to(
-        &mut self,
-        slot: u32,
-        pose: Pose<T>,
-        bounds: impl FnOnce(&ColliderData<T>) -> Aabb<T>,
-    ) -> bool {
-        let (record, change) = (self.records.get_mut(slot), &mut self.changes[slot as usize]);
-        if record.data.pose == pose {
-            return false;
+    pub(super) fn note_move(&mut self, Move { slot, bounds }: Move<T>) {
+        self.mark(slot, Change::Pose);
+        if let Some(bounds) = bounds {
+            self.boxes.set(slot, bounds);
         }
-        if *change == Change::None {
-            (*change, record.start) = (Change::Pose, record.data.pose);
-            self.changed.push(slot);
-        }
-        (record.data.pose, self.poses[slot as usize]) = (pose, pose.0.to_row());
-        if record.data.is_enabled {
-            self.boxes.set(slot, bounds(&record.data));
-        }
-        true
-    }
-
-    /// Takes over a collider's new shape and settings.
-    pub(super) fn replace(&mut self, slot: u32, change: Change, data: &ColliderData<T>) {
-        let old = core::mem::replace(self.change(slot, change), data.clone());
-        self.swept_count =
-            self.swept_count + usize::from(data.is_swept) - usize::from(old.is_swept);
-        self.refresh_box(slot);
     }
 
     /// Makes the broadphase agree with a collider's shape and settings.
-    pub(super) fn refresh_box(&mut self, slot: u32) {
-        let data = &self.records.get(slot).data;
+    pub(super) fn refresh_box(&mut self, slot: u32, data: &ColliderData<T>) {
         let bounds = data.bounds_at(data.pose, self.margin);
         if self.boxes.get(slot).is_some() {
             if data.is_enabled && self.boxes.is_fixed(slot) == data.is_fixed {
@@ -238,11 +250,14 @@ impl<T: Real> Registry<T> {
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
+        let in_use = self.handles.iter().last().map_or(0, |last| last.index() + 1);
+        self.poses.truncate(in_use);
+        self.attachments.truncate(in_use);
         self.handles.shrink_to_fit();
-        self.records.shrink_to_fit();
         self.boxes.shrink_to_fit();
         self.changes.shrink_to_fit();
         self.poses.shrink_to_fit();
+        self.attachments.shrink_to_fit();
         self.changed.shrink_to_fit();
     }
 }

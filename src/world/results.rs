@@ -18,18 +18,15 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
 
     /// As [`contacts`](Self::contacts), for writing the data of their points.
     ///
-    /// The call itself takes time in proportion to the pairs. To write to a few, use
-    /// [`contact_mut`](Self::contact_mut).
+    /// To write to a few, use [`contact_mut`](Self::contact_mut).
     pub fn contacts_mut(&mut self) -> impl Iterator<Item = ContactPairMut<'_, T, D>> {
-        // Mutable references can be handed out only in the order of memory.
-        self.manifolds.compact(&mut self.pipeline.pairs);
         let pipeline = &self.pipeline;
-        let pages = pipeline.pairs.arenas.iter().zip(&mut self.manifolds.pages);
-        let cells = pages.flat_map(|(arena, page)| arena.cells.iter().zip(&mut page.manifolds));
-        cells.filter_map(move |(pair, manifolds)| {
-            let (Touch { a, b, .. }, manifolds) = (pair.touch, manifolds.as_mut_slice());
-            let is_contact = !manifolds.is_empty() && pipeline.is_live(&pair.touch);
-            is_contact.then_some(ContactPairMut { a, b, manifolds })
+        let mut lender = self.manifolds.lender();
+        pipeline.pairs.locations().filter_map(move |location| {
+            let (pair, touch) = (pipeline.pairs.at(location), pipeline.pairs.at(location).touch());
+            let manifolds = lender.lend(location, pair)?.as_mut_slice();
+            let is_contact = !manifolds.is_empty() && pipeline.is_live(&touch);
+            is_contact.then_some(ContactPairMut { a: touch.a, b: touch.b, manifolds })
         })
     }
 
@@ -61,8 +58,9 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
 
     /// The contact with this key, for writing the data of its points; `None` if there is none now.
     pub fn contact_mut(&mut self, key: ContactKey) -> Option<ContactPairMut<'_, T, D>> {
-        let Location { page, cell } = self.pipeline.locate(key)?;
-        let manifolds = self.manifolds.pages[page].manifolds[cell].as_mut_slice();
+        let location = self.pipeline.locate(key)?;
+        let manifolds = self.manifolds.at_mut(location, self.pipeline.pairs.at(location))?;
+        let manifolds = manifolds.as_mut_slice();
         (!manifolds.is_empty()).then_some(ContactPairMut { a: key.a, b: key.b, manifolds })
     }
 
@@ -74,12 +72,13 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
 
     #[inline(always)]
     fn contact_at(&self, location: Location) -> Option<ContactPair<'_, T, D>> {
-        let manifolds = self.manifolds.at(location);
-        if !manifolds.has_points() {
+        let pair = self.pipeline.pairs.at(location);
+        let manifolds = self.manifolds.at(location, pair)?;
+        let touch = pair.touch();
+        if !(manifolds.has_points() && self.pipeline.is_live(&touch)) {
             return None;
         }
-        let (touch, manifolds) = (&self.pipeline.pairs.at(location).touch, manifolds.as_slice());
-        self.pipeline.is_live(touch).then_some(ContactPair { a: touch.a, b: touch.b, manifolds })
+        Some(ContactPair { a: touch.a, b: touch.b, manifolds: manifolds.as_slice() })
     }
 }
 
@@ -129,13 +128,13 @@ impl<T: Real> Pipeline<T> {
     #[inline]
     fn touch_at(&self, location: Location) -> Option<Touch> {
         let pair = self.pairs.at(location);
-        (pair.is_touching() && self.is_live(&pair.touch)).then_some(pair.touch)
+        (pair.is_touching() && self.is_live(&pair.touch())).then_some(pair.touch())
     }
 
     #[inline]
     fn locate(&self, ContactKey { a, b }: ContactKey) -> Option<Location> {
         let location = self.pairs.find(Key::sorted(a.0.slot, b.0.slot))?;
-        let touch = &self.pairs.at(location).touch;
+        let touch = &self.pairs.at(location).touch();
         (touch.a == a && touch.b == b && self.is_live(touch)).then_some(location)
     }
 

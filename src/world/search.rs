@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::bounds::{Bounds, turning_bounds};
 use super::collider::{ColliderData, Groups};
+use super::collider_list::ColliderList;
 use super::handle::{BodyHandle, ColliderHandle};
 use super::registry::Registry;
 use super::seams::Landing;
@@ -61,6 +62,7 @@ pub(super) trait Predicate {
 /// The colliders that a query sees.
 pub(super) struct Search<'w, T: Real> {
     pub(super) registry: &'w Registry<T>,
+    pub(super) colliders: &'w dyn ColliderList<T>,
     pub(super) filter: &'w QueryFilter,
     pub(super) predicate: Option<&'w dyn Predicate>,
 }
@@ -96,7 +98,7 @@ impl<'w, T: Real> Search<'w, T> {
     /// The same, where `senses` lets a sensor pass whatever the filter says of sensors.
     #[inline(always)]
     fn visible_sensing(&self, slot: u32, senses: bool) -> Option<&'w ColliderData<T>> {
-        let (registry, data) = (self.registry, self.registry.get(slot));
+        let (registry, data) = (self.registry, self.colliders.data(slot));
         let QueryFilter { groups, excluded, excluded_bodies, sees_sensors } = self.filter;
         let passes = (*sees_sensors || senses || !data.is_sensor)
             && !excluded.iter().any(|&handle| handle == registry.handle(slot))
@@ -198,7 +200,7 @@ impl<T: Real> Search<'_, T> {
         });
         let mut first = best.0?;
         // At a seam the ray has visited the neighbour too, so most hits need no further search.
-        let (registry, point) = (self.registry, first.hit.point);
+        let point = first.hit.point;
         let landing = || {
             self.landing(
                 first.collider,
@@ -209,7 +211,7 @@ impl<T: Real> Search<'_, T> {
             )
         };
         let is_neighbour = |&slot: &u32| {
-            let shape = || registry.get(slot).placed();
+            let shape = || self.colliders.data(slot).placed();
             // Its shape is in the processor's cache by now, and its box in the broadphase is not.
             slot != first.collider.0.slot
                 && Bounds::of(shape()).grown(T::ZERO).contains_point(point)
@@ -383,7 +385,7 @@ impl<T: Real> Search<'_, T> {
         velocity: Vec2<T>,
         time: T,
     ) -> Landing<'_, T> {
-        Landing::new(self.registry.get(collider.0.slot).placed(), point, normal, velocity, time)
+        Landing::new(self.colliders.data(collider.0.slot).placed(), point, normal, velocity, time)
     }
 
     /// If a hit on a collider is at a seam with another, the normal of the face that they share.

@@ -10,6 +10,7 @@ use core::ops::ControlFlow;
 use super::bodies::Bodies;
 use super::bounds::{Bounds, turning_bounds};
 use super::collider::ColliderData;
+use super::collider_list::ColliderList;
 use super::contact::{SweptHit, Touch};
 use super::filter::Exclusions;
 use super::pair_map::Key;
@@ -34,6 +35,7 @@ clone_fields!(Paths<T: Real> { boxes });
 /// What the search reads.
 pub(super) struct SweepContext<'w, T: Real> {
     pub(super) registry: &'w Registry<T>,
+    pub(super) colliders: &'w dyn ColliderList<T>,
     pub(super) bodies: &'w Bodies<T>,
     pub(super) exclusions: &'w Exclusions,
     /// As of the last update.
@@ -75,21 +77,21 @@ impl<T: Real> Sweep<'_, T> {
 impl<'w, T: Real> SweepContext<'w, T> {
     /// A collider turns the shorter way, about the origin of its body or else about its own.
     fn sweep(&self, slot: u32) -> Sweep<'w, T> {
-        let (registry, data) = (self.registry, self.registry.get(slot));
-        let record = registry.records.get(slot);
-        if registry.change_of(slot) == Change::None || record.start == data.pose {
+        let (registry, data) = (self.registry, self.colliders.data(slot));
+        let start = registry.start(slot);
+        if registry.change_of(slot) == Change::None || start == data.pose {
             return Sweep { slot, data, start: data.placed(), motion: Motion::STILL };
         }
-        let center = record.attachment.map_or(Vec2::ZERO, |attachment| {
+        let center = registry.attachment(slot).map_or(Vec2::ZERO, |attachment| {
             self.bodies.member(attachment).local_pose.0.inverse().translation
         });
         let motion = Motion {
-            velocity: data.pose.0.apply(center) - record.start.0.apply(center),
-            angular_velocity: record.start.angle_to(data.pose),
+            velocity: data.pose.0.apply(center) - start.0.apply(center),
+            angular_velocity: start.angle_to(data.pose),
             center,
             ..Motion::STILL
         };
-        Sweep { slot, data, start: data.shape.at(record.start), motion }
+        Sweep { slot, data, start: data.shape.at(start), motion }
     }
 
     /// The same, unless the slot is empty or its collider is disabled.
@@ -107,7 +109,7 @@ impl<'w, T: Real> SweepContext<'w, T> {
         let is_sensor = a.data.is_sensor || b.data.is_sensor;
         let touch = Touch { a: registry.handle(a.slot), b: registry.handle(b.slot), is_sensor };
         let before = self.pairs.find(key).map(|location| self.pairs.at(location));
-        if before.is_some_and(|pair| pair.is_touching() && pair.touch == touch)
+        if before.is_some_and(|pair| pair.is_touching() && pair.touch() == touch)
             && is_within_margin(a.start, b.start, registry.margin)
         {
             return None;
@@ -180,7 +182,7 @@ impl<T: Real> Paths<T> {
         let registry = context.registry;
         let refresh = |boxes: &mut BoxStore<T>, slot: u32| {
             let is_swept =
-                registry.boxes.get(slot).is_some() && context.registry.get(slot).is_swept;
+                registry.boxes.get(slot).is_some() && context.colliders.data(slot).is_swept;
             match (is_swept, boxes.get(slot).is_some()) {
                 (true, true) => boxes.set(slot, context.sweep(slot).path_bounds()),
                 (true, false) => boxes.insert(slot, context.sweep(slot).path_bounds(), false),

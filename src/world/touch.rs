@@ -1,15 +1,12 @@
 //! Whether the colliders of a pair touch, where its manifolds alone do not tell.
 
 use super::bounds::Bounds;
-use super::collider::ColliderData;
-use super::pairs::Pair;
-use super::run::ManifoldList;
-use crate::math::Real;
+use super::collider_list::Both;
+use super::manifold_list::ManifoldList;
+use super::pair::{Flags, Pair};
+use crate::math::{Real, Vec2};
 use crate::query;
 use crate::shape::Placed;
-
-/// The colliders of a pair.
-pub(super) type Both<'w, T> = [&'w ColliderData<T>; 2];
 
 /// Whether two solid colliders touch now, as [`Touch`](super::Touch) defines it. It also drops the
 /// manifolds that a one-way collider lets through.
@@ -21,11 +18,10 @@ pub(super) fn solid_touches<T: Real>(
     [a, b]: Both<T>,
     margin: T,
     manifolds: &mut dyn ManifoldList<T>,
-    cell: usize,
 ) -> bool {
-    let was_passing = pair.is_passing && (a.is_one_way || b.is_one_way);
+    let was_passing = pair.flags.has(Flags::PASSING) && (a.is_one_way || b.is_one_way);
     let (mut is_passing, mut gap) = (false, T::INFINITY);
-    manifolds.retain(cell, &mut |normal, separation| {
+    let mut keep = |normal: Vec2<T>, separation: T| {
         let is_solid = a.is_solid_toward(normal)
             && b.is_solid_toward(-normal)
             && !(was_passing && separation < -margin);
@@ -34,8 +30,11 @@ pub(super) fn solid_touches<T: Real>(
         }
         is_passing |= !is_solid;
         is_solid
-    });
-    pair.is_passing = is_passing;
+    };
+    if let Some(contact) = pair.contact() {
+        manifolds.retain(contact, &mut keep);
+    }
+    pair.flags.set(Flags::PASSING, is_passing);
     if pair.is_touching() {
         gap <= margin || (!is_passing && is_within_margin(a.placed(), b.placed(), margin))
     } else {

@@ -11,13 +11,13 @@ use crate::fast::{boxes, points, sat, segments};
 use crate::math::rows::{Row, Rows, each_lane, gather, row, vectors};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real, Transform, Vec2};
-use crate::pair::{self, Ordered};
+use crate::pair::{self, Ordered, Route};
 
 compile_once!(Queue::<T>::run);
 
 /// The routes that run on eight pairs at once.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kernel {
+pub(crate) enum Kernel {
     SegmentPoint,
     RectanglePoint,
     Segments,
@@ -33,11 +33,25 @@ impl Kernel {
         Self::Rectangles,
         Self::Polygons,
     ];
+
+    /// `None` for a route that takes one pair at a time. Two circles take less time than their way
+    /// into the lanes and back.
+    #[inline(always)]
+    pub(crate) fn of<T: Real>(route: &Route<T>) -> Option<Self> {
+        match route {
+            Route::SegmentPoint(_) => Some(Self::SegmentPoint),
+            Route::RectanglePoint(_) => Some(Self::RectanglePoint),
+            Route::Segments(..) => Some(Self::Segments),
+            Route::Rectangles(..) => Some(Self::Rectangles),
+            Route::Polygons(..) | Route::SmallCores => Some(Self::Polygons),
+            Route::Points | Route::PolygonPoint(_) | Route::General => None,
+        }
+    }
 }
 
 /// The inputs and the results of up to eight pairs. Lanes past `len` hold old pairs.
 #[derive(Clone, Copy)]
-pub(super) struct Queue<T: Real> {
+pub(crate) struct Queue<T: Real> {
     len: usize,
     poses_a: Rows<T>,
     poses_b: Rows<T>,
@@ -49,21 +63,25 @@ pub(super) struct Queue<T: Real> {
     results: [PointRows<T>; 2],
     /// As in [`RawManifold`].
     gaps: [T; WIDTH],
+    /// A bit for each lane whose result has not converged.
+    unconverged: u32,
 }
 
 /// The cores of [`Kernel::Polygons`], which do not fit in rows.
-pub(super) type Polygons<'a, T> = [[LaidOut<'a, T>; 2]; WIDTH];
+pub(crate) struct Polygons<'a, T>([[LaidOut<'a, T>; 2]; WIDTH]);
+
+impl<T: Real> Polygons<'_, T> {
+    pub(crate) const EMPTY: Self = Self([[LaidOut { borrowed: None, copy: None }; 2]; WIDTH]);
+}
 
 /// A small core in lanes: a polygon's own, or else a copy that was laid out here.
 #[derive(Clone, Copy)]
-pub(super) struct LaidOut<'a, T> {
+struct LaidOut<'a, T> {
     borrowed: Option<&'a SmallPolygon<T>>,
     copy: Option<SmallPolygon<T>>,
 }
 
 impl<'a, T: Real> LaidOut<'a, T> {
-    pub(super) const NONE: Self = Self { borrowed: None, copy: None };
-
     #[inline(always)]
     fn set(&mut self, kind: Kind<'a, T>) {
         self.borrowed = None;
@@ -89,7 +107,7 @@ struct PointRows<T> {
 
 /// Filling the queue, and reading its results.
 impl<T: Real> Queue<T> {
-    pub(super) const EMPTY: Self = {
+    pub(crate) const EMPTY: Self = {
         let (rows, edge) = ([[T::ONE; 4]; WIDTH], CachedEdge::NONE);
         Self {
             len: 0,
@@ -100,34 +118,61 @@ impl<T: Real> Queue<T> {
             cached_edges: [edge; WIDTH],
             results: [PointRows { offsets: rows, rest: rows }; 2],
             gaps: [T::ZERO; WIDTH],
+            unconverged: 0,
         }
     };
 
-    /// Sets the cores of the next pair.
     #[inline(always)]
-    pub(super) fn set_cores<const ROWS: usize>(&mut self, cores: [Row<T>; ROWS]) {
-        for (rows, core) in self.cores.iter_mut().zip(cores) {
-            rows[self.len % WIDTH] = core;
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        (self.len, self.unconverged) = (0, 0);
+    }
+
+    /// Sets the cores of the next pair, as the kernel of its route reads them.
+    #[inline(always)]
+    pub(crate) fn set_cores<'a>(
+        &mut self,
+        pair: &Ordered<'_, 'a, T>,
+        route: &Route<T>,
+        polygons: &mut Polygons<'a, T>,
+        cached: CachedEdge,
+    ) {
+        let (lane, [first, second, third, _]) = (self.len % WIDTH, &mut self.cores);
+        match *route {
+            Route::SegmentPoint(Edge { start, end, normal }) => {
+                (first[lane], second[lane]) = (row(start, end), row(normal, normal));
+            }
+            Route::RectanglePoint(half) => first[lane] = row(half, half),
+            Route::Segments(a, b) => {
+                (first[lane], third[lane]) = (row(a.start, a.end), row(b.start, b.end));
+                second[lane] = row(a.normal, b.normal);
+            }
+            Route::Rectangles(a, b) => first[lane] = row(a, b),
+            Route::Polygons(..) | Route::SmallCores => {
+                polygons.0[lane][0].set(pair.a.kind);
+                polygons.0[lane][1].set(pair.b.kind);
+                self.cached_edges[lane] = cached;
+            }
+            Route::Points | Route::PolygonPoint(_) | Route::General => {}
         }
     }
 
-    /// Sets the cores of the next pair, for [`Kernel::Polygons`].
+    /// Sets the result of the next pair, which has needed no kernel.
     #[inline(always)]
-    pub(super) fn set_polygons<'a>(
-        &mut self,
-        polygons: &mut Polygons<'a, T>,
-        kinds: [Kind<'a, T>; 2],
-        cached: CachedEdge,
-    ) {
-        let [a, b] = &mut polygons[self.len % WIDTH];
-        a.set(kinds[0]);
-        b.set(kinds[1]);
-        self.cached_edges[self.len % WIDTH] = cached;
+    pub(crate) fn set_result(&mut self, manifold: RawManifold<T>, cached: CachedEdge) {
+        let lane = self.len % WIDTH;
+        self.store_lane(lane, manifold);
+        self.cached_edges[lane] = cached;
+        self.unconverged |= u32::from(!manifold.converged) << lane;
     }
 
     /// Completes the next pair, and returns its lane.
     #[inline(always)]
-    pub(super) fn push(&mut self, pair: &Ordered<T>, margin: T) -> usize {
+    pub(crate) fn push(&mut self, pair: &Ordered<T>, margin: T) -> usize {
         let (Ordered { a, b, is_swapped }, lane) = (pair, self.len % WIDTH);
         (self.poses_a[lane], self.poses_b[lane]) = (a.pose.to_row(), b.pose.to_row());
         let swap = if *is_swapped { T::ONE } else { T::ZERO };
@@ -137,12 +182,12 @@ impl<T: Real> Queue<T> {
     }
 
     #[inline(always)]
-    pub(super) fn margin(&self, lane: usize) -> T {
+    pub(crate) fn margin(&self, lane: usize) -> T {
         self.settings[lane][2]
     }
 
     #[inline(always)]
-    pub(super) fn cached_edge(&self, lane: usize) -> CachedEdge {
+    pub(crate) fn cached_edge(&self, lane: usize) -> CachedEdge {
         self.cached_edges[lane]
     }
 
@@ -152,25 +197,32 @@ impl<T: Real> Queue<T> {
         self.results[0].get(lane)
     }
 
-    /// The result of a kernel that finds two.
     #[inline(always)]
-    pub(super) fn manifold(&self, lane: usize) -> RawManifold<T> {
-        let Witness { normal, point, converged } = self.results[0].get(lane);
+    pub(crate) fn manifold(&self, lane: usize) -> RawManifold<T> {
+        let Witness { normal, point, .. } = self.results[0].get(lane);
         let points = [point, self.results[1].get(lane).point];
+        let converged = self.unconverged >> lane & 1 == 0;
         RawManifold { normal, points, gap: self.gaps[lane], converged }
+    }
+
+    /// The results of all the pairs, in lanes.
+    #[inline(always)]
+    pub(crate) fn manifolds<S: Simd>(&self, simd: S) -> RawManifold<T::Wide<S>> {
+        let [first, second] = [self.results[0].load(simd), self.results[1].load(simd)];
+        let (points, gap) = ([first.point, second.point], Wide::load(simd, &self.gaps));
+        RawManifold { normal: first.normal, points, gap, converged: true }
     }
 }
 
 /// The kernels. Each gives the same bits as the route for one pair.
 impl<T: Real> Queue<T> {
-    /// Computes the results, and empties the queue.
+    /// Computes the results.
     #[inline(never)]
-    pub(super) fn run(&mut self, kernel: Kernel, polygons: &Polygons<T>) {
+    pub(crate) fn run(&mut self, kernel: Kernel, polygons: &Polygons<T>) {
         match kernel {
             Kernel::Polygons => with_simd!(simd => self.run_polygons(simd, polygons)),
             _ => with_simd!(simd => self.run_closed_form(simd, kernel)),
         }
-        self.len = 0;
     }
 
     #[inline(always)]
@@ -182,13 +234,11 @@ impl<T: Real> Queue<T> {
                 let segment =
                     Edge { start: first, end: second, normal: gather(simd, &self.cores[1])[0] };
                 let witness = pose.witness_of_point(points::segment(segment, pose.origin_b()));
-                let Witness { normal, point, .. } = witness.swapped_if(is_swapped);
-                self.results[0] = PointRows::of(normal, point);
+                self.store_one(witness.swapped_if(is_swapped));
             }
             Kernel::RectanglePoint => {
                 let witness = pose.witness_of_point(points::rectangle(first, pose.origin_b()));
-                let Witness { normal, point, .. } = witness.swapped_if(is_swapped);
-                self.results[0] = PointRows::of(normal, point);
+                self.store_one(witness.swapped_if(is_swapped));
             }
             Kernel::Segments => {
                 let (normals, [start, end]) =
@@ -225,7 +275,7 @@ impl<T: Real> Queue<T> {
         let far = pose.radii() + margin;
         let (b_in_a, fars) = (T::Wide::rows(pose.b_in_a().to_row()), far.unload());
         let (before, both) = (self.cached_edges, |lane: usize| {
-            let [a, b] = &polygons[lane];
+            let [a, b] = &polygons.0[lane];
             Some([a.get()?, b.get()?])
         });
 
@@ -278,7 +328,7 @@ impl<T: Real> Queue<T> {
 
     /// A bit for each lane that has a pair.
     #[inline(always)]
-    fn lanes(&self) -> u32 {
+    pub(crate) fn lanes(&self) -> u32 {
         (1 << self.len) - 1
     }
 
@@ -291,7 +341,7 @@ impl<T: Real> Queue<T> {
     }
 
     #[inline(always)]
-    fn inputs<S: Simd>(&self, simd: S) -> Inputs<T::Wide<S>> {
+    pub(crate) fn inputs<S: Simd>(&self, simd: S) -> Inputs<T::Wide<S>> {
         let [radius_a, radius_b, margin, swap] = T::Wide::columns(simd, &self.settings);
         let pose_a = Transform::from_row(T::Wide::columns(simd, &self.poses_a));
         let pose_b = Transform::from_row(T::Wide::columns(simd, &self.poses_b));
@@ -330,6 +380,13 @@ impl<T: Real> Queue<T> {
     }
 
     #[inline(always)]
+    fn store_one<W: Wide<Scalar = T>>(&mut self, Witness { normal, point, .. }: Witness<W>) {
+        self.gaps = point.separation.unload();
+        self.results[0] = PointRows::of(normal, point);
+        self.results[1].rest = [[T::ZERO, T::ZERO, T::INFINITY, T::ZERO]; WIDTH];
+    }
+
+    #[inline(always)]
     fn store_lane(&mut self, lane: usize, manifold: RawManifold<T>) {
         let RawManifold { normal, points, gap, .. } = manifold;
         self.gaps[lane] = gap;
@@ -349,10 +406,10 @@ impl<T: Real> Queue<T> {
 }
 
 /// What every kernel reads, in lanes.
-struct Inputs<W: Lanes> {
-    pose: PairPose<W>,
-    margin: W,
-    is_swapped: W::Mask,
+pub(crate) struct Inputs<W: Lanes> {
+    pub(crate) pose: PairPose<W>,
+    pub(crate) margin: W,
+    pub(crate) is_swapped: W::Mask,
 }
 
 impl<T: Real> PointRows<T> {
@@ -366,9 +423,19 @@ impl<T: Real> PointRows<T> {
 
     #[inline(always)]
     fn get(&self, lane: usize) -> Witness<T> {
-        let ([offset_a, offset_b], [x, y, separation, id]) =
-            (vectors(self.offsets[lane]), self.rest[lane]);
-        let point = ContactPoint { offset_a, offset_b, separation, id };
-        Witness { normal: Vec2::new(x, y), point, converged: true }
+        witness_of(self.offsets[lane], self.rest[lane])
     }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> Witness<T::Wide<S>> {
+        witness_of(T::Wide::columns(simd, &self.offsets), T::Wide::columns(simd, &self.rest))
+    }
+}
+
+/// From the two rows of a point.
+#[inline(always)]
+fn witness_of<L: Lanes>(offsets: Row<L>, [x, y, separation, id]: Row<L>) -> Witness<L> {
+    let [offset_a, offset_b] = vectors(offsets);
+    let point = ContactPoint { offset_a, offset_b, separation, id };
+    Witness { normal: Vec2::new(x, y), point, converged: true }
 }

@@ -76,12 +76,10 @@ impl<T: Real> Nearby<T> {
         self.is_clear = self.edges.is_empty() && !self.has_curves && !solid.contains(fat.middle());
     }
 
-    /// Reads a little of each cache line, so that the processor waits for them all at once.
+    /// Starts to fetch the edges from memory, so that the processor waits for them all at once.
     #[inline]
     pub(crate) fn prefetch(&self) {
-        core::hint::black_box(
-            self.edges.iter().fold(self.has_curves as u32, |all, it| all ^ it.part),
-        );
+        self.edges.iter().for_each(crate::buffers::prefetch);
     }
 
     /// The edges whose boxes touch a region of the fat box.

@@ -82,7 +82,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 
     fn footing(&self, collider: ColliderHandle, Plane { point, normal }: Plane<T>) -> Footing<T> {
         let pose =
-            self.mover.world.registry.get(collider.0.slot).pose.0.shifted(-self.mover.origin);
+            self.mover.world.colliders.data(collider.0.slot).pose.0.shifted(-self.mover.origin);
         Footing { collider, point: pose.inv_apply(point), normal: pose.rotation.inv_apply(normal) }
     }
 
@@ -122,7 +122,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let (registry, mut sag) = (self.mover.world.registry, T::ZERO);
         for &Neighbour { collider, pose: old } in &self.character.neighbours {
             let Ok(slot) = registry.slot(collider) else { continue };
-            let new = registry.get(slot).pose.0;
+            let new = self.mover.world.colliders.data(slot).pose.0;
             if new != old {
                 let middle = old.shifted(-self.mover.origin).inv_apply(self.mover.bounds.middle());
                 moved.push((collider, shift_of(middle, old, new)));
@@ -217,10 +217,11 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         };
         let (min, max) = (start.vmin(start + offset) - spread, start.vmax(start + offset) + spread);
         let region = mover.swept_bounds(min, max).grown(T::of(4.0) * mover.skin);
-        let (watch, registry) = (mover.size(), mover.world.registry);
+        let (watch, colliders) = (mover.size(), mover.world.colliders);
         mover.gather(region, watch, &mut |collider, data| {
             let new = Neighbour { collider, pose: data.pose.0 };
-            let rank = |it: &Neighbour<T>| (registry.get(it.collider.0.slot).is_fixed, it.collider);
+            let rank =
+                |it: &Neighbour<T>| (colliders.data(it.collider.0.slot).is_fixed, it.collider);
             if data.is_sensor {
                 *sees_sensor = true;
             } else if neighbours.len() < MAX_NEIGHBOURS - 1 {
@@ -246,7 +247,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             self.record(touch);
             self.result.floor = Some(self.mover.hit(touch));
             let collider = touch.collider;
-            let pose = self.mover.world.registry.get(collider.0.slot).pose.0;
+            let pose = self.mover.world.colliders.data(collider.0.slot).pose.0;
             if neighbours.iter().all(|it| it.collider != collider) {
                 neighbours.push(Neighbour { collider, pose });
             }
