@@ -165,6 +165,11 @@ impl<L: Lanes> RawManifold<L> {
         Self { normal, points: [first, second], gap, converged: true }
     }
 
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn least_separation(&self) -> L {
+        self.points[0].separation.vmin(self.points[1].separation)
+    }
+
     /// The point with the least separation.
     #[cfg_attr(optimized, inline(always))]
     pub(crate) fn deepest(&self) -> Witness<L> {

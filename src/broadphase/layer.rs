@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::block::{Entry, sample};
 use super::strips::{BuildScratch, Strips};
 use crate::buffers::clone_fields;
-use crate::math::{Aabb, Real, Vec2, tolerance};
+use crate::math::{Real, Vec2, tolerance};
 
 /// How many boxes are measured: half the square root of all, brought into this range.
 const SAMPLE: Range<usize> = 32..512;
@@ -27,7 +27,7 @@ pub(super) struct Layer<T: Real> {
     depth: usize,
     len: usize,
     /// How far its boxes now stick out of their entries, at most.
-    slack: Vec2<T>,
+    pub(super) slack: Vec2<T>,
     max_slack: Vec2<T>,
     /// Whether each entry is still the box in its slot. A query then need not check.
     pub(super) is_exact: bool,
@@ -68,14 +68,10 @@ impl<T: Real> Layer<T> {
         self.slack * (T::ONE + tolerance::roundings(tolerance::CULLING, T::ONE))
     }
 
-    /// Widens the slack so that queries find a box that has moved from `entered` to `bounds`.
-    /// Returns false, and changes nothing, if it has moved too far.
+    /// Widens the slack so that queries find a box that sticks out of its entry by `excess`.
+    /// Returns false, and changes nothing, if that is too far.
     #[inline(always)]
-    pub(super) fn widen_slack(&mut self, entered: &Aabb<T>, bounds: &Aabb<T>) -> bool {
-        let excess = (entered.min - bounds.min).vmax(bounds.max - entered.max);
-        if (excess.x <= self.slack.x) & (excess.y <= self.slack.y) {
-            return true;
-        }
+    pub(super) fn widen_slack(&mut self, excess: Vec2<T>) -> bool {
         let is_near = (excess.x <= self.max_slack.x) & (excess.y <= self.max_slack.y);
         if is_near {
             self.slack = self.slack.vmax(excess);

@@ -8,7 +8,10 @@ use super::block::{Entry, widened};
 use super::layer::Layer;
 use super::strips::BuildScratch;
 use crate::buffers::{Scratch, clone_fields, room};
-use crate::math::{Aabb, Real};
+use crate::compiled::compile_once;
+use crate::math::{Aabb, Real, Vec2};
+
+compile_once!(BoxStore::<T>::set_farther);
 
 /// The margin of a fat box on each side, as a fraction of its size along that axis.
 const FAT: f64 = 0.125;
@@ -85,6 +88,12 @@ impl<T: Real> Proxy<T> {
         let fraction = if self.is_fixed { T::ZERO } else { T::of(2.0 * FAT) };
         widened(&self.bounds, self.bounds.half_size() * fraction)
     }
+}
+
+/// How far a box sticks out of its entry along each axis; not positive if it is inside.
+#[inline(always)]
+fn excess<T: Real>(entered: &Aabb<T>, bounds: &Aabb<T>) -> Vec2<T> {
+    (entered.min - bounds.min).vmax(bounds.max - entered.max)
 }
 
 /// The buffers for rebuilding layers.
@@ -184,16 +193,26 @@ impl<T: Real> BoxStore<T> {
     #[inline(always)]
     pub(crate) fn set(&mut self, slot: u32, bounds: Aabb<T>) {
         let (proxy, entered) = (&mut self.proxies[slot as usize], &self.entered[slot as usize]);
-        let Proxy { layer, is_active, .. } = *proxy;
-        let mut layer = self.layers.get_mut(layer.index());
-        if let Some(layer) = &mut layer {
+        if let Some(layer) = self.layers.get_mut(proxy.layer.index()) {
             layer.is_exact = false;
+            // A cached box must stay in its entry, and an active one where queries look for it.
+            let allowed = if proxy.is_active { layer.slack } else { Vec2::ZERO };
+            let excess = excess(entered, &bounds);
+            if (excess.x <= allowed.x) & (excess.y <= allowed.y) {
+                proxy.bounds = bounds;
+                return;
+            }
         }
-        if !is_active && entered.contains(&bounds) {
-            proxy.bounds = bounds;
-            return;
-        }
-        let is_found = layer.is_none_or(|layer| layer.widen_slack(entered, &bounds));
+        self.set_farther(slot, bounds.min, bounds.max);
+    }
+
+    /// The box comes in two halves, which are passed in registers.
+    #[inline(never)]
+    fn set_farther(&mut self, slot: u32, min: Vec2<T>, max: Vec2<T>) {
+        let (bounds, entered) = (Aabb { min, max }, &self.entered[slot as usize]);
+        let Proxy { layer, is_active, .. } = self.proxies[slot as usize];
+        let layer = self.layers.get_mut(layer.index());
+        let is_found = layer.is_none_or(|layer| layer.widen_slack(excess(entered, &bounds)));
         if !is_active {
             self.activate(slot);
         }

@@ -17,4 +17,5 @@ pub(crate) use placed::Convex;
 pub(crate) use polygon::{PolygonCore, pseudo_angle};
 pub(crate) use small_polygon::SmallPolygon;
 pub(crate) use support_map::Kind;
+pub(crate) use support_map::Private;
 pub use support_map::{Core, SupportEdge, SupportMap};

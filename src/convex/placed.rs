@@ -2,8 +2,7 @@
 
 use nalgebra::Point2;
 
-use super::perimeter::Perimeter;
-use super::support_map::{Kind, SupportMap};
+use super::support_map::{Kind, Private, SupportMap};
 use crate::math::{Aabb, Real, Transform, Vec2, check};
 
 /// A circle that holds a shape. It is close to the least, but need not be.
@@ -37,7 +36,7 @@ impl<'a, T: Real> Convex<'a, T> {
             Some(core) => core.0,
             None => Kind::General(erased),
         };
-        Self { kind, radius: shape.radius().vclamp(T::ZERO, check::greatest_reach()), pose }
+        Self { kind, radius: shape.checked_radius(Private), pose }
     }
 
     #[inline(always)]
@@ -99,11 +98,10 @@ impl<'a, T: Real> Convex<'a, T> {
                 Aabb { min: -turned, max: turned }.grown(self.radius)
             }
             Kind::Polygon(polygon) if polygon.is_small() => {
-                let corner = |lane| Aabb::around(rotation.apply(polygon.small.vertex(lane)));
-                let four = |lane| corner(lane).union(&corner(lane + 4));
-                (four(0).union(&four(2))).union(&four(1).union(&four(3))).grown(self.radius)
+                polygon.small.turned_bounds(rotation).grown(self.radius)
             }
-            _ => self.offsets_by_support(),
+            // A copy, as a reference would force a stack spill on the other paths too.
+            _ => { *self }.offsets_by_support(),
         };
         offsets.shifted(self.pose.translation)
     }

@@ -6,7 +6,7 @@ use core::hint::select_unpredictable;
 use super::edge::Edge;
 use super::perimeter::Perimeter;
 use crate::math::simd::{WIDTH, Wide, with_baseline_simd};
-use crate::math::{Lanes, Mask, Real, Vec2};
+use crate::math::{Aabb, Lanes, Mask, Real, Rotation, Vec2};
 
 /// Vertices and the normals of the edges that start at them, one in each lane.
 ///
@@ -61,6 +61,16 @@ impl<T: Real> SmallPolygon<T> {
     /// The stand-in of a polygon that has too many vertices.
     pub(super) fn none() -> Self {
         Self { count: 0, ..Self::of_box(Vec2::ZERO) }
+    }
+
+    /// The box around the vertices, once they are turned.
+    #[inline(always)]
+    pub(crate) fn turned_bounds(&self, rotation: Rotation<T>) -> Aabb<T> {
+        with_baseline_simd!(simd => {
+            let rotation = Rotation::from_x_axis(Vec2::splat(simd, rotation.x_axis()));
+            let turned = rotation.apply(Vec2::<T::Wide<_>>::load(simd, &self.vertices));
+            Aabb { min: -(-turned).map(Wide::reduce_max), max: turned.map(Wide::reduce_max) }
+        })
     }
 
     /// The lanes that are not repeats.

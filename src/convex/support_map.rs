@@ -6,7 +6,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::edge::{Edge, IndexedEdge};
 use super::polygon::PolygonCore;
-use crate::math::{Float, IntoPoint, Real, Vec2};
+use crate::math::{Float, IntoPoint, Lanes, Real, Vec2, check};
 
 /// A convex shape: a *core*, known by its farthest points, grown by a *radius*.
 ///
@@ -51,6 +51,13 @@ pub trait SupportMap {
         Self::Scalar::ZERO
     }
 
+    /// The radius that queries use. The crate's own shapes have checked theirs already.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn checked_radius(&self, _: Private) -> Self::Scalar {
+        self.radius().vclamp(Self::Scalar::ZERO, check::greatest_reach())
+    }
+
     /// The core, if it is a point, a segment, a box or a polygon: this opens the fast paths.
     ///
     /// It must be the set that [`support`](Self::support) describes.
@@ -69,6 +76,11 @@ pub trait SupportMap {
         Some(SupportEdge::new(edge.start, edge.end, index as u32))
     }
 }
+
+/// Users cannot name this, so they can neither call nor override a method that takes it.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Private;
 
 /// A core that has fast paths, as [`SupportMap::core`] returns it.
 ///
@@ -128,6 +140,11 @@ macro_rules! forward {
             #[inline]
             fn radius(&self) -> S::Scalar {
                 (**self).radius()
+            }
+
+            #[inline(always)]
+            fn checked_radius(&self, private: Private) -> S::Scalar {
+                (**self).checked_radius(private)
             }
 
             #[inline]

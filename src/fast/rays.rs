@@ -49,7 +49,9 @@ pub(crate) fn circle<T: Real>(radius: T, ray: Ray<T>) -> Crossing<T> {
     let half_chord = ((radius - aside) * (radius + aside)).vsqrt();
     let point = ahead.direction.left() * aside - ahead.direction * half_chord;
     let time = (to_nearest - half_chord).vmax(T::ZERO) / ahead.length;
-    Crossing::Enters { time, normal: point.polar(-ahead.direction).direction }
+    let is_resolved = radius * radius >= least;
+    let normal = if is_resolved { point.map(|part| part / radius) } else { -ahead.direction };
+    Crossing::Enters { time, normal }
 }
 
 /// The ray enters the strip between the capsule's two sides, or starts in it. If that is beyond an end,

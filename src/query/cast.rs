@@ -29,7 +29,7 @@ compile_once!(cast_shape_where::<T>, time_of_impact_where::<T>);
 /// assert_eq!(rolling, None);
 /// # Ok::<(), Error>(())
 /// ```
-#[inline]
+#[inline(always)]
 pub fn cast_shape<T: Real>(
     a: Placed<T>,
     cast: Cast<T>,
@@ -42,7 +42,7 @@ pub fn cast_shape<T: Real>(
     {
         return hit.map(|hit| cast_in_world(hit, [a, b], cast.velocity));
     }
-    cast_shape_where(&a, &cast, &b, max_time, None)
+    cast_shape_where(&{ a }, &{ cast }, &{ b }, max_time, None)
 }
 
 /// [`cast_shape`] for the first hit that passes a test.

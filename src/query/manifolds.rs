@@ -6,7 +6,7 @@ use core::{fmt, slice};
 
 use super::manifold::Manifold;
 use super::manifold_set::ManifoldSet;
-use super::reuse::Reuse;
+use super::reuse::{Patch, Reuse};
 use crate::Error;
 use crate::buffers::clone_fields;
 use crate::cache::PairCache;
@@ -94,7 +94,14 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
                     let witness = pair.witness(margin, &mut self.cache);
                     self.set.set_point(&witness, margin);
                     self.forget_baseline();
-                } else if has_reuse {
+                } else if let Some(reuse) = &self.reuse {
+                    let mut patch = Patch::ZERO;
+                    if self.set.single.len > 0
+                        && reuse.is_for(&a, &b, margin)
+                        && reuse.carry(&[convex_a.pose, convex_b.pose], &mut patch)
+                    {
+                        return self.set.single.move_to(&patch);
+                    }
                     self.update_or_carry(&{ a }, &{ b }, margin);
                 } else {
                     let manifold = pair.manifold(margin, &mut self.cache);
@@ -116,11 +123,6 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
     fn update_or_carry<'a>(&mut self, a: &Placed<'a, T>, b: &Placed<'a, T>, margin: T) {
         let Self { reuse: Some(reuse), set, cache } = self else { return };
         if let (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) = (&a.0, &b.0) {
-            if set.single.len > 0
-                && let Some(patch) = reuse.carry(a, b, margin)
-            {
-                return set.single.move_to(&patch);
-            }
             let manifold = pair::manifold(convex_a, convex_b, margin, cache);
             set.set(&manifold, margin);
             return reuse.anchor(a, b, &manifold, margin);

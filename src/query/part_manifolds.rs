@@ -73,15 +73,19 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
         margin: T,
     ) -> Box<Self> {
         let mut manifolds = old.unwrap_or_default();
+        manifolds.prefetch(true);
         manifolds.update(&a, &b, margin);
         manifolds
     }
 
     /// Starts to fetch from memory what a pair with few manifolds reads, without reading any of it.
     #[inline]
-    pub(crate) fn prefetch(&self) {
+    pub(crate) fn prefetch(&self, with_edges: bool) {
         prefetch_lines(&self.current, 0..3);
         prefetch_lines(&self.anchors, 0..2);
+        if with_edges {
+            prefetch_lines(&self.previous, 0..7);
+        }
     }
 
     /// Fixes the points that have just been computed to their shapes.
@@ -106,7 +110,6 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
 
     fn update(&mut self, a: &ShapeRef<T>, b: &ShapeRef<T>, margin: T) {
         let Self { current, previous, contacts, nearby, .. } = self;
-        nearby.iter().for_each(Nearby::prefetch);
         with_list(previous, |previous: &mut Few<_>| {
             if size_of::<D>() > 0 {
                 previous.reserve(current.capacity());

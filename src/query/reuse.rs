@@ -15,7 +15,13 @@ use crate::math::rows::{Row, row, vectors};
 use crate::math::{Lanes, Real, Select, Transform, Vec2};
 use crate::shape::{Placed, ShapeRef};
 
-compile_once!(Reuse::<T>::frame_if_valid, Reuse::<T>::restart, Reuse::<T>::anchor, Extent::<T>::of);
+compile_once!(
+    Reuse::<T>::carry,
+    Reuse::<T>::frame_if_valid,
+    Reuse::<T>::restart,
+    Reuse::<T>::anchor,
+    Extent::<T>::of
+);
 
 /// Roundings of a pair's size by which its gap is taken to be less than a kernel says. That covers
 /// the errors of two tests, and of the motion between them.
@@ -163,6 +169,11 @@ pub(crate) struct Patch<L> {
     /// For each point, its offsets from `a` and from `b`.
     pub(crate) offsets: [[Vec2<L>; 2]; 2],
     pub(crate) separations: [L; 2],
+}
+
+impl<T: Real> Patch<T> {
+    pub(super) const ZERO: Self =
+        Self { normal: Vec2::ZERO, offsets: [[Vec2::ZERO; 2]; 2], separations: [T::ZERO; 2] };
 }
 
 impl<L: Lanes> Patch<L> {
@@ -332,23 +343,33 @@ impl<T: Real> Reuse<T> {
         b: &Placed<T>,
         margin: T,
     ) -> Option<Frame<T>> {
-        self.check(a, b, margin)
-    }
-
-    #[inline(always)]
-    fn check(&self, a: &Placed<T>, b: &Placed<T>, margin: T) -> Option<Frame<T>> {
-        let is_same = margin == self.margin
-            && Identity::of(a)? == self.shapes[0]
-            && Identity::of(b)? == self.shapes[1];
         let frame = self.baseline.frame([a.0.pose(), b.0.pose()]);
-        (is_same && self.baseline.holds(&frame)).then_some(frame)
+        (self.is_for(a, b, margin) && self.baseline.holds(&frame)).then_some(frame)
     }
 
-    /// The points of a convex pair, if they can be carried to these poses.
+    /// Whether the shapes and the margin are those of the baseline.
     #[inline(always)]
-    pub(super) fn carry(&self, a: &Placed<T>, b: &Placed<T>, margin: T) -> Option<Patch<T>> {
-        let patch = self.anchors.carried(&self.check(a, b, margin)?);
-        patch.is_within(margin).then_some(patch)
+    pub(super) fn is_for(&self, a: &Placed<T>, b: &Placed<T>, margin: T) -> bool {
+        let is_same =
+            |shape, side: usize| Identity::of(shape).is_some_and(|it| it == self.shapes[side]);
+        (margin == self.margin) & is_same(a, 0) & is_same(b, 1)
+    }
+
+    /// Finds the points of the convex pair of the baseline, and returns whether they can be carried
+    /// to these poses.
+    #[inline(never)]
+    pub(super) fn carry(&self, poses: &[Transform<T>; 2], out: &mut Patch<T>) -> bool {
+        // For one pair, an index puts the shapes in order faster than selecting each number does.
+        let Baseline { side, smaller: Extent { radius, .. }, .. } = self.baseline;
+        let (larger, smaller) = (usize::from(side < T::ZERO), usize::from(side >= T::ZERO));
+        let frame =
+            Frame { larger: poses[larger], smaller: poses[smaller], is_swapped: false, radius };
+        let patch = self.anchors.carried(&frame);
+        for (out, [on_larger, on_smaller]) in out.offsets.iter_mut().zip(patch.offsets) {
+            (out[larger], out[smaller]) = (on_larger, on_smaller);
+        }
+        (out.normal, out.separations) = (patch.normal * side, patch.separations);
+        self.baseline.holds(&frame) & patch.is_within(self.margin)
     }
 
     /// Starts the baseline and the anchors of a convex pair that has just been computed.

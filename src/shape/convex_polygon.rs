@@ -7,7 +7,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::MassProperties;
 use crate::Error;
-use crate::convex::{Core, Kind, PolygonCore, SupportMap};
+use crate::convex::{Core, Kind, PolygonCore, Private, SupportMap};
 use crate::geometry::{MAX_VERTICES, convex_outline, hull_of, turn};
 use crate::math::{IntoPoint, Real, Vec2, check, tolerance};
 
@@ -86,6 +86,11 @@ impl<T: Real> SupportMap for ConvexPolygon<T> {
 
     #[inline(always)]
     fn radius(&self) -> T {
+        self.radius
+    }
+
+    #[inline(always)]
+    fn checked_radius(&self, _: Private) -> T {
         self.radius
     }
 

@@ -6,7 +6,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::MassProperties;
 use crate::Error;
-use crate::convex::{Core, Edge, Kind, SupportMap};
+use crate::convex::{Core, Edge, Kind, Private, SupportMap};
 use crate::math::{IntoPoint, Real, Vec2, check};
 
 /// A single point, at the shape's origin.
@@ -209,6 +209,11 @@ macro_rules! support_map {
 
             #[inline(always)]
             fn radius(&$this) -> T {
+                $radius
+            }
+
+            #[inline(always)]
+            fn checked_radius(&$this, _: Private) -> T {
                 $radius
             }
 

@@ -107,6 +107,7 @@ impl<T: Real> Run<'_, '_, T> {
             settled |= carried;
         }
         for lane in each_lane(holding & with_points & concave) {
+            self.prefetch_parts((block + 1) * WIDTH + lane, false);
             settled |= u32::from(self.carry_concave(block * WIDTH + lane)) << lane;
         }
         moved & !settled

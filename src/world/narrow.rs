@@ -1,5 +1,7 @@
 //! The narrowphase of an update: new manifolds for the pairs that changed, and whether they touch.
 
+use core::ops::Range;
+
 use super::collider::ColliderData;
 use super::collider_list::{Both, LEAST_UNCACHED};
 use super::pair::{CAPSULE, CIRCLE, Flags, OTHER, POLYGON, RECTANGLE, SENSOR_CLASS, class_of};
@@ -34,12 +36,8 @@ struct ByClass<'l> {
 }
 
 impl<'l> ByClass<'l> {
-    fn after(&self, class: usize) -> &'l [u16] {
-        &self.cells[self.starts[class + 1].into()..]
-    }
-
-    fn of(&self, class: usize) -> &'l [u16] {
-        &self.cells[self.starts[class].into()..self.starts[class + 1].into()]
+    fn of(&self, classes: Range<usize>) -> &'l [u16] {
+        &self.cells[self.starts[classes.start].into()..self.starts[classes.end].into()]
     }
 }
 
@@ -61,7 +59,7 @@ impl<T: Real> Run<'_, '_, T> {
         let unsettled = stale;
         unsettled.len = 0;
         Feeder { by_class: &by_class, recorder: &mut Recorder::new(self, unsettled) }.feed_all();
-        for &cell in unsettled.iter().chain(by_class.of(SENSOR_CLASS)) {
+        for &cell in unsettled.iter().chain(by_class.of(SENSOR_CLASS..SENSOR_CLASS + 1)) {
             let cell = usize::from(cell);
             self.marks[cell / 64] |= u64::from(self.judge(cell)) << (cell % 64);
         }
@@ -130,12 +128,17 @@ impl<'w, T: Real> Feeder<'_, 'w, '_, '_, T> {
     /// makes a frame of mixed shapes a fifth slower.
     #[inline(never)]
     fn feed<const A: usize, const B: usize>(&mut self) {
-        let mut rest = self.by_class.of(class_of(A, B));
+        let classes = class_of(if A == OTHER { CIRCLE } else { A }, B)..class_of(A, B) + 1;
+        let mut rest = self.by_class.of(classes.clone());
         while let Some(cells) = rest.chunks(FETCHED).next() {
             rest = &rest[cells.len()..];
-            let next = if rest.is_empty() { self.by_class.after(class_of(A, B)) } else { rest };
+            let next =
+                if rest.is_empty() { self.by_class.of(classes.end..SENSOR_CLASS) } else { rest };
             let colliders = self.fetch(cells, next, [A == POLYGON, B == POLYGON]);
-            for (&cell, [a, b]) in cells.iter().zip(colliders) {
+            for (index, (&cell, [a, b])) in cells.iter().zip(colliders).enumerate() {
+                if let Some(&next) = cells.get(index + 1).filter(|_| A == OTHER) {
+                    self.recorder.run.prefetch_parts(next.into(), true);
+                }
                 let shapes = [placed::<T, A>(a), placed::<T, B>(b)];
                 match A {
                     OTHER => self.recorder.push_alone(cell, &shapes, [a.margin, b.margin]),

@@ -24,10 +24,10 @@ pub(super) const SENSOR_CLASS: usize = class_of(OTHER, OTHER) + 1;
 pub(super) const fn class_of(first: usize, second: usize) -> usize {
     const BY_KINDS: [[u8; 5]; 5] = [
         [0, 2, 3, 1, 13],
-        [2, 4, 6, 8, 13],
-        [3, 7, 5, 9, 13],
-        [1, 10, 11, 12, 13],
-        [13, 13, 13, 13, 13],
+        [2, 4, 6, 8, 14],
+        [3, 7, 5, 9, 15],
+        [1, 10, 11, 12, 16],
+        [13, 14, 15, 16, 17],
     ];
     BY_KINDS[first][second] as usize
 }

@@ -163,7 +163,7 @@ impl<T: Real> Recorder<'_, '_, '_, T> {
     #[inline(always)]
     fn record<S: Simd>(&mut self, simd: S) {
         let (inputs, manifold) = (self.queue.inputs(simd), self.queue.manifolds(simd));
-        let least = manifold.points[0].separation.vmin(manifold.points[1].separation);
+        let least = manifold.least_separation();
         let with_points = least.at_most(inputs.margin).bits() & self.queue.lanes();
         // Without reuse, only a pair that is apart has any use for a baseline.
         let exact = if self.run.registry.reuse > T::ZERO { 0 } else { with_points };

@@ -33,6 +33,14 @@ impl<T: Real> Run<'_, '_, T> {
         [self.registry.poses[a as usize], self.registry.poses[b as usize]].map(Transform::from_row)
     }
 
+    /// Starts to fetch the manifolds of a cell, if it is concave, and with them its nearby edges.
+    #[inline]
+    pub(super) fn prefetch_parts(&self, cell: usize, with_edges: bool) {
+        if let Some(contact) = self.pairs.get(cell).and_then(Pair::contact) {
+            self.manifolds.prefetch_parts(contact, with_edges);
+        }
+    }
+
     /// The contact of a cell. If it has none, it gets one with no points.
     #[inline(never)]
     pub(super) fn open_contact(&mut self, cell: usize) -> usize {

@@ -38,7 +38,7 @@ pub(crate) struct PartContact<T> {
 impl<T: Real> PartContact<T> {
     #[inline]
     pub(crate) fn separation(&self) -> T {
-        self.manifold.points[0].separation.vmin(self.manifold.points[1].separation)
+        self.manifold.least_separation()
     }
 
     #[inline]

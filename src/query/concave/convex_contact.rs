@@ -130,7 +130,7 @@ impl<'a, T: Real> Visitor<'a, T> {
             face = None;
         } else if separation < -slack {
             sunk = self.how_sunk(boundary, deepest, is_known_to_touch);
-            let is_behind = |face: &RawManifold<T>| face.deepest().point.separation < -slack;
+            let is_behind = |face: &RawManifold<T>| face.least_separation() < -slack;
             face = face.filter(|face| !(matches!(sunk, Sunk::Untouched) && is_behind(face)));
         }
         let mut contact = face.map(|manifold| EdgeContact { manifold, push: -separation });
@@ -173,7 +173,7 @@ impl<'a, T: Real> Visitor<'a, T> {
     }
 
     /// The core's edge that faces against `normal`, or its deepest point if it has none there.
-    #[inline]
+    #[inline(always)]
     fn incident_edge(&self, normal: Vec2<T>) -> IndexedEdge<T> {
         let Convex { kind, pose, .. } = &self.convex;
         let downward = -pose.rotation.inv_apply(normal);
@@ -197,7 +197,7 @@ impl<'a, T: Real> Visitor<'a, T> {
     }
 
     /// The points of the incident edge that are over `edge` and within the margin.
-    #[inline]
+    #[inline(always)]
     fn clip(&self, edge: Edge<T>, incident: &IndexedEdge<T>, slack: T) -> Option<RawManifold<T>> {
         let first_id = first_point_id(edge_feature(edge.normal), feature_id(incident.index));
         // A circle needs no clipping, which is a third of its time.
@@ -218,7 +218,7 @@ impl<'a, T: Real> Visitor<'a, T> {
     }
 
     /// For a shape whose `deepest` point is behind the edge's line.
-    #[inline]
+    #[inline(always)]
     fn how_sunk(
         &self,
         boundary: &BoundaryEdge<T>,

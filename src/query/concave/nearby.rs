@@ -14,6 +14,8 @@ const CAPACITY: usize = 16;
 
 /// How much a box is grown on each side to make it fat, as a share of its width and height together.
 const FAT: f64 = 0.1;
+/// How far a fat box may be shifted from the middle, as a share of that growth.
+const LEAD: f64 = 0.75;
 
 /// What a solid has in a fat AABB. It holds while the shape stays in that box and the solid is the same.
 #[derive(Clone)]
@@ -54,7 +56,12 @@ impl<T: Real> Nearby<T> {
     ) -> Option<&Self> {
         if self.revision != Some(solid.revision()) || !self.fat.contains(&bounds.grown(margin)) {
             let fat = T::of(2.0 * FAT) * bounds.half_size().taxicab_length();
-            self.refill(solid, bounds.grown(margin + fat));
+            // A shape that has left its box is likely to go on, so the new box leads the way.
+            let way = bounds.middle() - self.fat.middle();
+            let lead = way.map(|along| along.vclamp(-fat, fat) * T::of(LEAD));
+            let lead = if self.revision == Some(solid.revision()) { lead } else { Vec2::ZERO };
+            let needed = bounds.grown(margin);
+            self.refill(solid, needed.grown(fat).shifted(lead).union(&needed));
         }
         self.is_complete.then_some(self)
     }
@@ -74,12 +81,6 @@ impl<T: Real> Nearby<T> {
         }) == T::ZERO;
         self.has_curves = solid.search_curves(&probe, T::ZERO, &mut |_, _, _| stop()) < T::ZERO;
         self.is_clear = self.edges.is_empty() && !self.has_curves && !solid.contains(fat.middle());
-    }
-
-    /// Starts to fetch the edges from memory, so that the processor waits for them all at once.
-    #[inline]
-    pub(crate) fn prefetch(&self) {
-        self.edges.iter().for_each(crate::buffers::prefetch);
     }
 
     /// The edges whose boxes touch a region of the fat box.
