@@ -102,6 +102,21 @@ pub(crate) fn is_oversized(capacity: usize, needed: usize) -> bool {
     capacity > 8 * needed + ALWAYS_KEPT
 }
 
+/// The most items that a set has had. Buffers for changes grow far beyond their later use when a set
+/// is filled at once, and this tells when to free them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Peak(usize);
+
+impl Peak {
+    /// Notes the size of the set, and returns whether that is more than twice any before.
+    #[inline]
+    pub(crate) fn has_doubled(&mut self, len: usize) -> bool {
+        let before = self.0;
+        self.0 = before.max(len);
+        len > 2 * before + ALWAYS_KEPT
+    }
+}
+
 /// The bytes in a cache line of most processors.
 const LINE: usize = 64;
 

@@ -7,7 +7,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use super::block::{Entry, widened};
 use super::layer::Layer;
 use super::strips::BuildScratch;
-use crate::buffers::{Scratch, clone_fields, room};
+use crate::buffers::{Peak, Scratch, clone_fields, reserve_for, room};
 use crate::compiled::compile_once;
 use crate::math::{Aabb, Real, Vec2};
 
@@ -126,6 +126,7 @@ pub(crate) struct BoxStore<T: Real> {
     /// Indexed by [`LayerId`]. Those past `layer_count` only keep their memory.
     layers: Vec<Layer<T>>,
     layer_count: usize,
+    peak: Peak,
     /// The boxes that the next update must sweep, each with the fat box of its last review.
     pub(super) active: Vec<Entry<T>>,
     /// Whether a box has left a cached layer since the last update.
@@ -138,7 +139,7 @@ pub(crate) struct BoxStore<T: Real> {
 }
 
 clone_fields!(BoxStore<T: Real> {
-    proxies, entered, fixed_count, cached_count, layers, layer_count, active, has_evictions,
+    proxies, entered, fixed_count, cached_count, layers, layer_count, peak, active, has_evictions,
     unindexed, was_queried, scratch,
 });
 
@@ -152,6 +153,7 @@ impl<T: Real> BoxStore<T> {
             cached_count: 0,
             layers: alloc::vec![Layer::new(); layer_count],
             layer_count,
+            peak: Peak::default(),
             active: Vec::new(),
             has_evictions: false,
             unindexed: Vec::new(),
@@ -365,6 +367,10 @@ impl<T: Real> BoxStore<T> {
             self.proxies[slot as usize].is_unindexed = false;
         }
         self.layer_count = LayerId::FIRST_PENDING.index();
+        if self.peak.has_doubled(self.proxies.len()) {
+            self.layers.truncate(self.layer_count);
+            self.active.shrink_to_fit();
+        }
         self.was_queried = SharedFlag::default();
         self.layers[..self.layer_count].iter_mut().for_each(Layer::clear_slack);
     }
@@ -375,6 +381,7 @@ impl<T: Real> BoxStore<T> {
         let LayerScratch { entries, fixed_entries, .. } = &mut **scratch;
         let (proxies, entered) = (&mut proxies[..], &mut entered[..]);
         fixed_entries.clear();
+        reserve_for(entries, active.len());
         entries.resize(active.len(), Entry::padding());
         let (moving_entries, mut moving) = (&mut entries[..], 0);
         for &Entry { slot, .. } in &*active {

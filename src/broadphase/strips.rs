@@ -52,7 +52,7 @@ pub(super) struct Span<T> {
 #[derive(Debug, Default)]
 pub(super) struct BuildScratch<T: Real> {
     /// One for each thread.
-    sorters: Vec<Sorter<T>>,
+    fillers: Vec<Filler<T>>,
     pub(super) sizes: Vec<u64>,
     cuts: CutScratch<T>,
     /// The strip that owns each entry.
@@ -63,8 +63,15 @@ pub(super) struct BuildScratch<T: Real> {
     counts: Vec<usize>,
     /// Where each strip's next entry goes in `binned`.
     cursors: Vec<usize>,
-    /// The entries by strip, each strip starting where its first block does.
-    binned: Vec<Entry<T>>,
+    /// The indices of the entries by strip, each strip starting where its first block does.
+    binned: Vec<u32>,
+}
+
+/// The buffers that filling one strip needs.
+#[derive(Clone, Debug, Default)]
+struct Filler<T: Real> {
+    entries: Vec<Entry<T>>,
+    sorter: Sorter<T>,
 }
 
 impl<T: Real> Strips<T> {
@@ -84,19 +91,20 @@ impl<T: Real> Strips<T> {
 
     pub(super) fn build(&mut self, entries: &[Entry<T>], scratch: &mut BuildScratch<T>) {
         let threads = threads::count(entries.len());
-        room(&mut scratch.sorters, threads, Sorter::default());
-        self.cuts.choose(entries, &mut scratch.cuts, &mut scratch.sorters[0]);
+        room(&mut scratch.fillers, threads, Filler::default());
+        self.cuts.choose(entries, &mut scratch.cuts, &mut scratch.fillers[0].sorter);
         let owners = room(&mut scratch.owners, entries.len(), 0);
         threads::map(entries, owners, threads, &|entries, owners| self.locate(entries, owners));
         self.bin(entries, scratch);
         let unfilled = Unfilled {
             strips: &mut self.strips,
             counts: &scratch.counts,
+            entries,
             binned: &scratch.binned,
             blocks: &mut self.blocks,
             spans: &mut self.spans,
         };
-        unfilled.fill(&mut scratch.sorters[..threads]);
+        unfilled.fill(&mut scratch.fillers[..threads]);
         let nothing = Entry::padding().bounds;
         self.bounds = self.strips.iter().fold(nothing, |all, strip| all.union(&strip.bounds));
     }
@@ -131,7 +139,7 @@ impl<T: Real> Strips<T> {
         let copies = straddlers[..straddling].iter().map(|&index| {
             let (entry, owner) = (&entries[index as usize], owners[index as usize] as usize);
             let crossed = ceilings[owner..].iter().take_while(|&&cut| cut <= entry.bounds.max.y);
-            (entry, crossed.zip(owner + 1..).map(|(_, strip)| strip))
+            (index, crossed.zip(owner + 1..).map(|(_, strip)| strip))
         });
         copies.clone().for_each(|(_, strips)| strips.for_each(|strip| counts[strip] += 1));
 
@@ -150,15 +158,15 @@ impl<T: Real> Strips<T> {
         self.blocks.truncate(total);
         self.spans.truncate(total);
 
-        let binned = room(&mut scratch.binned, WIDTH * total, Entry::padding());
+        let binned = room(&mut scratch.binned, WIDTH * total, 0);
         let cursors = &mut scratch.cursors[..];
-        let mut put = |entry: &Entry<T>, strip: usize| {
+        let mut put = |index: u32, strip: usize| {
             let place = cursors[strip];
             cursors[strip] = place + 1;
-            binned[place] = *entry;
+            binned[place] = index;
         };
-        entries.iter().zip(owners).for_each(|(entry, &owner)| put(entry, owner as usize));
-        copies.for_each(|(entry, strips)| strips.for_each(|strip| put(entry, strip)));
+        (0..).zip(owners).for_each(|(index, &owner)| put(index, owner as usize));
+        copies.for_each(|(index, strips)| strips.for_each(|strip| put(index, strip)));
     }
 }
 
@@ -188,25 +196,30 @@ pub(super) fn split_point<T: Real>(
 struct Unfilled<'a, T: Real> {
     strips: &'a mut [Strip<T>],
     counts: &'a [usize],
-    binned: &'a [Entry<T>],
+    /// All those of the level.
+    entries: &'a [Entry<T>],
+    binned: &'a [u32],
     blocks: &'a mut [Block<T>],
     spans: &'a mut [Span<T>],
 }
 
 impl<T: Real> Unfilled<'_, T> {
-    fn fill(self, sorters: &mut [Sorter<T>]) {
-        if let Some(middle) = split_point(self.strips, sorters.len(), self.counts.iter().sum()) {
+    fn fill(self, fillers: &mut [Filler<T>]) {
+        if let Some(middle) = split_point(self.strips, fillers.len(), self.counts.iter().sum()) {
             let (lower, upper) = self.split_at(middle);
-            let sorters = sorters.split_at_mut(sorters.len() / 2);
-            threads::join(|| lower.fill(sorters.0), || upper.fill(sorters.1));
+            let fillers = fillers.split_at_mut(fillers.len() / 2);
+            threads::join(|| lower.fill(fillers.0), || upper.fill(fillers.1));
             return;
         }
         let mut start = 0;
         for (strip, &count) in self.strips.iter_mut().zip(self.counts) {
-            let entries = &self.binned[WIDTH * start..][..count];
+            let (Filler { sorter, entries }, indices) =
+                (&mut fillers[0], &self.binned[WIDTH * start..][..count]);
+            entries.clear();
+            entries.extend(indices.iter().map(|&index| self.entries[index as usize]));
             let range = start..start + strip.blocks.len();
             start = range.end;
-            let order = sorters[0].rough_order(entries, |entry| entry.bounds.min.x);
+            let order = sorter.rough_order(entries, |entry| entry.bounds.min.x);
             let (blocks, spans) = (&mut self.blocks[range.clone()], &mut self.spans[range]);
             strip.bounds = with_simd!(simd => write_blocks(simd, entries, order, blocks, spans));
         }
@@ -221,6 +234,7 @@ impl<T: Real> Unfilled<'_, T> {
             Self {
                 strips: strips.0,
                 counts: counts.0,
+                entries: self.entries,
                 binned: binned.0,
                 blocks: blocks.0,
                 spans: spans.0,
@@ -228,6 +242,7 @@ impl<T: Real> Unfilled<'_, T> {
             Self {
                 strips: strips.1,
                 counts: counts.1,
+                entries: self.entries,
                 binned: binned.1,
                 blocks: blocks.1,
                 spans: spans.1,

@@ -10,6 +10,7 @@ use super::layer::Layer;
 use super::sort::pack;
 use super::strips::{Strip, Strips, split_point};
 use super::threads;
+use crate::buffers::reserve_for;
 use crate::math::rows::each_lane;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real};
@@ -19,6 +20,9 @@ use crate::math::{Lanes, Mask, Real};
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 /// The bits of a tile whose column is past their row: each pair within one block, once.
 const ABOVE_DIAGONAL: u64 = 0x0080_C0E0_F0F8_FCFE;
+
+/// About as many pairs as a tile of a pile has.
+const AT_ONCE: usize = 6;
 
 /// The search stopped at the pair limit.
 pub(crate) struct Overflow;
@@ -130,8 +134,9 @@ impl Collector<'_> {
     #[inline(always)]
     fn push_tile<T>(&mut self, mut hits: u64, rows: &Block<T>, columns: &Block<T>) {
         let end = self.pairs.len() + hits.count_ones() as usize;
+        reserve_for(self.pairs, end + AT_ONCE);
         while hits != 0 {
-            self.pairs.extend_from_slice(&core::array::from_fn::<_, 6, _>(|_| {
+            self.pairs.extend_from_slice(&core::array::from_fn::<_, AT_ONCE, _>(|_| {
                 let bit = hits.trailing_zeros() as usize % 64;
                 hits &= hits.wrapping_sub(1);
                 pack(rows.slots[bit / WIDTH], columns.slots[bit % WIDTH])

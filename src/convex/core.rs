@@ -4,6 +4,7 @@ use core::fmt;
 
 use super::edge::{Edge, IndexedEdge};
 use super::perimeter::Perimeter;
+use super::polygon::PolygonCore;
 use super::small_polygon::SmallPolygon;
 use super::support_map::{Core, Kind};
 use crate::compiled::compile_once;
@@ -76,7 +77,7 @@ impl<T: Real> Kind<'_, T> {
             Self::Point | Self::HalfPlane(_) => Vec2::ZERO,
             Self::Segment(segment) => segment.support(direction),
             Self::Rectangle(half) => half.vcopysign(direction),
-            Self::Polygon(polygon) => polygon.vertex(polygon.support_index(direction)),
+            Self::Polygon(polygon) => polygon_support(polygon, direction),
             Self::Vertices(vertices) => vertex(vertices, farthest(vertices, direction)),
             Self::General(shape) => shape.support(direction.vector()).into(),
         }
@@ -232,6 +233,12 @@ impl<T: Real> Kind<'_, T> {
     }
 }
 
+/// Inlined at each step of GJK, this would take a twentieth of the crate's time to compile.
+#[inline(never)]
+fn polygon_support<T: Real>(polygon: &PolygonCore<T>, direction: Vec2<T>) -> Vec2<T> {
+    polygon.vertex(polygon.support_index(direction))
+}
+
 /// The edges are numbered as in [`SmallPolygon::of_box`].
 #[inline]
 fn box_edge_facing<T: Real>(half: Vec2<T>, direction: Vec2<T>) -> IndexedEdge<T> {
@@ -245,6 +252,7 @@ fn vertex<T: Real>(vertices: &[[T; 2]], index: usize) -> Vec2<T> {
     Vec2::new(vertices[index][0], vertices[index][1])
 }
 
+#[inline(never)]
 fn farthest<T: Real>(vertices: &[[T; 2]], direction: Vec2<T>) -> usize {
     let is_farther =
         |i, than| (vertex(vertices, i) - vertex(vertices, than)).dot(direction) > T::ZERO;

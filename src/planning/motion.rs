@@ -6,11 +6,8 @@ use nalgebra::{Point2, Vector2};
 
 use super::sweep::Sweep;
 use super::{Leg, Robot, Scene};
-use crate::compiled::compile_once;
 use crate::math::{Lanes, Pose, Real, Transform, Vec2, tolerance};
 use crate::query::Motion;
-
-compile_once!(Scene::<T>::first_collision, Scene::<T>::first_collision_along);
 
 /// An arc is flat if its radius is this many times its length and the robot's reach together.
 const FLAT_ARC: f64 = 8.0;

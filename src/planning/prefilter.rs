@@ -12,12 +12,9 @@ use super::robot::{Mover, RobotPart};
 use super::scene::PartId;
 use super::{Robot, Scene};
 use crate::bvh::{Overlap, Overlaps};
-use crate::compiled::compile_once;
 use crate::math::rows::{Row, each_lane, gather, row};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Pose, Real, Transform, Vec2, tolerance};
-
-compile_once!(Scene::<T>::collides_each);
 
 /// Poses checked together: enough to fill the lanes, few enough for the cache.
 const BATCH: usize = 256;

@@ -11,13 +11,10 @@ use super::part::{Part, placed};
 use super::robot::Mover;
 use crate::bvh::Probe;
 use crate::cache::PairCache;
-use crate::compiled::compile_once;
 use crate::convex::Convex;
 use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check};
 use crate::shape::{Place, Placed, Shape};
 use crate::{Error, pair, query};
-
-compile_once!(Scene::<T>::collides, Scene::<T>::touches);
 
 /// Obstacles, numbered from 0 in the order given. They may overlap.
 ///

@@ -12,12 +12,9 @@ use super::slice::Slicer;
 use super::stamp::Cell;
 use super::{Coverage, Grid, OccupancyGrid, Robot, Scene};
 use crate::cache::PairCache;
-use crate::compiled::compile_once;
 use crate::convex::Convex;
 use crate::math::{Aabb, Pose, Real, Rotation, Transform, Vec2, check, tolerance};
 use crate::{Error, pair};
-
-compile_once!(ConfigurationSpace::<T>::is_blocked);
 
 /// The most slices that a [`ConfigurationSpace`] may have.
 pub const MAX_SLICES: usize = 1 << 16;

@@ -8,7 +8,7 @@ use smallvec::{Array, SmallVec};
 use super::concave::{self, Contacts, Nearby, PartContact, SolidPair};
 use super::manifold::{Manifold, ManifoldPoint};
 use super::reuse::{Anchors, Frame};
-use crate::buffers::{Scratch, clone_fields, prefetch_lines};
+use crate::buffers::{Scratch, clone_fields, prefetch, prefetch_lines};
 use crate::compiled::compile_once;
 use crate::math::{Real, Vec2};
 use crate::shape::ShapeRef;
@@ -73,19 +73,19 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
         margin: T,
     ) -> Box<Self> {
         let mut manifolds = old.unwrap_or_default();
-        manifolds.prefetch(true);
+        // Its lines arrive together, and not one by one as they are read.
+        manifolds.prefetch();
+        prefetch_lines(&manifolds.nearby, 0..6);
+        prefetch(&manifolds.previous);
         manifolds.update(&a, &b, margin);
         manifolds
     }
 
-    /// Starts to fetch from memory what a pair with few manifolds reads, without reading any of it.
+    /// Starts to fetch the first two manifolds and their anchors from memory.
     #[inline]
-    pub(crate) fn prefetch(&self, with_edges: bool) {
+    pub(crate) fn prefetch(&self) {
         prefetch_lines(&self.current, 0..3);
         prefetch_lines(&self.anchors, 0..2);
-        if with_edges {
-            prefetch_lines(&self.previous, 0..7);
-        }
     }
 
     /// Fixes the points that have just been computed to their shapes.

@@ -40,23 +40,27 @@ impl<T: Real> Run<'_, '_, T> {
         stale.len = 0;
         // Poses take a fifth of the memory of their colliders.
         let is_large = self.registry.handles.len() >= 5 * LEAST_UNCACHED;
-        with_simd!(simd => {
-                   for word in 0..self.marks.len() {
-                       if is_large {
-        self.prefetch_word(word + 1);
+        with_simd!(simd => for word in 0..self.marks.len() {
+            if is_large {
+                self.prefetch_word(word + 1);
+            }
+            self.find_stale_in_word(simd, word, stale);
+        });
+    }
+
+    /// Takes each block of eight cells that has a mark in one word.
+    #[inline(always)]
+    fn find_stale_in_word<S: Simd>(&mut self, simd: S, word: usize, stale: &mut CellList) {
+        let mut marks = self.marks[word];
+        while marks != 0 {
+            let shift = marks.trailing_zeros() as usize / WIDTH * WIDTH;
+            let (first, marked) = (64 * word + shift, u32::from((marks >> shift) as u8));
+            marks &= !(0xFF << shift);
+            let lanes = self.stale_lanes(simd, first / WIDTH, marked);
+            if lanes != 0 {
+                stale.extend_by_lanes(first, lanes);
+            }
         }
-                       let mut marks = self.marks[word];
-                       while marks != 0 {
-                           let shift = marks.trailing_zeros() as usize / WIDTH * WIDTH;
-                           let (first, marked) = (64 * word + shift, u32::from((marks >> shift) as u8));
-                           marks &= !(0xFF << shift);
-                           let lanes = self.stale_lanes(simd, first / WIDTH, marked);
-                           if lanes != 0 {
-                               stale.extend_by_lanes(first, lanes);
-                           }
-                       }
-                   }
-               });
     }
 
     /// For a word of the marks, starts to fetch what does not lie in order: each pair's second pose,
@@ -107,7 +111,7 @@ impl<T: Real> Run<'_, '_, T> {
             settled |= carried;
         }
         for lane in each_lane(holding & with_points & concave) {
-            self.prefetch_parts((block + 1) * WIDTH + lane, false);
+            self.prefetch_parts((block + 1) * WIDTH + lane);
             settled |= u32::from(self.carry_concave(block * WIDTH + lane)) << lane;
         }
         moved & !settled

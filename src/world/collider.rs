@@ -64,8 +64,7 @@ pub struct Collider<T: Real, U = ()> {
 
 clone_fields!(Collider<T: Real, U: Clone> { data, user });
 
-/// A collider without the user's value. In `f32`, all that a frame or a query usually reads is in its
-/// first 64 bytes.
+/// A collider without the user's value. In `f32`, all that a frame reads is in its first 64 bytes.
 #[derive(Clone, Debug, PartialEq)]
 #[repr(C)]
 pub(crate) struct ColliderData<T: Real> {
@@ -76,10 +75,9 @@ pub(crate) struct ColliderData<T: Real> {
     pub(crate) is_fixed: bool,
     pub(crate) is_sensor: bool,
     pub(crate) is_enabled: bool,
-    pub(super) is_one_way: bool,
+    pub(crate) is_swept: bool,
     /// If it is one-way, a unit vector in the shape's frame. Otherwise zero.
     pub(super) direction: Vec2<T>,
-    pub(crate) is_swept: bool,
 }
 
 impl<T: Real> Collider<T> {
@@ -94,7 +92,6 @@ impl<T: Real> Collider<T> {
             is_swept: false,
             is_enabled: true,
             groups: Groups::ALL,
-            is_one_way: false,
             direction: Vec2::ZERO,
         };
         Self { data, user: () }
@@ -139,7 +136,7 @@ impl<T: Real, U> Collider<T, U> {
     /// # Errors
     /// If the direction is zero or not finite.
     pub fn one_way(mut self, direction: impl IntoPoint<T>) -> Result<Self, Error> {
-        self.data.set_one_way(Some(check::direction("direction", direction)?));
+        self.data.direction = check::direction("direction", direction)?;
         Ok(self)
     }
 
@@ -201,7 +198,7 @@ impl<T: Real, U> Collider<T, U> {
     /// If it is [`one_way`](Self::one_way), the unit direction, in the shape's frame.
     #[inline]
     pub fn one_way_direction(&self) -> Option<Vector2<T>> {
-        self.data.is_one_way.then(|| self.data.direction.vector())
+        self.data.is_one_way().then(|| self.data.direction.vector())
     }
 
     /// Whether it is [`fixed`](Self::fixed).
@@ -256,8 +253,9 @@ impl<T: Real> ColliderData<T> {
         }
     }
 
-    pub(super) fn set_one_way(&mut self, direction: Option<Vec2<T>>) {
-        (self.is_one_way, self.direction) = (direction.is_some(), direction.unwrap_or(Vec2::ZERO));
+    #[inline(always)]
+    pub(super) fn is_one_way(&self) -> bool {
+        self.direction != Vec2::ZERO
     }
 
     /// The box for the broadphase, were the collider at `pose`. The boxes of two colliders overlap
@@ -278,7 +276,7 @@ impl<T: Real> ColliderData<T> {
     /// Whether a surface with this outward normal, in the world, is solid.
     #[inline]
     pub(super) fn is_solid_toward(&self, normal: impl Into<Vec2<T>>) -> bool {
-        !self.is_one_way
+        !self.is_one_way()
             || self.pose.0.rotation.apply(self.direction).dot(normal.into())
                 >= T::of(ONE_WAY_ALIGNMENT)
     }
@@ -298,7 +296,7 @@ impl<T: Real> ColliderData<T> {
             hit.time > T::ZERO || hit.contact.distance >= -(allowed_depth + rounding)
         };
         match hit.kind {
-            _ if !self.is_one_way => true,
+            _ if !self.is_one_way() => true,
             HitKind::Impact => {
                 approach.dot(normal.into()) <= T::ZERO
                     && self.is_solid_toward(normal)
@@ -316,7 +314,12 @@ impl<T: Real> ColliderData<T> {
             self.is_solid_toward(hit.normal)
                 && (hit.time > T::ZERO || self.is_entered_at_start(ray, hit))
         };
-        query::cast_ray_where(&ray, &self.placed(), max_time, self.is_one_way.then_some(&is_solid))
+        query::cast_ray_where(
+            &ray,
+            &self.placed(),
+            max_time,
+            self.is_one_way().then_some(&is_solid),
+        )
     }
 
     /// Whether a ray starts on the surface, not below it, and points inward.

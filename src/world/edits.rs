@@ -8,7 +8,7 @@ use super::collision_world::CollisionWorld;
 use super::handle::{BodyHandle, ColliderHandle};
 use super::registry::Change;
 use crate::Error;
-use crate::math::{IntoPoint, Pose, Real, check};
+use crate::math::{IntoPoint, Pose, Real, Vec2, check};
 use crate::shape::Shape;
 
 /// Colliders. Queries see a change at once; contacts and events follow at the next update.
@@ -111,7 +111,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
         direction: impl IntoPoint<T>,
     ) -> Result<(), Error> {
         let direction = check::direction("direction", direction)?;
-        self.edit(handle, Change::Settings, |data| data.set_one_way(Some(direction)))
+        self.edit(handle, Change::Settings, |data| data.direction = direction)
     }
 
     /// Makes a collider solid from every side again.
@@ -119,7 +119,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// # Errors
     /// If the handle is stale.
     pub fn clear_one_way(&mut self, handle: ColliderHandle) -> Result<(), Error> {
-        self.edit(handle, Change::Settings, |data| data.set_one_way(None))
+        self.edit(handle, Change::Settings, |data| data.direction = Vec2::ZERO)
     }
 
     fn edit(

@@ -36,7 +36,7 @@ pub(super) trait ManifoldList<T: Real> {
     /// Starts to fetch some contacts from memory.
     fn prefetch(&self, contacts: &[u16]);
     /// Starts to fetch the manifolds of a concave pair.
-    fn prefetch_parts(&self, contact: usize, with_edges: bool);
+    fn prefetch_parts(&self, contact: usize);
     /// Takes the new points of those of eight convex pairs whose bits are set, and carries their
     /// data over.
     fn set(&mut self, contacts: &[u16; WIDTH], lanes: u32, results: &Queue<T>);
@@ -71,8 +71,8 @@ impl<T: Real, D: Copy + Default> ManifoldList<T> for Vec<ManifoldSet<T, D>> {
         contacts.iter().for_each(|&contact| prefetch(&self[usize::from(contact)]));
     }
 
-    fn prefetch_parts(&self, contact: usize, with_edges: bool) {
-        self[contact].parts.iter().for_each(|parts| parts.prefetch(with_edges));
+    fn prefetch_parts(&self, contact: usize) {
+        self[contact].parts.iter().for_each(|parts| parts.prefetch());
     }
 
     fn set(&mut self, contacts: &[u16; WIDTH], mut lanes: u32, results: &Queue<T>) {

@@ -36,8 +36,12 @@ struct ByClass<'l> {
 }
 
 impl<'l> ByClass<'l> {
+    fn start(&self, class: usize) -> usize {
+        self.starts[class].into()
+    }
+
     fn of(&self, classes: Range<usize>) -> &'l [u16] {
-        &self.cells[self.starts[classes.start].into()..self.starts[classes.end].into()]
+        &self.cells[self.start(classes.start)..self.start(classes.end)]
     }
 }
 
@@ -120,7 +124,7 @@ impl<'w, T: Real> Feeder<'_, 'w, '_, '_, T> {
         self.feed::<POLYGON, CAPSULE>();
         self.feed::<POLYGON, RECTANGLE>();
         self.feed::<POLYGON, POLYGON>();
-        self.feed::<OTHER, OTHER>();
+        self.feed_others();
         self.recorder.flush();
     }
 
@@ -128,36 +132,38 @@ impl<'w, T: Real> Feeder<'_, 'w, '_, '_, T> {
     /// makes a frame of mixed shapes a fifth slower.
     #[inline(never)]
     fn feed<const A: usize, const B: usize>(&mut self) {
-        let classes = class_of(if A == OTHER { CIRCLE } else { A }, B)..class_of(A, B) + 1;
-        let mut rest = self.by_class.of(classes.clone());
-        while let Some(cells) = rest.chunks(FETCHED).next() {
-            rest = &rest[cells.len()..];
-            let next =
-                if rest.is_empty() { self.by_class.of(classes.end..SENSOR_CLASS) } else { rest };
-            let colliders = self.fetch(cells, next, [A == POLYGON, B == POLYGON]);
-            for (index, (&cell, [a, b])) in cells.iter().zip(colliders).enumerate() {
-                if let Some(&next) = cells.get(index + 1).filter(|_| A == OTHER) {
-                    self.recorder.run.prefetch_parts(next.into(), true);
-                }
+        let class = class_of(A, B);
+        let (cells, start) = (self.by_class.of(class..class + 1), self.by_class.start(class));
+        for (cells, start) in cells.chunks(FETCHED).zip((start..).step_by(FETCHED)) {
+            let colliders = self.fetch(start..start + cells.len(), [A == POLYGON, B == POLYGON]);
+            for (&cell, [a, b]) in cells.iter().zip(colliders) {
                 let shapes = [placed::<T, A>(a), placed::<T, B>(b)];
-                match A {
-                    OTHER => self.recorder.push_alone(cell, &shapes, [a.margin, b.margin]),
-                    _ => self.recorder.push(cell, shapes, [a.margin, b.margin]),
-                }
+                self.recorder.push(cell, shapes, [a.margin, b.margin]);
             }
         }
     }
 
-    /// The colliders of some cells, in the order of their class.
+    /// The pairs with a shape of another kind, in order of the kind of their partners.
+    fn feed_others(&mut self) {
+        let classes = class_of(CIRCLE, OTHER)..SENSOR_CLASS;
+        let (start, cells) = (self.by_class.start(classes.start), self.by_class.of(classes));
+        for (cells, start) in cells.chunks(FETCHED).zip((start..).step_by(FETCHED)) {
+            let colliders = self.fetch(start..start + cells.len(), [false; 2]);
+            for (index, (&cell, [a, b])) in cells.iter().zip(colliders).enumerate() {
+                if let Some(&next) = cells.get(index + 1) {
+                    self.recorder.run.prefetch_parts(next.into());
+                }
+                self.recorder.push_alone(cell, &[a.placed(), b.placed()], [a.margin, b.margin]);
+            }
+        }
+    }
+
+    /// The colliders of a range of the sorted cells, in the order of their class.
     ///
-    /// In a large world it starts to fetch what those point to, and the colliders of the `next` cells.
+    /// In a large world it starts to fetch what those point to, and the colliders of the next cells.
     #[inline(never)]
-    fn fetch(
-        &self,
-        cells: &[u16],
-        next: &[u16],
-        are_polygons: [bool; 2],
-    ) -> [Both<'w, T>; FETCHED] {
+    fn fetch(&self, range: Range<usize>, are_polygons: [bool; 2]) -> [Both<'w, T>; FETCHED] {
+        let (cells, next) = self.by_class.cells[range.start..].split_at(range.len());
         let run = &*self.recorder.run;
         let mut slots = [[0; 2]; FETCHED];
         for (&cell, slots) in cells.iter().zip(&mut slots) {
@@ -180,7 +186,7 @@ impl<'w, T: Real> Feeder<'_, 'w, '_, '_, T> {
     }
 }
 
-/// Places a collider whose shape is known to be of a kind. [`OTHER`] takes any shape.
+/// Places a collider whose shape is known to be of a kind.
 #[inline(always)]
 fn placed<T: Real, const KIND: usize>(collider: &ColliderData<T>) -> Placed<'_, T> {
     match (KIND, &collider.shape) {
@@ -189,7 +195,6 @@ fn placed<T: Real, const KIND: usize>(collider: &ColliderData<T>) -> Placed<'_, 
         (CAPSULE, Shape::Segment(shape)) => shape.at(collider.pose),
         (RECTANGLE, Shape::Rectangle(shape)) => shape.at(collider.pose),
         (POLYGON, Shape::ConvexPolygon(shape)) => shape.at(collider.pose),
-        (OTHER, shape) => shape.at(collider.pose),
         _ => unreachable!("the pairs were sorted by kind"),
     }
 }

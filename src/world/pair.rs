@@ -19,7 +19,8 @@ pub(super) const OTHER: usize = 4;
 /// that of the kinds of their shapes.
 pub(super) const SENSOR_CLASS: usize = class_of(OTHER, OTHER) + 1;
 
-/// Classes that share a kernel follow each other, and so fill its lanes together.
+/// Classes that share a kernel follow each other, and so fill its lanes together. A pair with a
+/// circle, or with another kind, has the same class in either order.
 #[inline(always)]
 pub(super) const fn class_of(first: usize, second: usize) -> usize {
     const BY_KINDS: [[u8; 5]; 5] = [
@@ -38,8 +39,8 @@ pub(crate) struct Pair {
     b: ColliderHandle,
     /// A [`CachedEdge`]: its index, above a bit for each of its flags.
     edge: u32,
-    /// Where its manifolds are among those of its run, or else [`Pair::NO_CONTACT`]. About half the
-    /// pairs of a pile have no points, and those have no manifolds unless they are concave.
+    /// Its *contact*: where its manifolds are among those of its run, or else [`Pair::NO_CONTACT`]. About half the
+    /// pairs of a pile have no points, and those have no contact unless they are concave.
     pub(super) contact: u16,
     pub(super) class: u8,
     pub(crate) flags: Flags,
@@ -99,7 +100,7 @@ impl Pair {
         let solid = class_of(kinds[0], kinds[1]);
         self.class = if self.flags.has(Flags::SENSOR) { SENSOR_CLASS } else { solid } as u8;
         self.flags.set(Flags::SWAPPED, is_swapped);
-        self.flags.set(Flags::ONE_WAY, a.is_one_way | b.is_one_way);
+        self.flags.set(Flags::ONE_WAY, a.is_one_way() | b.is_one_way());
         self.flags.set(Flags::HAS_BASELINE, false);
     }
 

@@ -1,8 +1,8 @@
 //! The pairs of colliders whose boxes overlap.
 //!
 //! A sorted map lists them all. A pair that passes the filters also has a *cell* in the arena of its
-//! page, where its state stays for as long as it lasts. So an update moves only
-//! small keys, and threads that take different pages share nothing that they write.
+//! page, where its state stays for as long as it lasts. So an update moves only small keys, and
+//! threads that take different pages share nothing that they write.
 
 use alloc::vec::Vec;
 use core::mem;
@@ -15,7 +15,7 @@ use super::pair::{Flags, Pair};
 use super::pair_map::{Entry, Key, PairMap};
 use super::registry::Change;
 use crate::broadphase::{KeySorter, threads};
-use crate::buffers::{Scratch, clone_fields, prefetch};
+use crate::buffers::{Peak, Scratch, clone_fields, prefetch};
 use crate::math::rows::each_bit;
 use crate::math::simd::WIDTH;
 use crate::sort;
@@ -56,12 +56,13 @@ pub(crate) struct Pairs {
     pub(crate) arenas: Vec<Arena>,
     /// The number of pairs that have a cell.
     len: usize,
+    peak: Peak,
     /// The pages that the update in progress has touched.
     pub(super) marked_pages: Vec<usize>,
     buffers: Scratch<Buffers>,
 }
 
-clone_fields!(Pairs { map, flipped, arenas, len, marked_pages, buffers });
+clone_fields!(Pairs { map, flipped, arenas, len, peak, marked_pages, buffers });
 
 #[derive(Debug, Default)]
 struct Buffers {
@@ -151,6 +152,9 @@ impl Pairs {
         rules: &mut dyn PairRules,
         events: &mut Vec<Event>,
     ) {
+        if self.peak.has_doubled(self.map.len()) {
+            (self.buffers, *events) = Default::default();
+        }
         self.compare(known, found, rules);
         self.end_removed(events);
         self.start_added(rules);

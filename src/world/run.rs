@@ -33,11 +33,11 @@ impl<T: Real> Run<'_, '_, T> {
         [self.registry.poses[a as usize], self.registry.poses[b as usize]].map(Transform::from_row)
     }
 
-    /// Starts to fetch the manifolds of a cell, if it is concave, and with them its nearby edges.
+    /// Starts to fetch the manifolds of any cell, if it is concave.
     #[inline]
-    pub(super) fn prefetch_parts(&self, cell: usize, with_edges: bool) {
+    pub(super) fn prefetch_parts(&self, cell: usize) {
         if let Some(contact) = self.pairs.get(cell).and_then(Pair::contact) {
-            self.manifolds.prefetch_parts(contact, with_edges);
+            self.manifolds.prefetch_parts(contact);
         }
     }
 

@@ -255,7 +255,7 @@ impl<T: Real> Search<'_, T> {
         self.along_ray(&ray, max_time, &mut |slot| {
             if let Some(data) = self.visible(slot) {
                 let counts = |it: &RayCrossing<T>| {
-                    !data.is_one_way || (it.is_entry && data.is_solid_toward(it.normal))
+                    !data.is_one_way() || (it.is_entry && data.is_solid_toward(it.normal))
                 };
                 let crossings = query::ray_crossings(ray, data.placed(), max_time).filter(counts);
                 found.extend(crossings.map(|crossing| self.found(slot, crossing)));
@@ -309,7 +309,7 @@ impl<T: Real> Search<'_, T> {
             let stops = |hit: &Hit<T>| {
                 data.stops(hit, -hit.contact.normal, path.velocity_at(shape, hit), allowed_depth)
             };
-            let filter = data.is_one_way.then_some(&stops as _);
+            let filter = data.is_one_way().then_some(&stops as _);
             let hit = match &path {
                 Path::Straight(cast) => {
                     query::cast_shape_where(&shape, cast, &other, max_time, filter)

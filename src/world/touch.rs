@@ -19,7 +19,7 @@ pub(super) fn solid_touches<T: Real>(
     margin: T,
     manifolds: &mut dyn ManifoldList<T>,
 ) -> bool {
-    let was_passing = pair.flags.has(Flags::PASSING) && (a.is_one_way || b.is_one_way);
+    let was_passing = pair.flags.has(Flags::PASSING) && (a.is_one_way() || b.is_one_way());
     let (mut is_passing, mut gap) = (false, T::INFINITY);
     let mut keep = |normal: Vec2<T>, separation: T| {
         let is_solid = a.is_solid_toward(normal)

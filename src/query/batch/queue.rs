@@ -220,50 +220,58 @@ impl<T: Real> Queue<T> {
     #[inline(never)]
     pub(crate) fn run(&mut self, kernel: Kernel, polygons: &Polygons<T>) {
         match kernel {
+            Kernel::SegmentPoint => with_simd!(simd => self.run_segment_point(simd)),
+            Kernel::RectanglePoint => with_simd!(simd => self.run_rectangle_point(simd)),
+            Kernel::Segments => with_simd!(simd => self.run_segments(simd)),
+            Kernel::Rectangles => with_simd!(simd => self.run_rectangles(simd)),
             Kernel::Polygons => with_simd!(simd => self.run_polygons(simd, polygons)),
-            _ => with_simd!(simd => self.run_closed_form(simd, kernel)),
         }
     }
 
     #[inline(always)]
-    fn run_closed_form<S: Simd>(&mut self, simd: S, kernel: Kernel) {
-        let Inputs { pose, margin, is_swapped } = self.inputs(simd);
-        let [first, second] = gather(simd, &self.cores[0]);
-        match kernel {
-            Kernel::SegmentPoint => {
-                let segment =
-                    Edge { start: first, end: second, normal: gather(simd, &self.cores[1])[0] };
-                let witness = pose.witness_of_point(points::segment(segment, pose.origin_b()));
-                self.store_one(witness.swapped_if(is_swapped));
-            }
-            Kernel::RectanglePoint => {
-                let witness = pose.witness_of_point(points::rectangle(first, pose.origin_b()));
-                self.store_one(witness.swapped_if(is_swapped));
-            }
-            Kernel::Segments => {
-                let (normals, [start, end]) =
-                    (gather(simd, &self.cores[1]), gather(simd, &self.cores[2]));
-                let a = Edge { start: first, end: second, normal: normals[0] };
-                let b = Edge { start, end, normal: normals[1] };
-                match segments::manifold(a, b, &pose, margin) {
-                    Ok(manifold) => self.store(manifold),
-                    Err(gaps) => self.store_misses(gaps.unload()),
-                }
-            }
-            Kernel::Rectangles | Kernel::Polygons => {
-                let boxes::BoxClipping { gap, clipped } = boxes::clip(first, second, &pose, margin);
-                let Some(clipped) = clipped else {
-                    return self.store_misses(gap.unload());
-                };
-                self.store(RawManifold { gap, ..clipped.manifold(&pose, margin) });
-                for lane in each_lane((!clipped.is_exact).bits() & self.lanes()) {
-                    let [a, b] = vectors(self.cores[0][lane]);
-                    self.store_lane(
-                        lane,
-                        pair::boxes_at_corners(a, b, &self.pose(lane), self.margin(lane)),
-                    );
-                }
-            }
+    fn run_segment_point<S: Simd>(&mut self, simd: S) {
+        let Inputs { pose, is_swapped, .. } = self.inputs(simd);
+        let ([start, end], [normal, _]) =
+            (gather(simd, &self.cores[0]), gather(simd, &self.cores[1]));
+        let closest = points::segment(Edge { start, end, normal }, pose.origin_b());
+        self.store_one(pose.witness_of_point(closest).swapped_if(is_swapped));
+    }
+
+    #[inline(always)]
+    fn run_rectangle_point<S: Simd>(&mut self, simd: S) {
+        let Inputs { pose, is_swapped, .. } = self.inputs(simd);
+        let closest = points::rectangle(gather(simd, &self.cores[0])[0], pose.origin_b());
+        self.store_one(pose.witness_of_point(closest).swapped_if(is_swapped));
+    }
+
+    #[inline(always)]
+    fn run_segments<S: Simd>(&mut self, simd: S) {
+        let (Inputs { pose, margin, .. }, normals) =
+            (self.inputs(simd), gather(simd, &self.cores[1]));
+        let (of_a, of_b) = (gather(simd, &self.cores[0]), gather(simd, &self.cores[2]));
+        let a = Edge { start: of_a[0], end: of_a[1], normal: normals[0] };
+        let b = Edge { start: of_b[0], end: of_b[1], normal: normals[1] };
+        match segments::manifold(a, b, &pose, margin) {
+            Ok(manifold) => self.store(manifold),
+            Err(gaps) => self.store_misses(gaps.unload()),
+        }
+    }
+
+    #[inline(always)]
+    fn run_rectangles<S: Simd>(&mut self, simd: S) {
+        let (Inputs { pose, margin, .. }, [a, b]) =
+            (self.inputs(simd), gather(simd, &self.cores[0]));
+        let boxes::BoxClipping { gap, clipped } = boxes::clip(a, b, &pose, margin);
+        let Some(clipped) = clipped else {
+            return self.store_misses(gap.unload());
+        };
+        self.store(RawManifold { gap, ..clipped.manifold(&pose, margin) });
+        for lane in each_lane((!clipped.is_exact).bits() & self.lanes()) {
+            let [a, b] = vectors(self.cores[0][lane]);
+            self.store_lane(
+                lane,
+                pair::boxes_at_corners(a, b, &self.pose(lane), self.margin(lane)),
+            );
         }
     }
 
@@ -397,7 +405,7 @@ impl<T: Real> Queue<T> {
     }
 
     /// Leaves every lane without points.
-    #[inline(always)]
+    #[inline(never)]
     fn store_misses(&mut self, gaps: [T; WIDTH]) {
         for (lane, gap) in gaps.into_iter().enumerate() {
             self.store_lane(lane, RawManifold::apart(gap));

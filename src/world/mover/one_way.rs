@@ -105,7 +105,7 @@ impl<'w, T: Real> Mover<'w, T> {
         let (velocity, mut shallowest) = (self.rules.ledges.velocity, None::<Touch<'w, T>>);
         self.each_surface(&mut |touch, data, way_through| {
             let turns_back = way_through.is_some_and(|way| way.dot(velocity) <= T::ZERO);
-            let is_sunk = touch.gap < -self.allowed_depth() && !data.is_one_way;
+            let is_sunk = touch.gap < -self.allowed_depth() && !data.is_one_way();
             if turns_back && is_sunk && shallowest.is_none_or(|other| touch.gap > other.gap) {
                 shallowest = Some(touch);
             }
@@ -136,7 +136,7 @@ impl<'w, T: Real> Mover<'w, T> {
                     collider,
                     part: contact.part_b,
                     surface,
-                    is_one_way: data.is_one_way || way_through.is_some(),
+                    is_one_way: data.is_one_way() || way_through.is_some(),
                     point: contact.point_b.into(),
                     normal: -Vec2::from(contact.normal),
                     gap: contact.distance - self.girth,

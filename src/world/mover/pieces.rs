@@ -41,7 +41,7 @@ impl<'w, T: Real> Piece<'w, T> {
     }
 
     pub(super) fn is_one_way(&self) -> bool {
-        self.data.is_one_way || self.one_way_edge().is_some()
+        self.data.is_one_way() || self.one_way_edge().is_some()
     }
 
     pub(super) fn touch(&self, Gap { distance, normal, point, room, .. }: Gap<T>) -> Touch<'w, T> {

@@ -170,7 +170,7 @@ impl<'w, T: Real> Mover<'w, T> {
         self.each_collider(&Aabb::around(beyond), &mut |collider, data| {
             is_seam |= collider != deepest.collider
                 && self.is_obstacle(data)
-                && !data.is_one_way
+                && !data.is_one_way()
                 && query::intersects(point, self.localized(data.placed()))
                 && !self.passes(&Touch { collider, ..*deepest });
         });

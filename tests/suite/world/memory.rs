@@ -39,6 +39,31 @@ fn a_world_that_has_shrunk_gives_its_memory_back() {
 }
 
 #[test]
+fn colliders_and_pairs_take_no_more_than_the_manual_says() {
+    let bytes = |spacing: f32| {
+        let mut world = CollisionWorld::new();
+        let place = |i: u16| (spacing * f32::from(i % 100), spacing * f32::from(i / 100));
+        let fill = || {
+            let balls = (0..10_000).map(place).map(|(x, y)| world.insert(ball(x, y)));
+            let handles: Vec<_> = balls.collect();
+            for shift in [0.0, 0.01, 0.02] {
+                let moved = handles.iter().zip((0..).map(place));
+                moved.for_each(|(&handle, (x, y))| {
+                    world.set_pose(handle, at(x + shift, y)).unwrap()
+                });
+                world.update().unwrap();
+            }
+        };
+        (measure(fill).bytes_current as usize, world.pair_count(), world.contacts().count())
+    };
+    // Balls touch their four neighbours, and their boxes four more.
+    let ((apart, ..), (piled, pairs, contacts)) = (bytes(2.0), bytes(0.9));
+    assert_eq!((pairs, contacts), (2 * 99 * 199, 2 * 99 * 100));
+    assert!(apart < 280 * 10_000, "{apart} bytes");
+    assert!(piled - apart < 180 * pairs, "{piled} bytes");
+}
+
+#[test]
 fn a_rollback_allocates_nothing() -> Outcome {
     let (mut world, handles) = grid(2000);
     let mut snapshot = world.clone();

@@ -12,6 +12,7 @@ mod allocation;
 mod bodies;
 mod continuous;
 mod engine;
+mod large;
 mod memory;
 mod model;
 mod queries;
@@ -312,29 +313,5 @@ fn a_clone_goes_on_as_the_original_did() -> Outcome {
     play(&mut world, 7)?;
     let mut snapshot = world.clone();
     assert_eq!(play(&mut world, 8)?, play(&mut snapshot, 8)?);
-    Ok(())
-}
-
-/// With the `parallel` feature, this world is large enough for threads.
-#[test]
-fn a_large_world_has_the_bits_of_single_calls() -> Outcome {
-    let mut field = Field { random: Rng::with_seed(9), center: 0.0, width: 170.0 };
-    let mut world = CollisionWorld::<f32>::new().with_margin(0.05)?;
-    for _ in 0..20_000 {
-        world.insert(Collider::new(field.shape(), Pose::IDENTITY));
-    }
-    let poses: Vec<_> = world.iter().map(|(handle, _)| (handle, field.pose())).collect();
-    let mut one_by_one = world.clone();
-    poses.iter().try_for_each(|&(handle, pose)| one_by_one.set_pose(handle, pose))?;
-    world.set_poses(&poses)?;
-    world.update()?;
-    one_by_one.update()?;
-
-    assert!(world.pair_count() > 10_000 && world.pair_count() == one_by_one.pair_count());
-    assert!(world.contacts().eq(one_by_one.contacts()) && world.events() == one_by_one.events());
-    for pair in world.contacts() {
-        let single = query::manifolds(world[pair.a].placed(), world[pair.b].placed(), 0.05);
-        assert_eq!(pair.manifolds, &*single);
-    }
     Ok(())
 }

@@ -107,11 +107,12 @@ pub(super) struct Palette<T: Real> {
 
 impl<T: Real> Palette<T> {
     pub(super) fn new(tiles: Vec<Tile<T>>, cell_size: Vec2<T>) -> Self {
-        let square = vec![Vec2::ZERO, Vec2::X, Vec2::X + Vec2::Y, Vec2::Y];
+        let square = [Vec2::ZERO, Vec2::X, Vec2::X + Vec2::Y, Vec2::Y];
         let mut welder = Welder { known: Vec::new() };
-        let shaped = tiles.iter().map(|tile| welder.outline_of(tile));
-        let outlines = [Vec::new(), square].into_iter().chain(shaped);
-        let sides = outlines.map(|outline| sides_of(&outline, cell_size.cast())).collect();
+        let mut sides = vec![Vec::new(), sides_of(&square, cell_size.cast())];
+        for tile in &tiles {
+            sides.push(sides_of(&welder.outline_of(tile), cell_size.cast()));
+        }
         Self { tiles, sides }
     }
 
@@ -126,6 +127,7 @@ impl<T: Real> Palette<T> {
     }
 }
 
+#[inline(never)]
 fn sides_of<T: Real>(outline: &[Vec2<f64>], cell_size: Vec2<f64>) -> Vec<Side<T>> {
     let is_mirrored = (cell_size.x < 0.0) != (cell_size.y < 0.0);
     let side = |(&start, &end): (&Vec2<f64>, &Vec2<f64>)| {
@@ -154,6 +156,7 @@ struct Welder {
 
 impl Welder {
     /// The tile's vertices, or none if it is too thin to survive.
+    #[inline(never)]
     fn outline_of<T: Real>(&mut self, tile: &Tile<T>) -> Vec<Vec2<f64>> {
         let vertices = tile.vertices.iter().map(|&vertex| self.vertex(Vec2::from(vertex).cast()));
         let vertices: Vec<_> = vertices.collect();
