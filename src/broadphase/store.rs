@@ -126,7 +126,7 @@ pub(crate) struct BoxStore<T: Real> {
     /// Indexed by [`LayerId`]. Those past `layer_count` only keep their memory.
     layers: Vec<Layer<T>>,
     layer_count: usize,
-    peak: Peak,
+    peak: Scratch<Peak>,
     /// The boxes that the next update must sweep, each with the fat box of its last review.
     pub(super) active: Vec<Entry<T>>,
     /// Whether a box has left a cached layer since the last update.
@@ -153,7 +153,7 @@ impl<T: Real> BoxStore<T> {
             cached_count: 0,
             layers: alloc::vec![Layer::new(); layer_count],
             layer_count,
-            peak: Peak::default(),
+            peak: Scratch::default(),
             active: Vec::new(),
             has_evictions: false,
             unindexed: Vec::new(),

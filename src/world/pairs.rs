@@ -56,7 +56,7 @@ pub(crate) struct Pairs {
     pub(crate) arenas: Vec<Arena>,
     /// The number of pairs that have a cell.
     len: usize,
-    peak: Peak,
+    peak: Scratch<Peak>,
     /// The pages that the update in progress has touched.
     pub(super) marked_pages: Vec<usize>,
     buffers: Scratch<Buffers>,
