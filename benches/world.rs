@@ -33,6 +33,10 @@ fn one_mover(criterion: &mut Criterion) {
     group.warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
     for count in [1_000, 40_000, 1_000_000] {
         let (mut world, handles) = resting_boxes(count);
+        // The ground has changed once, which must cost the later updates nothing.
+        let (ground, _) = world.iter().next().unwrap();
+        world.refilter(ground).unwrap();
+        world.update().unwrap();
         // The top box of a stack hops, so its pair comes and goes.
         let (hopper, mut heights) = (handles[503], (0..20u8).cycle());
         let x = world[hopper].pose().translation().x;

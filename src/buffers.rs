@@ -1,7 +1,7 @@
 //! Memory that is kept from frame to frame.
 
 use alloc::vec::Vec;
-use core::ops::{Deref, DerefMut, Range};
+use core::ops::{Deref, DerefMut};
 use core::ptr;
 
 /// A list keeps room for this many items, however few it holds.
@@ -58,9 +58,9 @@ impl<B> DerefMut for Scratch<B> {
 pub(crate) struct Pool<B>(pub(crate) Vec<B>);
 
 impl<B: Default> Pool<B> {
-    /// The first `len` buffers. New ones are empty.
+    /// Adds empty buffers until there are `len`, and returns so many.
     #[inline]
-    pub(crate) fn first(&mut self, len: usize) -> &mut [B] {
+    pub(crate) fn grown_to(&mut self, len: usize) -> &mut [B] {
         self.0.resize_with(self.0.len().max(len), B::default);
         &mut self.0[..len]
     }
@@ -72,7 +72,7 @@ impl<B: Clone + Default> Clone for Pool<B> {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.first(source.0.len()).clone_from_slice(&source.0);
+        self.grown_to(source.0.len()).clone_from_slice(&source.0);
         self.0[source.0.len()..].iter_mut().for_each(|buffer| buffer.clone_from(&B::default()));
     }
 }
@@ -123,17 +123,17 @@ const LINE: usize = 64;
 /// Asks the processor to fetch a value from memory, and does not wait for it.
 #[inline(always)]
 pub(crate) fn prefetch<V>(value: &V) {
-    prefetch_lines(value, 0..size_of::<V>().div_ceil(LINE));
+    prefetch_start(value, size_of::<V>());
     // A small value seldom straddles two lines.
     if size_of::<V>() > LINE / 2 {
         prefetch_byte(value, size_of::<V>() - 1);
     }
 }
 
-/// As [`prefetch`], for some of the value's cache lines.
+/// As [`prefetch`], for the value's first bytes.
 #[inline(always)]
-pub(crate) fn prefetch_lines<V>(value: &V, lines: Range<usize>) {
-    lines.for_each(|line| prefetch_byte(value, LINE * line));
+pub(crate) fn prefetch_start<V>(value: &V, bytes: usize) {
+    (0..bytes.div_ceil(LINE)).for_each(|line| prefetch_byte(value, LINE * line));
 }
 
 #[inline(always)]

@@ -41,6 +41,7 @@ mod handle;
 mod layer;
 mod nearest;
 mod pairs;
+mod pending;
 mod region;
 mod sort;
 mod store;

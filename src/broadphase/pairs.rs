@@ -43,10 +43,7 @@ impl Buffers {
     ) -> Result<(), Overflow> {
         self.found.clear();
         let spares = room(&mut self.spares, threads::count(slot_count) - 1, Vec::new());
-        if search(&mut Collector { pairs: &mut self.found, spares, limit }).is_err() {
-            *self = Self::default();
-            return Err(Overflow);
-        }
+        search(&mut Collector { pairs: &mut self.found, spares, limit })?;
         let threads = threads::count(self.found.len());
         let sorters = room(&mut self.sorters, threads, PairSorter::default());
         sort_pairs(&mut self.found, 0..slot_count, sorters);
@@ -66,13 +63,15 @@ impl PairFinder {
         let has_evictions = mem::take(&mut store.has_evictions);
         if self.policy.rebuild_if_due(store) {
             if self.find_cached(store, limit).is_err() {
+                self.buffers = Scratch::default();
                 self.policy.back_off(store);
             }
         } else if has_evictions {
             self.forget_evicted(&store.proxies);
         }
         store.build_active();
-        self.find_active(store, limit)?;
+        // A search that has hit the limit has filled a great deal of memory.
+        self.find_active(store, limit).inspect_err(|_| self.buffers = Scratch::default())?;
 
         let Buffers { found: active, merged, .. } = &mut *self.buffers;
         if self.cached.is_empty() {
@@ -88,8 +87,8 @@ impl PairFinder {
         Ok(&merged[..count])
     }
 
-    /// Among the pairs that [`PairFinder::update`] would find, all that have a `changed` slot, and
-    /// perhaps some others. The time depends only on those slots and their pairs.
+    /// Those of the pairs that [`PairFinder::update`] would find that have a `changed` slot. The time
+    /// depends only on those slots and their pairs.
     ///
     /// `changed` must list every slot that has changed since the last update or the last call. The
     /// search gives up after `budget` pairs, of fixed boxes too.
@@ -98,7 +97,7 @@ impl PairFinder {
         store: &mut BoxStore<T>,
         changed: &[u32],
         budget: usize,
-    ) -> Result<&mut Vec<u64>, Overflow> {
+    ) -> Result<&[u64], Overflow> {
         let (newest, store) = (store.gather_in_layer(changed), &*store);
         self.buffers.find(store.proxies.len(), budget, &|found| {
             let Some(newest) = newest else { return Ok(()) };
@@ -110,7 +109,7 @@ impl PairFinder {
             let [a, b] = both(&store.proxies, pair);
             !(a.is_fixed & b.is_fixed)
         });
-        Ok(&mut self.buffers.found)
+        Ok(&self.buffers.found)
     }
 
     fn find_cached<T: Real>(&mut self, store: &BoxStore<T>, limit: usize) -> Result<(), Overflow> {

@@ -17,16 +17,10 @@ compile_once!(BoxStore::<T>::set_farther);
 const FAT: f64 = 0.125;
 /// A box may be cached after it has stayed in its fat box for this many reviews in a row.
 pub(super) const STEADY: u8 = 2;
-/// The unindexed boxes that make a pending layer, while queries come between the changes.
-const SMALL_LAYER: usize = 48;
-/// The least that do so while no queries are made.
-const LARGE_LAYER: usize = 512;
-/// A new pending layer takes in an older one of up to this many times its size.
-const MERGED_SIZE: usize = 3;
 
 /// The layer that holds a box's current entry. Its entries in other layers are skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct LayerId(u16);
+pub(super) struct LayerId(pub(super) u16);
 
 impl LayerId {
     /// Fixed boxes that have not moved lately.
@@ -38,14 +32,14 @@ impl LayerId {
     /// The other fixed boxes, as of the last update.
     pub(super) const ACTIVE_FIXED: Self = Self(3);
     /// The first of the layers that are built between updates, for new boxes and those that jumped.
-    const FIRST_PENDING: Self = Self(4);
+    pub(super) const FIRST_PENDING: Self = Self(4);
     /// The box waits for the next pending layer.
     pub(super) const UNINDEXED: Self = Self(u16::MAX - 1);
     /// The slot has no box.
     pub(super) const NONE: Self = Self(u16::MAX);
 
     #[inline(always)]
-    fn index(self) -> usize {
+    pub(super) fn index(self) -> usize {
         usize::from(self.0)
     }
 }
@@ -61,7 +55,7 @@ pub(super) struct Proxy<T: Real> {
     /// How many reviews in a row have found the box in its fat box, up to [`STEADY`].
     pub(super) steadiness: u8,
     /// Whether the slot is in [`BoxStore::unindexed`].
-    is_unindexed: bool,
+    pub(super) is_unindexed: bool,
 }
 
 impl<T: Real> Proxy<T> {
@@ -106,7 +100,7 @@ pub(super) struct LayerScratch<T: Real> {
 
 /// A flag that a query can set, though it holds only a shared reference.
 #[derive(Debug, Default)]
-struct SharedFlag(AtomicBool);
+pub(super) struct SharedFlag(pub(super) AtomicBool);
 
 impl Clone for SharedFlag {
     fn clone(&self) -> Self {
@@ -124,8 +118,8 @@ pub(crate) struct BoxStore<T: Real> {
     /// The number of moving boxes that are cached.
     pub(super) cached_count: usize,
     /// Indexed by [`LayerId`]. Those past `layer_count` only keep their memory.
-    layers: Vec<Layer<T>>,
-    layer_count: usize,
+    pub(super) layers: Vec<Layer<T>>,
+    pub(super) layer_count: usize,
     peak: Scratch<Peak>,
     /// The boxes that the next update must sweep, each with the fat box of its last review.
     pub(super) active: Vec<Entry<T>>,
@@ -134,7 +128,7 @@ pub(crate) struct BoxStore<T: Real> {
     /// The slots in no layer, which queries test one by one.
     pub(super) unindexed: Vec<u32>,
     /// Whether a query has been made since the last update or pending layer.
-    was_queried: SharedFlag,
+    pub(super) was_queried: SharedFlag,
     pub(super) scratch: Scratch<LayerScratch<T>>,
 }
 
@@ -235,49 +229,13 @@ impl<T: Real> BoxStore<T> {
         proxy.bounds
     }
 
-    /// Makes queries fast again without an update, in time that depends only on `changed`. That
-    /// must list every slot that has changed since the last update or the last call.
-    pub(crate) fn reindex(&mut self, changed: &[u32]) {
-        for &slot in changed {
-            if self.get(slot).is_some_and(|it| !self.entered[slot as usize].contains(&it)) {
-                self.unindex(slot);
-            }
-        }
+    pub(super) fn clear_slack(&mut self) {
         self.layers[..self.layer_count].iter_mut().for_each(Layer::clear_slack);
-        if !self.unindexed.is_empty() {
-            self.note_query();
-            self.build_pending();
-        }
-    }
-
-    /// As [`BoxStore::reindex`], but it moves all the `changed` boxes to one new layer, perhaps with
-    /// some others. Returns that layer, if there are any.
-    pub(super) fn gather_in_layer(&mut self, changed: &[u32]) -> Option<LayerId> {
-        for &slot in changed {
-            let Some(proxy) = self.proxies.get(slot as usize) else { continue };
-            let id = proxy.layer;
-            if id == LayerId::NONE {
-                continue;
-            }
-            // A layer that will last would offer the old entry to search after search.
-            if let Some(layer) = self.layers.get_mut(id.index())
-                && layer.len() > MERGED_SIZE * changed.len()
-            {
-                layer.erase(&Entry { bounds: self.entered[slot as usize], slot });
-            } else {
-                self.set_inexact(id);
-            }
-            self.activate(slot);
-            self.unindex(slot);
-        }
-        let has_boxes = !self.unindexed.is_empty();
-        self.reindex(&[]);
-        has_boxes.then(|| LayerId(self.layer_count as u16 - 1))
     }
 
     /// Notes that an entry of a layer is no longer its box.
     #[inline(always)]
-    fn set_inexact(&mut self, id: LayerId) {
+    pub(super) fn set_inexact(&mut self, id: LayerId) {
         if let Some(layer) = self.layers.get_mut(id.index()) {
             layer.is_exact = false;
         }
@@ -294,6 +252,8 @@ impl<T: Real> BoxStore<T> {
         }
         self.drop_pending();
         self.build_active();
+        self.proxies.shrink_to_fit();
+        self.entered.shrink_to_fit();
         self.active.shrink_to_fit();
         self.unindexed.shrink_to_fit();
         self.layers.truncate(self.layer_count);
@@ -372,7 +332,7 @@ impl<T: Real> BoxStore<T> {
             self.active.shrink_to_fit();
         }
         self.was_queried = SharedFlag::default();
-        self.layers[..self.layer_count].iter_mut().for_each(Layer::clear_slack);
+        self.clear_slack();
     }
 
     /// Rebuilds the two active layers.
@@ -411,72 +371,5 @@ impl<T: Real> BoxStore<T> {
         let proxy = &self.proxies[slot as usize];
         self.has_evictions |= proxy.is_cached();
         self.cached_count -= usize::from(proxy.is_cached() & !proxy.is_fixed);
-    }
-}
-
-/// Pending layers.
-///
-/// While queries come between the changes, a new layer is small and takes in the older ones of
-/// about its size. That is the logarithmic method of Bentley and Saxe: `n` boxes make `log n`
-/// layers, and each is indexed `log n` times. Without queries that work would be wasted, so layers
-/// are then large and each box is indexed once.
-impl<T: Real> BoxStore<T> {
-    #[inline]
-    fn unindex(&mut self, slot: u32) {
-        let proxy = &mut self.proxies[slot as usize];
-        proxy.layer = LayerId::UNINDEXED;
-        if !mem::replace(&mut proxy.is_unindexed, true) {
-            self.unindexed.push(slot);
-        }
-    }
-
-    #[inline]
-    fn index_if_due(&mut self) {
-        let is_queried = *self.was_queried.0.get_mut();
-        // Large layers grow with their number, so that a query would spend as long among the
-        // unindexed boxes as in the layers. Both times grow as the root of the number of boxes.
-        let large_layer = (32 * self.layer_count).max(LARGE_LAYER);
-        if self.unindexed.len() >= if is_queried { SMALL_LAYER } else { large_layer } {
-            self.build_pending();
-        }
-    }
-
-    fn pending(&self) -> &[Layer<T>] {
-        &self.layers[LayerId::FIRST_PENDING.index()..self.layer_count]
-    }
-
-    /// Makes a layer of the unindexed boxes, and of the older pending layers that are due.
-    #[cold]
-    fn build_pending(&mut self) {
-        let is_queried = mem::take(self.was_queried.0.get_mut());
-        // A layer costs a query some time even if it has few entries.
-        let size: usize = self.pending().iter().map(|layer| layer.len().max(SMALL_LAYER)).sum();
-        let is_mostly_outdated = size > 2 * self.active.len();
-        while let Some(last) = self.pending().last()
-            && (is_mostly_outdated
-                || (is_queried && last.len() <= MERGED_SIZE * self.unindexed.len()))
-        {
-            self.layer_count -= 1;
-            let id = LayerId(self.layer_count as u16);
-            let slots = self.layers[id.index()].slots();
-            self.unindexed.extend(slots.filter(|&slot| self.proxies[slot as usize].layer == id));
-        }
-
-        let id = LayerId(self.layer_count as u16);
-        self.scratch.entries.clear();
-        for slot in self.unindexed.drain(..) {
-            let proxy = &mut self.proxies[slot as usize];
-            proxy.is_unindexed = false;
-            if proxy.layer != LayerId::NONE {
-                proxy.layer = id;
-                self.entered[slot as usize] = proxy.bounds;
-                self.scratch.entries.push(Entry { bounds: proxy.bounds, slot });
-            }
-        }
-        if self.layers.len() == self.layer_count {
-            self.layers.push(Layer::new());
-        }
-        self.layer_count += 1;
-        self.build(id);
     }
 }

@@ -46,16 +46,3 @@ pub(crate) fn join<A: Send, B: Send>(
     #[cfg(not(feature = "parallel"))]
     return (first(), second());
 }
-
-/// Does `own` on this thread, and meanwhile `other` on another, if its `work` is worth that.
-pub(crate) fn beside(work: usize, other: &mut (dyn FnMut() + Send), own: &mut dyn FnMut()) {
-    if count(work) > 1 {
-        #[cfg(feature = "parallel")]
-        return rayon::in_place_scope(|scope| {
-            scope.spawn(|_| other());
-            own();
-        });
-    }
-    other();
-    own();
-}

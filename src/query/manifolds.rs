@@ -16,7 +16,7 @@ use crate::pair::{self, Ordered};
 use crate::shape::{Placed, ShapeRef};
 
 // Without data for the points, nothing is left for a user's crate to compile.
-compile_once!(Manifolds::<T>::update_alone, Manifolds::<T>::update_or_carry);
+compile_once!(Manifolds::<T>::update_alone, Manifolds::<T>::update_reusing);
 
 /// The [`Manifold`]s of a pair of shapes: one if both are convex, and else one for each edge or
 /// corner of the boundary that is within the margin.
@@ -102,13 +102,13 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
                     {
                         return self.set.single.move_to(&patch);
                     }
-                    self.update_or_carry(&{ a }, &{ b }, margin);
+                    self.update_reusing(&{ a }, &{ b }, margin);
                 } else {
                     let manifold = pair.manifold(margin, &mut self.cache);
                     self.set.set(&manifold, margin);
                 }
             }
-            _ if has_reuse => self.update_or_carry(&{ a }, &{ b }, margin),
+            _ if has_reuse => self.update_reusing(&{ a }, &{ b }, margin),
             (a, b) => self.set.update_parts(*a, *b, margin),
         }
     }
@@ -120,7 +120,7 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
     }
 
     #[inline(never)]
-    fn update_or_carry<'a>(&mut self, a: &Placed<'a, T>, b: &Placed<'a, T>, margin: T) {
+    fn update_reusing<'a>(&mut self, a: &Placed<'a, T>, b: &Placed<'a, T>, margin: T) {
         let Self { reuse: Some(reuse), set, cache } = self else { return };
         if let (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) = (&a.0, &b.0) {
             let manifold = pair::manifold(convex_a, convex_b, margin, cache);

@@ -19,7 +19,7 @@ pub(crate) mod reuse;
 mod surface;
 
 pub use batch::update_manifolds;
-pub(crate) use batch::{Inputs, Kernel, Polygons, Queue};
+pub(crate) use batch::{Inputs, Kernel, Polygons, Queue, solve_at_once};
 pub use cast::{cast_shape, time_of_impact};
 pub(crate) use cast::{cast_shape_where, time_of_impact_where};
 pub use manifold::{ContactId, Manifold, ManifoldPoint};

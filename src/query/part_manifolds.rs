@@ -8,7 +8,7 @@ use smallvec::{Array, SmallVec};
 use super::concave::{self, Contacts, Nearby, PartContact, SolidPair};
 use super::manifold::{Manifold, ManifoldPoint};
 use super::reuse::{Anchors, Frame};
-use crate::buffers::{Scratch, clone_fields, prefetch, prefetch_lines};
+use crate::buffers::{Scratch, clone_fields, prefetch, prefetch_start};
 use crate::compiled::compile_once;
 use crate::math::{Real, Vec2};
 use crate::shape::ShapeRef;
@@ -75,17 +75,17 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
         let mut manifolds = old.unwrap_or_default();
         // Its lines arrive together, and not one by one as they are read.
         manifolds.prefetch();
-        prefetch_lines(&manifolds.nearby, 0..6);
         prefetch(&manifolds.previous);
+        prefetch_start(&manifolds.nearby, size_of::<Nearby<T>>() / 2);
         manifolds.update(&a, &b, margin);
         manifolds
     }
 
-    /// Starts to fetch the first two manifolds and their anchors from memory.
+    /// Starts to fetch the first few manifolds and anchors from memory.
     #[inline]
     pub(crate) fn prefetch(&self) {
-        prefetch_lines(&self.current, 0..3);
-        prefetch_lines(&self.anchors, 0..2);
+        prefetch_start(&self.current, 2 * size_of::<Manifold<T, D>>());
+        prefetch_start(&self.anchors, 3 * size_of::<Anchors<T>>());
     }
 
     /// Fixes the points that have just been computed to their shapes.

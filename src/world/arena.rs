@@ -35,7 +35,7 @@ impl Arena {
             reserve_for(&mut self.cells, cell + WIDTH);
             self.cells.resize(cell + WIDTH, Pair::VACANT);
             self.marks.resize(self.used.words.len(), 0);
-            self.contacts.first(cell / RUN + 1);
+            self.contacts.grown_to(cell / RUN + 1);
         }
         pair.contact =
             if has_contact { self.contacts.0[cell / RUN].take() as u16 } else { Pair::NO_CONTACT };

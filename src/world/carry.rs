@@ -24,9 +24,14 @@ impl LaneFlags {
         Self(pairs.iter().rev().fold(0, |bytes, pair| bytes << 8 | u64::from(byte(pair))))
     }
 
+    #[inline(always)]
+    fn with(self, flag: Flags) -> u32 {
+        self.with_bit(flag.0)
+    }
+
     /// A bit for each lane in which one bit of the byte is set.
     #[inline(always)]
-    fn with(self, Flags(bit): Flags) -> u32 {
+    fn with_bit(self, bit: u8) -> u32 {
         // The product gathers the lowest bit of each byte in its highest byte.
         let lowest_bits = (self.0 >> bit.trailing_zeros()) & 0x0101_0101_0101_0101;
         (lowest_bits.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32
@@ -85,7 +90,7 @@ impl<T: Real> Run<'_, '_, T> {
             let [a, b] = pair.slots();
             changes[a as usize] as u8 | changes[b as usize] as u8
         };
-        let moved = marked & LaneFlags::of(pairs, has_changed).with(Flags(Change::Pose as u8));
+        let moved = marked & LaneFlags::of(pairs, has_changed).with_bit(Change::Pose as u8);
         let flags = LaneFlags::of(pairs, |pair| pair.flags.0);
         let candidates = moved & flags.with(Flags::HAS_BASELINE);
         if candidates == 0 {

@@ -64,7 +64,7 @@ pub struct Collider<T: Real, U = ()> {
 
 clone_fields!(Collider<T: Real, U: Clone> { data, user });
 
-/// A collider without the user's value. In `f32`, all that a frame reads is in its first 64 bytes.
+/// A collider without the user's value.
 #[derive(Clone, Debug, PartialEq)]
 #[repr(C)]
 pub(crate) struct ColliderData<T: Real> {

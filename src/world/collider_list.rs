@@ -11,7 +11,7 @@ use crate::math::{Real, Transform};
 /// With fewer colliders, all that a frame reads stays in the processor's cache, so nothing is prefetched.
 pub(super) const LEAST_UNCACHED: usize = 4096;
 /// Poses are usually set in order of slot, so setting one prefetches the shape so many slots ahead.
-pub(super) const LOOKAHEAD: u32 = 16;
+pub(super) const SLOTS_AHEAD: u32 = 16;
 
 /// The colliders of a pair.
 pub(crate) type Both<'w, T> = [&'w ColliderData<T>; 2];
@@ -26,8 +26,9 @@ pub(crate) trait ColliderList<T: Real> {
     fn prefetch(&self, slots: &[[u32; 2]]);
     /// Starts to fetch what the shape in any slot points to.
     fn prefetch_shape(&self, slot: u32);
-    /// Writes the poses of those of the slots that are filled to a list by slot.
-    fn copy_poses(&self, slots: &[u32], poses: &mut [Row<T>]);
+    /// Writes the poses of some slots to a list that starts at slot `first`. It skips those that are
+    /// empty or not in the list.
+    fn copy_poses(&self, slots: &[u32], first: usize, poses: &mut [Row<T>]);
 }
 
 impl<T: Real, U> ColliderList<T> for BySlot<Collider<T, U>> {
@@ -57,10 +58,13 @@ impl<T: Real, U> ColliderList<T> for BySlot<Collider<T, U>> {
         }
     }
 
-    fn copy_poses(&self, mut slots: &[u32], poses: &mut [Row<T>]) {
+    fn copy_poses(&self, mut slots: &[u32], first: usize, poses: &mut [Row<T>]) {
         while let [slot, rest @ ..] = slots {
-            if let Some(collider) = self.try_get(*slot) {
-                poses[*slot as usize] = Transform::to_row(collider.data.pose.0);
+            let index = (*slot as usize).wrapping_sub(first);
+            if index < poses.len()
+                && let Some(collider) = self.try_get(*slot)
+            {
+                poses[index] = Transform::to_row(collider.data.pose.0);
             }
             slots = rest;
         }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::collider::{Collider, ColliderData, Groups};
-use super::collider_list::{ColliderList, LEAST_UNCACHED, LOOKAHEAD};
+use super::collider_list::{ColliderList, LEAST_UNCACHED, SLOTS_AHEAD};
 use super::collision_world::CollisionWorld;
 use super::handle::{BodyHandle, ColliderHandle};
 use super::registry::Change;
@@ -39,7 +39,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     pub fn set_pose(&mut self, handle: ColliderHandle, pose: Pose<T>) -> Result<(), Error> {
         let slot = self.pipeline.loose_slot(handle)?;
         if slot as usize >= LEAST_UNCACHED {
-            self.colliders.prefetch_shape(slot.wrapping_add(LOOKAHEAD));
+            self.colliders.prefetch_shape(slot.wrapping_add(SLOTS_AHEAD));
         }
         self.pipeline.registry.set_pose(slot, &mut self.colliders.get_mut(slot).data, pose);
         Ok(())

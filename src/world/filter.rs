@@ -114,8 +114,12 @@ impl<T: Real> Rules<'_, '_, T> {
 }
 
 impl<T: Real> PairRules for Rules<'_, '_, T> {
-    fn edits(&self) -> Option<&[Change]> {
-        self.registry.has_edits.then_some(&self.registry.changes)
+    fn has_edits(&self) -> bool {
+        self.registry.has_edits
+    }
+
+    fn change(&self, key: Key) -> Change {
+        self.registry.change_of(key.first).max(self.registry.change_of(key.second))
     }
 
     fn allows(&mut self, key @ Key { first, second }: Key) -> bool {

@@ -72,7 +72,7 @@ impl<T: Real, D> ManifoldStore<T, D> {
         manifolds: Option<ManifoldSet<T, D>>,
     ) {
         self.pages.resize_with(self.pages.len().max(page + 1), Pool::default);
-        let run = &mut self.pages[page].first(cell / RUN + 1)[cell / RUN];
+        let run = &mut self.pages[page].grown_to(cell / RUN + 1)[cell / RUN];
         run.memory.write(cell % RUN, pair, memory);
         run.manifolds.extend(manifolds);
     }
@@ -140,7 +140,7 @@ impl<T: Real, D: Copy + Default + Send + Sync> ManifoldStore<T, D> {
             return pages.filter(|(arena, _)| arena.is_marked).for_each(|(arena, runs)| {
                 // A page has many runs when one collider meets very many others.
                 let Arena { cells, marks, contacts, .. } = arena;
-                let (runs, contacts) = (runs.first(contacts.0.len()), &mut contacts.0);
+                let (runs, contacts) = (runs.grown_to(contacts.0.len()), &mut contacts.0);
                 let cells = cells.par_chunks_mut(RUN).zip(marks.par_chunks_mut(RUN / 64));
                 cells
                     .zip(contacts.par_iter_mut().zip(runs))
@@ -151,7 +151,7 @@ impl<T: Real, D: Copy + Default + Send + Sync> ManifoldStore<T, D> {
         for &page in &pairs.marked_pages {
             let (Arena { cells, marks, contacts, .. }, runs) =
                 (&mut pairs.arenas[page], &mut self.pages[page]);
-            let (runs, contacts) = (runs.first(contacts.0.len()), &mut contacts.0);
+            let (runs, contacts) = (runs.grown_to(contacts.0.len()), &mut contacts.0);
             let cells = cells.chunks_mut(RUN).zip(marks.chunks_mut(RUN / 64));
             for parts in cells.zip(contacts.iter_mut().zip(runs)) {
                 collide(&mut lists, parts);

@@ -15,8 +15,8 @@ use crate::query::reuse::{Anchors, Baseline};
 
 compile_once!(RunMemory::<T>::read, RunMemory::<T>::write);
 
-/// Two rows for each cell. They are stored as the lanes of eight neighbours, as a frame reads more of them
-/// than it writes.
+/// Two rows for each cell. They are stored as the lanes of eight neighbours, as a frame reads more
+/// of them than it writes.
 #[derive(Debug, Default)]
 pub(super) struct Blocks<T: Real> {
     blocks: Vec<Block<T>>,

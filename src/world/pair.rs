@@ -39,8 +39,8 @@ pub(crate) struct Pair {
     b: ColliderHandle,
     /// A [`CachedEdge`]: its index, above a bit for each of its flags.
     edge: u32,
-    /// Its *contact*: where its manifolds are among those of its run, or else [`Pair::NO_CONTACT`]. About half the
-    /// pairs of a pile have no points, and those have no contact unless they are concave.
+    /// Where its contact is among those of its run, or else [`Pair::NO_CONTACT`]. About half the pairs
+    /// of a pile have no points, and those have no contact unless they are concave.
     pub(super) contact: u16,
     pub(super) class: u8,
     pub(crate) flags: Flags,

@@ -31,7 +31,7 @@ pub(crate) const FILTERED: u32 = u32::MAX;
 /// Stands in for the cell of a pair to add that has passed the filters.
 const ALLOWED: u32 = UNDECIDED - 1;
 /// How many pairs ahead their memory is prefetched.
-const LOOKAHEAD: usize = 12;
+const PAIRS_AHEAD: usize = 12;
 
 /// Where the state and the manifolds of a pair are.
 #[derive(Clone, Copy)]
@@ -76,8 +76,10 @@ struct Buffers {
 
 /// What [`Pairs::replace`] needs to know of the colliders.
 pub(super) trait PairRules {
-    /// The change of each slot; `None` if only poses have changed.
-    fn edits(&self) -> Option<&[Change]>;
+    /// Whether more than a pose has changed.
+    fn has_edits(&self) -> bool;
+    /// The greater of two colliders' changes.
+    fn change(&self, key: Key) -> Change;
     /// Applies the filters to two colliders.
     fn allows(&mut self, key: Key) -> bool;
     /// The state that two colliders start with.
@@ -171,7 +173,7 @@ impl Pairs {
     fn compare(&mut self, known: Option<&[Entry<u32>]>, found: &[u64], rules: &mut dyn PairRules) {
         let Self { map, arenas, buffers, .. } = self;
         let Buffers { difference, upper_half, .. } = &mut **buffers;
-        let has_edits = rules.edits().is_some();
+        let has_edits = rules.has_edits();
         let follow_edits: &mut Staying = &mut |difference, entries| {
             entries.iter().for_each(|&entry| follow_edit(entry, arenas, difference, rules));
         };
@@ -189,7 +191,7 @@ impl Pairs {
     fn end_removed(&mut self, events: &mut Vec<Event>) {
         let removed = &self.buffers.difference.removed;
         for (index, entry) in removed.iter().enumerate() {
-            if let Some(ahead) = removed.get(index + LOOKAHEAD).and_then(Location::of) {
+            if let Some(ahead) = removed.get(index + PAIRS_AHEAD).and_then(Location::of) {
                 prefetch(self.at(ahead));
             }
             if let Some(Location { page, cell }) = Location::of(entry) {
@@ -203,7 +205,7 @@ impl Pairs {
     /// Filters the pairs to add, and gives a marked cell to each that passes.
     fn start_added(&mut self, rules: &mut dyn PairRules) {
         for index in 0..self.buffers.difference.added.len() {
-            if let Some(ahead) = self.buffers.difference.added.get(index + LOOKAHEAD) {
+            if let Some(ahead) = self.buffers.difference.added.get(index + PAIRS_AHEAD) {
                 rules.prefetch(ahead.key);
             }
             let Entry { key, value } = self.buffers.difference.added[index];
@@ -324,8 +326,7 @@ fn follow_edit(
     difference: &mut Difference,
     rules: &mut dyn PairRules,
 ) {
-    let Some(changes) = rules.edits() else { return };
-    let change = changes[key.first as usize].max(changes[key.second as usize]);
+    let change = rules.change(key);
     if change <= Change::Pose {
         return;
     }

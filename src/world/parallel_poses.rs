@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::by_slot::BySlot;
 use super::collider::{Collider, ColliderData};
-use super::collider_list::LOOKAHEAD;
+use super::collider_list::SLOTS_AHEAD;
 use super::handle::ColliderHandle;
 use super::pipeline::Pipeline;
 use super::registry::Move;
@@ -30,7 +30,7 @@ impl<T: Real> Pipeline<T> {
         let moves = room(&mut self.moves, rayon::current_num_threads(), Vec::new());
         colliders.par_ranges(moves.len()).zip(moves).for_each(|(mut range, moves)| {
             for (index, (handle, pose)) in poses.iter().enumerate() {
-                if let Some((ahead, _)) = poses.get(index + LOOKAHEAD as usize)
+                if let Some((ahead, _)) = poses.get(index + SLOTS_AHEAD as usize)
                     && let Some(collider) = range.get_mut(ahead.0.slot)
                 {
                     collider.data.prefetch_shape();

@@ -1,7 +1,6 @@
 //! All of a world that does not depend on the user's types, and the entry points that change it.
 
 use alloc::vec::Vec;
-use core::mem;
 
 use super::bodies::{Bodies, Member};
 use super::collider::ColliderData;
@@ -14,7 +13,7 @@ use super::pairs::Pairs;
 use super::registry::{Change, Move, Registry};
 use super::swept::{Paths, SweepContext};
 use crate::Error;
-use crate::broadphase::{PairFinder, SweepAndPrune, merge_sorted, threads, unpack};
+use crate::broadphase::{PairFinder, SweepAndPrune, merge_sorted};
 use crate::buffers::{Scratch, clone_fields};
 use crate::compiled::compile_once;
 use crate::math::Real;
@@ -223,15 +222,9 @@ impl<T: Real> Pipeline<T> {
         }
 
         events.clear();
-        let mut poses = mem::take(&mut registry.poses);
-        let (changed, rules) =
-            (&registry.changed, &mut Rules { registry, colliders, exclusions, predicate });
-        threads::beside(
-            changed.len(),
-            &mut || colliders.copy_poses(changed, &mut poses),
-            &mut || pairs.replace(is_local.then_some(known), found, rules, events),
-        );
-        registry.poses = poses;
+        registry.renew_poses(colliders);
+        let rules = &mut Rules { registry, colliders, exclusions, predicate };
+        pairs.replace(is_local.then_some(known), found, rules, events);
         Ok(())
     }
 
@@ -274,11 +267,9 @@ fn find_changed<'f, T: Real>(
     registry: &mut Registry<T>,
     pairs: &Pairs,
 ) -> Option<&'f [u64]> {
-    let Registry { boxes, changed, changes, handles, .. } = registry;
+    let Registry { boxes, changed, handles, .. } = registry;
     if FEW_CHANGED * changed.len() > handles.len() {
         return None;
     }
-    let found = finder.pairs_around(boxes, changed, handles.len() + pairs.map.len()).ok()?;
-    found.retain(|&pair| Change::any(changes, unpack(pair)));
-    Some(found)
+    finder.pairs_around(boxes, changed, handles.len() + pairs.map.len()).ok()
 }

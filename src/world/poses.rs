@@ -1,7 +1,7 @@
 //! Moving colliders and bodies.
 
 use super::collider::ColliderData;
-use super::collider_list::{ColliderList, LEAST_UNCACHED, LOOKAHEAD};
+use super::collider_list::{ColliderList, LEAST_UNCACHED, SLOTS_AHEAD};
 use super::handle::{BodyHandle, ColliderHandle};
 use super::pipeline::Pipeline;
 use crate::Error;
@@ -41,7 +41,7 @@ impl<T: Real> Pipeline<T> {
     ) {
         let is_large = self.registry.handles.len() >= LEAST_UNCACHED;
         for (index, &(ColliderHandle(handle), pose)) in poses.iter().enumerate() {
-            if let Some((ahead, _)) = poses.get(index + LOOKAHEAD as usize).filter(|_| is_large) {
+            if let Some((ahead, _)) = poses.get(index + SLOTS_AHEAD as usize).filter(|_| is_large) {
                 colliders.prefetch_shape(ahead.0.slot);
             }
             self.registry.set_pose(handle.slot, colliders.data_mut(handle.slot), pose);

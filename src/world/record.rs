@@ -7,13 +7,12 @@ use super::run::{CellList, Run};
 use crate::buffers::room;
 use crate::cache::{CachedEdge, PairCache};
 use crate::contact::{PairPose, RawManifold};
-use crate::fast::points;
 use crate::math::rows::each_lane;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real, Select, Transform};
 use crate::pair::{self, Ordered, Route};
 use crate::query::reuse::{Anchors, Baseline, Extent, Patch};
-use crate::query::{Inputs, Kernel, Polygons, Queue};
+use crate::query::{Inputs, Kernel, Polygons, Queue, solve_at_once};
 use crate::shape::{Placed, ShapeRef};
 
 /// Collects convex pairs in a queue, and records them eight at a time.
@@ -53,14 +52,7 @@ impl<'w, 'r, 's, T: Real> Recorder<'w, 'r, 's, T> {
             return self.push_alone(cell, &[a, b], margins);
         }
         self.wait_for(Kernel::of(&route));
-        let one_point = match route {
-            Route::Points => Some(points::circles(&pair.pose())),
-            Route::PolygonPoint(polygon) => {
-                Some(pair::polygon_and_point(polygon, &pair.pose()).swapped_if(is_swapped))
-            }
-            _ => None,
-        };
-        match one_point {
+        match solve_at_once(&pair, &route) {
             Some(witness) => self.queue.set_result(RawManifold::of_one(witness), cached),
             None => self.queue.set_cores(&pair, &route, &mut self.polygons, cached),
         }
@@ -69,9 +61,6 @@ impl<'w, 'r, 's, T: Real> Recorder<'w, 'r, 's, T> {
     }
 
     /// Takes any pair, and computes it by itself.
-    ///
-    /// A pair that has no points forgets its caches. Then no bit of a later result depends on which
-    /// of its tests were skipped.
     #[inline(never)]
     pub(super) fn push_alone(&mut self, cell: u16, shapes: &[Placed<'w, T>; 2], margins: [T; 2]) {
         let state = self.run.pairs[usize::from(cell)];
@@ -188,6 +177,9 @@ impl<T: Real> Recorder<'_, '_, '_, T> {
     }
 
     /// Notes what the least separations mean for the pairs, and returns their contacts.
+    ///
+    /// A pair that has no points loses its cached edge, and its other caches with its contact. Then no
+    /// bit of a later result depends on which of its tests were skipped.
     #[inline(always)]
     fn update_states<W: Wide<Scalar = T>>(
         &mut self,
@@ -213,6 +205,7 @@ impl<T: Real> Recorder<'_, '_, '_, T> {
             special |= u32::from(pair.flags.has(Flags::SPECIAL)) << lane;
         }
 
+        // This is `Pair::keeps_its_state`, for all lanes.
         let margin = least.splat_like(self.run.registry.margin);
         let begin = !touching & least.at_most(margin * margin.constant(0.5)).bits();
         let end = touching & !least.at_most(margin).bits();

@@ -3,9 +3,10 @@
 use alloc::vec::Vec;
 
 use super::collider::ColliderData;
+use super::collider_list::ColliderList;
 use super::handle::{BodyHandle, ColliderHandle};
 use crate::Error;
-use crate::broadphase::BoxStore;
+use crate::broadphase::{BoxStore, threads};
 use crate::buffers::{clone_fields, room};
 use crate::compiled::compile_once;
 use crate::handle::Handles;
@@ -193,6 +194,20 @@ impl<T: Real> Registry<T> {
         if before == Change::None {
             self.changed.push(slot);
         }
+    }
+
+    /// Takes over the poses of the colliders that have changed.
+    pub(super) fn renew_poses(&mut self, colliders: &(dyn ColliderList<T> + Sync)) {
+        let Self { changed, poses, .. } = self;
+        if threads::count(changed.len()) == 1 {
+            return colliders.copy_poses(changed, 0, poses);
+        }
+        let middle = poses.len() / 2;
+        let (lower, upper) = poses.split_at_mut(middle);
+        threads::join(
+            || colliders.copy_poses(changed, 0, lower),
+            || colliders.copy_poses(changed, middle, upper),
+        );
     }
 
     pub(super) fn forget_changes(&mut self) {

@@ -18,7 +18,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
 
     /// As [`contacts`](Self::contacts), for writing the data of their points.
     ///
-    /// To write to a few, use [`contact_mut`](Self::contact_mut).
+    /// It goes through all the pairs. To write to a few, use [`contact_mut`](Self::contact_mut).
     pub fn contacts_mut(&mut self) -> impl Iterator<Item = ContactPairMut<'_, T, D>> {
         let pipeline = &self.pipeline;
         let mut lender = self.manifolds.lender();

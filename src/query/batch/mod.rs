@@ -3,12 +3,11 @@
 mod queue;
 
 use super::manifolds::Manifolds;
-use crate::fast::points;
 use crate::math::simd::WIDTH;
 use crate::math::{Real, check};
-use crate::pair::{self, Ordered, Route};
+use crate::pair::Ordered;
 use crate::shape::{Placed, ShapeRef};
-pub(crate) use queue::{Inputs, Kernel, Polygons, Queue};
+pub(crate) use queue::{Inputs, Kernel, Polygons, Queue, solve_at_once};
 
 /// Calls [`Manifolds::update`] for each pair, with the same bits but several times as fast.
 ///
@@ -68,13 +67,9 @@ impl<'a, 'm, T: Real, D: Copy + Default> Batch<'a, 'm, T, D> {
         let pair = Ordered::new(convex_a, convex_b);
         let route = pair.route();
         let Some(kernel) = Kernel::of(&route) else {
-            return match route {
-                Route::Points => target.set.set_point(&points::circles(&pair.pose()), margin),
-                Route::PolygonPoint(polygon) => {
-                    let witness = pair::polygon_and_point(polygon, &pair.pose());
-                    target.set.set_point(&witness.swapped_if(pair.is_swapped), margin)
-                }
-                _ => target.update_alone(&{ a }, &{ b }, margin),
+            return match solve_at_once(&pair, &route) {
+                Some(witness) => target.set.set_point(&witness, margin),
+                None => target.update_alone(&{ a }, &{ b }, margin),
             };
         };
         let queue = &mut self.queues[kernel as usize];

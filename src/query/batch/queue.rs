@@ -34,8 +34,7 @@ impl Kernel {
         Self::Polygons,
     ];
 
-    /// `None` for a route that takes one pair at a time. Two circles take less time than their way
-    /// into the lanes and back.
+    /// `None` for a route that takes one pair at a time.
     #[inline(always)]
     pub(crate) fn of<T: Real>(route: &Route<T>) -> Option<Self> {
         match route {
@@ -46,6 +45,18 @@ impl Kernel {
             Route::Polygons(..) | Route::SmallCores => Some(Self::Polygons),
             Route::Points | Route::PolygonPoint(_) | Route::General => None,
         }
+    }
+}
+
+/// The point of a pair that takes less time than its way into the lanes and back.
+#[inline(always)]
+pub(crate) fn solve_at_once<T: Real>(pair: &Ordered<T>, route: &Route<T>) -> Option<Witness<T>> {
+    match route {
+        Route::Points => Some(points::circles(&pair.pose())),
+        Route::PolygonPoint(polygon) => {
+            Some(pair::polygon_and_point(polygon, &pair.pose()).swapped_if(pair.is_swapped))
+        }
+        _ => None,
     }
 }
 
