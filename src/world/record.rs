@@ -190,7 +190,7 @@ impl<T: Real> Recorder<'_, '_, '_, T> {
         let has_edges = matches!(self.kernel, None | Some(Kernel::Polygons));
         let (mut contacts, mut with_contact) = ([Pair::NO_CONTACT; WIDTH], 0);
         let (mut touching, mut special) = (0, 0);
-        for lane in 0..self.queue.len().min(WIDTH) {
+        for (lane, contact) in contacts.iter_mut().enumerate().take(self.queue.len()) {
             let pair = &mut self.run.pairs[usize::from(self.cells[lane])];
             let has_points = with_points >> lane & 1 != 0;
             pair.flags.set(Flags::CONCAVE, false);
@@ -199,7 +199,7 @@ impl<T: Real> Recorder<'_, '_, '_, T> {
             if has_edges {
                 pair.set_edge(CachedEdge::kept_if(self.queue.cached_edge(lane), has_points));
             }
-            contacts[lane] = pair.contact;
+            *contact = pair.contact;
             with_contact |= u32::from(pair.contact().is_some()) << lane;
             touching |= u32::from(pair.is_touching()) << lane;
             special |= u32::from(pair.flags.has(Flags::SPECIAL)) << lane;
