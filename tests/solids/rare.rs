@@ -65,3 +65,24 @@ fn corners_that_clip_each_other_within_the_allowed_depth_pass() -> Outcome {
     );
     Ok(())
 }
+
+/// The middle of this triangle's box is nearly on its long side, so it sinks past that point.
+#[test]
+fn a_lopsided_shape_that_may_sink_is_stopped_by_a_one_sided_floor() -> Outcome {
+    struct Wedge;
+    impl SupportMap for Wedge {
+        type Scalar = f32;
+
+        fn support(&self, direction: Vector2<f32>) -> Point2<f32> {
+            let height = |corner: &[f32; 2]| direction.dot(&Vector2::from(*corner));
+            let corners = [[-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].into_iter();
+            corners.max_by(|a, b| height(a).total_cmp(&height(b))).unwrap().into()
+        }
+    }
+    let floor = Chain::open([[-9.0, 0.0], [9.0, 0.0]], Sides::Left)?;
+    let wedge = Wedge.at(Pose::new([0.0, 3.0], -std::f32::consts::FRAC_PI_4)?);
+    let fall = Motion::new([0.0, -6.0], 1e-3)?.with_allowed_depth(0.1)?;
+    let hit = query::time_of_impact(wedge, fall, floor.at(at(0.0, 0.0)), Motion::STILL, 1.0);
+    assert!(hit.is_some_and(|hit| (hit.time - 3.1 / 6.0).abs() < 1e-3), "{hit:?}");
+    Ok(())
+}

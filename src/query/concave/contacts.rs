@@ -42,6 +42,11 @@ pub(crate) fn warm_contacts<T: Real>(
 ) {
     contacts.clear();
     Collector::new(pair, margin, OneWay::LetsThrough, contacts).run(nearby);
+    // Rounding can leave a touch just beyond the margin, where its manifold would have no point.
+    for contact in contacts {
+        let separation = &mut contact.manifold.points[0].separation;
+        *separation = separation.vmin(margin);
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

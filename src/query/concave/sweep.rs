@@ -364,11 +364,6 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         };
         let shapes = [moving(own.convex, self.own), moving(other.convex, self.other)];
         let mut hit = pair::time_of_impact(&shapes, limit, self.context(own, other))?;
-        let is_through = self.lets_through(own, Role::Other, hit.time)
-            || self.lets_through(other, Role::Solid, hit.time);
-        if is_through && hit.kind != HitKind::Capped {
-            return None;
-        }
         let turned = |piece: &Piece<'a, T>, motion: &Motion<T>| {
             let turn = Transform {
                 translation: Vec2::ZERO,
@@ -376,11 +371,20 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             };
             Piece { edge: piece.edge.map(|edge| edge.transformed(turn)), ..*piece }
         };
-        hit.witness.normal = boundary_normal(
-            hit.witness.normal,
-            &turned(own, &self.own),
-            &turned(other, &self.other),
-        );
+        let (normal, turned) =
+            (hit.witness.normal, [turned(own, &self.own), turned(other, &self.other)]);
+        // A convex shape that came from the front may have sunk past its centre by the allowed depth.
+        let sunk = -hit.witness.point.separation;
+        let has_landed = other.edge.is_none()
+            && hit.time > T::ZERO
+            && turned[0].edge.is_some_and(|it| it.edge.faces(normal))
+            && (T::ZERO < sunk && sunk <= T::of(1.5) * self.allowed_depth(normal));
+        let is_through = self.lets_through(own, Role::Other, hit.time) && !has_landed
+            || self.lets_through(other, Role::Solid, hit.time);
+        if is_through && hit.kind != HitKind::Capped {
+            return None;
+        }
+        hit.witness.normal = boundary_normal(normal, &turned[0], &turned[1]);
         hit.witness.point = from_origins(
             hit.witness.point,
             shapes[0].origin_at(hit.time),
