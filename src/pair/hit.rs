@@ -94,7 +94,13 @@ impl<T: Real> Context<T> {
         let is_crossing = ground.back.is_some()
             && height.vabs() <= touching
             && edge.normal.dot(arrival).vabs() > T::of(tolerance::SKIMMING) * arrival.length();
-        let side = if is_crossing { -edge.normal.dot(arrival) } else { height };
+        // So is a shape that was already touching, as a thin or lopsided one may sink past its centre.
+        let came_from = past.normal.map(|last| edge.normal.dot(a.pose.rotation.inv_apply(last)));
+        let side = match came_from {
+            Some(side) if past.arrival == Vec2::ZERO && side.vabs() > T::HALF => side,
+            _ if is_crossing => -edge.normal.dot(arrival),
+            _ => height,
+        };
         let back = ground.back.filter(|_| side < T::ZERO);
         let (normal, goes_on) = back.map_or((edge.normal, ground.front), |it| (-edge.normal, it));
         let up = a.pose.rotation.apply(normal);

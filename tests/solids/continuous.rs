@@ -88,7 +88,9 @@ fn thin_shapes_never_tunnel_whatever_depth_is_allowed<T: Real>() {
         Chain::open(ends, Sides::Both).unwrap().into(),
         Chain::open(ends, Sides::Left).unwrap().into(),
     ];
-    for seed in seeds(1000) {
+    // These shapes sink past their centres, as they are lopsided or as thin as the rounding.
+    let rare = [4060, 4090, 11986, 33730, 48298];
+    for seed in seeds(1000).chain(rare) {
         let dice = &mut Dice::new(&[], seed);
         let mover = Mover::<T>::new(dice.pick(Kind::CONVEX), dice.pick(&[0.001, 0.05, 1.0]), dice);
         let (wall, any) = (dice.pick(&walls), dice.angle());

@@ -2,6 +2,9 @@
 
 use narrowphase::prelude::*;
 
+use crate::judge::figure::V;
+use crate::judge::region::Shard;
+
 type Outcome = Result<(), Error>;
 
 fn at(x: f32, y: f32) -> Pose<f32> {
@@ -84,5 +87,25 @@ fn a_lopsided_shape_that_may_sink_is_stopped_by_a_one_sided_floor() -> Outcome {
     let fall = Motion::new([0.0, -6.0], 1e-3)?.with_allowed_depth(0.1)?;
     let hit = query::time_of_impact(wedge, fall, floor.at(at(0.0, 0.0)), Motion::STILL, 1.0);
     assert!(hit.is_some_and(|hit| (hit.time - 3.1 / 6.0).abs() < 1e-3), "{hit:?}");
+    Ok(())
+}
+
+/// The corner next to the shape's deepest point is outside it, and beyond the margin.
+#[test]
+fn a_users_polygon_that_lies_across_an_edge_has_a_manifold() -> Outcome {
+    let leaf = [
+        [0.3762, -0.048],
+        [0.3833, -0.1628],
+        [0.46, -0.1168],
+        [0.5614, 0.063],
+        [0.6282, 0.2714],
+        [0.6212, 0.3862],
+        [0.5445, 0.3402],
+        [0.443, 0.1603],
+    ];
+    let leaf = Shard::<f32>::new(&leaf.map(V::from), true);
+    let rock = Polygon::new([[0.3667, -0.6352], [0.5837, 0.0], [0.2579, 0.4468], [-1.138, 0.0]])?;
+    let manifolds = query::manifolds(rock.at(at(0.0, 0.0)), leaf.at(at(0.0, 0.0)), 0.006);
+    assert!(manifolds.iter().any(|manifold| manifold.separation() < -0.1), "{manifolds:?}");
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::contact::{
 use crate::convex::{Convex, Edge, IndexedEdge, Kind, pseudo_angle};
 use crate::fast::clip::{ClippedEdge, ClosestFeatures};
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, tolerance};
-use crate::pair::{self, Ordered};
+use crate::pair::{self, Ordered, Route};
 use crate::shape::{Backing, BoundaryEdge, Corner, Owner};
 
 /// The radians by which GJK's normal on a smooth shape may miss a corner's fan.
@@ -73,6 +73,8 @@ pub(super) struct Gap<T> {
     normal: Vec2<T>,
     pub(super) separation: T,
     converged: bool,
+    /// Beyond the margin, GJK stops before its normal is the true one.
+    has_true_normal: bool,
 }
 
 impl<'a, T: Real> Visitor<'a, T> {
@@ -97,7 +99,8 @@ impl<'a, T: Real> Visitor<'a, T> {
         let limit = self.margin + touching(self.scale);
         let Witness { normal, point: found, converged } =
             pair.witness(limit, &mut PairCache::default());
-        Gap { point, normal: -normal, separation: found.separation, converged }
+        let has_true_normal = found.separation <= limit || !matches!(pair.route(), Route::General);
+        Gap { point, normal: -normal, separation: found.separation, converged, has_true_normal }
     }
 
     #[inline]
@@ -235,9 +238,8 @@ impl<'a, T: Real> Visitor<'a, T> {
         if gap.separation <= slack {
             return Sunk::Through { last_corner: None };
         }
-        // Beyond the margin, GJK stops before its normal is the true one.
-        let is_foot_nearest = self.convex.kind.is_small()
-            && gap.normal.dot(edge.support(gap.normal) - foot) <= T::ZERO;
+        let is_foot_nearest =
+            gap.has_true_normal && gap.normal.dot(edge.support(gap.normal) - foot) <= T::ZERO;
         let touches = || {
             let cache = &mut PairCache::default();
             pair::distance(&self.convex, &boundary.as_convex(), slack, cache) <= slack

@@ -246,7 +246,9 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         let across = [&own, &other].map(|piece| piece.edge.map(|it| it.edge.normal));
         let across =
             across.into_iter().flatten().flat_map(|normal| [normal.left(), normal.right()]);
-        sides.into_iter().chain(across).any(|side| {
+        // A gap straight behind the edge is that of a thin shape that has sunk through it.
+        let is_aside = |side: &Vec2<T>| side.dot(front) > T::of(tolerance::SKIMMING) - T::ONE;
+        sides.into_iter().chain(across).filter(is_aside).any(|side| {
             pair::separation_along(&own.convex, &other.convex, side) > clearance
                 && is_outward(&own, front, side)
                 && is_outward(&other, -front, -side)
@@ -375,10 +377,11 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             (hit.witness.normal, [turned(own, &self.own), turned(other, &self.other)]);
         // A convex shape that came from the front may have sunk past its centre by the allowed depth.
         let sunk = -hit.witness.point.separation;
+        let before_turn = Rotation::by(self.other.angular_velocity * hit.time).inv_apply(normal);
         let has_landed = other.edge.is_none()
             && hit.time > T::ZERO
             && turned[0].edge.is_some_and(|it| it.edge.faces(normal))
-            && (T::ZERO < sunk && sunk <= T::of(1.5) * self.allowed_depth(normal));
+            && (T::ZERO < sunk && sunk <= T::of(1.5) * self.allowed_depth(before_turn));
         let is_through = self.lets_through(own, Role::Other, hit.time) && !has_landed
             || self.lets_through(other, Role::Solid, hit.time);
         if is_through && hit.kind != HitKind::Capped {
