@@ -95,12 +95,11 @@ impl<T: Real> Context<T> {
             && height.vabs() <= touching
             && edge.normal.dot(arrival).vabs() > T::of(tolerance::SKIMMING) * arrival.length();
         // So is a shape that was already touching, as a thin or lopsided one may sink past its centre.
-        let came_from = past.normal.map(|last| edge.normal.dot(a.pose.rotation.inv_apply(last)));
-        let side = match came_from {
-            Some(side) if past.arrival == Vec2::ZERO && side.vabs() > T::HALF => side,
-            _ if is_crossing => -edge.normal.dot(arrival),
-            _ => height,
-        };
+        let last_side = (past.normal.filter(|_| past.arrival == Vec2::ZERO))
+            .map(|last| edge.normal.dot(a.pose.rotation.inv_apply(last)))
+            .filter(|side| side.vabs() > T::HALF);
+        let came_from = last_side.or(is_crossing.then(|| -edge.normal.dot(arrival)));
+        let side = came_from.unwrap_or(height);
         let back = ground.back.filter(|_| side < T::ZERO);
         let (normal, goes_on) = back.map_or((edge.normal, ground.front), |it| (-edge.normal, it));
         let up = a.pose.rotation.apply(normal);
@@ -108,7 +107,7 @@ impl<T: Real> Context<T> {
         let is_under = ground.back.is_none() && is_over && height <= touching;
         let is_at_joint = witness.point.separation <= touching
             && goes_on[usize::from(up.cross(witness.normal) > T::ZERO)]
-            && (is_crossing || height.vabs() > touching);
+            && (came_from.is_some() || height.vabs() > touching);
         (is_under || is_at_joint).then_some(up)
     }
 

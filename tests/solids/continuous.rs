@@ -89,7 +89,7 @@ fn thin_shapes_never_tunnel_whatever_depth_is_allowed<T: Real>() {
         Chain::open(ends, Sides::Left).unwrap().into(),
     ];
     // These shapes sink past their centres, as they are lopsided or as thin as the rounding.
-    let rare = [4060, 4090, 11986, 33730, 48298];
+    let rare = [4060, 4090, 11986, 33730, 48298, 55582];
     for seed in seeds(1000).chain(rare) {
         let dice = &mut Dice::new(&[], seed);
         let mover = Mover::<T>::new(dice.pick(Kind::CONVEX), dice.pick(&[0.001, 0.05, 1.0]), dice);
