@@ -24,6 +24,9 @@ fn run_on<T: Scalar>(grid: &mut Grid) -> Result<(), Error> {
     // A cast may skim a seam by 10⁻⁵ of a part's size.
     let slack = SIZE * (2e-5 + 16.0 * T::EPSILON);
     checks::pair_queries(&pair, 64.0 * SIZE * T::EPSILON, &mut PairCache::default());
+    if checks::has_empty_shape(&pair) {
+        return Ok(());
+    }
     checks::linear_cast(&pair, cast, 2.0, slack);
     let manifolds = calls::manifolds(pair.a(), pair.b(), 1.0);
     assert!(

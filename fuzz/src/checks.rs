@@ -28,10 +28,20 @@ pub fn assert_sane<T: Scalar>(contact: &Contact<T>) {
     assert_finite(wide(contact.point_a) + wide(contact.point_b));
 }
 
+pub fn has_empty_shape<T: Scalar>(pair: &Pair<T>) -> bool {
+    [&pair.shape_a, &pair.shape_b].into_iter().any(|shape| match shape {
+        Shape::TileMap(map) => map.tiles().all(|tile| tile == 0),
+        Shape::MultiPolygon(region) => region.is_empty(),
+        _ => false,
+    })
+}
+
 /// The contact is right, if the shapes are convex, and the other queries agree with it.
 pub fn pair_queries<T: Scalar>(pair: &Pair<T>, slack: f64, cache: &mut PairCache<T>) {
     let (a, b) = (pair.a(), pair.b());
-    let contact = calls::warm_contact(cache, a, b, f64::INFINITY).expect("the margin is infinite");
+    let contact = calls::warm_contact(cache, a, b, f64::INFINITY);
+    assert_eq!(contact.is_none(), has_empty_shape(pair), "{contact:?} in an infinite margin");
+    let Some(contact) = contact else { return };
     assert_sane(&contact);
     let manifolds = calls::manifolds(a, b, f64::INFINITY);
     for manifold in &manifolds {

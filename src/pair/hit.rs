@@ -83,7 +83,8 @@ impl<T: Real> Context<T> {
         past: Past<T>,
         touching: T,
     ) -> Option<Vec2<T>> {
-        let (Self::Boundary { ground: Some(ground), .. }, Kind::Segment(edge)) = (self, a.kind)
+        let (Self::Boundary { ground: Some(ground), is_edge_pair, .. }, Kind::Segment(edge)) =
+            (self, a.kind)
         else {
             return None;
         };
@@ -104,7 +105,11 @@ impl<T: Real> Context<T> {
         let (normal, goes_on) = back.map_or((edge.normal, ground.front), |it| (-edge.normal, it));
         let up = a.pose.rotation.apply(normal);
         let is_over = (goes_on[0] || along >= T::ZERO) && (goes_on[1] || along <= edge.length());
-        let is_under = ground.back.is_none() && is_over && height <= touching;
+        // A flat shape that lies on the edge has both normals, though its centre overhangs an end.
+        let is_flat = !is_edge_pair
+            && witness.point.separation <= touching
+            && up.dot(witness.normal) < T::of(tolerance::SKIMMING) - T::ONE;
+        let is_under = ground.back.is_none() && (is_over || is_flat) && height <= touching;
         let is_at_joint = witness.point.separation <= touching
             && goes_on[usize::from(up.cross(witness.normal) > T::ZERO)]
             && (came_from.is_some() || height.vabs() > touching);

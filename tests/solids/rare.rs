@@ -109,3 +109,29 @@ fn a_users_polygon_that_lies_across_an_edge_has_a_manifold() -> Outcome {
     assert!(manifolds.iter().any(|manifold| manifold.separation() < -0.1), "{manifolds:?}");
     Ok(())
 }
+
+/// Every vertex of each is on the other's boundary.
+#[test]
+fn concave_shapes_that_coincide_overlap() -> Outcome {
+    let ell =
+        Polygon::new([[0.0, 0.0], [2.0, 0.0], [2.0, 1.0], [1.0, 1.0], [1.0, 2.0], [0.0, 2.0]])?;
+    let block = TileMap::new([true; 4], 2, [1.0, 1.0])?;
+    let (ell, block) = (ell.at(at(0.0, 0.0)), block.at(at(0.0, 0.0)));
+    for (a, b) in [(ell, ell), (block, block), (ell, block), (block, ell)] {
+        // The shortest way out of any of these is from 1 to 2 long.
+        let contact = query::contact(a, b, 0.0);
+        assert!(contact.is_some_and(|it| (-2.0..-0.2).contains(&it.distance)), "{contact:?}");
+        let hit = query::cast_shape(a, Cast::new([1.0, -1.0])?, b, 1.0);
+        assert_eq!(hit.map(|hit| hit.kind), Some(HitKind::Overlap));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_rod_that_lies_on_a_face_and_overhangs_it_is_stopped() -> Outcome {
+    let (block, rod) = (TileMap::new([true; 4], 2, [1.0, 1.0])?, Rectangle::new([0.0, 0.75])?);
+    let cast = Cast::new([0.5, -0.75])?;
+    let hit = query::cast_shape(rod.at(at(0.0, -0.25)), cast, block.at(at(0.0, 0.0)), 1.0);
+    assert_eq!(hit.map(|hit| (hit.time, hit.contact.normal)), Some((0.0, Vector2::x())));
+    Ok(())
+}

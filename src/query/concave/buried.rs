@@ -1,4 +1,6 @@
-//! The contacts of what is inside a solid without touching its boundary.
+//! The contacts of what is inside a solid without crossing its boundary.
+
+use core::iter::successors;
 
 use super::cleanup::PartContact;
 use super::contacts::{Collector, one_point, part_contact};
@@ -7,10 +9,10 @@ use super::edge_pair::is_tip;
 use super::nearest::{SurfacePoint, project};
 use super::solid_pair::{Piece, Role, near, search_pieces, touching};
 use crate::bvh::Probe;
-use crate::contact::Closest;
-use crate::convex::Convex;
+use crate::contact::{Closest, RawManifold};
+use crate::convex::{Convex, Edge};
 use crate::math::{Aabb, Real, Transform, Vec2};
-use crate::shape::{Backing, ShapeRef, Solid};
+use crate::shape::{Backing, BoundaryEdge, ShapeRef, Solid};
 
 impl<T: Real> Collector<'_, '_, T> {
     /// A convex shape that no edge touches may be wholly inside. It then gets one contact, toward
@@ -72,6 +74,26 @@ impl<T: Real> Collector<'_, '_, T> {
             self.add_buried_corner(piece, Role::Other, other.solid, other.pose, known);
             limit
         });
+    }
+
+    /// Two solids that share a stretch of boundary, facing the same way, overlap behind it. If they
+    /// coincide, no vertex shows that. So a point that is inside both gets a contact.
+    pub(super) fn meet_shared_side(&mut self, own: Edge<T>, other: &BoundaryEdge<T>, slack: T) {
+        let [start, end] = [other.edge.start, other.edge.end].map(|end| own.coordinates(end));
+        let (from, to) = (start.x.vmax(T::ZERO), end.x.vmin(own.length()));
+        if start.y.vabs().vmax(end.y.vabs()) > slack {
+            return;
+        }
+        let (pair, middle) = (self.pair, own.start + own.normal.left() * ((from + to) * T::HALF));
+        let inside_both = successors(Some((to - from) * T::HALF), |&depth| Some(depth * T::HALF))
+            .take_while(|&depth| depth > T::of(4.0) * slack)
+            .map(|depth| middle - own.normal * depth)
+            .find(|&point| pair.solid.contains(point) && pair.other_contains(point));
+        if let Some(exit) = inside_both.and_then(|point| project(pair.solid, point, T::ZERO)) {
+            let manifold = RawManifold::of_one(exit.witness(T::ZERO));
+            self.known_depth = self.known_depth.vmax(-exit.distance);
+            self.keep_as_last_resort(part_contact(manifold, [exit.part, other.part], slack));
+        }
     }
 
     /// The end of an edge, or the centre of a curved part, against the `host`, which has this role.

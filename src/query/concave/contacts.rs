@@ -66,6 +66,8 @@ pub(super) struct Collector<'c, 'a, T: Real> {
     last_resort: Option<PartContact<T>>,
     /// Whether a shape may reach deeper into the other than the contacts so far show.
     may_be_deeper: bool,
+    /// The shapes are known to overlap by at least this much.
+    pub(super) known_depth: T,
 }
 
 impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
@@ -75,7 +77,15 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         one_way: OneWay,
         contacts: &'c mut Contacts<T>,
     ) -> Self {
-        Self { pair, margin, one_way, contacts, last_resort: None, may_be_deeper: false }
+        Self {
+            pair,
+            margin,
+            one_way,
+            contacts,
+            last_resort: None,
+            may_be_deeper: false,
+            known_depth: T::ZERO,
+        }
     }
 
     fn run(&mut self, nearby: Option<&mut Nearby<T>>) {
@@ -89,12 +99,12 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
                 }
                 self.meet_visitor(&visitor, nearby);
                 self.settle();
-                depth::limit(pair, Some(&visitor), self.contacts);
+                depth::limit(pair, Some(&visitor), self.known_depth, self.contacts);
             }
             _ => {
                 self.meet_pieces();
                 self.settle();
-                depth::limit(pair, None, self.contacts);
+                depth::limit(pair, None, self.known_depth, self.contacts);
             }
         }
     }
@@ -153,13 +163,14 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
             ShapeRef::Concave(_) if !touches || self.may_be_deeper => self.add_buried_corners(),
             _ => {}
         }
+        let is_deep = |it: &PartContact<T>| it.separation() < -T::of(4.0) * it.slack;
+        let is_concave = matches!(pair.other, ShapeRef::Concave(_));
+        // Two concave shapes can overlap deeply at one place while their tips only touch at another.
+        let overlap = self.last_resort.filter(|it| is_concave && is_deep(it));
         if let Some(contact) = self.last_resort {
-            // Two concave shapes can cross deeply at one place while their tips only touch at another.
-            let enough = match pair.other {
-                ShapeRef::Concave(_) if contact.separation() < -T::of(4.0) * contact.slack => {
-                    contact.separation() * T::HALF
-                }
-                _ => contact.separation().vmax(T::ZERO),
+            let enough = match overlap {
+                Some(_) => contact.separation() * T::HALF,
+                None => contact.separation().vmax(T::ZERO),
             };
             let is_no_better = |it: &PartContact<T>| it.separation() > enough + it.slack;
             if self.contacts.iter().all(is_no_better) {
@@ -169,6 +180,10 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         if self.contacts.len() > 1 {
             drop_undone(self.contacts);
             drop_twins(self.contacts);
+            // Such a touch pushes nothing, so it cannot have undone the overlap.
+            if let Some(contact) = overlap.filter(|_| !self.contacts.iter().any(is_deep)) {
+                self.contacts.push(contact);
+            }
         }
     }
 
@@ -416,6 +431,9 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         }
         if raw.touches() && !is_settled {
             self.keep_as_last_resort(raw);
+        }
+        if raw.touches() && a.backing == Backing::Solid && b.backing == Backing::Solid {
+            self.meet_shared_side(a.edge, b, raw.slack);
         }
     }
 }

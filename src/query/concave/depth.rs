@@ -26,12 +26,13 @@ const MAX_TRIED: usize = 16;
 pub(super) fn limit<T: Real>(
     pair: &SolidPair<T>,
     visitor: Option<&Visitor<T>>,
+    known_depth: T,
     contacts: &mut [PartContact<T>],
 ) {
     let Some(deepest) = cleanup::deepest(contacts) else { return };
     let wanted = -deepest.separation() - T::of(2.0) * deepest.slack;
     let is_proved = match visitor {
-        _ if wanted <= T::ZERO => true,
+        _ if wanted <= known_depth => true,
         Some(visitor) => {
             let on_solid = deepest.manifold.deepest().point.offset_a;
             contacts.iter().any(|contact| is_skewered(contact, visitor.center, wanted))
@@ -44,6 +45,7 @@ pub(super) fn limit<T: Real>(
         return;
     }
     let Some(depth) = shortfall(pair, contacts, deepest.edge, wanted) else { return };
+    let depth = depth.vmax(known_depth);
     for contact in contacts {
         let (normal, excess) = (contact.manifold.normal, -contact.separation() - depth);
         let points = contact.manifold.points.iter_mut();
