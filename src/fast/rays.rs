@@ -50,7 +50,8 @@ pub(crate) fn circle<T: Real>(radius: T, ray: Ray<T>) -> Crossing<T> {
     let point = ahead.direction.left() * aside - ahead.direction * half_chord;
     let time = (to_nearest - half_chord).vmax(T::ZERO) / ahead.length;
     let is_resolved = radius * radius >= least;
-    let normal = if is_resolved { point.map(|part| part / radius) } else { -ahead.direction };
+    let normal =
+        if is_resolved { Vec2::new(point.x / radius, point.y / radius) } else { -ahead.direction };
     Crossing::Enters { time, normal }
 }
 

@@ -11,10 +11,17 @@ use super::obb::ObbBounds;
 use super::robot::{Mover, RobotPart};
 use super::scene::PartId;
 use super::{Robot, Scene};
-use crate::bvh::{Overlap, Overlaps};
+use crate::bvh::{Bvh, Overlap, Overlaps};
+use crate::compiled::compile_once;
 use crate::math::rows::{Row, each_lane, gather, row};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Pose, Real, Transform, Vec2, tolerance};
+
+compile_once!(
+    ObbPrefilter::<T>::list_overlaps,
+    ObbPrefilter::<T>::fill_rows,
+    ObbPrefilter::<T>::cull
+);
 
 /// Poses checked together: enough to fill the lanes, few enough for the cache.
 const BATCH: usize = 256;
@@ -42,7 +49,6 @@ struct ObbPrefilter<'a, T: Real> {
 
 impl<T: Real> Scene<T> {
     /// [`collides`](Self::collides) for each pose, with the same answers but faster.
-    #[inline(never)]
     pub fn collides_each(&self, robot: &Robot<T>, poses: &[Pose<T>]) -> Vec<bool> {
         let mut collisions = vec![false; poses.len()];
         for own in &robot.parts {
@@ -68,15 +74,12 @@ impl<T: Real> Scene<T> {
         let (mut regions, mut overlaps) = (Vec::new(), Overlaps::default());
         let (mut pairs, mut rows, mut undecided) = (Vec::new(), Vec::new(), Vec::new());
         for (poses, collisions) in poses.chunks(BATCH).zip(collisions.chunks_mut(BATCH)) {
-            with_simd!(simd => {
-                prefilter.find_regions(simd, poses, &mut regions);
-                tree.list_overlaps(simd, &regions, &mut overlaps);
-            });
+            prefilter.list_overlaps(tree, poses, &mut regions, &mut overlaps);
             undecided.clear();
             for round in 0..ROUNDS {
                 overlaps.select(tree, round, ROUNDS, collisions, &mut pairs);
                 prefilter.fill_rows(poses, &pairs, &mut rows);
-                with_simd!(simd => prefilter.cull(simd, &pairs, &rows, collisions, &mut undecided));
+                prefilter.cull(&pairs, &rows, collisions, &mut undecided);
             }
             for &Overlap { region, item } in &undecided {
                 let (pose, id) = (region as usize, PartId { instance: item as usize, layer });
@@ -90,6 +93,21 @@ impl<T: Real> Scene<T> {
 }
 
 impl<T: Real> ObbPrefilter<'_, T> {
+    /// Finds the leaves of `tree` that the part may touch at each pose.
+    #[inline(never)]
+    fn list_overlaps(
+        &self,
+        tree: &Bvh<T>,
+        poses: &[Pose<T>],
+        regions: &mut Vec<Row<T>>,
+        overlaps: &mut Overlaps,
+    ) {
+        with_simd!(simd => {
+            self.find_regions(simd, poses, regions);
+            tree.list_overlaps(simd, regions, overlaps);
+        });
+    }
+
     /// The axis-aligned box around the part at each pose, widened for the layer.
     #[inline(always)]
     fn find_regions<S: Simd>(&self, simd: S, poses: &[Pose<T>], regions: &mut Vec<Row<T>>) {
@@ -130,8 +148,19 @@ impl<T: Real> ObbPrefilter<'_, T> {
     }
 
     /// Marks the poses whose inner boxes meet, and lists the pairs of which only the outer do.
+    #[inline(never)]
+    fn cull(
+        &self,
+        pairs: &[Overlap],
+        rows: &[PairRows<T>],
+        collisions: &mut [bool],
+        undecided: &mut Vec<Overlap>,
+    ) {
+        with_simd!(simd => self.cull_in_lanes(simd, pairs, rows, collisions, undecided));
+    }
+
     #[inline(always)]
-    fn cull<S: Simd>(
+    fn cull_in_lanes<S: Simd>(
         &self,
         simd: S,
         pairs: &[Overlap],
