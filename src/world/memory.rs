@@ -114,7 +114,7 @@ impl<T: Real> RunMemory<T> {
         CellMemory {
             baseline: baseline.map(Baseline::from_rows),
             anchors: self.anchors.get(cell).map(Anchors::from_rows),
-            cache: pair.contact().and_then(|contact| self.caches.get(contact).copied()),
+            cache: self.cache(pair),
         }
     }
 
@@ -128,8 +128,18 @@ impl<T: Real> RunMemory<T> {
             }
         }
         if let (Some(contact), Some(cache)) = (pair.contact(), memory.cache) {
-            room(&mut self.caches, contact + 1, PairCache::default())[contact] = cache;
+            self.set_cache(contact, cache);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn cache(&self, pair: &Pair) -> Option<PairCache<T>> {
+        self.caches.get(pair.contact()?).copied()
+    }
+
+    #[inline(always)]
+    pub(super) fn set_cache(&mut self, contact: usize, cache: PairCache<T>) {
+        room(&mut self.caches, contact + 1, PairCache::default())[contact] = cache;
     }
 
     pub(super) fn shrink_to_fit(&mut self) {

@@ -4,7 +4,6 @@ use fearless_simd::Simd;
 
 use super::pair::{Flags, Pair};
 use super::run::{CellList, Run};
-use crate::buffers::room;
 use crate::cache::{CachedEdge, PairCache};
 use crate::contact::{PairPose, RawManifold};
 use crate::math::rows::each_lane;
@@ -70,12 +69,12 @@ impl<'w, 'r, 's, T: Real> Recorder<'w, 'r, 's, T> {
         let (ShapeRef::Convex(a), ShapeRef::Convex(b)) = (&a.0, &b.0) else {
             return self.update_concave(cell, &[a.0, b.0], extents, margin);
         };
-        let kept = state.contact().and_then(|contact| self.run.memory.caches.get(contact));
-        let mut cache = PairCache { reference: state.edge(), ..kept.copied().unwrap_or_default() };
+        let kept = self.run.memory.cache(&state).unwrap_or_default();
+        let mut cache = PairCache { reference: state.edge(), ..kept };
         let manifold = pair::manifold(a, b, margin, &mut cache);
         if manifold.points[0].separation <= margin {
             let contact = self.run.open_contact(cell.into());
-            room(&mut self.run.memory.caches, contact + 1, PairCache::default())[contact] = cache;
+            self.run.memory.set_cache(contact, cache);
         }
         self.wait_for(None);
         self.queue.set_result(manifold, cache.reference);

@@ -23,7 +23,8 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
         let pipeline = &self.pipeline;
         let mut lender = self.manifolds.lender();
         pipeline.pairs.locations().filter_map(move |location| {
-            let (pair, touch) = (pipeline.pairs.at(location), pipeline.pairs.at(location).touch());
+            let pair = pipeline.pairs.at(location);
+            let touch = pair.touch();
             let manifolds = lender.lend(location, pair)?.as_mut_slice();
             let is_contact = !manifolds.is_empty() && pipeline.is_live(&touch);
             is_contact.then_some(ContactPairMut { a: touch.a, b: touch.b, manifolds })

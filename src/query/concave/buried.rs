@@ -3,13 +3,13 @@
 use core::iter::successors;
 
 use super::cleanup::PartContact;
-use super::contacts::{Collector, one_point, part_contact};
+use super::contacts::{Collector, exit_contact, one_point, part_contact};
 use super::convex_contact::Visitor;
 use super::edge_pair::is_tip;
 use super::nearest::{SurfacePoint, project};
 use super::solid_pair::{Piece, Role, near, search_pieces, touching};
 use crate::bvh::Probe;
-use crate::contact::{Closest, RawManifold};
+use crate::contact::Closest;
 use crate::convex::{Convex, Edge};
 use crate::math::{Aabb, Real, Transform, Vec2};
 use crate::shape::{Backing, BoundaryEdge, ShapeRef, Solid};
@@ -90,9 +90,8 @@ impl<T: Real> Collector<'_, '_, T> {
             .map(|depth| middle - own.normal * depth)
             .find(|&point| pair.solid.contains(point) && pair.other_contains(point));
         if let Some(exit) = inside_both.and_then(|point| project(pair.solid, point, T::ZERO)) {
-            let manifold = RawManifold::of_one(exit.witness(T::ZERO));
             self.known_depth = self.known_depth.vmax(-exit.distance);
-            self.keep_as_last_resort(part_contact(manifold, [exit.part, other.part], slack));
+            self.keep_as_last_resort(exit_contact(&exit, other.part, slack));
         }
     }
 

@@ -4,7 +4,7 @@ use super::cleanup::{self, Contacts, PartContact, drop_twins, drop_undone};
 use super::convex_contact::{EdgeContact, Sunk, Visitor};
 use super::edge_pair;
 use super::nearby::Nearby;
-use super::nearest::{NearestPieces, as_two_sided, is_hidden, project};
+use super::nearest::{NearestPieces, SurfacePoint, as_two_sided, is_hidden, project};
 use super::solid_pair::{Piece, Role, SolidPair, from_origins, near, search_pieces, touching};
 use super::{depth, flat_side};
 use crate::bvh::Probe;
@@ -344,11 +344,7 @@ impl<'c, 'a, T: Real> Collector<'c, 'a, T> {
         else {
             return contact;
         };
-        part_contact(
-            RawManifold::of_one(exit.witness(T::ZERO)),
-            [exit.part, contact.parts[1]],
-            contact.slack,
-        )
+        exit_contact(&exit, contact.parts[1], contact.slack)
     }
 
     pub(super) fn keep_as_last_resort(&mut self, contact: PartContact<T>) {
@@ -447,6 +443,11 @@ pub(super) fn part_contact<T: Real>(
     let Witness { normal, point, .. } = manifold.deepest();
     let edge = Edge::at(point.offset_a, normal);
     PartContact { manifold, parts, edge, way_through: None, push: -point.separation, slack }
+}
+
+/// The contact of a point of the other shape's `part` that is inside the solid, with its way out.
+pub(super) fn exit_contact<T: Real>(exit: &SurfacePoint<T>, part: u32, slack: T) -> PartContact<T> {
+    part_contact(RawManifold::of_one(exit.witness(T::ZERO)), [exit.part, part], slack)
 }
 
 pub(super) fn one_point<T: Real>(
