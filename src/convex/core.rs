@@ -104,14 +104,18 @@ impl<T: Real> Kind<'_, T> {
 
     /// The edges of a polygonal core, counter-clockwise. A segment has two, and a point none.
     pub(crate) fn edges(&self) -> impl Iterator<Item = Edge<T>> {
-        let count = match *self {
+        (0..self.edge_count()).map(|index| self.edge(index))
+    }
+
+    #[inline]
+    pub(crate) fn edge_count(&self) -> usize {
+        match *self {
             Self::Point | Self::HalfPlane(_) | Self::General(_) => 0,
             Self::Segment(_) => 2,
             Self::Rectangle(_) => 4,
             Self::Polygon(polygon) => polygon.len(),
             Self::Vertices(vertices) => vertices.len(),
-        };
-        (0..count).map(|index| self.edge(index))
+        }
     }
 
     /// One of the [`edges`](Self::edges).

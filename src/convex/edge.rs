@@ -70,6 +70,12 @@ impl<T: Real> Edge<T> {
         Self { start, end, normal: along.right().cast() }
     }
 
+    /// The nearest edge of another precision.
+    #[inline]
+    pub(crate) fn cast<U: Real>(self) -> Edge<U> {
+        Edge { start: self.start.cast(), end: self.end.cast(), normal: self.normal.cast() }
+    }
+
     /// An edge of no length.
     #[inline]
     pub(crate) fn at(point: Vec2<T>, normal: Vec2<T>) -> Self {

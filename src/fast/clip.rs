@@ -88,28 +88,6 @@ impl<L: Lanes> ClippedEdge<L> {
     }
 }
 
-impl<T: Real> ClippedEdge<T> {
-    /// The part of `incident` that is over `reference`, or within `slack` of its ends; `None` if
-    /// none is. The edges share a frame, whose origin stands for that of both shapes.
-    #[inline]
-    pub(crate) fn over(
-        reference: Edge<T>,
-        incident: Edge<T>,
-        slack: T,
-        first_id: T,
-    ) -> Option<Self> {
-        let Edge { start, end, normal } = reference;
-        let place = |point: Vec2<T>| Vec2::new(normal.cross(point), normal.dot(point - start));
-        let (first, second) = (place(incident.end), place(incident.start));
-        let incident = if first.x <= second.x { [first, second] } else { [second, first] };
-        let span = [normal.cross(start) - slack, normal.cross(end) + slack];
-        let (height, scale) = (normal.dot(start), first.x.vabs() + normal.dot(start).vabs());
-        let line = ReferenceLine { normal, outward: T::ONE, height, scale, first_id };
-        let is_over = incident[0].x <= span[1] && span[0] <= incident[1].x;
-        is_over.then(|| EdgesInLine { line, span, incident }.clip())
-    }
-}
-
 impl<L: Lanes> ReferenceLine<L> {
     /// The contact at a point of the incident edge.
     #[cfg_attr(optimized, inline(always))]

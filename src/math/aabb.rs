@@ -150,6 +150,12 @@ impl<T: Real> Aabb<T> {
         self.plus(&Self { min: from.vmin(to), max: from.vmax(to) })
     }
 
+    /// The nearest box of another precision.
+    #[inline(always)]
+    pub(crate) fn cast<U: Real>(&self) -> Aabb<U> {
+        Aabb { min: self.min.cast(), max: self.max.cast() }
+    }
+
     /// The box around this one once it is turned and moved.
     #[inline(always)]
     pub(crate) fn transformed(&self, by: Transform<T>) -> Self {

@@ -151,7 +151,7 @@ pub(crate) fn separation_along<T: Real>(a: &Convex<T>, b: &Convex<T>, direction:
 
 /// The direction across the motion along which the shapes are at least `clearance` apart, so that
 /// the motion cannot matter; `None` if they are not.
-pub(crate) fn passing_side<T: Real>(
+pub(super) fn passing_side<T: Real>(
     a: &Convex<T>,
     b: &Convex<T>,
     velocity: Vec2<T>,

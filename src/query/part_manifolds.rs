@@ -5,7 +5,7 @@ use core::mem;
 
 use smallvec::{Array, SmallVec};
 
-use super::concave::{self, Contacts, Nearby, PartContact, SolidPair};
+use super::concave::{self, Contacts, Memory, PartContact, SolidPair};
 use super::manifold::{Manifold, ManifoldPoint};
 use super::reuse::{Anchors, Frame};
 use crate::buffers::{Scratch, clone_fields, prefetch, prefetch_start};
@@ -37,16 +37,15 @@ pub(crate) struct PartManifolds<T: Real, D> {
     /// The memory of the two lists that an update needs, if they have outgrown the stack.
     previous: Scratch<Vec<Manifold<T, D>>>,
     contacts: Scratch<Vec<PartContact<T>>>,
-    /// `None` until the first update, so that a single query fills no cache.
-    nearby: Option<Nearby<T>>,
+    memory: Memory<T>,
 }
 
-clone_fields!(PartManifolds<T: Real, D: Clone> { current, anchors, previous, contacts, nearby });
+clone_fields!(PartManifolds<T: Real, D: Clone> { current, anchors, previous, contacts, memory });
 
 impl<T: Real, D> Default for PartManifolds<T, D> {
     fn default() -> Self {
-        let (current, anchors, previous, contacts) = Default::default();
-        Self { current, anchors, previous, contacts, nearby: None }
+        let (current, anchors, previous, contacts, memory) = Default::default();
+        Self { current, anchors, previous, contacts, memory }
     }
 }
 
@@ -76,7 +75,7 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
         // Its lines arrive together, and not one by one as they are read.
         manifolds.prefetch();
         prefetch(&manifolds.previous);
-        prefetch_start(&manifolds.nearby, size_of::<Nearby<T>>() / 2);
+        prefetch_start(&manifolds.memory, size_of::<Memory<T>>() / 2);
         manifolds.update(&a, &b, margin);
         manifolds
     }
@@ -109,7 +108,7 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
     }
 
     fn update(&mut self, a: &ShapeRef<T>, b: &ShapeRef<T>, margin: T) {
-        let Self { current, previous, contacts, nearby, .. } = self;
+        let Self { current, previous, contacts, memory, .. } = self;
         with_list(previous, |previous: &mut Few<_>| {
             if size_of::<D>() > 0 {
                 previous.reserve(current.capacity());
@@ -118,7 +117,7 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
             current.clear();
             with_list(contacts, |contacts: &mut Contacts<T>| {
                 let pair = SolidPair::new(a, b);
-                concave::warm_contacts(&pair, margin, nearby.as_mut(), contacts);
+                concave::contacts(&pair, margin, memory, contacts);
                 for contact in contacts.iter() {
                     let parts = pair.in_order(contact.parts[0], contact.parts[1]);
                     current.push(Manifold::new(
@@ -137,7 +136,6 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
                 Self::inherit(current, previous);
             }
         });
-        nearby.get_or_insert_with(Nearby::default);
     }
 
     /// Carries the data of last frame's points over.

@@ -13,8 +13,10 @@ const QUERIES: u64 = 8;
 
 /// The seeds of `count` cases, times the effort.
 pub fn seeds(count: u64) -> std::ops::Range<u64> {
-    let parse = |text: String| text.parse().expect("TEST_EFFORT must be a whole number");
-    0..count * std::env::var("TEST_EFFORT").map_or(1, parse)
+    let parse =
+        |text: String| text.parse().expect("TEST_SEED and TEST_EFFORT must be whole numbers");
+    let first = std::env::var("TEST_SEED").map_or(0u64, parse) << 32;
+    first..first + count * std::env::var("TEST_EFFORT").map_or(1, parse)
 }
 
 /// Shows, for each rule that is broken, how often, and the shortest case.
@@ -24,7 +26,7 @@ fn run<T: Real>(regions: u64, check: fn(&Solid<T>, &mut Dice) -> Verdict) {
         for solid in Solid::<T>::in_all_forms(&mut Dice::new(&[], seed)) {
             for query in 0..QUERIES {
                 count += 1;
-                match check(&solid, &mut Dice::new(&[], !(seed * QUERIES + query))) {
+                match check(&solid, &mut Dice::new(&[], !(seed.wrapping_mul(QUERIES) + query))) {
                     Ok(is_hit) => hits += u32::from(is_hit),
                     Err(fault) => {
                         let case =

@@ -1,22 +1,26 @@
 //! The queries when a shape is concave. They read its boundary and its inside, never its parts.
 
-mod buried;
-mod cleanup;
-mod contacts;
-mod convex_contact;
-mod depth;
-mod edge_pair;
-mod flat_side;
+mod cast;
+mod convolution;
+mod encounter;
+mod impact;
+mod manifolds;
 mod nearby;
 mod nearest;
+mod outline;
+mod overlap;
+mod parting;
 mod ray;
 mod separation;
+mod side;
+mod smooth;
 mod solid_pair;
 mod sweep;
+mod touch;
+mod turning;
 
-pub(crate) use cleanup::{Contacts, PartContact};
-pub(crate) use contacts::{contacts, warm_contacts};
-pub(crate) use nearby::Nearby;
+pub(crate) use encounter::Memory;
+pub(crate) use manifolds::{Contacts, PartContact, contacts};
 pub(crate) use nearest::project;
 pub(crate) use ray::{cast_ray, ray_crossings};
 pub(crate) use separation::{contact, distance};

@@ -1,21 +1,16 @@
 //! The nearest points of two boundaries, and the point of one that is nearest to a point.
 
-use core::f64::consts::TAU;
-
+use super::separation::deepest;
 use super::solid_pair::{
     Piece, SolidPair, from_origins, near, padded, search_pieces, stop, touching,
 };
 use crate::bvh::Probe;
 use crate::cache::PairCache;
-
-use crate::contact::{ContactPoint, Witness};
-use crate::convex::{Convex, Kind};
-use crate::math::{Aabb, Real, Rotation, Vec2};
+use crate::contact::Witness;
+use crate::convex::Convex;
+use crate::math::{Aabb, Real, Transform, Vec2};
 use crate::pair;
-use crate::shape::{Backing, BoundaryEdge, ShapeRef, Solid};
-
-/// The directions in which a curve is sampled for where other parts begin to cover it.
-const CURVE_SAMPLES: u16 = 64;
+use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef, Solid};
 
 /// Whether shapes whose boundaries do not touch overlap all the same.
 pub(super) fn is_one_inside_other<T: Real>(pair: &SolidPair<T>) -> bool {
@@ -37,6 +32,14 @@ pub(super) struct NearestPieces<T> {
     pub(super) parts: [u32; 2],
 }
 
+impl<T: Real> NearestPieces<T> {
+    /// The distance, and what breaks its ties whatever the order of the search.
+    fn rank(&self) -> (T, [u32; 2], [T; 4]) {
+        let Witness { normal, point, .. } = self.witness;
+        (point.separation, self.parts, [point.offset_a.x, point.offset_a.y, normal.x, normal.y])
+    }
+}
+
 /// Where the boundaries are nearest, if they are within `margin`. If they touch, it is any place
 /// where they do.
 pub(super) fn nearest_pieces<T: Real>(pair: &SolidPair<T>, margin: T) -> Option<NearestPieces<T>> {
@@ -45,13 +48,16 @@ pub(super) fn nearest_pieces<T: Real>(pair: &SolidPair<T>, margin: T) -> Option<
         let mut witness =
             pair::witness(&own.convex, &other.convex, limit, &mut PairCache::default());
         let separation = witness.point.separation;
-        if separation > limit || (separation == limit && nearest.is_some()) {
+        if separation > limit {
             return limit;
         }
         let [a, b] = [own, other].map(|piece| piece.convex.pose.translation);
         witness.point = from_origins(witness.point, a, b);
         witness.normal = boundary_normal(witness.normal, own, other);
-        nearest = Some(NearestPieces { witness, parts: [own.part, other.part] });
+        let found = NearestPieces { witness, parts: [own.part, other.part] };
+        if nearest.is_none_or(|nearest| found.rank() < nearest.rank()) {
+            nearest = Some(found);
+        }
         if separation <= T::ZERO { stop() } else { separation }
     });
     nearest
@@ -71,7 +77,7 @@ pub(super) fn boundary_normal<T: Real>(
 }
 
 /// Distances and contacts see both sides of a one-way edge.
-pub(super) fn as_two_sided<T: Real>(edge: BoundaryEdge<T>) -> BoundaryEdge<T> {
+fn as_two_sided<T: Real>(edge: BoundaryEdge<T>) -> BoundaryEdge<T> {
     match edge.backing {
         Backing::OneWay => BoundaryEdge { backing: Backing::TwoSided, ..edge },
         _ => edge,
@@ -90,20 +96,6 @@ pub(crate) struct SurfacePoint<T> {
     pub(crate) converged: bool,
 }
 
-impl<T: Real> SurfacePoint<T> {
-    /// The contact with a circle around the other point.
-    pub(super) fn witness(&self, radius: T) -> Witness<T> {
-        let Self { point: offset_a, normal, converged, .. } = *self;
-        let separation = self.distance - radius;
-        let offset_b = offset_a + normal * separation;
-        Witness {
-            normal,
-            point: ContactPoint { offset_a, offset_b, separation, id: T::ZERO },
-            converged,
-        }
-    }
-}
-
 /// The point of the boundary that is nearest to `point`; `None` if the point is outside by more
 /// than `limit`, or the solid is empty.
 pub(crate) fn project<T: Real>(
@@ -113,12 +105,15 @@ pub(crate) fn project<T: Real>(
 ) -> Option<SurfacePoint<T>> {
     let is_inside = solid.contains(point);
     let probe = Probe::Near(padded(Aabb::around(point), point.taxicab_length()));
-    let (mut nearest, mut least) = (None, T::INFINITY);
+    let (mut nearest, mut least) = (None, None);
     let mut offer = |found: SurfacePoint<T>, handicap: T, limit: T| {
-        if found.distance.vabs() + handicap < least {
-            (nearest, least) = (Some(found), found.distance.vabs() + handicap);
+        let (length, on, normal) = (found.distance.vabs() + handicap, found.point, found.normal);
+        // Ties go the same way whatever the order of the search.
+        let rank = (length, found.part, [on.x, on.y, normal.x, normal.y]);
+        if least.is_none_or(|least| rank < least) {
+            (nearest, least) = (Some(found), Some(rank));
         }
-        least.vmin(limit)
+        length.vmin(limit)
     };
     let reach = if is_inside { T::GREATEST } else { limit.vmin(T::GREATEST) };
     let reach = solid.search(&probe, reach, &mut |edge, reach| {
@@ -127,13 +122,27 @@ pub(crate) fn project<T: Real>(
         // Beside a joint, its vertex and the next edge tie to rounding. The edge has the true normal.
         offer(found, if feature == Feature::Vertex { slack } else { T::ZERO }, reach)
     });
-    solid.search_curves(&probe, reach, &mut |curve, part, mut reach| {
-        on_curve(solid, curve, part, point, is_inside, &mut |found| {
-            reach = offer(found, T::ZERO, reach)
-        });
-        reach
+    let reach = solid.search_curves(&probe, reach, &mut |curve, part, reach| {
+        if is_inside {
+            return stop();
+        }
+        let Witness { normal, point: own, converged } =
+            pair::nearest(curve, &Convex::point(point), &mut PairCache::default());
+        let (point, distance) = (curve.pose.translation + own.offset_a, own.separation);
+        offer(SurfacePoint { point, normal, distance, part, converged }, T::ZERO, reach)
     });
-    nearest.filter(|nearest| nearest.distance <= limit)
+    let by_curves = (is_inside && reach < T::ZERO).then(|| way_out(solid, point)).flatten();
+    by_curves.or(nearest).filter(|nearest| nearest.distance <= limit)
+}
+
+/// The projection of a point that is inside. Parts may cover any of a curve, so it is found as a depth.
+#[cold]
+fn way_out<T: Real>(solid: &dyn Solid<T>, point: Vec2<T>) -> Option<SurfacePoint<T>> {
+    let solid = ShapeRef::Concave(Concave { solid, pose: Transform::IDENTITY });
+    let found = deepest(&SolidPair::new(&solid, &ShapeRef::Convex(Convex::point(point))))?;
+    let Witness { normal, point, converged } = found.witness;
+    let (point, distance, part) = (point.offset_a, point.separation, found.parts[0]);
+    Some(SurfacePoint { point, normal, distance, part, converged })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,15 +151,14 @@ enum Feature {
     Vertex,
 }
 
-/// The nearest point of an edge. It is `None` for the side of a curved part seen from outside, as
-/// the part then answers for itself.
+/// The nearest point of an edge. It is `None` for the side of a curved part, which answers for itself.
 fn on_edge<T: Real>(
     boundary: &BoundaryEdge<T>,
     point: Vec2<T>,
     is_inside: bool,
     slack: T,
 ) -> Option<(SurfacePoint<T>, Feature)> {
-    if boundary.backing == Backing::Curved && !is_inside {
+    if boundary.backing == Backing::Curved {
         return None;
     }
     let (edge, sign) = (boundary.edge, if is_inside { -T::ONE } else { T::ONE });
@@ -175,83 +183,6 @@ fn on_edge<T: Real>(
     })
 }
 
-/// Offers the points of a curved part that may be nearest: its own nearest, or if another part
-/// covers that, the ends of the arcs that none covers.
-fn on_curve<T: Real>(
-    solid: &dyn Solid<T>,
-    curve: &Convex<T>,
-    part: u32,
-    point: Vec2<T>,
-    is_inside: bool,
-    offer: &mut dyn FnMut(SurfacePoint<T>),
-) {
-    let Witness { normal, point: own, converged } =
-        pair::nearest(curve, &Convex::point(point), &mut PairCache::default());
-    let surface = curve.pose.translation + own.offset_a;
-    if !is_inside || !is_hidden(solid, part, surface, normal) {
-        let distance = if is_inside { -own.separation.vabs() } else { own.separation };
-        let normal = if is_inside && own.separation > T::ZERO { -normal } else { normal };
-        return offer(SurfacePoint { point: surface, normal, distance, part, converged });
-    }
-    let mut offer_point = |on: Vec2<T>| {
-        let way = (on - point).polar(normal);
-        offer(SurfacePoint {
-            point: on,
-            normal: way.direction,
-            distance: -way.length,
-            part,
-            converged,
-        });
-    };
-    let sample = |angle: f64| {
-        let normal = Rotation::by(angle).x_axis().cast();
-        let on = curve.farthest_point(normal);
-        CurveSample { angle, point: on, is_covered: solid.is_covered(part, on) }
-    };
-    let mut last = sample(0.0);
-    for step in 1..=CURVE_SAMPLES {
-        let next = sample(TAU * f64::from(step) / f64::from(CURVE_SAMPLES));
-        if !next.is_covered
-            && !is_hidden(solid, part, next.point, Rotation::by(next.angle).x_axis().cast())
-        {
-            offer_point(next.point);
-        }
-        if last.is_covered != next.is_covered {
-            offer_point(end_of_cover(last, next, &sample, &|on| solid.is_covered(part, on)));
-        }
-        last = next;
-    }
-}
-
-/// The point of a curve whose normal has this angle.
-#[derive(Clone, Copy)]
-struct CurveSample<T> {
-    angle: f64,
-    point: Vec2<T>,
-    is_covered: bool,
-}
-
-/// The point between two samples at which a curve stops being covered, by bisection: first of the
-/// normal, and then of the flat side that may be left.
-fn end_of_cover<T: Real>(
-    mut from: CurveSample<T>,
-    mut to: CurveSample<T>,
-    sample: &dyn Fn(f64) -> CurveSample<T>,
-    is_covered: &dyn Fn(Vec2<T>) -> bool,
-) -> Vec2<T> {
-    let digits = -libm::ilogb(T::PRECISION);
-    for step in 0..2 * digits {
-        let middle = if step < digits {
-            sample((from.angle + to.angle) * 0.5)
-        } else {
-            let point = (from.point + to.point) * T::HALF;
-            CurveSample { point, is_covered: is_covered(point), ..from }
-        };
-        *(if middle.is_covered == from.is_covered { &mut from } else { &mut to }) = middle;
-    }
-    from.point
-}
-
 /// Whether a point of a curved part, with this outward normal, is inside another or flush with one.
 pub(super) fn is_hidden<T: Real>(
     solid: &dyn Solid<T>,
@@ -261,18 +192,4 @@ pub(super) fn is_hidden<T: Real>(
 ) -> bool {
     let flush = solid.seam_width() + T::of(2.0) * touching(point.taxicab_length());
     solid.is_covered(part, point + normal * flush)
-}
-
-/// The contact of a point or a circle; `None` if the other shape is neither.
-pub(super) fn circle_contact<T: Real>(
-    pair: &SolidPair<T>,
-    margin: T,
-) -> Option<Option<NearestPieces<T>>> {
-    let ShapeRef::Convex(Convex { kind: Kind::Point, radius, pose }) = pair.other else {
-        return None;
-    };
-    let found = project(pair.solid, pose.translation, margin + radius);
-    Some(
-        found.map(|found| NearestPieces { witness: found.witness(radius), parts: [found.part, 0] }),
-    )
 }

@@ -1,14 +1,13 @@
 //! The distance and the contact of a concave pair.
-//!
-//! Boundaries that are within rounding of each other may hide a deep overlap: a thin shape can pass
-//! between two edges, through their common vertex. So the manifolds have the last word on those.
 
-use super::contacts;
-use super::nearest::{circle_contact, is_one_inside_other, nearest_pieces};
+use super::encounter::{Encounter, Memory, OneWay};
+use super::nearest::{NearestPieces, is_one_inside_other, nearest_pieces};
+use super::parting::{Parting, Purpose};
 use super::solid_pair::{SolidPair, near, stop};
 use crate::cache::PairCache;
 use crate::compiled::compile_once;
-use crate::math::Real;
+use crate::contact::{ContactPoint, Witness};
+use crate::math::{Real, Vec2};
 use crate::pair;
 use crate::query::results::Contact;
 use crate::shape::ShapeRef;
@@ -29,14 +28,14 @@ pub(crate) fn distance<'a, T: Real>(a: ShapeRef<'a, T>, b: ShapeRef<'a, T>, limi
         least = gap.vmin(least);
         if least <= T::ZERO { stop() } else { least.vmin(limit) }
     });
-    let is_sunk =
-        || contacts::deepest(&pair).is_some_and(|it| it.witness.point.separation < -touching);
+    // Boundaries within rounding of each other may hide an overlap, as when a rod runs through a joint.
+    let is_sunk = || deepest(&pair).is_some_and(|it| it.witness.point.separation < -touching);
     let overlaps =
         least > T::ZERO && (is_one_inside_other(&pair) || (least <= touching && is_sunk()));
     if overlaps { T::ZERO } else { least }
 }
 
-/// The nearest points of the boundaries, or the deepest point of the manifolds if the shapes overlap.
+/// The nearest points of the boundaries, or the shortest move that parts shapes that overlap.
 #[inline(never)]
 pub(crate) fn contact<'a, T: Real>(
     a: ShapeRef<'a, T>,
@@ -44,14 +43,26 @@ pub(crate) fn contact<'a, T: Real>(
     margin: T,
 ) -> Option<Contact<T>> {
     let pair = SolidPair::new(&a, &b);
-    let found = circle_contact(&pair, margin).unwrap_or_else(|| {
-        let touching = pair.touching();
-        let nearest = nearest_pieces(&pair, margin.vmax(touching));
-        let gap = nearest.map_or(T::INFINITY, |nearest| nearest.witness.point.separation);
-        let deepest =
-            (gap <= touching || is_one_inside_other(&pair)).then(|| contacts::deepest(&pair));
-        let sunk = deepest.flatten().filter(|it| it.witness.point.separation <= gap.vmax(T::ZERO));
-        sunk.or(nearest).filter(|found| found.witness.point.separation <= margin)
-    })?;
-    Some(pair.contact_in_world(found.witness, found.parts))
+    let touching = pair.touching();
+    let nearest = nearest_pieces(&pair, margin.vmax(touching));
+    let gap = nearest.map_or(T::INFINITY, |nearest| nearest.witness.point.separation);
+    let sunk = (gap <= touching || is_one_inside_other(&pair)).then(|| deepest(&pair)).flatten();
+    let mut found = sunk.or(nearest)?;
+    // Shapes that `distance` finds touching have a contact within any margin.
+    found.witness.point.separation = found.witness.point.separation.vmin(gap.vmax(T::ZERO));
+    (found.witness.point.separation <= margin)
+        .then(|| pair.contact_in_world(found.witness, found.parts))
+}
+
+/// The shortest move that parts the shapes, with one-way edges seen from both sides; `None` if they are
+/// more than rounding apart.
+#[inline(never)]
+pub(super) fn deepest<T: Real>(pair: &SolidPair<T>) -> Option<NearestPieces<T>> {
+    let (one_way, memory) = (OneWay::SeenFromBothSides, &mut Memory::default());
+    let Parting { placement, normal, point, parts, converged } =
+        Encounter::run(pair, T::ZERO, one_way, memory, |it| it.part(Purpose::Depth))?;
+    let depth = normal.dot(placement.offset);
+    let [offset_a, offset_b] = [point, point - normal * depth].map(Vec2::cast);
+    let point = ContactPoint { offset_a, offset_b, separation: T::of(0.0 - depth), id: T::ZERO };
+    Some(NearestPieces { witness: Witness { normal: normal.cast(), point, converged }, parts })
 }

@@ -1,10 +1,12 @@
 //! A concave shape and another shape, in the first one's frame, and the search for the pieces of
 //! the two that a query must look at.
 
+use super::nearest::is_hidden;
+use super::side::Side;
 use crate::bvh::Probe;
 use crate::contact::{ContactPoint, RawManifold, Witness};
-use crate::convex::Convex;
-use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
+use crate::convex::{Convex, Edge, Kind};
+use crate::math::{Aabb, Lanes, Real, Transform, Vec2, tolerance};
 use crate::query::results::Contact;
 use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef, Solid};
 
@@ -94,6 +96,25 @@ pub(super) enum Role {
     Other,
 }
 
+impl Role {
+    /// Its place in a list of the two, which starts with the solid.
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self as usize
+    }
+
+    #[inline]
+    pub(super) fn opposite(self) -> Self {
+        if self == Self::Solid { Self::Other } else { Self::Solid }
+    }
+
+    /// That list, from this shape's item and the other's.
+    #[inline]
+    pub(super) fn first<V>(self, own: V, opposite: V) -> [V; 2] {
+        if self == Self::Solid { [own, opposite] } else { [opposite, own] }
+    }
+}
+
 /// Says what a search of one shape's boundary measures, given a box of the other shape and the limit.
 /// The box is in the frame of the shape that is searched.
 pub(super) type Prober<'p, T> = dyn Fn(Role, Aabb<T>, T) -> Probe<T> + 'p;
@@ -109,6 +130,10 @@ pub(super) type PairVisitor<'a, 'v, T> = dyn FnMut(&Piece<'a, T>, &Piece<'a, T>,
 pub(crate) struct SolidPair<'a, T: Real> {
     pub(super) solid: &'a dyn Solid<T>,
     pub(super) other: ShapeRef<'a, T>,
+    /// The solid's.
+    pub(super) bounds: Aabb<T>,
+    /// How far an edge of either shape may be from its own line.
+    stretch: T,
     /// The pose of the solid in the world.
     pub(super) frame: Transform<T>,
     /// The origin of the other shape in the world.
@@ -124,6 +149,11 @@ impl<'a, T: Real> SolidPair<'a, T> {
         let pair = |solid: &Concave<'a, T>, other: &ShapeRef<'a, T>, is_swapped| Self {
             solid: solid.solid,
             other: other.moved_to(solid.pose.inv_mul(other.pose())),
+            bounds: solid.solid.bounds(),
+            stretch: match other {
+                ShapeRef::Convex(_) => solid.solid.stretch(),
+                ShapeRef::Concave(other) => solid.solid.stretch() + other.solid.stretch(),
+            },
             frame: solid.pose,
             other_origin: other.pose().translation,
             is_swapped,
@@ -151,7 +181,7 @@ impl<'a, T: Real> SolidPair<'a, T> {
         match self.other {
             ShapeRef::Convex(convex) => visit(&Piece::whole(convex, 0), limit),
             ShapeRef::Concave(Concave { solid, pose }) => {
-                let bounds = self.solid.bounds();
+                let bounds = self.bounds;
                 let scale = bounds.scale() + pose.translation.taxicab_length();
                 let probe =
                     prober(Role::Other, padded(bounds.transformed(pose.inverse()), scale), limit);
@@ -172,14 +202,68 @@ impl<'a, T: Real> SolidPair<'a, T> {
         visit: &mut PairVisitor<'a, '_, T>,
     ) -> T {
         self.search_other(prober, limit, &mut |other, limit| {
-            let probe = prober(Role::Solid, other.bounds(), limit);
-            search_pieces(self.solid, &probe, limit, &mut |own, limit| visit(own, other, limit))
+            self.search_solid(prober, other, limit, &mut |own, limit| visit(own, other, limit))
         })
+    }
+
+    /// Visits each piece of the solid that may be within the limit of a piece of the other shape.
+    #[inline]
+    pub(super) fn search_solid(
+        &self,
+        prober: &Prober<T>,
+        other: &Piece<T>,
+        limit: T,
+        visit: &mut dyn FnMut(&Piece<'a, T>, T) -> T,
+    ) -> T {
+        search_pieces(self.solid, &prober(Role::Solid, other.bounds(), limit), limit, visit)
+    }
+
+    /// The error in the places of sides whose coordinates have this scale.
+    #[inline]
+    pub(super) fn rounding_at(&self, scale: f64) -> f64 {
+        let rounding =
+            tolerance::TOUCHING * T::PRECISION * scale + tolerance::resolution::<T>().widen();
+        rounding.vmax(2.0 * self.stretch.widen())
+    }
+
+    /// The widest crack in either shape that counts as closed.
+    pub(super) fn seam_width(&self) -> T {
+        match self.other {
+            ShapeRef::Convex(_) => self.solid.seam_width(),
+            ShapeRef::Concave(other) => self.solid.seam_width().vmax(other.solid.seam_width()),
+        }
+    }
+
+    /// If the other shape is a half-plane, as much of its surface as the solid can touch.
+    #[inline]
+    pub(super) fn half_plane(&self) -> Option<Side> {
+        let ShapeRef::Convex(Convex { kind: Kind::HalfPlane(normal), pose, .. }) = self.other
+        else {
+            return None;
+        };
+        let (pose, bounds) = (pose.cast::<f64>(), self.bounds.cast::<f64>());
+        let normal = pose.rotation.apply(normal.cast());
+        let middle = bounds.middle() - normal * normal.dot(bounds.middle() - pose.translation);
+        let length =
+            1.5 * bounds.half_size().length() + self.rounding_at(16.0 * middle.taxicab_length());
+        let [start, end] = [normal.right(), normal.left()].map(|way| middle + way * length);
+        Some(Side::new(Edge { start, end, normal }, [normal; 2], 0.0, 0.0))
+    }
+
+    /// [`is_hidden`] for a curved part of either shape.
+    pub(super) fn is_hidden(&self, role: Role, part: u32, point: Vec2<T>, normal: Vec2<T>) -> bool {
+        match (role, self.other) {
+            (Role::Solid, _) => is_hidden(self.solid, part, point, normal),
+            (Role::Other, ShapeRef::Convex(_)) => false,
+            (Role::Other, ShapeRef::Concave(Concave { solid, pose })) => {
+                is_hidden(solid, part, pose.inv_apply(point), pose.rotation.inv_apply(normal))
+            }
+        }
     }
 
     /// The gap within which the shapes touch, wherever on them that is.
     pub(super) fn touching(&self) -> T {
-        T::of(2.0) * touching(self.other.aabb().scale().vmin(self.solid.bounds().scale()))
+        T::of(2.0) * touching(self.other.aabb().scale().vmin(self.bounds.scale()))
     }
 
     /// Whether a point is inside the other shape, if that is concave.
@@ -190,8 +274,13 @@ impl<'a, T: Real> SolidPair<'a, T> {
     /// A point in the middle of one of the shapes, which says what side of a one-way edge it is on.
     pub(super) fn center_of(&self, role: Role) -> Vec2<T> {
         match (role, &self.other) {
-            (Role::Solid, _) => self.solid.bounds().middle(),
-            (Role::Other, ShapeRef::Convex(convex)) => convex.center(),
+            (Role::Solid, _) => self.bounds.middle(),
+            (Role::Other, ShapeRef::Convex(convex)) => match convex.kind {
+                Kind::HalfPlane(normal) => {
+                    self.bounds.middle() - convex.pose.rotation.apply(normal) * T::RANGE
+                }
+                _ => convex.center(),
+            },
             (Role::Other, ShapeRef::Concave(it)) => it.pose.apply(it.solid.bounds().middle()),
         }
     }

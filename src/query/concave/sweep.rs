@@ -1,23 +1,23 @@
 //! The first hit of moving shapes, when one or both are concave.
 //!
 //! Unless the shapes begin overlapping, they first meet on their boundaries. So a sweep settles the
-//! start, and then takes the earliest hit of any two pieces.
+//! start by the manifolds, and then takes the earliest hit of any two pieces.
 
-use super::cleanup::Contacts;
-use super::contacts::contacts;
-use super::nearest::boundary_normal;
-use super::solid_pair::{Piece, Prober, Role, SolidPair, from_origins, touching};
+use super::encounter::Memory;
+use super::manifolds::{Contacts, PartContact, contacts};
+use super::separation::deepest;
+use super::solid_pair::{Piece, Role, SolidPair, touching};
 use crate::bvh::Probe;
-use crate::cache::PairCache;
 use crate::compiled::compile_once;
-use crate::contact::{ContactPoint, Witness};
-use crate::convex::{Convex, Edge};
-use crate::math::{Aabb, Ray, Real, Rotation, Transform, Vec2, tolerance};
-use crate::pair::{self, Cast, Context, Ground, HitKind, Motion, MovingShape, RawHit};
+use crate::math::{Aabb, Ray, Real, Transform, Vec2, tolerance};
+use crate::pair::{HitKind, Motion, RawHit};
 use crate::query::results::Hit;
-use crate::shape::{Backing, BoundaryEdge, Owner, ShapeRef};
+use crate::shape::ShapeRef;
 
 compile_once!(sweep::<T>);
+
+/// Roundings by which shapes may be sunk at the start, and still only touch.
+const TOUCHING: f64 = 2.0;
 
 /// How two shapes move, in the world.
 #[derive(Clone, Copy)]
@@ -43,62 +43,71 @@ pub(crate) fn sweep<'a, T: Real>(
     // Seen from the solid's centre, a velocity that both share costs no digits.
     let velocity = pair.frame.rotation.inv_apply(other.velocity - own.velocity);
     let center = pair.other.pose().apply(other.center);
-    let mut sweeper = Sweeper {
+    let sweeper = Sweeper {
         pair: &pair,
         own: Motion { velocity: Vec2::ZERO, allowed_depth, ..own },
         other: Motion { velocity, center, allowed_depth, ..other },
         skin: sweep.skin,
         drift: own.velocity,
-        is_resting: false,
     };
-    let at_start = sweeper.check_start(accepts).filter(|hit| hit.time <= sweep.max_time);
-    if at_start.is_some_and(|hit| hit.time == T::ZERO) {
-        return at_start;
+    let (mut first, mut found) =
+        (FirstHit { accepts, max_time: sweep.max_time, best: None }, Contacts::new());
+    let rounding = contacts(&pair, T::ZERO, &mut Memory::default(), &mut found);
+    sweeper.offer_overlap(&found, T::of(rounding), &mut first);
+    match first.best {
+        Some(_) => {}
+        None if sweeper.is_linear() => sweeper.cast(rounding, &mut first),
+        None => sweeper.turn(&found, &mut first),
     }
-    let prober = |role, bounds, limit| sweeper.probe(role, bounds, limit);
-    let limit = at_start.map_or(sweep.max_time, |hit| hit.time);
-    let hit = |own: &Piece<'a, T>, other: &Piece<'a, T>, limit| {
-        sweeper.hit(own, other, limit).filter(accepts)
-    };
-    first_hit(&pair, &prober, limit, &hit, |hit| hit.time).or(at_start)
+    first.best.map(|best| best.hit)
 }
 
-/// The earliest of the hits of two shapes' pieces. Rays, casts and times of impact all come here.
-#[inline]
-pub(super) fn first_hit<'a, T: Real, H>(
-    pair: &SolidPair<'a, T>,
-    prober: &Prober<T>,
+/// The earliest of the hits that have been offered, whatever their order.
+pub(super) struct FirstHit<'f, T: Real> {
+    accepts: &'f dyn Fn(&Hit<T>) -> bool,
     max_time: T,
-    hit: &impl Fn(&Piece<'a, T>, &Piece<'a, T>, T) -> Option<H>,
-    time_of: impl Fn(&H) -> T,
-) -> Option<H> {
-    let mut first = None;
-    pair.search(prober, max_time, &mut |own, other, limit| match hit(own, other, limit) {
-        Some(hit) if first.is_none() || time_of(&hit) < limit => time_of(first.insert(hit)),
-        _ => limit,
-    });
-    first
+    best: Option<Ranked<T>>,
 }
 
-/// What the line of an edge tells of a shape that moves toward it.
-enum Landing<T> {
-    /// The shape does not reach the line in time.
-    Never,
-    /// Its lowest point comes down between the edge's ends.
-    OnFace(RawHit<T>),
-    Unsure,
+#[derive(Clone, Copy)]
+struct Ranked<T: Real> {
+    hit: Hit<T>,
+    /// The time, and what breaks its ties: the most head-on hit is the first.
+    rank: ([T; 7], [u32; 2]),
+}
+
+impl<T: Real> FirstHit<'_, T> {
+    /// No later hit matters.
+    #[inline]
+    pub(super) fn limit(&self) -> T {
+        self.best.map_or(self.max_time, |best| best.hit.time)
+    }
+
+    /// `hit` has its points as offsets from the solid's first origin.
+    pub(super) fn offer(&mut self, sweeper: &Sweeper<T>, hit: RawHit<T>, parts: [u32; 2]) {
+        let (RawHit { time, kind, witness }, Vec2 { x, y }) = (hit, hit.witness.point.offset_a);
+        let (normal, separation) = (witness.normal, witness.point.separation);
+        let rise =
+            if kind == HitKind::Overlap { separation } else { normal.dot(sweeper.other.velocity) };
+        let rank = ([time, rise, separation, normal.x, normal.y, x, y], parts);
+        if time <= self.max_time && self.best.is_none_or(|best| rank < best.rank) {
+            let contact = sweeper.pair.contact_in_world(witness, parts);
+            let hit = Hit { time, kind, contact }.shifted(sweeper.drift * time);
+            if (self.accepts)(&hit) {
+                self.best = Some(Ranked { hit, rank });
+            }
+        }
+    }
 }
 
 /// A sweep in the frame that the solid starts in. Both centres of rotation are in that frame.
-struct Sweeper<'p, 'a, T: Real> {
-    pair: &'p SolidPair<'a, T>,
-    own: Motion<T>,
-    other: Motion<T>,
-    skin: T,
+pub(super) struct Sweeper<'p, 'a, T: Real> {
+    pub(super) pair: &'p SolidPair<'a, T>,
+    pub(super) own: Motion<T>,
+    pub(super) other: Motion<T>,
+    pub(super) skin: T,
     /// The velocity of this frame in the world.
     drift: Vec2<T>,
-    /// Whether the shapes begin touching.
-    is_resting: bool,
 }
 
 impl<'a, T: Real> Sweeper<'_, 'a, T> {
@@ -107,76 +116,57 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
     }
 
     /// The velocity of the other shape's point against the solid's, at the start.
-    fn velocity_at(&self, point: Vec2<T>) -> Vec2<T> {
+    pub(super) fn velocity_at(&self, point: Vec2<T>) -> Vec2<T> {
         let turning = |motion: &Motion<T>| (point - motion.center).left() * motion.angular_velocity;
         self.other.velocity + turning(&self.other) - turning(&self.own)
     }
 
     /// How deep the other shape may be along a normal.
-    fn allowed_depth(&self, normal: Vec2<T>) -> T {
-        let (wanted, no_width) = (self.own.allowed_depth, Convex::point(Vec2::ZERO));
-        match &self.pair.other {
-            ShapeRef::Convex(other) => {
-                Context::Shapes.allowed_depth(wanted, [&no_width, other], normal)
-            }
-            ShapeRef::Concave(_) => wanted,
+    pub(super) fn allowed_depth(&self, normal: Vec2<T>) -> T {
+        self.own.allowed_depth.vmin(self.max_depth(normal))
+    }
+
+    /// Whether a contact is with a one-way edge that the other shape is on its way through.
+    pub(super) fn is_passing(&self, contact: &PartContact<T>) -> bool {
+        let velocity = || self.velocity_at(contact.manifold.deepest().point.offset_b);
+        contact.way_through.is_some_and(|way| way.dot(velocity()) >= T::ZERO)
+    }
+
+    /// Offers the overlap at the start, if a contact is deeper than allowed.
+    fn offer_overlap(&self, found: &[PartContact<T>], rounding: T, first: &mut FirstHit<T>) {
+        let is_too_deep = |it: &&PartContact<T>| {
+            let depth = -it.manifold.least_separation() - T::of(TOUCHING) * rounding;
+            depth > self.allowed_depth(it.manifold.normal) && !self.is_passing(it)
+        };
+        let overlap = |witness| RawHit { time: T::ZERO, kind: HitKind::Overlap, witness };
+        let mut too_deep = found.iter().filter(is_too_deep);
+        // The depth of the shapes counts both sides of a one-way edge, which a cast does not.
+        if found.iter().any(|it| it.way_through.is_some()) {
+            too_deep.for_each(|it| first.offer(self, overlap(it.manifold.deepest()), it.parts));
+        } else if too_deep.next().is_some()
+            && let Some(deepest) = deepest(self.pair)
+        {
+            first.offer(self, overlap(deepest.witness), deepest.parts);
         }
     }
 
-    /// The overlap at the start, if it is deeper than allowed. Otherwise the hit of a shape so thin
-    /// that it is already under the surface, where no edge can stop it.
-    fn check_start(&mut self, accepts: &dyn Fn(&Hit<T>) -> bool) -> Option<Hit<T>> {
-        let mut found = Contacts::new();
-        contacts(self.pair, self.skin + self.pair.touching(), &mut found);
-        self.is_resting = !found.is_empty();
-
-        let (mut first, mut rank) = (None, T::INFINITY);
-        for contact in &found {
-            let witness = contact.manifold.deepest();
-            let (separation, velocity) =
-                (witness.point.separation, self.velocity_at(witness.point.offset_b));
-            let (closing, allowed_depth) =
-                (-witness.normal.dot(velocity), self.allowed_depth(witness.normal));
-            let is_passing = contact.way_through.is_some_and(|way| way.dot(velocity) >= T::ZERO);
-            let flush = T::of(2.0) * contact.slack + self.pair.solid.seam_width();
-            let (time, kind, own_rank) = if is_passing || separation >= T::ZERO {
-                continue;
-            } else if separation < -(allowed_depth + flush) {
-                (T::ZERO, HitKind::Overlap, separation)
-            } else if closing > tolerance::roundings(tolerance::CERTAIN, velocity.taxicab_length())
-                && self.pair.solid.contains(self.pair.center_of(Role::Other))
-            {
-                let time = (separation - self.skin + allowed_depth).vmax(T::ZERO) / closing;
-                (time, HitKind::Impact, time)
-            } else {
-                continue;
-            };
-            let point = from_origins(witness.point, velocity * time, velocity * time);
-            let hit = self.in_world(
-                RawHit { time, kind, witness: Witness { point, ..witness } },
-                contact.parts,
-            );
-            if own_rank < rank && accepts(&hit) {
-                (first, rank) = (Some(hit), own_rank);
-            }
+    /// How far an edge of one concave shape may be behind an edge of the other, and still be hit.
+    fn sinking(&self) -> T {
+        match self.pair.other {
+            ShapeRef::Convex(_) => T::ZERO,
+            ShapeRef::Concave(_) => T::of(2.0) * self.own.allowed_depth,
         }
-        first
-    }
-
-    /// `hit` has its points as offsets from the solid's first origin.
-    fn in_world(&self, RawHit { time, kind, witness }: RawHit<T>, parts: [u32; 2]) -> Hit<T> {
-        Hit { time, kind, contact: self.pair.contact_in_world(witness, parts) }
-            .shifted(self.drift * time)
     }
 
     /// Where a box of one shape goes by the time `limit`, as the shape that is searched sees it.
-    fn probe(&self, searched: Role, bounds: Aabb<T>, limit: T) -> Probe<T> {
+    pub(super) fn probe(&self, searched: Role, bounds: Aabb<T>, limit: T) -> Probe<T> {
         let (frame, own, other) = match searched {
             Role::Solid => (Transform::IDENTITY, self.own, self.other),
             Role::Other => (self.pair.other.pose(), self.other, self.own),
         };
         let velocity = frame.rotation.inv_apply(other.velocity - own.velocity);
-        let (middle, half_size) = (bounds.middle(), bounds.grown(self.skin).half_size());
+        let (middle, half_size) =
+            (bounds.middle(), bounds.grown(self.skin + self.sinking()).half_size());
         let path = |origin, velocity, growth: T| Probe::Path {
             ray: Ray::unchecked(origin, velocity),
             half_size: half_size + Vec2::new(growth, growth),
@@ -213,191 +203,17 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         }
     }
 
-    fn hit(&self, own: &Piece<'a, T>, other: &Piece<'a, T>, limit: T) -> Option<Hit<T>> {
-        let hit = if self.is_linear() {
-            self.linear_hit(own, other, limit)
-        } else {
-            self.turning_hit(own, other, limit)
-        }?;
-        let is_hidden = |piece: &Piece<T>, role| {
-            piece.edge.is_some_and(|edge| edge.is_hidden_from(|| self.center_at(role, hit.time)))
-        };
-        let is_seen = !is_hidden(own, Role::Other) && !is_hidden(other, Role::Solid);
-        let is_real = is_seen && !self.has_slipped_past(own, other, &hit);
-        is_real.then(|| self.in_world(hit, [own.part, other.part]))
-    }
-
-    /// Whether two pieces have sunk past each other's lines, but are apart along a direction in which
-    /// both end in a convex corner.
-    fn has_slipped_past(&self, own: &Piece<'a, T>, other: &Piece<'a, T>, hit: &RawHit<T>) -> bool {
-        if self.own.allowed_depth == T::ZERO || hit.witness.point.separation >= T::ZERO {
-            return false;
-        }
-        let [own, other] = [(own, self.own), (other, self.other)].map(|(piece, motion)| {
-            piece.transformed(motion.advance(Transform::IDENTITY, hit.time))
-        });
-        let clearance = T::of(2.0) * touching(own.scale() + other.scale()) + self.skin;
-        let front = hit.witness.normal;
-        let is_outward = |piece: &Piece<T>, front: Vec2<T>, side: Vec2<T>| {
-            piece.edge.is_none_or(|edge| is_extreme_toward(&edge.side_toward(front), side))
-        };
-        let nearest = pair::nearest(&own.convex, &other.convex, &mut PairCache::default());
-        let sides = [nearest.normal, front.left(), front.right()];
-        let across = [&own, &other].map(|piece| piece.edge.map(|it| it.edge.normal));
-        let across =
-            across.into_iter().flatten().flat_map(|normal| [normal.left(), normal.right()]);
-        // A gap straight behind the edge is that of a thin shape that has sunk through it.
-        let is_aside = |side: &Vec2<T>| side.dot(front) > T::of(tolerance::SKIMMING) - T::ONE;
-        sides.into_iter().chain(across).filter(is_aside).any(|side| {
-            pair::separation_along(&own.convex, &other.convex, side) > clearance
-                && is_outward(&own, front, side)
-                && is_outward(&other, -front, -side)
-        })
-    }
-
-    fn context(&self, own: &Piece<T>, other: &Piece<T>) -> Context<T> {
-        let goes_on = |side: BoundaryEdge<T>| side.corners().map(|corner| !corner.is_convex());
-        let ground = own.edge.map(|edge| Ground {
-            front: goes_on(edge),
-            back: (edge.backing == Backing::TwoSided).then(|| goes_on(edge.reversed())),
-        });
-        let (seam, is_edge_pair) = (self.pair.solid.seam_width(), other.edge.is_some());
-        Context::Boundary { seam, ground, is_edge_pair }
-    }
-
-    fn linear_hit(&self, own: &Piece<'a, T>, other: &Piece<'a, T>, limit: T) -> Option<RawHit<T>> {
-        let velocity = self.other.velocity;
-        let (own, other) = (facing(own, -velocity)?, facing(other, velocity)?);
-        if self.lets_through(&own, Role::Other, T::ZERO)
-            || self.lets_through(&other, Role::Solid, T::ZERO)
-        {
-            return None;
-        }
-        let by_line = match (&own.edge, &other.edge) {
-            (Some(edge), None) => self.land_on(edge.edge, &other, limit),
-            _ => Landing::Unsure,
-        };
-        let mut hit = match by_line {
-            Landing::Never => return None,
-            Landing::OnFace(hit) => hit,
-            Landing::Unsure => {
-                let (skin, allowed_depth) = (self.skin, self.own.allowed_depth);
-                let cast = Cast { velocity: -velocity, skin, allowed_depth };
-                pair::cast(&own.convex, &other.convex, cast, limit, self.context(&own, &other))?
-            }
-        };
-        if self.is_resting && self.only_grazes(&own, &other, &hit) {
-            return None;
-        }
-        let shift = velocity * hit.time;
-        hit.witness.point = from_origins(
-            hit.witness.point,
-            own.convex.pose.translation,
-            other.convex.pose.translation + shift,
-        );
-        hit.witness.normal = boundary_normal(hit.witness.normal, &own, &other);
-        Some(hit)
-    }
-
-    /// The closed form for a convex shape that starts in front of an edge's line. It settles most
-    /// edges, in a tenth of the time of a cast.
+    /// Whether a piece is a wall under a one-way ledge on which the other shape stands at that time.
     #[inline]
-    fn land_on(&self, edge: Edge<T>, other: &Piece<T>, limit: T) -> Landing<T> {
-        let (normal, velocity, convex) = (edge.normal, self.other.velocity, &other.convex);
-        let (lowest, closing) = (convex.farthest_point(-normal), -normal.dot(velocity));
-        let scale = other.scale() + edge.start.taxicab_length() + edge.end.taxicab_length();
-        let doubt = T::of(4.0) * touching(scale + self.skin);
-        let Vec2 { x: along, y: height } = edge.coordinates(lowest);
-        let gap = height - self.skin;
-        if gap <= doubt || closing <= T::ZERO || !convex.kind.is_polygonal() {
-            return Landing::Unsure;
-        } else if gap - doubt > closing * limit {
-            return Landing::Never;
-        }
-        let time = gap / closing;
-        let along = along + normal.cross(velocity) * time;
-        let is_on_face = doubt < along && along < edge.length() - doubt;
-        if !is_on_face || time > limit || self.own.allowed_depth > T::ZERO {
-            return Landing::Unsure;
-        }
-        let point = ContactPoint {
-            offset_a: edge.start + normal.left() * along,
-            offset_b: lowest - convex.pose.translation,
-            separation: self.skin,
-            id: T::ZERO,
+    pub(super) fn is_under_ledge(&self, [own, other]: [&Piece<T>; 2], time: T) -> bool {
+        let is_hidden = |piece: &Piece<T>, role| {
+            piece.edge.is_some_and(|edge| edge.is_hidden_from(|| self.center_at(role, time)))
         };
-        let witness = Witness { normal, point, converged: true };
-        Landing::OnFace(RawHit { time, kind: HitKind::Impact, witness })
-    }
-
-    /// Whether a shape that began touching only brushes past a piece: a corner that it starts at, or
-    /// more of the flat surface that it slides on.
-    fn only_grazes(&self, own: &Piece<T>, other: &Piece<T>, hit: &RawHit<T>) -> bool {
-        let velocity = self.other.velocity;
-        let flush =
-            T::of(2.0) * touching(own.scale() + other.scale()) + self.pair.solid.seam_width();
-        let clearance =
-            hit.witness.point.separation.vmin(self.skin - self.own.allowed_depth) - flush;
-        let Some(side) = pair::passing_side(&own.convex, &other.convex, velocity, clearance) else {
-            return false;
-        };
-        let runs_along = |piece: &Piece<T>, side: Vec2<T>| {
-            piece.edge.is_none_or(|edge| {
-                edge.edge.normal.cross(side).vabs() <= T::of(tolerance::SKIMMING)
-                    && edge.edge.faces(side)
-            })
-        };
-        // Past a corner that is not the outline's extreme, the motion goes into the next edge.
-        let is_extreme = |piece: &Piece<T>, side: Vec2<T>| {
-            runs_along(piece, side) || piece.edge.is_some_and(|edge| is_extreme_toward(&edge, side))
-        };
-        let is_slid_on = runs_along(own, side) && runs_along(other, -side);
-        is_extreme(own, side)
-            && is_extreme(other, -side)
-            && (hit.time == T::ZERO || is_slid_on || other.edge.is_some() && runs_along(own, side))
-    }
-
-    fn turning_hit(&self, own: &Piece<'a, T>, other: &Piece<'a, T>, limit: T) -> Option<RawHit<T>> {
-        let moving = |convex: Convex<'a, T>, motion: Motion<T>| {
-            MovingShape::new(
-                convex,
-                Motion { center: convex.pose.inv_apply(motion.center), ..motion },
-            )
-        };
-        let shapes = [moving(own.convex, self.own), moving(other.convex, self.other)];
-        let mut hit = pair::time_of_impact(&shapes, limit, self.context(own, other))?;
-        let turned = |piece: &Piece<'a, T>, motion: &Motion<T>| {
-            let turn = Transform {
-                translation: Vec2::ZERO,
-                rotation: Rotation::by(motion.angular_velocity * hit.time),
-            };
-            Piece { edge: piece.edge.map(|edge| edge.transformed(turn)), ..*piece }
-        };
-        let (normal, turned) =
-            (hit.witness.normal, [turned(own, &self.own), turned(other, &self.other)]);
-        // A convex shape that came from the front may have sunk past its centre by the allowed depth.
-        let sunk = -hit.witness.point.separation;
-        let before_turn = Rotation::by(self.other.angular_velocity * hit.time).inv_apply(normal);
-        let has_landed = other.edge.is_none()
-            && hit.time > T::ZERO
-            && turned[0].edge.is_some_and(|it| it.edge.faces(normal))
-            && (T::ZERO < sunk && sunk <= T::of(1.5) * self.allowed_depth(before_turn));
-        let is_through = self.lets_through(own, Role::Other, hit.time) && !has_landed
-            || self.lets_through(other, Role::Solid, hit.time);
-        if is_through && hit.kind != HitKind::Capped {
-            return None;
-        }
-        hit.witness.normal = boundary_normal(normal, &turned[0], &turned[1]);
-        hit.witness.point = from_origins(
-            hit.witness.point,
-            shapes[0].origin_at(hit.time),
-            shapes[1].origin_at(hit.time),
-        );
-        Some(hit)
+        is_hidden(own, Role::Other) || is_hidden(other, Role::Solid)
     }
 
     /// Whether the piece is one-way, and the centre of the shape with this role is behind it then.
-    fn lets_through(&self, piece: &Piece<T>, role: Role, time: T) -> bool {
+    pub(super) fn lets_through(&self, piece: &Piece<T>, role: Role, time: T) -> bool {
         piece.one_way().is_some_and(|edge| {
             let center = self.center_at(role, time);
             let rounding = touching(piece.scale() + center.taxicab_length());
@@ -412,21 +228,4 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         let moved = |motion: Motion<T>| motion.advance(Transform::IDENTITY, time);
         moved(of_pieces).inv_apply(moved(of_center).apply(self.pair.center_of(role)))
     }
-}
-
-/// The piece, turned to face `direction` if it has two sides; `None` if it is an edge that faces
-/// away, which nothing coming from there can meet first.
-fn facing<'a, T: Real>(piece: &Piece<'a, T>, direction: Vec2<T>) -> Option<Piece<'a, T>> {
-    let Some(edge) = piece.edge else { return Some(*piece) };
-    let edge = edge.side_toward(direction);
-    let faces = edge.edge.normal.dot(direction)
-        > tolerance::roundings(tolerance::TOUCHING, direction.taxicab_length());
-    // A free end can be met end-on.
-    let has_tip = edge.backing == Backing::TwoSided && edge.corner_toward(direction).is_free();
-    (faces || has_tip).then(|| Piece { convex: edge.as_convex(), edge: Some(edge), ..*piece })
-}
-
-/// Whether the edge's end that is farthest along `direction` is also farther than its neighbour.
-fn is_extreme_toward<T: Real>(edge: &BoundaryEdge<T>, direction: Vec2<T>) -> bool {
-    edge.corner_toward(direction).owner_of(direction, T::of(tolerance::SKIMMING)) != Owner::Nobody
 }

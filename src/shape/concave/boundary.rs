@@ -34,6 +34,8 @@ pub(crate) struct BoundaryEdge<T> {
     /// The normal of the edge that starts at this one's end.
     pub(crate) after: Vec2<T>,
     pub(crate) part: u32,
+    /// The number of its tile, in a tile map. Only edges of one material make a flat stretch.
+    pub(crate) material: u8,
     pub(crate) backing: Backing,
     /// For its start and its end, whether the neighbour there is the back of a one-way edge.
     pub(crate) is_under_ledge: [bool; 2],
@@ -61,6 +63,7 @@ impl<T: Real> BoundaryEdge<T> {
             before: -edge.normal,
             after: -edge.normal,
             part,
+            material: 0,
             backing,
             is_under_ledge: [false; 2],
         }
@@ -247,6 +250,7 @@ pub(crate) struct Boundary<T: Real> {
     edges: Vec<BoundaryEdge<T>>,
     tree: Bvh<T>,
     bounds: Aabb<T>,
+    stretch: T,
 }
 
 impl<T: Real> Boundary<T> {
@@ -254,7 +258,7 @@ impl<T: Real> Boundary<T> {
     pub(crate) fn new(edges: Vec<BoundaryEdge<T>>) -> Self {
         let boxes: Vec<_> = edges.iter().map(BoundaryEdge::bounds).collect();
         let bounds = Aabb::of_points(boxes.iter().flat_map(|bounds| [bounds.min, bounds.max]));
-        Self { edges, tree: Bvh::new(&boxes), bounds }
+        Self { edges, tree: Bvh::new(&boxes), bounds, stretch: T::ZERO }
     }
 
     /// From edges that do not know their neighbours yet. An edge is joined to one that starts within
@@ -271,6 +275,7 @@ impl<T: Real> Boundary<T> {
         let starts: Vec<_> = sides.iter().map(|(_, side)| Aabb::around(side.edge.start)).collect();
         let starts = Bvh::new(&starts);
 
+        let mut stretch = T::ZERO;
         for (number, &(index, own)) in sides.iter().enumerate() {
             let (mut next, mut least_turn) = (None, T::INFINITY);
             starts.search(&Probe::Near(Aabb::around(own.edge.end)), reach, &mut |side, limit| {
@@ -287,12 +292,18 @@ impl<T: Real> Boundary<T> {
                 edges[index].before = -next.normal;
                 continue;
             }
+            stretch = stretch.vmax(own.edge.normal.dot(next.start - own.edge.end).vabs());
             (edges[index].after, edges[index].edge.end) = (next.normal, next.start);
             if own.backing != Backing::TwoSided {
                 edges[next_index].before = own.edge.normal;
             }
         }
-        Self::new(edges)
+        Self { stretch, ..Self::new(edges) }
+    }
+
+    /// As [`Solid::stretch`](super::Solid::stretch).
+    pub(crate) fn stretch(&self) -> T {
+        self.stretch
     }
 
     pub(crate) fn edges(&self) -> &[BoundaryEdge<T>] {

@@ -184,6 +184,10 @@ impl<T: Real> Solid<T> for Inner<T> {
         false
     }
 
+    fn has_inside(&self) -> bool {
+        false
+    }
+
     fn convex_parts(&self) -> Vec<CompoundPart<T>> {
         self.segments()
             .map(|segment| CompoundPart { shape: segment.into(), pose: Pose::IDENTITY })

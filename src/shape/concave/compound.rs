@@ -246,6 +246,10 @@ impl<T: Real> Solid<T> for Inner<T> {
         false
     }
 
+    fn stretch(&self) -> T {
+        self.boundary().stretch()
+    }
+
     fn seam_width(&self) -> T {
         self.seam_width
     }

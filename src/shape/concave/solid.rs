@@ -37,6 +37,11 @@ pub(crate) trait Solid<T: Real> {
         winds_around(point, self.bounds(), &|probe, visit| self.search(probe, T::ZERO, visit))
     }
 
+    /// Whether any point can be inside.
+    fn has_inside(&self) -> bool {
+        true
+    }
+
     /// The part that holds a point of the inside, if the shape has such parts.
     fn part_at(&self, _point: Vec2<T>) -> Option<u32> {
         None
@@ -53,6 +58,11 @@ pub(crate) trait Solid<T: Real> {
 
     /// The widest gap or step between parts that counts as flush, apart from rounding.
     fn seam_width(&self) -> T {
+        T::ZERO
+    }
+
+    /// The farthest that an edge's end was moved off its line to close a seam.
+    fn stretch(&self) -> T {
         T::ZERO
     }
 

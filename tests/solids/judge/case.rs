@@ -21,6 +21,8 @@ pub struct Solid<T: Real> {
     pub figure: Figure,
     /// The same, with the inside of a closed chain.
     pub filled: Figure,
+    /// Convex, and in the world.
+    pub pieces: Vec<Figure>,
 }
 
 impl<T: Real> std::fmt::Display for Solid<T> {
@@ -38,7 +40,16 @@ impl<T: Real> Solid<T> {
         let (shape, figure) = region.build(form)?;
         let edges = if form == Form::Strand { &figure.edges } else { &region.boundary };
         let filled = Figure { edges: edges.clone(), radius: 0.0 }.at(pose);
-        Some(Self { form, shape, pose, region: region.clone(), figure: figure.at(pose), filled })
+        let pieces = region.convex_pieces(form, &figure).iter().map(|it| it.at(pose)).collect();
+        Some(Self {
+            form,
+            shape,
+            pose,
+            region: region.clone(),
+            figure: figure.at(pose),
+            filled,
+            pieces,
+        })
     }
 
     /// A region at some pose, in every form that applies to it.

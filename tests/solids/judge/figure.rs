@@ -1,7 +1,5 @@
 //! Sets in the plane, known only by their edges, and measured by brute force in `f64`.
 
-use std::f64::consts::TAU;
-
 use narrowphase::prelude::*;
 use robust::{Coord, orient2d};
 
@@ -147,11 +145,6 @@ impl Figure {
         Self { edges: edges.collect(), radius: self.radius }
     }
 
-    /// The same edges, with their normals reversed.
-    pub fn inside_out(&self) -> Self {
-        Self { edges: self.edges.iter().map(|edge| edge.reversed()).collect(), radius: self.radius }
-    }
-
     pub fn at<T: Real>(&self, pose: Pose<T>) -> Self {
         let (rotation, origin) = (rotation(pose), wide(pose.translation()));
         self.mapped(|point| point.rotate(rotation) + origin)
@@ -222,41 +215,25 @@ impl Figure {
         least(inside.map(|point| other.distance(point))) - self.radius
     }
 
-    fn is_clear_of(&self, other: &Self) -> bool {
-        !self.vertices().any(|vertex| other.winds_around(vertex))
-            && !other.vertices().any(|vertex| self.winds_around(vertex))
-            && self.separation_of_edges(other) > self.radius + other.radius
-    }
-
-    /// Looks for a move of at most `length` that takes this figure clear of the other.
-    pub fn way_out(&self, other: &Self, length: f64) -> Option<V> {
-        let normals = |figure: &Self, sign: f64| -> Vec<V> {
-            let edges = figure.edges.iter().filter(|edge| edge.length() > 0.0);
-            edges.map(|edge| edge.normal() * sign).collect()
-        };
-        let mut directions = [normals(other, 1.0), normals(self, -1.0)].concat();
-        directions.extend((0..16).map(|step| heading(f64::from(step) * TAU / 16.0)));
-        directions.sort_by(|p, q| p.x.total_cmp(&q.x).then(p.y.total_cmp(&q.y)));
-        directions.dedup();
-        let moves = [1.0, 0.6, 0.25]
-            .into_iter()
-            .flat_map(|share| directions.iter().map(move |direction| direction * (share * length)));
-        moves.into_iter().find(|by| self.mapped(|point| point + by).is_clear_of(other))
-    }
-
-    /// Whether `normal` points out of the figure at `point`: it is that of an edge there, or lies
-    /// between those of a convex corner. It may be off by `tolerance` over the length of an edge.
-    pub fn has_normal(&self, point: V, normal: V, tolerance: f64) -> bool {
-        let near = || self.edges.iter().filter(|edge| edge.distance(point) <= tolerance);
+    /// Whether `normal` points out of the figure on an edge or at a convex corner that is within `slide` of
+    /// `point`. It may be off by `tolerance` over the length of an edge.
+    pub fn has_normal(&self, point: V, normal: V, slide: f64, tolerance: f64) -> bool {
         let of_edge = |edge: &Edge| (edge.normal() - normal).length() * edge.length() <= tolerance;
-        let falls_away = |edge: &Edge| {
-            let rise = |end: V| (end - point).dot(normal);
-            rise(edge.start).max(rise(edge.end)) <= 2.0 * tolerance
+        let of_corner = |vertex: V| {
+            let sides = || self.edges.iter().filter(|it| it.distance(vertex) <= tolerance);
+            let falls_away = |it: &Edge| {
+                (it.start - vertex).dot(normal).max((it.end - vertex).dot(normal))
+                    <= 2.0 * tolerance
+            };
+            let outward = sides().map(|it| it.normal().dot(normal));
+            // The sides of a notch fall away from its reversed normal too. Those of a line cancel.
+            sides().all(falls_away) && outward.sum::<f64>() >= -1e-3
         };
-        near().any(of_edge)
-            || (near().next().is_some()
-                && near().all(falls_away)
-                && near().any(|edge| edge.normal().dot(normal) >= 0.0)
-                && near().map(|edge| edge.normal().dot(normal)).sum::<f64>() >= -1e-3)
+        let mut near = self.edges.iter().filter(|edge| edge.distance(point) <= slide + tolerance);
+        let is_close = |vertex: V| (vertex - point).length() <= slide + 2.0 * tolerance;
+        near.any(|edge| {
+            of_edge(edge)
+                || [edge.start, edge.end].into_iter().any(|it| is_close(it) && of_corner(it))
+        })
     }
 }

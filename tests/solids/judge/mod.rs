@@ -1,7 +1,8 @@
-//! A judge of concave shapes that knows only their outlines, never their parts.
+//! A judge of concave shapes that shares no method with the crate.
 //!
 //! Each check draws one query on a [`Solid`](case::Solid), and holds the answer against exact
-//! winding numbers, distances to every edge, and samples of the motion.
+//! winding numbers, distances to every edge, the Minkowski differences of convex pieces, and
+//! samples of the motion.
 
 /// Leaves with a [`Fault`] against `rule` unless the condition holds, and shows the values.
 macro_rules! require {
@@ -16,8 +17,10 @@ macro_rules! require {
 
 pub mod case;
 pub mod contacts;
+pub mod depth;
 pub mod dice;
 pub mod figure;
+pub mod manifolds;
 pub mod motions;
 pub mod mover;
 pub mod points;

@@ -1,5 +1,7 @@
 //! Casts and turning times of impact, against samples of the motion.
 
+use std::f64::consts::SQRT_2;
+
 use narrowphase::prelude::*;
 
 use super::case::{Solid, epsilon};
@@ -111,7 +113,7 @@ impl<'a, T: Real> Flight<'a, T> {
         rounding * (if self.spin == 0.0 { 2.0 } else { 8.0 }) + mover.slack
     }
 
-    /// The step between the parts of a compound that a motion may pass over.
+    /// The step between the parts of a compound that a turning shape may pass over.
     fn flush(&self) -> f64 {
         let Meeting { solid, mover, .. } = &self.start;
         let of = |shape: &Shape<T>| match shape {
@@ -121,7 +123,7 @@ impl<'a, T: Real> Flight<'a, T> {
             })),
             _ => 0.0,
         };
-        of(&solid.shape).max(of(&mover.shape))
+        if self.spin == 0.0 { 0.0 } else { of(&solid.shape).max(of(&mover.shape)) }
     }
 
     fn check_hit(&self, found: Option<(Hit<T>, Touch)>) -> Result<(), Fault> {
@@ -131,10 +133,9 @@ impl<'a, T: Real> Flight<'a, T> {
         require!(kind != Some(HitKind::Capped), "capped", found);
         let is_outside = self.start.figure.separation(&solid.filled) > tolerance + self.skin;
         if is_outside || solid.form != Form::Fence {
-            let max_depth = self.allowed_depth + self.flush() + tolerance;
-            // In a notch, a shape sinks by the allowed depth into each side, which takes it farther in.
-            let floor =
-                self.skin.min(self.start.separation).max(0.0) - max_depth - self.allowed_depth;
+            // The allowed depth holds along each normal, and the tip of an inner corner is under two.
+            let max_depth = SQRT_2 * self.allowed_depth + self.flush() + tolerance;
+            let floor = self.skin.min(self.start.separation).max(0.0) - max_depth;
             if self.start.separation < -max_depth {
                 require!(
                     time == 0.0 && kind == Some(HitKind::Overlap),
@@ -152,22 +153,23 @@ impl<'a, T: Real> Flight<'a, T> {
         let gap = self.figure_at(time).separation(&solid.figure);
         require!(gap <= self.skin + tolerance, "stops short", gap, found);
         let off_boundary = solid.figure.distance(touch.on_solid).abs();
-        if self.start.is_tangled && time == 0.0 {
-            return Ok(());
-        }
         // Of two concave shapes that have sunk, either may be the one whose boundary holds the point.
         let sunk = if self.start.mover.kind == Kind::Concave { self.allowed_depth } else { 0.0 };
-        let tolerance = tolerance + 2.0 * sunk;
+        let (rounding, tolerance) = (tolerance, tolerance + 2.0 * sunk);
         require!(off_boundary <= tolerance, "hit is on the boundary", off_boundary, found);
         require!(solid.names_part(touch.part, touch.on_solid, tolerance), "hit's part", found);
         if hit.kind == HitKind::Overlap {
             require!(time == 0.0 && gap <= tolerance, "an overlap is at the start", found);
+            let error = (touch.normal * -touch.separation - self.start.way_out()).length();
+            require!(
+                error <= tolerance || solid.form == Form::Fence,
+                "an overlap has the depth",
+                found
+            );
             return Ok(());
         }
-        let bias = 1e-3 * solid.region.size;
-        let fits = solid.figure.has_normal(touch.on_solid, touch.normal, 2.0 * tolerance + bias);
-        let of_mover = || self.figure_at(time).has_normal(touch.on_mover, -touch.normal, tolerance);
-        require!(fits || sunk > 0.0 && of_mover(), "hit's normal belongs to the boundary", found);
+        let fits = solid.figure.has_normal(touch.on_solid, touch.normal, sunk, 2.0 * rounding);
+        require!(fits, "hit's normal belongs to the boundary", found);
         let rise = touch.normal.dot(self.velocity);
         require!(self.spin != 0.0 || rise <= tolerance, "hit is an approach", found);
         Ok(())

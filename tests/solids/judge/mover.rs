@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use narrowphase::prelude::*;
 
 use super::dice::Dice;
-use super::figure::{Figure, V, heading, narrow, rounded};
+use super::figure::{Figure, V, heading, least, narrow, rounded, wide};
 use super::region::{Form, Grid, Region, Shard, box_corners, points};
 
 /// The vertices of the polygon that stands for an ellipse.
@@ -24,6 +24,10 @@ pub enum Kind {
     /// A user's polygon that is known only by its support points.
     UserSupport,
     UserCore,
+    /// A user's circle that is known only by its support points, and so is a smooth shape.
+    UserDisc,
+    /// A polygon with so many vertices that it is asked for its support points.
+    FinePolygon,
     Concave,
 }
 
@@ -40,6 +44,8 @@ impl Kind {
         Self::Ellipse,
         Self::UserSupport,
         Self::UserCore,
+        Self::UserDisc,
+        Self::FinePolygon,
     ];
 }
 
@@ -48,6 +54,8 @@ pub struct Mover<T: Real> {
     pub kind: Kind,
     pub shape: Shape<T>,
     pub figure: Figure,
+    /// Convex sets that make up the figure.
+    pieces: Vec<Figure>,
     /// How far the shape may reach beyond the figure.
     pub slack: f64,
 }
@@ -85,14 +93,20 @@ impl<T: Real> Mover<T> {
             Kind::UserSupport | Kind::UserCore => {
                 (Shape::custom(Shard::new(&ring, kind == Kind::UserCore)).unwrap(), ring)
             }
+            Kind::UserDisc => (Shape::custom(Disc(radius + radius)).unwrap(), vec![V::ZERO]),
+            Kind::FinePolygon => {
+                (ConvexPolygon::new(points::<T>(&oval(20, 0.0))).unwrap().into(), oval(20, 0.0))
+            }
             Kind::Concave => return Self::concave(half.x, dice),
         };
         // A round ellipse calls itself a point with a radius.
         let core = shape.as_support_map().filter(|_| kind != Kind::Ellipse);
-        let figure = Figure::convex(&vertices, core.map_or(0.0, |core| core.radius().to_double()));
+        let radius =
+            if kind == Kind::UserDisc { Some(radius + radius) } else { core.map(|it| it.radius()) };
+        let figure = Figure::convex(&vertices, radius.map_or(0.0, T::to_double));
         let sag = 1.0 - (TAU / 2.0 / f64::from(ELLIPSE_VERTICES)).cos();
         let slack = if kind == Kind::Ellipse { sag * half.max_element() } else { 0.0 };
-        Self { kind, shape, figure, slack }
+        Self { kind, shape, pieces: vec![figure.clone()], figure, slack }
     }
 
     fn concave(size: f64, dice: &mut Dice) -> Self {
@@ -102,12 +116,42 @@ impl<T: Real> Mover<T> {
             _ => Region::star::<T>(dice, size / 2.0),
         };
         let form = dice.pick(&[Form::Polygon, Form::TileMap, Form::Pieces, Form::Strand]);
-        let (shape, figure) = region.build(form).or_else(|| region.build(Form::Polygon)).unwrap();
-        Self { kind: Kind::Concave, shape, figure, slack: 0.0 }
+        let build = |form| Some((form, region.build(form)?));
+        let (form, (shape, figure)) = build(form).or_else(|| build(Form::Polygon)).unwrap();
+        let pieces = region.convex_pieces(form, &figure);
+        Self { kind: Kind::Concave, shape, figure, pieces, slack: 0.0 }
+    }
+
+    pub fn pieces_at(&self, pose: Pose<T>) -> Vec<Figure> {
+        self.pieces.iter().map(|piece| piece.at(pose)).collect()
+    }
+
+    /// About the least width of a piece.
+    pub fn width(&self) -> f64 {
+        let width = |it: &Figure| 2.0 * (it.area().abs() / it.perimeter().max(1e-300) + it.radius);
+        let width = least(self.pieces.iter().map(width));
+        if width > 1e-9 * self.figure.reach() { width } else { 0.0 }
     }
 
     /// How many times the error of a built-in polygonal or round shape it may have.
     pub fn roughness(&self) -> f64 {
-        if matches!(self.kind, Kind::Ellipse | Kind::UserSupport) { 4.0 } else { 1.0 }
+        if matches!(self.kind, Kind::Ellipse | Kind::UserSupport | Kind::UserDisc) {
+            4.0
+        } else {
+            1.0
+        }
+    }
+}
+
+/// A user's circle of this radius.
+struct Disc<T>(T);
+
+impl<T: Real> SupportMap for Disc<T> {
+    type Scalar = T;
+
+    fn support(&self, direction: Vector2<T>) -> Point2<T> {
+        let direction = wide(direction);
+        let direction = (direction / direction.abs().max_element()).normalize_or(V::X);
+        narrow::<T>(direction * self.0.to_double()).into()
     }
 }

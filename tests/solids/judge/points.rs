@@ -21,7 +21,8 @@ pub fn point<T: Real>(solid: &Solid<T>, dice: &mut Dice) -> Verdict {
     let error = (foot + normal * distance - point).length();
     require!(error <= 2.0 * tolerance, "projection's normal leads to the point", point, found);
     // From inside, the nearest point may be a reflex corner, which has no normal of its own.
-    let is_outward = right <= tolerance || solid.figure.has_normal(foot, normal, 2.0 * tolerance);
+    let is_outward =
+        right <= tolerance || solid.figure.has_normal(foot, normal, 0.0, 2.0 * tolerance);
     require!(is_outward, "projection's normal", point, found);
     require!(solid.names_part(found.part, foot, tolerance), "projection's part", point, found);
     Ok(right <= tolerance)

@@ -42,7 +42,11 @@ impl<T: Real> Shot<T> {
         let (point, tolerance) = (self.path.at(hit.time), self.tolerance);
         require!((hit.point - point).length() <= tolerance, "ray's point is at its time", hit);
         require!(solid.figure.distance(point).abs() <= tolerance, "ray stops at the boundary", hit);
-        require!(solid.figure.has_normal(point, hit.normal, 2.0 * tolerance), "ray's normal", hit);
+        require!(
+            solid.figure.has_normal(point, hit.normal, 0.0, 2.0 * tolerance),
+            "ray's normal",
+            hit
+        );
         require!(solid.names_part(hit.part, point, tolerance), "ray's part", hit);
         Ok(())
     }

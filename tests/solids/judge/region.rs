@@ -66,7 +66,7 @@ pub struct Region {
     /// About the length of an edge.
     pub size: f64,
     pub grid: Option<Grid>,
-    /// Convex and counter-clockwise, to build compounds from and to aim at. No judge reads them.
+    /// Convex and counter-clockwise, to build compounds from, to aim at and to judge depths by.
     pub pieces: Vec<Vec<V>>,
     pub overlapping: Vec<Vec<V>>,
 }
@@ -200,6 +200,15 @@ impl Region {
         let is_simple = (1..all.len()).all(|index| !all[..index].contains(&all[index]));
         rings.sort_by(|p, q| area(q).total_cmp(&area(p)));
         is_simple.then_some(rings)
+    }
+
+    /// Convex sets that make up the `figure` of a form.
+    pub fn convex_pieces(&self, form: Form, figure: &Figure) -> Vec<Figure> {
+        let rings = if self.pieces.is_empty() { &self.overlapping } else { &self.pieces };
+        match form.is_solid() {
+            true => rings.iter().map(|ring| Figure::convex(ring, 0.0)).collect(),
+            false => figure.edges.iter().step_by(2).map(|&edge| Figure::line([edge])).collect(),
+        }
     }
 
     /// The shape of this form and the set that it should be; `None` if the form does not apply.

@@ -185,6 +185,7 @@ fn boundary_edge<T: Real>(&LinkedEdge { previous, edge, next }: &LinkedEdge) -> 
         before: normal(previous, start),
         after: normal(end, next),
         part: ([start.x, start.y, end.x, end.y, 0.0].into_iter().fold(0, stir) >> 32) as u32,
+        material: 0,
         backing: Backing::Solid,
         is_under_ledge: [false; 2],
     }

@@ -97,6 +97,7 @@ impl<T: Real> CellEdges<'_, '_, T> {
         let mut edge =
             BoundaryEdge::alone(Edge { start, end, normal: side.normal }, id as u32, backing);
         if self.is_within_limit(self.lower_bound(edge.bounds())) {
+            edge.material = around.tile([0, 0]);
             if let Some(before) = neighbour(self.palette, around, side, End::Start) {
                 (edge.before, edge.is_under_ledge[0]) = (before.normal, before.is_ledge);
             }

@@ -1,0 +1,222 @@
+//! Two shapes that may overlap, with the sides of each that are near the other.
+
+use alloc::boxed::Box;
+
+use smallvec::SmallVec;
+
+use super::convolution::Curves;
+use super::nearby::Nearby;
+use super::outline::Outline;
+use super::side::{MAX_SIDES, Side, V, has_sides};
+use super::smooth::{Samples, Smooth};
+use super::solid_pair::{Role, SolidPair, padded};
+use crate::buffers::{Scratch, clone_fields};
+use crate::bvh::Probe;
+use crate::convex::{Convex, Kind};
+use crate::math::{Aabb, Lanes, Real, Transform};
+use crate::shape::{Backing, Concave, ShapeRef};
+
+/// What a pair keeps from frame to frame. It changes no bit of any result.
+#[derive(Default)]
+pub(crate) struct Memory<T: Real> {
+    /// For the solid, and for the other shape if that is concave.
+    nearby: [Nearby<T>; 2],
+    /// The lists, if they have outgrown the stack.
+    lists: Scratch<Option<Box<Lists>>>,
+}
+
+clone_fields!(Memory<T: Real> { nearby, lists });
+
+/// The working memory of a query.
+#[derive(Default)]
+pub(super) struct Lists {
+    /// By role, in the solid's frame.
+    pub(super) outlines: [Outline; 2],
+    pub(super) curves: Curves,
+    pub(super) samples: Samples,
+}
+
+impl Lists {
+    #[inline]
+    pub(super) fn sides(&self) -> [&[Side]; 2] {
+        [&self.outlines[0].sides, &self.outlines[1].sides]
+    }
+
+    fn have_spilled(&self) -> bool {
+        self.outlines.iter().any(Outline::has_spilled)
+            || self.curves.spilled()
+            || self.samples.has_spilled()
+    }
+}
+
+/// What a query makes of one-way edges.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OneWay {
+    LetsThrough,
+    SeenFromBothSides,
+}
+
+pub(super) struct Encounter<'e, 'a, T: Real> {
+    pub(super) pair: &'e SolidPair<'a, T>,
+    pub(super) nearby: &'e mut [Nearby<T>; 2],
+    pub(super) lists: &'e mut Lists,
+    /// The shapes and parts that are known by their support points, in order of role and part.
+    pub(super) smooth: SmallVec<[Smooth<'a, T>; 2]>,
+    one_way: OneWay,
+    pub(super) margin: f64,
+    pub(super) other_bounds: Aabb<f64>,
+    /// About half the width and half the height of the smaller shape, together.
+    pub(super) size: f64,
+    /// The outlines have all that matters for moves up to this long.
+    pub(super) reach: f64,
+    /// The error of the sides' places.
+    pub(super) rounding: f64,
+    pub(super) has_curves: bool,
+    /// How many pairs of sides and of curves have been looked at.
+    pub(super) work: usize,
+}
+
+/// The first moves that are tried, as a share of the size. A solver leaves shapes less deep than this.
+const SHALLOW: f64 = 1.0 / 64.0;
+
+/// The same in roundings, for a shape of no size.
+const LEAST_REACH: f64 = 256.0;
+
+impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
+    /// Runs `job` on the shapes, with the sides that shallow contacts within `margin` need.
+    #[inline(always)]
+    pub(super) fn run<R>(
+        pair: &SolidPair<'a, T>,
+        margin: T,
+        one_way: OneWay,
+        Memory { nearby, lists: kept }: &mut Memory<T>,
+        job: impl FnOnce(&mut Encounter<'_, 'a, T>) -> R,
+    ) -> R {
+        let (mut fresh, own_bounds) = (Lists::default(), pair.bounds.cast::<f64>());
+        let other_bounds = pair.other.aabb().cast::<f64>();
+        let size = [own_bounds, other_bounds].map(|it| it.half_size().taxicab_length());
+        let (size, scale) = (size[0].vmin(size[1]), own_bounds.scale().vmin(other_bounds.scale()));
+        let mut encounter = Encounter {
+            pair,
+            nearby,
+            lists: kept.as_deref_mut().unwrap_or(&mut fresh),
+            smooth: SmallVec::new(),
+            one_way,
+            margin: margin.widen(),
+            other_bounds,
+            size,
+            reach: 0.0,
+            rounding: 0.0,
+            has_curves: false,
+            work: 0,
+        };
+        encounter.lists.samples.clear();
+        encounter.gather((SHALLOW * size).vmax(LEAST_REACH * pair.rounding_at(scale)));
+        let result = job(&mut encounter);
+        drop(encounter);
+        if fresh.have_spilled() {
+            **kept = Some(Box::new(fresh));
+        }
+        result
+    }
+
+    /// Fills the outlines for moves up to `reach`.
+    #[inline(never)]
+    pub(super) fn gather(&mut self, reach: f64) {
+        let (pair, padding) = (self.pair, self.margin + 2.0 * reach);
+        (self.reach, self.has_curves) = (reach, false);
+        self.smooth.clear();
+        self.lists.outlines.iter_mut().for_each(Outline::clear);
+        let solid = Concave { solid: pair.solid, pose: Transform::IDENTITY };
+        self.add_solid(Role::Solid, solid, self.other_bounds.grown(padding));
+        match pair.other {
+            ShapeRef::Convex(Convex { kind: Kind::HalfPlane(_), .. }) => {
+                self.lists.outlines[1].sides.extend(pair.half_plane());
+            }
+            ShapeRef::Convex(convex) => self.add_convex(Role::Other, &convex, None),
+            ShapeRef::Concave(other) => {
+                let (pose, bounds) = (other.pose.cast::<f64>(), pair.bounds.cast::<f64>());
+                let region = bounds.grown(padding).transformed(pose.inverse());
+                self.add_solid(Role::Other, other, region);
+            }
+        }
+        let scale_of = |sides: &[Side]| sides.iter().map(Side::scale).fold(0.0, Lanes::vmax);
+        let [own, other] = self.lists.sides().map(scale_of);
+        let smooth = self.smooth.iter().map(Smooth::scale).fold(0.0, Lanes::vmax);
+        let origin = pair.other.pose().translation.taxicab_length().widen();
+        self.rounding = pair.rounding_at(own.vmax(other).vmax(smooth).vmax(origin));
+        if !self.smooth.is_empty() {
+            crate::sort::unstable_by(&mut self.smooth, |a, b| a.key().cmp(&b.key()));
+            self.inscribe();
+        }
+        self.put_in_order();
+    }
+
+    /// Long lists are swept, which needs an order.
+    #[inline]
+    pub(super) fn put_in_order(&mut self) {
+        if self.lists.sides().iter().all(|sides| sides.len() > MAX_SIDES) {
+            self.lists.outlines.iter_mut().for_each(Outline::sort);
+        }
+    }
+
+    /// Adds what a concave shape has in a region of its own frame.
+    #[inline(always)]
+    fn add_solid(&mut self, role: Role, shape: Concave<'a, T>, region: Aabb<f64>) {
+        let (index, pose) = (role.index(), shape.pose.cast::<f64>());
+        let limit = T::GREATEST.widen() / 8.0;
+        let [min, max] = [region.min, region.max].map(|it| it.map(|x| x.vclamp(-limit, limit)));
+        let region = Aabb { min, max }.cast::<T>();
+        let region = padded(region, region.scale());
+        let viewer = (self.one_way == OneWay::LetsThrough)
+            .then(|| pose.inv_apply(self.pair.center_of(role.opposite()).cast()));
+
+        let (nearby, outline) = (&mut self.nearby[index], &mut self.lists.outlines[index]);
+        nearby.cover(shape.solid, region);
+        nearby.touching(region).for_each(|edge| outline.add_edge(edge, viewer));
+        if nearby.has_curves {
+            self.add_curves(role, shape, region);
+        }
+        let outline = &mut self.lists.outlines[index];
+        let scale = outline.sides.iter().map(Side::scale).fold(0.0, Lanes::vmax);
+        outline.merge_flat_stretches(0.5 * self.pair.rounding_at(scale));
+        if let Some(viewer) = viewer {
+            outline.add_loose_corners(viewer);
+        }
+        if role == Role::Other {
+            outline.transform(pose);
+        }
+    }
+
+    #[inline(never)]
+    fn add_curves(&mut self, role: Role, shape: Concave<'a, T>, region: Aabb<T>) {
+        let known = self.smooth.len();
+        shape.solid.search_curves(&Probe::Near(region), T::ZERO, &mut |curve, part, limit| {
+            self.has_curves = true;
+            self.add_convex(role, curve, Some(part));
+            limit
+        });
+        for Smooth { convex, .. } in &mut self.smooth[known..] {
+            convex.pose = shape.pose.mul(convex.pose);
+        }
+        self.lists.outlines[role.index()].sort();
+    }
+
+    /// Adds a convex shape, or this curved part of a compound.
+    #[inline]
+    fn add_convex(&mut self, role: Role, convex: &Convex<'a, T>, part: Option<u32>) {
+        if !has_sides(&convex.kind) {
+            return self.smooth.push(Smooth { convex: *convex, role, part });
+        }
+        let sides = &mut self.lists.outlines[role.index()].sides;
+        Side::each_of(convex, |side| {
+            sides.push(part.map_or(side, |part| Side { part, backing: Backing::Curved, ..side }))
+        });
+    }
+
+    /// The parts under a point of a side of each shape.
+    #[inline]
+    pub(super) fn parts_under(&self, sides: [&Side; 2], points: [V; 2]) -> [u32; 2] {
+        [0, 1].map(|it| self.lists.outlines[it].part_under(sides[it], points[it]))
+    }
+}

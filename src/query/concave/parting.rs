@@ -1,0 +1,368 @@
+//! The shortest move of `b` that parts two shapes.
+//!
+//! It is the foot of the origin on one curve of their convolution, or the crossing of two. Those are tried
+//! from the nearest curve outward, within a radius that doubles, and the predicate says which are free.
+
+use super::convolution::{Curve, Form, OnCurve, find_curves};
+use super::encounter::Encounter;
+use super::overlap::Placement;
+use super::side::{MAX_MITRE, MAX_SIDES, Side, Usage, V};
+use super::solid_pair::Role;
+use crate::math::{Lanes, Real, Rotation};
+use crate::shape::{Backing, ShapeRef};
+
+/// Roundings by which a shape is made thinner for a move that would otherwise be blocked. It must exceed
+/// the nudge, which takes it toward the far wall of a gap.
+const THINNING: f64 = 2.5;
+
+/// The pairs of sides and of curves that a search may look at, and how many more for each side.
+const MAX_WORK: usize = 1 << 20;
+const WORK_PER_SIDE: usize = 256;
+
+/// Shapes are *wedged* if parting takes this many times the depth of any corner, as for a box that is
+/// slightly tilted in a shaft of its own width. A solver should turn it back, not lift it out.
+const WEDGE: f64 = 4.0;
+
+/// The directions that are tried once the work is used up, and the halvings that shorten the move.
+const ESCAPES: u8 = 8;
+const HALVINGS: u8 = 16;
+
+/// A free placement, and where the shapes touch in it.
+#[derive(Clone, Copy)]
+pub(super) struct Parting {
+    pub(super) placement: Placement,
+    /// The direction of the move.
+    pub(super) normal: V,
+    /// On the solid.
+    pub(super) point: V,
+    pub(super) parts: [u32; 2],
+    pub(super) converged: bool,
+}
+
+/// What a search is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Depth,
+    /// A placement from which to pick contacts. If the shapes are wedged, it is that of a thinner `b`.
+    Contacts,
+}
+
+/// A move that the curves propose.
+struct Proposal {
+    on_curve: OnCurve,
+    /// The normal of the second curve, or that of the first again.
+    second_normal: V,
+}
+
+/// The search within one radius.
+struct Round {
+    /// The squares of the lengths between which moves are still to be tried.
+    done: f64,
+    limit: f64,
+    best: Option<Parting>,
+    /// The sides that blocked the last moves. They are likely to block the next.
+    blockers: [Option<[usize; 2]>; 4],
+}
+
+impl<T: Real> Encounter<'_, '_, T> {
+    /// How to part the sides of the outlines; `None` if they are apart.
+    pub(super) fn part_outlines(&mut self, purpose: Purpose) -> Option<Parting> {
+        if self.is_apart() {
+            return None;
+        }
+        // Shapes with many sides have many curves, so they start with a part of the reach.
+        let count = self.lists.sides().map(<[Side]>::len);
+        let mut radius = self.reach / (1 + count[0].min(count[1]) / MAX_SIDES) as f64;
+        let (mut done, mut may_be_wedged) = (None, purpose == Purpose::Contacts);
+        loop {
+            let found = self.search(done, radius);
+            let length = found.map_or(radius, |it| it.placement.offset.length());
+            let has_curves = !self.lists.curves.is_empty();
+            if may_be_wedged && let Some(depth) = self.depth_of_corners(length / WEDGE) {
+                may_be_wedged = false;
+                if let Some(thinner) = self.part_thinner(depth) {
+                    return Some(thinner);
+                }
+            }
+            if found.is_some() {
+                return found;
+            } else if self.is_out_of_work() || radius > self.span() {
+                return Some(self.escape(radius));
+            }
+            (done, radius) = (Some(radius), radius * if has_curves { 2.0 } else { 8.0 });
+            if radius > self.reach {
+                self.gather(radius);
+            }
+        }
+    }
+
+    /// Whether the shapes are more than rounding apart as they stand.
+    #[inline]
+    fn is_apart(&mut self) -> bool {
+        let (here, sides) = (Placement::at(V::ZERO), self.lists.sides());
+        // The predicate's gap is a quarter of what it is given.
+        here.meeting_sides(sides, 4.0 * self.rounding, &mut self.work).is_none()
+            && !self.is_other_buried(&here)
+            && !self.is_solid_buried(&here)
+    }
+
+    fn is_out_of_work(&self) -> bool {
+        let [own, other] = self.lists.sides();
+        self.work > MAX_WORK + WORK_PER_SIDE * (own.len() + other.len())
+    }
+
+    /// A move of this length parts the shapes in any direction.
+    fn span(&self) -> f64 {
+        let bounds = self.pair.bounds.cast::<f64>().union(&self.other_bounds);
+        4.0 * bounds.half_size().taxicab_length() + self.size + 64.0 * self.rounding
+    }
+
+    /// The shortest free move that is longer than `done` and at most `radius`.
+    fn search(&mut self, done: Option<f64>, radius: f64) -> Option<Parting> {
+        let lists = &mut *self.lists;
+        let sides = lists.outlines.each_ref().map(|it| &it.sides[..]);
+        self.work += find_curves(sides, radius, &mut lists.curves);
+        // A longer reach has more rounding, which may move a proposal back across the last radius.
+        let done = done.map_or(-1.0, |done| 0.9 * done * done);
+        let mut round = Round { done, limit: radius * radius, best: None, blockers: [None; 4] };
+        let (rounding, mut first) = (self.rounding, 0);
+        for index in 0..self.lists.curves.len() {
+            let curve = self.lists.curves[index];
+            if curve.near >= round.limit && round.best.is_some() {
+                break;
+            } else if self.is_out_of_work() {
+                return round.best.map(|best| Parting { converged: false, ..best });
+            }
+            if let Some(on_curve) = self.nearest_on(&curve) {
+                let proposal = Proposal { on_curve, second_normal: on_curve.normal };
+                self.offer(&proposal, &curve, &mut round);
+            }
+            if curve.near >= round.limit {
+                continue;
+            }
+            // Curves that end nearer than this one begins can cross no later one, and go to the front.
+            let least = curve.near.vmax(done).vsqrt() - 2.0 * rounding;
+            for place in first..index {
+                let other = self.lists.curves[place];
+                if least > 0.0 && other.far < least * least {
+                    self.lists.curves.swap(first, place);
+                    first += 1;
+                    continue;
+                }
+                for offset in curve.crossings(&other, rounding).into_iter().flatten() {
+                    if let Some(proposal) = self.crossing_at(offset, [&curve, &other]) {
+                        self.offer(&proposal, &curve, &mut round);
+                    }
+                }
+            }
+            self.work += index - first;
+        }
+        round.best
+    }
+
+    /// The foot on a curve, if it leads out. A one-way edge has no curves behind it or past a joint that
+    /// lets the shape through, so the ends of its own count too.
+    #[inline]
+    fn nearest_on(&self, curve: &Curve) -> Option<OnCurve> {
+        let sides = self.lists.sides();
+        let is_one_way = || curve.sides_in(sides).iter().any(|it| it.backing == Backing::OneWay);
+        let nearest = curve.foot(sides, 1.5 * self.rounding).or_else(|| match curve.form {
+            Form::Line(line, _) if is_one_way() => {
+                Some(OnCurve { offset: line.nearest_point(V::ZERO), normal: line.normal })
+            }
+            _ => None,
+        });
+        nearest.filter(|it| it.normal.dot(it.offset) >= -1.5 * self.rounding)
+    }
+
+    /// A shortest move at a crossing lies between the normals of the two curves.
+    #[inline]
+    fn crossing_at(&self, offset: V, [curve, other]: [&Curve; 2]) -> Option<Proposal> {
+        let (sides, rounding) = (self.lists.sides(), self.rounding);
+        let normal = curve.normal_at(offset, sides, rounding)?;
+        let second_normal = other.normal_at(offset, sides, rounding)?;
+        let (first, second) = (normal.dot(offset), second_normal.dot(offset));
+        let cosine = normal.dot(second_normal);
+        let is_between = (first - cosine * second).vmin(second - cosine * first) >= -rounding;
+        (is_between && first.vmax(second) >= -1.5 * rounding)
+            .then_some(Proposal { on_curve: OnCurve { offset, normal }, second_normal })
+    }
+
+    /// Takes a proposal that is free, and shorter than the best so far.
+    fn offer(&mut self, proposal: &Proposal, curve: &Curve, round: &mut Round) {
+        let Proposal { on_curve: OnCurve { offset, normal }, second_normal } = *proposal;
+        let square = offset.length_squared();
+        if !(round.done < square && square <= round.limit)
+            || (square == round.limit && round.best.is_some())
+        {
+            return;
+        }
+        let [own, other] = curve.sides_in(self.lists.sides());
+        let point = match curve.form.face() {
+            Some(Role::Solid) => other.edge.end + offset - normal * other.radius,
+            _ => own.edge.end + normal * own.radius,
+        };
+        let parts = self.parts_under([own, other], [point, point - offset]);
+        // A convex shape that touches the front of a solid edge, and crosses none, is outside.
+        let is_outside =
+            own.backing == Backing::Solid && matches!(self.pair.other, ShapeRef::Convex(_));
+
+        // This takes `b` away from both curves by 1, which is a long way in a narrow notch.
+        let spread = (1.0 + normal.dot(second_normal)).vmax(f64::EPSILON);
+        let mitre = (normal + second_normal) / spread;
+        let is_narrow = spread < 2.0 / (MAX_MITRE * MAX_MITRE);
+        let nudge = if is_narrow { mitre.polar(V::ZERO).direction * MAX_MITRE } else { mitre };
+        let plain = Placement { nudge, ..Placement::at(offset) };
+        let mut free = self.free_version(plain, is_outside, &mut round.blockers);
+        if free.is_none() && is_narrow {
+            let outward = Placement::at(offset + mitre * self.rounding);
+            let is_in_reach = outward.offset.length_squared() <= round.limit;
+            free = is_in_reach
+                .then(|| self.free_version(outward, is_outside, &mut round.blockers))
+                .flatten();
+        }
+        let Some(placement) = free else { return };
+        let is_foot = normal == second_normal && normal.cross(offset).abs() <= self.rounding;
+        let normal = match is_foot || square <= self.rounding * self.rounding {
+            true => normal,
+            false => placement.offset.polar(normal).direction,
+        };
+        round.limit = placement.offset.length_squared();
+        round.best = Some(Parting { placement, normal, point, parts, converged: true });
+    }
+
+    /// The placement if it is free, or else if it is free once the shapes are thinner by rounding.
+    pub(super) fn free_version(
+        &mut self,
+        plain: Placement,
+        is_outside: bool,
+        blockers: &mut [Option<[usize; 2]>; 4],
+    ) -> Option<Placement> {
+        let (sides, rounding) = (self.lists.sides(), self.rounding);
+        let thinner = || {
+            let is_thin =
+                sides[1].iter().any(|it| it.is_thin() || it.is_circle() && it.radius == 0.0);
+            let depth = THINNING * rounding;
+            Placement { thinning: [if is_thin { depth } else { 0.0 }, depth], ..plain }
+        };
+        let blocks = |[i, j]: [usize; 2]| {
+            let pair = [&sides[0][i], &sides[1][j]];
+            plain.do_sides_meet(pair, rounding) && thinner().do_sides_meet(pair, rounding)
+        };
+        self.work += 1;
+        if blockers.iter().flatten().any(|&pair| blocks(pair)) {
+            return None;
+        }
+        let mut placement = plain;
+        if let Some(pair) = plain.meeting_sides(sides, rounding, &mut self.work) {
+            placement = thinner();
+            let blocker = Some(pair).filter(|&pair| blocks(pair));
+            let blocker =
+                blocker.or_else(|| placement.meeting_sides(sides, rounding, &mut self.work));
+            if blocker.is_some() {
+                blockers.rotate_right(1);
+                blockers[0] = blocker;
+                return None;
+            }
+        }
+        let is_buried =
+            (!is_outside && self.is_other_buried(&placement)) || self.is_solid_buried(&placement);
+        (!is_buried).then_some(placement)
+    }
+
+    /// The greatest depth of a corner under the curve that is nearest to it, if that is less than `limit`.
+    #[inline]
+    fn depth_of_corners(&mut self, limit: f64) -> Option<f64> {
+        let lists = &mut *self.lists;
+        if lists.curves.iter().all(|curve| curve.near >= limit * limit) || limit <= self.rounding {
+            return None;
+        }
+        let corner = |curve: &Curve| match curve.form.face() {
+            Some(Role::Other) => (0, curve.sides[0]),
+            _ => (1, curve.sides[1]),
+        };
+        lists.curves.sort_unstable_by_key(|it| (corner(it), it.near.to_bits(), it.sides));
+        let sides = lists.sides();
+        let depth_of = |curves: &[Curve]| {
+            let foot = curves.iter().find_map(|curve| curve.foot(sides, self.rounding))?;
+            Some(foot.normal.dot(foot.offset))
+        };
+        let depths = lists.curves.chunk_by(|a, b| corner(a) == corner(b)).filter_map(depth_of);
+        depths.reduce(Lanes::vmax).filter(|&depth| depth > -self.rounding && depth < limit)
+    }
+
+    /// Parts a `b` that is thinner by the `depth` of its corners, if a short move does that.
+    #[cold]
+    fn part_thinner(&mut self, depth: f64) -> Option<Parting> {
+        let depth = depth.vmax(0.0) + 2.0 * self.rounding;
+        for side in &mut self.lists.outlines[1].sides {
+            let (low, high) = (side.low - MAX_MITRE * depth, side.high + MAX_MITRE * depth);
+            *side = Side { low, high, ..side.thinner(depth) };
+        }
+        let (placement, point) = (Placement::at(V::ZERO), V::ZERO);
+        let here = Parting { placement, normal: V::Y, point, parts: [0; 2], converged: true };
+        let found = if self.is_apart() { Some(here) } else { self.search(None, WEDGE * depth) };
+        self.gather(self.reach);
+        found.map(|mut found| {
+            found.placement.thinning[Role::Other.index()] += depth;
+            found
+        })
+    }
+
+    /// A half-plane is left along its normal.
+    pub(super) fn part_from_half_plane(&self, plane: &Side) -> Option<Parting> {
+        let normal = -plane.edge.normal;
+        let sides = self.lists.sides()[0].iter().filter(|side| side.usage != Usage::Hidden);
+        let ends = sides
+            .flat_map(|side| [0, 1].map(|end| (side, side.vertex(end) + normal * side.radius)));
+        let points =
+            ends.map(|(side, point)| (point, self.lists.outlines[0].part_under(side, point)));
+        let smooth = self.smooth.iter().map(|it| (it.farthest_point(normal), it.part.unwrap_or(0)));
+        let depth_of = |point: V| -plane.edge.coordinates(point).y;
+        let (point, part) = points
+            .chain(smooth)
+            .reduce(|best, next| if depth_of(next.0) > depth_of(best.0) { next } else { best })?;
+        let placement = Placement { nudge: normal, ..Placement::at(normal * depth_of(point)) };
+        let parting = Parting { placement, normal, point, parts: [part, 0], converged: true };
+        (depth_of(point) >= -self.rounding).then_some(parting)
+    }
+
+    /// Some move that parts the shapes, for when the shortest is too costly to find. None is within `least`.
+    #[cold]
+    pub(super) fn escape(&mut self, least: f64) -> Parting {
+        let (mut length, mut blockers) = (least.vmax(self.rounding), [None; 4]);
+        let turn = core::f64::consts::TAU / f64::from(ESCAPES);
+        let mut is_free = |this: &mut Self, offset: V| {
+            this.free_version(Placement::at(offset), false, &mut blockers).is_some()
+                && this.is_clear_of_smooth(offset)
+        };
+        let mut normal = V::Y;
+        while length <= self.span() {
+            length *= 1.5;
+            self.gather(length);
+            let mut directions = (0..ESCAPES).map(|it| Rotation::by(turn * f64::from(it)).x_axis());
+            if let Some(free) = directions.find(|&direction| is_free(self, direction * length)) {
+                normal = free;
+                break;
+            }
+        }
+        let mut step = length;
+        for _ in 0..HALVINGS {
+            step *= 0.5;
+            if is_free(self, normal * (length - step)) {
+                length -= step;
+            }
+        }
+        let (placement, point) = (Placement::at(normal * length), self.other_bounds.middle());
+        let mut parting = Parting { placement, normal, point, parts: [0; 2], converged: false };
+        let (sides, blocked) = (self.lists.sides(), Placement::at(normal * (length - step)));
+        if let Some([i, j]) = blocked.meeting_sides(sides, self.rounding, &mut self.work) {
+            let (own, other) = (&sides[0][i], &sides[1][j]);
+            let on_other = other.edge.nearest_point(own.edge.end - placement.offset);
+            parting.point =
+                own.edge.nearest_point(on_other + placement.offset) + normal * own.radius;
+            parting.parts = self.parts_under([own, other], [parting.point, on_other]);
+        }
+        parting
+    }
+}

@@ -1,0 +1,321 @@
+//! Shapes and parts that are known only by their support points.
+//!
+//! The search for a way out works on a polygon inside each, so its answer is never too long. If the
+//! true shapes are free there too, it is the shortest. If not, the polygon grows where they overlap, as
+//! EPA's does.
+
+use smallvec::SmallVec;
+
+use super::encounter::Encounter;
+use super::overlap::Placement;
+use super::parting::{Parting, Purpose};
+use super::side::{Side, Usage, V};
+use super::solid_pair::Role;
+use crate::cache::PairCache;
+use crate::contact::Witness;
+use crate::convex::{Convex, Edge, pseudo_angle};
+use crate::math::{Aabb, Lanes, Real};
+use crate::pair;
+use crate::shape::Backing;
+
+/// Each round cuts the error to a quarter or less, so this is twice what `f64` needs.
+const MAX_ROUNDS: usize = 64;
+
+#[derive(Clone, Copy)]
+pub(super) struct Smooth<'a, T: Real> {
+    /// In the solid's frame.
+    pub(super) convex: Convex<'a, T>,
+    pub(super) role: Role,
+    /// `None` for a whole shape.
+    pub(super) part: Option<u32>,
+}
+
+/// Names a smooth shape or part by its role and its part.
+type Key = (usize, Option<u32>);
+
+/// From a point to the nearest of a smooth shape's surface.
+#[derive(Clone, Copy)]
+pub(super) struct Gap {
+    /// Toward the shape, or the way that the shape must go if it holds the point.
+    pub(super) normal: V,
+    pub(super) separation: f64,
+    pub(super) converged: bool,
+}
+
+impl<'a, T: Real> Smooth<'a, T> {
+    pub(super) fn key(&self) -> Key {
+        (self.role.index(), self.part)
+    }
+
+    pub(super) fn radius(&self) -> f64 {
+        self.convex.radius.widen()
+    }
+
+    /// The scale of rounding errors.
+    pub(super) fn scale(&self) -> f64 {
+        (self.convex.scale() + self.convex.pose.translation.taxicab_length()).widen()
+    }
+
+    /// The point of the core that is farthest along a direction.
+    pub(super) fn support(&self, direction: V) -> V {
+        let pose = self.convex.pose.cast::<f64>();
+        pose.apply(self.convex.kind.support(pose.rotation.inv_apply(direction).cast()).cast())
+    }
+
+    pub(super) fn farthest_point(&self, direction: V) -> V {
+        self.support(direction) + direction * self.radius()
+    }
+
+    /// A side of this shape, with its part.
+    pub(super) fn label(&self, side: Side) -> Side {
+        self.part.map_or(side, |part| Side { part, backing: Backing::Curved, ..side })
+    }
+
+    /// From `convex`, once that is moved by `offset`.
+    pub(super) fn gap_from(&self, convex: &Convex<'a, T>, offset: V) -> Gap {
+        let moved = convex.moved_to(convex.pose.shifted(offset.cast()));
+        let Witness { normal, point, converged } =
+            pair::nearest(&moved, &self.convex, &mut PairCache::default());
+        Gap { normal: normal.cast(), separation: point.separation.widen(), converged }
+    }
+
+    /// From the corner at the end of a side that is moved by `offset`; `None` if the shape is nearer to
+    /// one of the two faces there, or more than `limit` away.
+    pub(super) fn gap_from_corner(&self, side: &Side, offset: V, limit: f64) -> Option<Gap> {
+        let (vertex, first, last) = (side.edge.end + offset, side.edge.normal, side.neighbours[1]);
+        let (is_narrow, radii) = (first.dot(last) >= 0.0, side.radius + self.radius());
+        let is_ruled_out = |normal: V, onward: V| {
+            let lowest = self.support(-normal) - vertex;
+            let (beyond, height) = (onward.dot(lowest), normal.dot(lowest));
+            let is_over_face = beyond - height.vmin(0.0) * first.cross(last) <= 0.0;
+            height - radii > limit || is_over_face && (is_narrow || height >= 0.0)
+        };
+        if !side.is_convex[1]
+            || !side.is_circle()
+                && (is_ruled_out(first, first.left()) || is_ruled_out(last, last.right()))
+        {
+            return None;
+        }
+        let corner = Convex::point(vertex.cast()).grown(T::of(side.radius));
+        Some(self.gap_from(&corner, V::ZERO)).filter(|gap| gap.separation <= limit)
+    }
+}
+
+/// The vertices of the polygons inside the smooth shapes, in order of shape and angle.
+#[derive(Default)]
+pub(super) struct Samples(SmallVec<[Sample; 16]>);
+
+#[derive(Clone, Copy)]
+struct Sample {
+    key: Key,
+    angle: f64,
+    point: V,
+}
+
+impl Samples {
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub(super) fn has_spilled(&self) -> bool {
+        self.0.spilled()
+    }
+
+    fn of(&self, key: Key) -> &[Sample] {
+        let start = self.0.partition_point(|it| it.key < key);
+        &self.0[start..self.0.partition_point(|it| it.key <= key)]
+    }
+
+    /// Adds a support point, unless the polygon reaches within `rounding` of it. Returns whether it did.
+    fn add<T: Real>(&mut self, smooth: &Smooth<T>, direction: V, rounding: f64) -> bool {
+        let (key, angle, point) =
+            (smooth.key(), pseudo_angle(direction), smooth.support(direction));
+        let is_new = self.of(key).iter().all(|it| direction.dot(point - it.point) > rounding);
+        if is_new {
+            let place = self.0.partition_point(|it| (it.key, it.angle) < (key, angle));
+            self.0.insert(place, Sample { key, angle, point });
+        }
+        is_new
+    }
+
+    /// Adds the support point along a direction, and splits the chords around it.
+    fn refine<T: Real>(&mut self, smooth: &Smooth<T>, direction: V, rounding: f64) -> bool {
+        let mut has_grown = self.add(smooth, direction, rounding);
+        let ring = self.of(smooth.key());
+        let place = ring.partition_point(|it| it.angle < pseudo_angle(direction)) + 2 * ring.len();
+        let point = |index: usize| ring[index % ring.len()].point;
+        let chords = [2, 1, 0].map(|back| Edge::new(point(place - back), point(place - back + 1)));
+        for chord in chords {
+            has_grown |= self.add(smooth, chord.normal, rounding);
+        }
+        has_grown
+    }
+}
+
+/// A place where a smooth shape overlaps the other shape by more than rounding.
+struct Intrusion<'s, 'a, T: Real> {
+    smooth: &'s Smooth<'a, T>,
+    /// Out of the smooth shape.
+    normal: V,
+    with: Intruder<'s, 'a, T>,
+}
+
+enum Intruder<'s, 'a, T: Real> {
+    Face,
+    Corner(&'s Side, Gap),
+    Smooth(&'s Smooth<'a, T>, Gap),
+}
+
+/// Visits the intrusions that there are once `b` is moved by `offset`.
+fn each_intrusion<'s, 'a, T: Real>(
+    all: &'s [Smooth<'a, T>],
+    sides: [&'s [Side]; 2],
+    offset: V,
+    rounding: f64,
+    visit: &mut dyn FnMut(Intrusion<'s, 'a, T>),
+) {
+    for smooth in all {
+        // The smooth shape stays, and the other moves.
+        let shift = if smooth.role == Role::Solid { offset } else { -offset };
+        let bounds = smooth.convex.aabb().cast::<f64>().shifted(-shift).grown(rounding);
+        let is_near = |side: &&Side| !side.is_inscribed && side.bounds().intersects(&bounds);
+        for side in sides[smooth.role.opposite().index()].iter().filter(is_near) {
+            let (edge, radii) = (side.edge, side.radius + smooth.radius());
+            if side.usage != Usage::Corner {
+                let lowest = edge.coordinates(smooth.support(-edge.normal) - shift);
+                if lowest.y - radii < -rounding
+                    && (-rounding..=edge.length() + rounding).contains(&lowest.x)
+                    && edge.coordinates(smooth.support(edge.normal) - shift).y > -radii
+                {
+                    visit(Intrusion { smooth, normal: -edge.normal, with: Intruder::Face });
+                }
+            }
+            if Aabb::around(edge.end).grown(side.radius).intersects(&bounds)
+                && let Some(gap) = smooth.gap_from_corner(side, shift, -rounding)
+            {
+                visit(Intrusion { smooth, normal: -gap.normal, with: Intruder::Corner(side, gap) });
+            }
+        }
+        for other in all.iter().filter(|it| (it.role, smooth.role) == (Role::Solid, Role::Other)) {
+            if other.convex.aabb().cast().intersects(&bounds) {
+                let gap = smooth.gap_from(&other.convex, shift);
+                if gap.separation < -rounding {
+                    let with = Intruder::Smooth(other, gap);
+                    visit(Intrusion { smooth, normal: -gap.normal, with });
+                }
+            }
+        }
+    }
+}
+
+impl<T: Real> Encounter<'_, '_, T> {
+    /// How to part the shapes; `None` if they are apart.
+    #[inline(never)]
+    pub(super) fn part(&mut self, purpose: Purpose) -> Option<Parting> {
+        if let Some(plane) = self.pair.half_plane() {
+            return self.part_from_half_plane(&plane);
+        }
+        // No move is shorter than the depth of one convex pair, so that is the answer if it is free.
+        if !self.smooth.is_empty()
+            && let (_, Some(deepest)) = self.grow_polygons(V::ZERO)
+            && let Some(parting) = self.if_free(deepest)
+        {
+            return Some(parting);
+        }
+        for _ in 0..MAX_ROUNDS {
+            let parting = self.part_outlines(purpose);
+            let placement = parting.map_or(Placement::at(V::ZERO), |it| it.placement);
+            let is_wedged = placement.thinning[1] > 4.0 * self.rounding;
+            if self.smooth.is_empty()
+                || is_wedged
+                || parting.is_some_and(|it| !it.converged)
+                || !self.grow_polygons(placement.offset).0
+            {
+                return parting;
+            }
+        }
+        Some(self.escape(self.reach))
+    }
+
+    fn if_free(&mut self, parting: Parting) -> Option<Parting> {
+        let (offset, depth) = (parting.placement.offset, parting.placement.offset.length());
+        if depth > self.reach {
+            self.gather(depth);
+        }
+        let placement = self.free_version(parting.placement, false, &mut [None; 4])?;
+        self.is_clear_of_smooth(offset).then_some(Parting { placement, ..parting })
+    }
+
+    /// Whether no smooth shape sticks out of its polygon into the other shape, once `b` is moved.
+    pub(super) fn is_clear_of_smooth(&self, offset: V) -> bool {
+        let mut is_clear = true;
+        let (sides, rounding) = (self.lists.sides(), 2.0 * self.rounding);
+        each_intrusion(&self.smooth, sides, offset, rounding, &mut |_| is_clear = false);
+        is_clear
+    }
+
+    /// Grows the polygons where the true shapes overlap once `b` is moved. It returns whether any grew, and
+    /// the move that would free the deepest corner or smooth part.
+    fn grow_polygons(&mut self, offset: V) -> (bool, Option<Parting>) {
+        let (lists, rounding) = (&mut *self.lists, self.rounding);
+        let (outlines, samples) = (&lists.outlines, &mut lists.samples);
+        let (mut has_grown, mut deepest, mut least) = (false, None, 0.0);
+        let sides = outlines.each_ref().map(|it| &it.sides[..]);
+        each_intrusion(&self.smooth, sides, offset, rounding, &mut |intrusion| {
+            let Intrusion { smooth, normal, with } = intrusion;
+            let (gap, point, part) = match with {
+                Intruder::Face => return has_grown |= samples.add(smooth, normal, rounding),
+                Intruder::Corner(side, gap) => {
+                    let outline = &outlines[smooth.role.opposite().index()];
+                    let point = side.edge.end - normal * side.radius;
+                    (gap, point, outline.part_under(side, point))
+                }
+                Intruder::Smooth(other, gap) => {
+                    has_grown |= samples.refine(other, -normal, rounding);
+                    (gap, other.farthest_point(-normal), other.part.unwrap_or(0))
+                }
+            };
+            has_grown |= samples.refine(smooth, normal, rounding);
+            if gap.separation < least {
+                let (own, converged) = (smooth.part.unwrap_or(0), gap.converged);
+                let (normal, point, parts) = match smooth.role {
+                    Role::Solid => (normal, point - normal * gap.separation, [own, part]),
+                    Role::Other => (-normal, point, [part, own]),
+                };
+                let placement =
+                    Placement { nudge: normal, ..Placement::at(normal * -gap.separation) };
+                deepest = Some(Parting { placement, normal, point, parts, converged });
+                least = gap.separation;
+            }
+        });
+        if has_grown {
+            for outline in &mut self.lists.outlines {
+                outline.sides.retain(|side| !side.is_inscribed);
+            }
+            self.inscribe();
+            self.put_in_order();
+        }
+        (has_grown, deepest)
+    }
+
+    /// Adds the sides of the polygons to the outlines.
+    pub(super) fn inscribe(&mut self) {
+        let lists = &mut *self.lists;
+        for smooth in &self.smooth {
+            if lists.samples.of(smooth.key()).is_empty() {
+                let axis = smooth.convex.pose.rotation.x_axis().cast::<f64>();
+                for direction in [axis, axis.left(), -axis, axis.right()] {
+                    lists.samples.add(smooth, direction, self.rounding);
+                }
+            }
+            let ring = lists.samples.of(smooth.key());
+            let ends = ring.iter().zip(ring.iter().cycle().skip(1)).filter(|_| ring.len() > 1);
+            let edges: SmallVec<[_; 64]> =
+                ends.map(|(start, end)| Edge::new(start.point, end.point)).collect();
+            let sides = &mut lists.outlines[smooth.role.index()].sides;
+            Side::each_of_ring(&edges, ring[0].point, smooth.radius(), |side| {
+                sides.push(Side { is_inscribed: true, ..smooth.label(side) });
+            });
+        }
+    }
+}
