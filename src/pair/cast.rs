@@ -1,6 +1,6 @@
 //! The first hit of two convex shapes when one moves in a straight line.
 
-use super::hit::{Context, HitKind, Past, RawHit, passing_side};
+use super::hit::{Context, HitKind, RawHit, allowed_depth, keep_side, passing_side};
 use super::motion::Cast;
 use super::route::nearest;
 use crate::cache::PairCache;
@@ -23,7 +23,7 @@ pub(crate) fn cast<'a, T: Real>(
     b: &Convex<'a, T>,
     cast: Cast<T>,
     max_time: T,
-    context: Context<T>,
+    context: Context,
 ) -> Option<RawHit<T>> {
     let offset = a.pose.translation - b.pose.translation;
     let scale = a.scale() + b.scale() + offset.taxicab_length() + cast.skin;
@@ -108,7 +108,7 @@ struct LinearCast<'a, T: Real> {
     a: Convex<'a, T>,
     b: Convex<'a, T>,
     cast: Cast<T>,
-    context: Context<T>,
+    context: Context,
     max_time: T,
     /// The scale of rounding errors.
     scale: T,
@@ -139,10 +139,12 @@ impl<'a, T: Real> LinearCast<'a, T> {
             let mut witness = nearest(&a, &self.b, cache);
             let has_arrived = witness.point.separation <= skin + touching;
             if has_arrived || goal < skin {
-                let (shapes, allowed) = ([&a, &self.b], self.cast.allowed_depth + touching);
-                let arrival = if is_start || goal < skin { Vec2::ZERO } else { -velocity };
-                let past = Past { normal: last_normal, arrival };
-                witness = self.context.keep_side(witness, shapes, past, touching, allowed);
+                witness = keep_side(
+                    witness,
+                    [&a, &self.b],
+                    last_normal,
+                    self.cast.allowed_depth + touching,
+                );
             }
             let Witness { normal, point, .. } = witness;
             let (closing, hit) =
@@ -176,19 +178,17 @@ impl<'a, T: Real> LinearCast<'a, T> {
 
     /// The skin, less the depth that the shapes may sink along `normal`.
     fn least_separation(&self, a: &Convex<T>, normal: Vec2<T>) -> T {
-        -self.context.allowed_depth(self.cast.allowed_depth - self.cast.skin, [a, &self.b], normal)
+        -allowed_depth(self.cast.allowed_depth - self.cast.skin, [a, &self.b], normal)
     }
 
     fn begins_overlapping(&self, witness: &Witness<T>, goal: T) -> bool {
-        !matches!(self.context, Context::Boundary { .. })
-            && witness.point.separation < goal - self.cast.skin - self.touching
+        witness.point.separation < goal - self.cast.skin - self.touching
     }
 
     /// Whether shapes that touch get no deeper by the motion.
     ///
     /// At a corner the normal alone cannot tell: a box on one tile touches the next tile's side.
-    /// So they are also measured across the motion. A piece of a boundary leaves that to its caller,
-    /// as passing one piece may mean entering the next.
+    /// So they are also measured across the motion.
     fn stays_out(&self, a: &Convex<T>, witness: &Witness<T>) -> bool {
         let velocity = self.cast.velocity;
         let along_surface = tolerance::roundings(tolerance::TOUCHING, velocity.taxicab_length());

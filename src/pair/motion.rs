@@ -161,6 +161,19 @@ impl<T: Real> Motion<T> {
         Pose::from_cos_sin(translation, rotation.cos, rotation.sin)
     }
 
+    /// The same motion in another precision.
+    #[inline]
+    pub(crate) fn cast<U: Real>(self) -> Motion<U> {
+        let (angular_velocity, allowed_depth) =
+            (U::of(self.angular_velocity.widen()), U::of(self.allowed_depth.widen()));
+        Motion {
+            velocity: self.velocity.cast(),
+            angular_velocity,
+            center: self.center.cast(),
+            allowed_depth,
+        }
+    }
+
     /// [`Motion::pose_at`], unchecked.
     #[inline(always)]
     pub(crate) fn advance(&self, start: Transform<T>, time: T) -> Transform<T> {

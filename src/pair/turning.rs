@@ -1,6 +1,6 @@
 //! The first hit of two convex shapes that turn as they move, by conservative advancement.
 
-use super::hit::{Context, HitKind, Past, RawHit};
+use super::hit::{HitKind, RawHit, allowed_depth, keep_side};
 use super::motion::Motion;
 use super::route::nearest;
 use crate::cache::PairCache;
@@ -62,13 +62,6 @@ impl<'a, T: Real> MovingShape<'a, T> {
         self.start.moved_to(self.pose_at(time))
     }
 
-    /// The velocity of the shape's point that is then at `point`.
-    fn velocity_at(&self, point: Vec2<T>, time: T) -> Vec2<T> {
-        let Motion { velocity, angular_velocity, center, .. } = self.motion;
-        let center = self.start.pose.apply(center) + velocity * time;
-        velocity + (point - center).left() * angular_velocity
-    }
-
     #[inline]
     fn spin<U: Real>(&self) -> Spin<U> {
         let Motion { velocity, angular_velocity, center, .. } = self.motion;
@@ -83,7 +76,6 @@ impl<'a, T: Real> MovingShape<'a, T> {
 pub(crate) fn time_of_impact<T: Real>(
     shapes: &[MovingShape<T>; 2],
     max_time: T,
-    context: Context<T>,
 ) -> Option<RawHit<T>> {
     let [a, b] = shapes;
     let size = |it: &MovingShape<T>| it.start.scale() + it.motion.center.taxicab_length();
@@ -94,7 +86,6 @@ pub(crate) fn time_of_impact<T: Real>(
     let wanted_depth = a.motion.allowed_depth.vmax(b.motion.allowed_depth);
     let mut search = Advancement {
         shapes,
-        context,
         scale: size(a) + size(b) + origins,
         speed: speed(a) + speed(b),
         wanted_depth,
@@ -111,7 +102,6 @@ pub(crate) fn time_of_impact<T: Real>(
 /// A search that goes forward in time, by steps in which the shapes cannot meet.
 struct Advancement<'s, 'a, T: Real> {
     shapes: &'s [MovingShape<'a, T>; 2],
-    context: Context<T>,
     /// The scale of rounding errors at time zero, and how fast it grows.
     scale: T,
     speed: T,
@@ -144,8 +134,7 @@ impl<'a, T: Real> Advancement<'_, 'a, T> {
 
     /// The depth beyond which shapes that touch are pressing inward.
     fn max_depth(&self, time: T) -> T {
-        let seam = if let Context::Boundary { seam, .. } = self.context { seam } else { T::ZERO };
-        self.touching(time) + self.allowed_depth + seam
+        self.touching(time) + self.allowed_depth
     }
 
     /// Narrows the search to when the discs that the shapes turn in overlap; `None` if they never do.
@@ -198,14 +187,12 @@ impl<'a, T: Real> Advancement<'_, 'a, T> {
 
     /// Steps by the exact distance, from the shapes as they are `now`.
     fn close_in(&mut self, mut now: [Convex<'a, T>; 2]) -> Option<RawHit<T>> {
-        let is_whole = self.context == Context::Shapes;
         let (mut resting, mut steps_apart, mut steps_resting) = (None::<Resting<T>>, 0, 0);
         let mut last_normal = None;
         loop {
             let (time, is_start) = (self.time, self.time == T::ZERO && resting.is_none());
             let witness = self.measure(&now, time, last_normal, resting);
-            self.allowed_depth =
-                self.context.allowed_depth(self.wanted_depth, now.each_ref(), witness.normal);
+            self.allowed_depth = allowed_depth(self.wanted_depth, now.each_ref(), witness.normal);
             let (touching, max_depth) = (self.touching(time), self.max_depth(time));
             let (gap, hit) = (witness.point.separation, |kind| RawHit { time, kind, witness });
 
@@ -216,10 +203,10 @@ impl<'a, T: Real> Advancement<'_, 'a, T> {
             } else if gap < -max_depth {
                 return Some(match resting {
                     Some(resting) => self.start_of_pressing(resting, time),
-                    None if is_start && is_whole => hit(HitKind::Overlap),
+                    None if is_start => hit(HitKind::Overlap),
                     None => hit(HitKind::Impact),
                 });
-            } else if is_whole && !is_start && resting.is_none() && self.allowed_depth == T::ZERO {
+            } else if !is_start && resting.is_none() && self.allowed_depth == T::ZERO {
                 return Some(hit(HitKind::Impact));
             } else {
                 steps_resting += 1;
@@ -262,13 +249,7 @@ impl<'a, T: Real> Advancement<'_, 'a, T> {
             return witness;
         }
         let allowed = self.max_depth(time) + resting.map_or(T::ZERO, |resting| resting.dip);
-        let has_arrived = resting.is_none() && time > T::ZERO;
-        let [of_a, of_b] = self.shapes.each_ref().map(|it| it.velocity_at(b.center(), time));
-        let past = Past {
-            normal: last_normal,
-            arrival: if has_arrived { of_b - of_a } else { Vec2::ZERO },
-        };
-        self.context.keep_side(witness, [a, b], past, touching, allowed)
+        keep_side(witness, [a, b], last_normal, allowed)
     }
 
     /// Records one more step at rest. The dip starts from nothing and doubles up to its limit.

@@ -156,7 +156,7 @@ pub(crate) fn time_of_impact_where<'a, T: Real>(
                 Motion { velocity, ..*motion_b },
             ),
         ];
-        let hit = pair::time_of_impact(&shapes, max_time, Context::Shapes)?;
+        let hit = pair::time_of_impact(&shapes, max_time)?;
         let origins = [shapes[0].origin_at(hit.time), shapes[1].origin_at(hit.time)];
         in_world(hit, origins).shifted(origin + motion_a.velocity * hit.time)
     };

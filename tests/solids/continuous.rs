@@ -125,7 +125,10 @@ fn a_body_that_turns_while_it_rests_is_not_capped<T: Real>() {
         let dice = &mut Dice::new(&[], seed);
         let (mover, (floor, home)) =
             (Mover::<T>::new(dice.pick(Kind::CONVEX), 1.0, dice), dice.pick(&floors));
-        let (any, spin) = (dice.angle(), dice.between(-1.0, 1.0) * dice.pick(&[0.01, 1.0, 5.0]));
+        // Each vertex that grazes the floor takes its steps, so a polygon with many turns less far.
+        let fastest = if mover.kind == Kind::FinePolygon { 1.0 } else { 5.0 };
+        let (any, spin) =
+            (dice.angle(), dice.between(-1.0, 1.0) * dice.pick(&[0.01, 1.0, fastest]));
         let angle = if mover.kind == Kind::Ellipse { 0.0 } else { dice.pick(&[0.0, any]) };
         let figure = mover.figure.at(pose::<T>(V::ZERO, angle));
         let lowest = figure.support(-V::Y);

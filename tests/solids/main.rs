@@ -27,3 +27,4 @@ mod rare;
 mod round_parts;
 mod samples;
 mod sliding;
+mod ways_out;

@@ -11,12 +11,12 @@ use crate::judge::{Verdict, contacts, motions, points, rays, worlds};
 /// The queries that each form of a region gets. All its forms get the same ones.
 const QUERIES: u64 = 8;
 
-/// The seeds of `count` cases, times the effort.
+/// The seeds of `count` cases, times the effort. An effort of 0 gives only the first.
 pub fn seeds(count: u64) -> std::ops::Range<u64> {
     let parse =
         |text: String| text.parse().expect("TEST_SEED and TEST_EFFORT must be whole numbers");
-    let first = std::env::var("TEST_SEED").map_or(0u64, parse) << 32;
-    first..first + count * std::env::var("TEST_EFFORT").map_or(1, parse)
+    let first = std::env::var("TEST_SEED").map_or(0, parse);
+    first..first + (count * std::env::var("TEST_EFFORT").map_or(1, parse)).max(1)
 }
 
 /// Shows, for each rule that is broken, how often, and the shortest case.

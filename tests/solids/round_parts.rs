@@ -3,7 +3,8 @@
 
 use narrowphase::prelude::*;
 
-use crate::judge::case::any_pose;
+use crate::judge::case::{any_pose, epsilon};
+use crate::judge::contacts::check_depth;
 use crate::judge::dice::Dice;
 use crate::judge::figure::{Figure, V, heading, least, narrow, pose, rounded, wide};
 use crate::judge::mover::{Kind, Mover};
@@ -12,13 +13,21 @@ use crate::random::seeds;
 in_both_precisions!(
     points_and_rays_see_the_union,
     movers_touch_only_the_union,
-    compounds_that_overlap_have_a_sunk_point
+    compounds_that_overlap_have_a_sunk_point,
+    the_way_out_is_the_shortest_and_obeys_the_manifolds,
 );
 
 /// Well above rounding, and the gap at which parts count as flush.
 const TOLERANCE: f64 = 1e-4;
-const KINDS: &[Kind] =
-    &[Kind::Circle, Kind::Capsule, Kind::RoundedBox, Kind::Box, Kind::Polygon, Kind::Rod];
+const KINDS: &[Kind] = &[
+    Kind::Circle,
+    Kind::Capsule,
+    Kind::RoundedBox,
+    Kind::Box,
+    Kind::Polygon,
+    Kind::Rod,
+    Kind::UserDisc,
+];
 
 struct Blob<T: Real> {
     shape: Compound<T>,
@@ -136,4 +145,35 @@ fn compounds_that_overlap_have_a_sunk_point<T: Real>() {
         let deepest = least(manifolds.iter().map(|it| it.separation().to_double()));
         assert!(separation > -TOLERANCE || deepest <= TOLERANCE, "seed {seed}: {manifolds:?}");
     }
+}
+
+fn the_way_out_is_the_shortest_and_obeys_the_manifolds<T: Real>() {
+    let mut overlaps = 0;
+    for seed in seeds(600) {
+        let dice = &mut Dice::new(&[], seed);
+        let (blob, other) = (Blob::<T>::any(dice), Blob::<T>::any(dice));
+        let (mover, place) = (Mover::<T>::new(dice.pick(KINDS), 1.0, dice), any_pose(dice, 2.0));
+        let (b, parts) = match dice.one_in(2) {
+            true => (other.placed(), other.parts.clone()),
+            false => (mover.shape.at(place), mover.pieces_at(place)),
+        };
+        let Some(contact) = query::contact(blob.placed(), b, T::zero()) else { continue };
+        let way_out = wide(contact.normal) * -contact.distance.to_double();
+        // The shapes and the distance between them come to 8 at most.
+        let tolerance = 32.0 * epsilon::<T>() * 8.0;
+        if let Err(fault) = check_depth(&blob.parts, &parts, way_out, tolerance, false) {
+            panic!("seed {seed}: {fault:?}, {contact:?}");
+        }
+        let manifolds = query::manifolds(blob.placed(), b, T::zero());
+        let rise = |it: &Manifold<T>| it.separation().to_double() + wide(it.normal()).dot(way_out);
+        let deepest = least(manifolds.iter().map(|it| it.separation().to_double()));
+        let is_wedged = -deepest < way_out.length() / 2.0;
+        assert!(deepest <= tolerance, "seed {seed}: {manifolds:?}");
+        assert!(
+            is_wedged || least(manifolds.iter().map(rise)).abs() <= TOLERANCE,
+            "seed {seed}: {manifolds:?}"
+        );
+        overlaps += 1;
+    }
+    assert!(overlaps > 200, "{overlaps} overlaps");
 }

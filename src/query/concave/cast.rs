@@ -1,20 +1,18 @@
-//! The first hit of shapes that move in a straight line, and do not begin overlapping.
+//! The first hit of moving shapes that do not begin overlapping: the earliest of any side of one on any
+//! side of the other.
 
 use smallvec::SmallVec;
 
-use super::impact::{Course, Impact, SINKING};
-use super::side::{MAX_SIDES, Side, V, has_sides};
+use super::impact::{Course, Impact};
+use super::orbit::Orbit;
+use super::side::{MAX_SIDES, Side, Usage, V, has_sides};
 use super::smooth::Smooth;
 use super::solid_pair::{Piece, Role};
 use super::sweep::{FirstHit, Sweeper};
 use crate::contact::{ContactPoint, Witness};
-use crate::convex::Convex;
 use crate::math::{Lanes, Real, Vec2, tolerance};
-use crate::pair::{self, Cast, Context, HitKind, RawHit};
+use crate::pair::{Motion, RawHit};
 use crate::shape::{Backing, ShapeRef};
-
-/// The sine of the angle by which GJK's normal on a smooth shape may miss a corner's fan.
-const SMOOTH_NORMAL: f64 = 1e-3;
 
 /// A piece, as a cast sees it.
 #[derive(Default)]
@@ -24,18 +22,76 @@ struct Surface<'a, T: Real> {
     scale: f64,
 }
 
-/// An impact in the solid's frame, with the normal from the solid.
+/// How a corner of one shape moves toward the surface of the shape that has the orbit's role.
 #[derive(Clone, Copy)]
-struct Landing {
-    impact: Impact,
-    kind: HitKind,
-    converged: bool,
+pub(super) struct Approach<'c> {
+    pub(super) course: Course<'c>,
+    pub(super) orbit: &'c Orbit,
+    pub(super) is_linear: bool,
+    /// No later hit matters.
+    pub(super) limit: f64,
+}
+
+impl Approach<'_> {
+    #[inline(always)]
+    fn hit_face(&self, side: &Side, corner: &Side) -> Option<Impact> {
+        match self.is_linear {
+            _ if !(side.has_face() & corner.is_convex[1]) => None,
+            true => self.course.hit_face(side, corner, self.limit),
+            false => self.orbit.hit_face(&self.course, side, corner, self.limit),
+        }
+    }
+
+    #[inline(always)]
+    fn hit_corner(&self, side: &Side, corner: &Side) -> Option<Impact> {
+        let is_round = side.radius + corner.radius + self.course.skin > 0.0;
+        match self.is_linear {
+            _ if !(is_round & side.is_convex[1] & corner.is_convex[1]) => None,
+            true => self.course.hit_corner(side, corner, self.limit),
+            false => self.orbit.hit_corner(&self.course, side, corner, self.limit),
+        }
+    }
+
+    /// The hit in the frame that the solid starts in. `sides` are those of the surface and of the corner.
+    fn hit<T: Real>(
+        &self,
+        impact: Impact,
+        sides: [Option<&Side>; 2],
+        converged: bool,
+    ) -> RawHit<T> {
+        let Impact { time, kind, mut normal, point, separation } = impact;
+        let frame = self.orbit.frame_at(time);
+        let stands_in = |side: &&Side| matches!(side.usage, Usage::Joint | Usage::Notch);
+        let front = |side: &Side, velocity: V| match side.usage {
+            Usage::Notch => {
+                side.neighbours
+                    [usize::from((side.neighbours[1] - side.front()).dot(velocity) < 0.0)]
+            }
+            _ => side.front(),
+        };
+        if let Some(side) = sides[0].filter(stands_in) {
+            normal = front(side, self.course.velocity);
+        } else if let Some(side) = sides[1].filter(stands_in) {
+            normal = -self.orbit.pose_at(time).rotation.apply(side.front());
+        }
+        let (normal, on_surface) = (frame.rotation.apply(normal), frame.apply(point));
+        let role = self.orbit.role;
+        let [offset_a, offset_b] =
+            role.first(on_surface, on_surface + normal * separation).map(Vec2::cast);
+        let point = ContactPoint { offset_a, offset_b, separation: T::of(separation), id: T::ZERO };
+        let normal = if role == Role::Solid { normal } else { -normal };
+        RawHit {
+            time: T::of(time),
+            kind,
+            witness: Witness { normal: normal.cast(), point, converged },
+        }
+    }
 }
 
 impl<'a, T: Real> Sweeper<'_, 'a, T> {
     /// Offers the hits of the shapes' pieces. `first_rounding` is that of their contacts at the start.
     pub(super) fn cast(&self, first_rounding: f64, first: &mut FirstHit<T>) {
-        let (pair, plane) = (self.pair, self.pair.half_plane());
+        let (pair, plane, is_linear) = (self.pair, self.pair.half_plane(), self.is_linear());
         // Along a half-plane, a move makes no difference.
         let velocity = self.other.velocity.cast::<f64>();
         let velocity = plane.map_or(velocity, |it| it.edge.normal * it.edge.normal.dot(velocity));
@@ -50,6 +106,12 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
                 .rounding_at(2.0 * pair.bounds.scale().widen())
                 .vmax(first_rounding),
         };
+        let orbit = Orbit { motions: [self.own, self.other].map(Motion::cast), role: Role::Solid };
+        let orbits = [orbit, orbit.reversed()];
+        // A turn about a distant centre rounds as that centre does.
+        let centers = orbit
+            .motions
+            .map(|it| if it.angular_velocity == 0.0 { 0.0 } else { it.center.taxicab_length() });
         let (mut own, mut other) = (Surface::default(), Surface::default());
         let prober = |role, bounds, limit| self.probe(role, bounds, limit);
         pair.search_other(&prober, first.limit(), &mut |piece, limit| {
@@ -59,13 +121,14 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             }
             pair.search_solid(&prober, piece, limit, &mut |own_piece, limit| {
                 self.lay_out(own_piece, Role::Solid, velocity, &mut own);
-                let course =
-                    Course { rounding: pair.rounding_at(own.scale.vmax(other.scale)), ..course };
+                let scale = own.scale.vmax(other.scale) + centers[0] + centers[1];
+                let course = Course { rounding: pair.rounding_at(scale), ..course };
                 // The limit has been rounded, and must not hide a tie.
-                let max_time = limit.widen() * (1.0 + T::PRECISION);
-                each_landing(&course, [&own, &other], max_time, &mut |landing| {
-                    let hit = landing.hit::<T>();
-                    if !self.is_under_ledge([own_piece, piece], hit.time) {
+                let limit = (limit.widen() * (1.0 + T::PRECISION)).vmin(f64::MAX);
+                let approaches = [(course, &orbits[0]), (course.reversed(), &orbits[1])]
+                    .map(|(course, orbit)| Approach { course, orbit, is_linear, limit });
+                self.each_hit(&approaches, [&own, &other], &mut |hit| {
+                    if !self.lets_through([own_piece, piece], &hit) {
                         first.offer(self, hit, [own_piece.part, piece.part]);
                     }
                 });
@@ -74,7 +137,46 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         });
     }
 
-    /// Fills `surface` with what the other shape can hit of a piece, if it comes at this velocity.
+    /// Visits the hits of a piece of each shape.
+    #[inline(always)]
+    fn each_hit(
+        &self,
+        approaches: &[Approach; 2],
+        surfaces: [&Surface<'a, T>; 2],
+        visit: &mut dyn FnMut(RawHit<T>),
+    ) {
+        let [forward, backward] = approaches;
+        for a in &surfaces[0].sides {
+            for b in &surfaces[1].sides {
+                let mut offer = |approach: &Approach, impact: Option<Impact>, sides: [&Side; 2]| {
+                    if let Some(impact) = impact {
+                        visit(approach.hit(impact, sides.map(Some), true));
+                    }
+                };
+                offer(forward, forward.hit_face(a, b), [a, b]);
+                offer(backward, backward.hit_face(b, a), [b, a]);
+                offer(forward, forward.hit_corner(a, b), [a, b]);
+            }
+        }
+        for (index, approach) in approaches.iter().enumerate() {
+            let Some(smooth) = &surfaces[1 - index].smooth else { continue };
+            // A search of convex shapes varies with its limit, so it always gets the same.
+            let approach = Approach { limit: self.max_time.widen(), ..*approach };
+            for side in &surfaces[index].sides {
+                approach.each_smooth_hit(side, smooth, &mut |impact, converged| {
+                    visit(approach.hit(impact, [Some(side), None], converged))
+                });
+            }
+            if let Some(still) = surfaces[0].smooth.as_ref().filter(|_| index == 0)
+                && let Some(found) = approach.hit_convex(&still.convex, smooth, 0.0)
+            {
+                visit(approach.hit(found.impact, [None; 2], found.converged));
+            }
+        }
+    }
+
+    /// Fills `surface` with what the other shape can hit of a piece. If neither turns, that comes at this
+    /// velocity.
     #[inline(always)]
     fn lay_out(&self, piece: &Piece<'a, T>, role: Role, velocity: V, surface: &mut Surface<'a, T>) {
         let sides = &mut surface.sides;
@@ -90,140 +192,38 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         };
         let side = Side::of(edge);
         surface.scale = side.scale();
+        let along = tolerance::TOUCHING * T::PRECISION * velocity.taxicab_length();
+        let may_be_entered = !self.is_linear() || side.edge.normal.dot(velocity) < -along;
+        if edge.backing == Backing::OneWay && !may_be_entered {
+            return;
+        }
+        sides.push(side);
+        sides.extend(side.notch());
         match edge.backing {
-            Backing::OneWay => {
-                let along = tolerance::roundings::<T>(tolerance::TOUCHING, T::ONE).widen();
-                if side.edge.normal.dot(velocity) < -along * velocity.taxicab_length()
-                    && !self.lets_through(piece, role.opposite(), T::ZERO)
-                {
-                    sides.push(side);
-                    sides.extend(side.is_convex[0].then(|| side.stub(0)));
-                }
+            Backing::OneWay => sides.extend(side.is_convex[0].then(|| side.stub(0))),
+            Backing::TwoSided => {
+                let back = Side::of(&edge.reversed());
+                sides.extend([Some(back), back.notch()].into_iter().flatten());
             }
-            Backing::TwoSided => sides.extend([side, Side::of(&edge.reversed())]),
-            Backing::Solid | Backing::Curved => sides.push(side),
+            Backing::Solid | Backing::Curved => {}
         }
-    }
-
-    /// The most that the shapes may sink along a normal without being halfway through each other.
-    pub(super) fn max_depth(&self, normal: Vec2<T>) -> T {
-        match &self.pair.other {
-            ShapeRef::Convex(other) => Context::Shapes.allowed_depth(
-                T::GREATEST,
-                [&Convex::point(Vec2::ZERO), other],
-                normal,
-            ),
-            ShapeRef::Concave(_) => T::GREATEST,
-        }
-    }
-}
-
-impl Landing {
-    /// The impact of a corner on the shape with this role.
-    #[inline]
-    fn on(role: Role, impact: Impact, velocity: V) -> Self {
-        let Impact { time, normal, point, separation } = impact;
-        let impact = match role {
-            Role::Solid => impact,
-            Role::Other => Impact {
-                normal: -normal,
-                point: point + normal * separation + velocity * time,
-                ..impact
-            },
-        };
-        Self { impact, kind: HitKind::Impact, converged: true }
-    }
-
-    fn hit<T: Real>(&self) -> RawHit<T> {
-        let Impact { time, normal, point, separation } = self.impact;
-        let [offset_a, offset_b] = [point, point + normal * separation].map(Vec2::cast);
-        let point = ContactPoint { offset_a, offset_b, separation: T::of(separation), id: T::ZERO };
-        let witness = Witness { normal: normal.cast(), point, converged: self.converged };
-        RawHit { time: T::of(time), kind: self.kind, witness }
-    }
-}
-
-/// Visits the hits of a piece of each shape.
-#[inline(always)]
-fn each_landing<'a, T: Real>(
-    course: &Course,
-    [own, other]: [&Surface<'a, T>; 2],
-    max_time: f64,
-    visit: &mut dyn FnMut(Landing),
-) {
-    let (velocity, reversed) = (course.velocity, course.reversed());
-    for a in &own.sides {
-        for b in &other.sides {
-            let mut offer = |role, impact: Option<Impact>| {
-                impact.into_iter().for_each(|impact| visit(Landing::on(role, impact, velocity)));
+        if may_be_entered && (edge.backing == Backing::OneWay || edge.joins_ledge) {
+            let is_straddled = |&end: &usize| {
+                let (neighbour, vertex) = (side.neighbours[end], side.vertex(end));
+                side.is_inner(end)
+                    && neighbour.dot(self.lowest(role.opposite(), neighbour) - vertex) < 0.0
             };
-            offer(Role::Solid, course.hit_side(a, b, max_time));
-            offer(Role::Other, reversed.hit_side(b, a, max_time));
-            offer(Role::Solid, course.hit_corner(a, b, max_time));
+            sides.extend((0..2).filter(is_straddled).map(|end| side.joint(end)));
         }
     }
-    for (role, surface, smooth) in
-        [(Role::Solid, own, &other.smooth), (Role::Other, other, &own.smooth)]
-    {
-        let Some(smooth) = smooth else { continue };
-        let course = if role == Role::Solid { course } else { &reversed };
-        let mut offer = |found: Landing| {
-            visit(Landing { impact: Landing::on(role, found.impact, velocity).impact, ..found })
+
+    /// A point that is as low along a normal as any of a shape.
+    fn lowest(&self, role: Role, normal: V) -> V {
+        let bounds = match (role, &self.pair.other) {
+            (Role::Other, ShapeRef::Convex(it)) => return it.farthest_point(-normal.cast()).cast(),
+            (Role::Other, ShapeRef::Concave(it)) => it.aabb().cast::<f64>(),
+            (Role::Solid, _) => self.pair.bounds.cast(),
         };
-        for side in &surface.sides {
-            land_on_side(course, side, smooth, max_time, &mut offer);
-        }
-        if let Some(still) = surface.smooth.as_ref().filter(|_| role == Role::Solid) {
-            land_on_convex(course, &still.convex, smooth, max_time).into_iter().for_each(offer);
-        }
+        bounds.middle() - bounds.half_size().vcopysign(normal)
     }
-}
-
-/// A smooth shape meets a face with its support point, and a corner as any two convex shapes meet.
-#[inline(never)]
-fn land_on_side<T: Real>(
-    course: &Course,
-    side: &Side,
-    smooth: &Smooth<T>,
-    max_time: f64,
-    visit: &mut dyn FnMut(Landing),
-) {
-    let lowest = |normal: V| smooth.support(-normal);
-    if side.has_face() && side.edge.normal.dot(course.velocity) < 0.0 {
-        let corner = Side::circle(lowest(side.edge.normal), smooth.radius());
-        if let Some(impact) = course.hit_face(side, &corner, &lowest, max_time) {
-            visit(Landing { impact, kind: HitKind::Impact, converged: true });
-        }
-    }
-    let corner = Convex::point(side.edge.end.cast()).grown(T::of(side.radius));
-    if side.is_convex[1]
-        && let Some(mut found) = land_on_convex(course, &corner, smooth, max_time)
-    {
-        // Outside the fan, a face is hit as soon, unless the shape only passes over it within the skin.
-        let is_in_fan = side.nearly_holds(found.impact.normal, SMOOTH_NORMAL);
-        found.impact.normal = side.nearest_in_fan(found.impact.normal);
-        if is_in_fan || course.skin == 0.0 && found.impact.normal.dot(course.velocity) < 0.0 {
-            visit(found);
-        }
-    }
-}
-
-fn land_on_convex<T: Real>(
-    course: &Course,
-    still: &Convex<T>,
-    smooth: &Smooth<T>,
-    max_time: f64,
-) -> Option<Landing> {
-    let allowed_depth = T::of(course.wanted_depth + SINKING * course.rounding);
-    let cast = Cast { velocity: -course.velocity.cast(), skin: T::of(course.skin), allowed_depth };
-    let max_time = T::of(max_time).vmin(T::GREATEST);
-    let hit = pair::cast(still, &smooth.convex, cast, max_time, Context::Shapes)?;
-    let Witness { normal, point, converged } = hit.witness;
-    let (normal, separation) = (normal.cast::<f64>(), point.separation.widen());
-    let point = (still.pose.translation + point.offset_a).cast();
-    let impact = Impact { time: hit.time.widen(), normal, point, separation };
-    let kind = if hit.kind == HitKind::Overlap { HitKind::Impact } else { hit.kind };
-    let is_stopped = hit.kind != HitKind::Overlap
-        || normal.dot(course.velocity) < 0.0 && separation >= course.floor(normal);
-    is_stopped.then_some(Landing { impact, kind, converged })
 }

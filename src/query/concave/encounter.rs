@@ -95,7 +95,7 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
         let (mut fresh, own_bounds) = (Lists::default(), pair.bounds.cast::<f64>());
         let other_bounds = pair.other.aabb().cast::<f64>();
         let size = [own_bounds, other_bounds].map(|it| it.half_size().taxicab_length());
-        let (size, scale) = (size[0].vmin(size[1]), own_bounds.scale().vmin(other_bounds.scale()));
+        let size = size[0].vmin(size[1]);
         let mut encounter = Encounter {
             pair,
             nearby,
@@ -111,13 +111,19 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
             work: 0,
         };
         encounter.lists.samples.clear();
-        encounter.gather((SHALLOW * size).vmax(LEAST_REACH * pair.rounding_at(scale)));
+        encounter.gather(encounter.first_reach());
         let result = job(&mut encounter);
         drop(encounter);
         if fresh.have_spilled() {
             **kept = Some(Box::new(fresh));
         }
         result
+    }
+
+    #[inline]
+    pub(super) fn first_reach(&self) -> f64 {
+        let scale = self.pair.bounds.scale().widen().vmin(self.other_bounds.scale());
+        (SHALLOW * self.size).vmax(LEAST_REACH * self.pair.rounding_at(scale))
     }
 
     /// Fills the outlines for moves up to `reach`.

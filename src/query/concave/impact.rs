@@ -4,17 +4,22 @@
 //! So it passes a corner that it only grazes, and the joints of a floor that it slides on.
 
 use super::side::{Side, V};
-use crate::convex::Edge;
 use crate::math::Lanes;
+use crate::pair::HitKind;
+use crate::shape::Backing;
 
 /// Roundings that a path must sink by to be stopped. It exceeds the depth that counts as touching at the
 /// start, so that a shape which starts that deep still slides.
-pub(super) const SINKING: f64 = 3.0;
+const SINKING: f64 = 3.0;
+
+/// The sine of the angle by which a side that is sunk in a face may be tilted.
+const TILT: f64 = 0.25;
 
 /// A hit of a corner on a face or on another corner, which is taken to stand still.
 #[derive(Clone, Copy)]
 pub(super) struct Impact {
     pub(super) time: f64,
+    pub(super) kind: HitKind,
     /// Toward the moving corner.
     pub(super) normal: V,
     /// On the surface that stands still.
@@ -37,6 +42,17 @@ pub(super) struct Course<'c> {
     /// Of the sides at the start, and of any two sides.
     pub(super) first_rounding: f64,
     pub(super) greatest_rounding: f64,
+}
+
+/// A plane that bounds where a face stops a corner. That must be `depth` or more under it.
+#[derive(Clone, Copy)]
+pub(super) struct Bound {
+    pub(super) outward: V,
+    /// Of the corner.
+    pub(super) height: f64,
+    pub(super) depth: f64,
+    /// Whether it is square to the face, at one end. Any other is that of the next face.
+    pub(super) is_end: bool,
 }
 
 /// The times at which a path is in some half-planes.
@@ -74,9 +90,14 @@ impl Course<'_> {
         Self { velocity: -self.velocity, ..*self }
     }
 
+    #[inline]
+    pub(super) fn sinking(&self) -> f64 {
+        SINKING * self.rounding
+    }
+
     /// The separation at which the shapes are stopped along a normal.
     #[inline]
-    fn rest(&self, normal: V) -> f64 {
+    pub(super) fn rest(&self, normal: V) -> f64 {
         let rest = self.skin - self.wanted_depth;
         if rest >= 0.0 { rest } else { rest.vmax(-(self.max_depth)(normal)) }
     }
@@ -91,82 +112,111 @@ impl Course<'_> {
         -depth - 3.0 * SINKING * self.rounding.vmax(self.first_rounding)
     }
 
-    /// The corner at the end of `corner` on the face of `side`, or in the notch at that side's end.
+    /// The same past a joint, as the face before that may let a shape sink deeper than this one does.
     #[inline]
-    pub(super) fn hit_side(&self, side: &Side, corner: &Side, max_time: f64) -> Option<Impact> {
-        let (normal, after, vertex) = (side.edge.normal, side.neighbours[1], corner.edge.end);
-        let is_reached =
-            side.has_face() & (normal.dot(self.velocity) < 0.0) & corner.holds(-normal);
-        let on_face = is_reached.then(|| self.hit_face(side, corner, &|_| vertex, max_time));
-        let is_notch = !side.is_convex[1] & (normal.dot(after) < 0.0);
-        on_face.flatten().or_else(|| is_notch.then(|| self.hit_notch(side, corner, max_time))?)
+    pub(super) fn floor_at_joint(&self, normal: V) -> f64 {
+        self.floor(normal) - 2.0 * self.wanted_depth - 3.0 * SINKING * self.greatest_rounding
     }
 
-    /// A path can go down the middle of a narrow notch and sink into neither side. A face of no length
-    /// closes its tip.
-    #[cold]
-    fn hit_notch(&self, side: &Side, corner: &Side, max_time: f64) -> Option<Impact> {
-        let (middle, neighbours) = (side.mitre(1, 1.0), [side.edge.normal, side.neighbours[1]]);
-        let edge = Edge::at(side.edge.end, middle);
-        let tip = Side { edge, neighbours, is_convex: [false; 2], ..*side };
-        let is_reached = middle.dot(self.velocity) < 0.0 && corner.holds(-middle);
-        let hit =
-            is_reached.then(|| self.hit_face(&tip, corner, &|_| corner.edge.end, max_time))??;
-        let faces_it = usize::from((neighbours[1] - neighbours[0]).dot(self.velocity) < 0.0);
-        Some(Impact { normal: neighbours[faces_it], ..hit })
-    }
-
-    /// A corner that holds the face's reversed normal, and moves toward it. `lowest` gives the point of its
-    /// core that is lowest along a normal.
-    pub(super) fn hit_face(
+    /// Visits the bounds at the ends of a face, which stops a corner at the separation `rest`. `lowest` gives
+    /// the point of the corner's core that is lowest along a normal.
+    #[inline(always)]
+    pub(super) fn each_bound(
         &self,
         side: &Side,
         corner: &Side,
-        lowest: &dyn Fn(V) -> V,
-        max_time: f64,
-    ) -> Option<Impact> {
-        let (edge, velocity, vertex) = (side.edge, self.velocity, corner.edge.end);
-        let (normal, radii) = (edge.normal, side.radius + corner.radius);
-        let (gap, rate) = (edge.coordinates(vertex).y - radii, normal.dot(velocity));
-        if gap - self.skin > -rate * max_time {
-            return None;
-        }
-        let (rest, floor, sinking) =
-            (self.rest(normal), self.floor(normal), SINKING * self.rounding);
-        let mut window = Window::ALWAYS;
-        // A shape that starts within the skin is stopped only if it gets nearer.
-        window.keep_under(gap - rest, rate, sinking + (rest - gap).vmax(0.0));
-
-        let mut is_entered_at_joint = false;
-        for (end, onward) in [normal.right(), normal.left()].into_iter().enumerate() {
+        lowest: &impl Fn(V) -> V,
+        rest: f64,
+        visit: &mut impl FnMut(Bound),
+    ) {
+        let (normal, vertex) = (side.edge.normal, corner.edge.end);
+        let (radii, depth) = (side.radius + corner.radius, self.sinking());
+        // This is how deep the cores sink along a normal. The curves move in by that, and so do their ends.
+        let sunk = |rest: f64| (depth - rest - radii).vmax(0.0);
+        for end in (0..2).filter(|_| !side.is_endless()) {
             let (neighbour, end_point) = (side.neighbours[end], side.vertex(end));
-            let mut overhang = 0.0;
-            if side.is_convex[end] {
+            let onward = if end == 0 { normal.right() } else { normal.left() };
+            let mut stay_under = |outward: V, rest: f64| {
+                let height = outward.dot(lowest(outward) - end_point) - radii - rest;
+                visit(Bound { outward, height, depth, is_end: false });
+            };
+            let overhang = if side.is_convex[end] {
                 // The next curve is that of the nearer neighbour, of the face or of the corner.
                 let of_corner = -[corner.edge.normal, corner.neighbours[1]][end];
                 let next =
                     if (of_corner - neighbour).dot(normal) > 0.0 { of_corner } else { neighbour };
                 let next = if next.dot(normal) > 0.0 { next } else { onward };
-                let height = next.dot(lowest(next) - end_point) - radii - self.rest(next);
-                window.keep_under(height, next.dot(velocity), sinking);
+                let next_rest = self.rest(next);
+                stay_under(next, next_rest);
+                let excess = (sunk(rest) * next.dot(normal) - sunk(next_rest)).vmax(0.0);
+                if next_rest > rest {
+                    excess / next.dot(onward).vmax(f64::EPSILON.vsqrt())
+                } else {
+                    0.0
+                }
             } else {
-                // Under an inner corner the face goes on, until it meets the next.
-                let tangent =
-                    (normal.cross(neighbour).abs() / (1.0 + normal.dot(neighbour))).vmin(1.0);
-                overhang = tangent * (sinking - rest - radii).vmax(0.0);
-                is_entered_at_joint |= onward.dot(vertex - end_point) > overhang;
-            }
-            let beyond = onward.dot(vertex - end_point) - overhang;
-            window.keep_under(beyond, onward.dot(velocity), -0.5 * self.rounding);
+                // A corner that has sunk through the back of a thin neighbour is not on this side of it.
+                let is_from_behind = || match corner.is_circle() {
+                    true => neighbour.dot(lowest(neighbour) - vertex) < self.floor(neighbour),
+                    false => {
+                        corner.nearly_holds(neighbour, TILT)
+                            && !corner.nearly_holds(-neighbour, TILT)
+                    }
+                };
+                if side.backing == Backing::TwoSided && side.is_inner(end) && is_from_behind() {
+                    stay_under(-neighbour, self.rest(neighbour));
+                }
+                let tangent = normal.cross(neighbour).abs() / (1.0 + normal.dot(neighbour));
+                tangent.vmin(1.0) * sunk(rest)
+            };
+            let height = onward.dot(vertex - end_point) - overhang;
+            visit(Bound { outward: onward, height, depth: -0.5 * self.rounding, is_end: true });
         }
-        // The face before a joint may let a shape sink deeper than this one does.
-        let from_joint = floor - 2.0 * self.wanted_depth - 3.0 * SINKING * self.greatest_rounding;
-        let is_in_front = gap >= floor
-            && gap + rate * window.enter >= if is_entered_at_joint { from_joint } else { floor };
+    }
+
+    /// The corner at the end of `corner` on the face of `side`.
+    #[inline(always)]
+    pub(super) fn hit_face(&self, side: &Side, corner: &Side, max_time: f64) -> Option<Impact> {
+        let (normal, vertex) = (side.edge.normal, corner.edge.end);
+        let is_reached = (normal.dot(self.velocity) < 0.0) & corner.holds(-normal);
+        is_reached.then(|| self.land(side, corner, &|_| vertex, max_time))?
+    }
+
+    /// The same, for a corner that holds the face's reversed normal and moves toward it.
+    pub(super) fn land(
+        &self,
+        side: &Side,
+        corner: &Side,
+        lowest: &impl Fn(V) -> V,
+        max_time: f64,
+    ) -> Option<Impact> {
+        let (normal, velocity, vertex) = (side.edge.normal, self.velocity, corner.edge.end);
+        let gap = side.edge.coordinates(vertex).y - side.radius - corner.radius;
+        let (rate, floor) = (normal.dot(velocity), self.floor(normal));
+        if (gap - self.skin > -rate * max_time) | (gap < floor) {
+            return None;
+        }
+        let (rest, mut window) = (self.rest(normal), Window::ALWAYS);
+        // A shape that starts within the skin is stopped only if it gets nearer.
+        window.keep_under(gap - rest, rate, self.sinking() + (rest - gap).vmax(0.0));
+        let mut is_entered_at_joint = false;
+        self.each_bound(
+            side,
+            corner,
+            lowest,
+            rest,
+            &mut |Bound { outward, height, depth, is_end }| {
+                window.keep_under(height, outward.dot(velocity), depth);
+                is_entered_at_joint |= is_end
+                    & (height > 0.0)
+                    & !side.is_convex[usize::from(normal.cross(outward) > 0.0)];
+            },
+        );
+        let floor = if is_entered_at_joint { self.floor_at_joint(normal) } else { floor };
         let time = window.touch.vmin(window.enter);
-        (window.is_open() && is_in_front && time <= max_time).then(|| {
-            let point = edge.nearest_point(vertex + velocity * time) + normal * side.radius;
-            Impact { time, normal, point, separation: gap + rate * time }
+        (window.is_open() && gap + rate * window.enter >= floor && time <= max_time).then(|| {
+            let point = side.foot(vertex + velocity * time) + normal * side.radius;
+            Impact { time, kind: HitKind::Impact, normal, point, separation: gap + rate * time }
         })
     }
 
@@ -176,9 +226,7 @@ impl Course<'_> {
         let (offset, velocity) = (corner.edge.end - side.edge.end, self.velocity);
         let (reach, aside) = (side.radius + corner.radius + self.skin, velocity.cross(offset));
         let comes_near = (offset.dot(velocity) < 0.0)
-            & (aside * aside < reach * reach * velocity.length_squared())
-            & side.is_convex[1]
-            & corner.is_convex[1];
+            & (aside * aside < reach * reach * velocity.length_squared());
         comes_near.then(|| self.hit_arc(side, corner, max_time))?
     }
 
@@ -203,10 +251,11 @@ impl Course<'_> {
         let radius = radii + self.rest(way_at(entry(radii + self.skin)).direction);
         let (time, deepest) = (entry(radius), (nearest / speed).vclamp(window.enter, window.leave));
         let way = way_at(time);
-        let sinks = way_at(deepest).length < way.length.vmin(radius) - SINKING * self.rounding;
+        let sinks = way_at(deepest).length < way.length.vmin(radius) - self.sinking();
         let (normal, separation) = (way.direction, way.length - radii);
         (sinks && time <= max_time && separation >= self.floor(normal)).then(|| Impact {
             time,
+            kind: HitKind::Impact,
             normal,
             point: side.edge.end + normal * side.radius,
             separation,

@@ -10,7 +10,7 @@ use super::encounter::{Encounter, Memory, OneWay};
 use super::overlap::Placement;
 use super::parting::Purpose;
 use super::side::{Side, Usage, V, find_pair};
-use super::smooth::Smooth;
+use super::smooth::{SMOOTH_ROUNDING, Smooth};
 use super::solid_pair::{Role, SolidPair};
 use super::touch::{Pick, Touch};
 use crate::compiled::compile_once;
@@ -25,9 +25,6 @@ compile_once!(contacts::<T>);
 /// A deep overlap has contacts all over the shapes' facing sides. One that the parting move clears by
 /// more than this share of the size says nothing that a solver needs.
 const MAX_CLEARANCE: f64 = 1.0 / 16.0;
-
-/// Roundings within which a smooth shape's gap, which GJK finds, is that of a given normal.
-const SMOOTH_GAP: f64 = 4.0;
 
 pub(crate) type Contacts<T> = SmallVec<[PartContact<T>; 8]>;
 
@@ -168,7 +165,7 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
     /// Returns whether there is a contact.
     fn meet_face(&mut self, reference: Pick, incident: Pick) -> bool {
         let rounding = self.encounter.rounding;
-        let slack = self.slack() + SMOOTH_GAP * rounding;
+        let slack = self.slack() + SMOOTH_ROUNDING * rounding;
         let Some(touch) = Touch::of_face(&reference, &incident, slack, rounding) else {
             return false;
         };
@@ -198,7 +195,7 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
         let corner = corner_of(smooth, -normal);
         let separation =
             normal.dot(corner.edge.end - side.edge.end - shift) - side.radius - corner.radius;
-        if separation >= gap.separation - SMOOTH_GAP * self.encounter.rounding {
+        if separation >= gap.separation - SMOOTH_ROUNDING * self.encounter.rounding {
             let touch =
                 Touch::along(normal, &self.pick(side, role), &self.pick(&corner, smooth.role));
             self.add(Touch { converged: gap.converged, ..touch }, role.first(side, &corner));

@@ -1,12 +1,10 @@
 //! The nearest points of two boundaries, and the point of one that is nearest to a point.
 
 use super::separation::deepest;
-use super::solid_pair::{
-    Piece, SolidPair, from_origins, near, padded, search_pieces, stop, touching,
-};
+use super::solid_pair::{SolidPair, from_origins, near, padded, search_pieces, stop, touching};
 use crate::bvh::Probe;
 use crate::cache::PairCache;
-use crate::contact::Witness;
+use crate::contact::{ContactPoint, Witness};
 use crate::convex::Convex;
 use crate::math::{Aabb, Real, Transform, Vec2};
 use crate::pair;
@@ -53,7 +51,8 @@ pub(super) fn nearest_pieces<T: Real>(pair: &SolidPair<T>, margin: T) -> Option<
         }
         let [a, b] = [own, other].map(|piece| piece.convex.pose.translation);
         witness.point = from_origins(witness.point, a, b);
-        witness.normal = boundary_normal(witness.normal, own, other);
+        let edges = [own, other].map(|piece| piece.edge.map(as_two_sided));
+        let witness = with_boundary_normal(witness, edges);
         let found = NearestPieces { witness, parts: [own.part, other.part] };
         if nearest.is_none_or(|nearest| found.rank() < nearest.rank()) {
             nearest = Some(found);
@@ -63,17 +62,21 @@ pub(super) fn nearest_pieces<T: Real>(pair: &SolidPair<T>, margin: T) -> Option<
     nearest
 }
 
-/// The nearest normal from `own` toward `other` that both boundaries have there.
-pub(super) fn boundary_normal<T: Real>(
-    normal: Vec2<T>,
-    own: &Piece<T>,
-    other: &Piece<T>,
-) -> Vec2<T> {
-    let mend = |piece: &Piece<T>, normal: Vec2<T>| match piece.edge {
-        Some(edge) => as_two_sided(edge).nearest_normal(normal),
-        None => normal,
+/// The contact of two pieces, with the nearest normal that their edges have there. Beside a joint, rounding
+/// cannot tell an edge's end from the next edge.
+fn with_boundary_normal<T: Real>(
+    witness: Witness<T>,
+    [own, other]: [Option<BoundaryEdge<T>>; 2],
+) -> Witness<T> {
+    let mend =
+        |edge: Option<BoundaryEdge<T>>, normal| edge.map_or(normal, |it| it.nearest_normal(normal));
+    let (normal, point) = (mend(own, -mend(other, -witness.normal)), witness.point);
+    let offset_b = if normal == witness.normal {
+        point.offset_b
+    } else {
+        point.offset_a + normal * point.separation
     };
-    mend(own, -mend(other, -normal))
+    Witness { normal, point: ContactPoint { offset_b, ..point }, ..witness }
 }
 
 /// Distances and contacts see both sides of a one-way edge.

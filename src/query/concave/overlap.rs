@@ -97,61 +97,70 @@ fn are_segments_within(a: Edge<f64>, b: Edge<f64>, reach: f64) -> bool {
 }
 
 impl<T: Real> Encounter<'_, '_, T> {
-    /// For shapes whose sides do not meet: whether the solid holds a piece of the other shape.
+    /// For shapes whose sides do not meet: whether one holds a piece of the other.
+    pub(super) fn is_one_buried(&mut self, placement: &Placement) -> bool {
+        self.is_other_buried(placement) || self.is_solid_buried(placement)
+    }
+
     #[inline]
-    pub(super) fn is_other_buried(&mut self, placement: &Placement) -> bool {
-        let (pair, depth) = (self.pair, self.probe_depth());
-        let (sides, nearby) = (&self.lists.outlines[1].sides, &mut self.nearby[0]);
-        let mut holds = |point: V| {
-            nearby.contains(pair.solid, (point + placement.offset).cast(), T::of(self.rounding))
-        };
-        match pair.other {
-            _ if !pair.solid.has_inside() => false,
-            ShapeRef::Convex(convex) if !sides[0].is_thin() => holds(convex.center().cast()),
-            _ => probes(sides, placement.nudge, depth).any(holds),
+    fn is_other_buried(&mut self, placement: &Placement) -> bool {
+        let (sides, depth) = (self.lists.sides()[1], self.probe_depth(placement));
+        match self.pair.other {
+            _ if !self.pair.solid.has_inside() => false,
+            ShapeRef::Convex(convex) if !sides[0].is_thin() => {
+                self.holds(Role::Solid, convex.center().cast() + placement.offset, placement)
+            }
+            _ => (0..sides.len()).any(|index| {
+                let point = probe(&self.lists.sides()[1][index], placement.nudge, depth);
+                point.is_some_and(|point| {
+                    self.holds(Role::Solid, point + placement.offset, placement)
+                })
+            }),
         }
     }
 
-    /// The same, for the other shape holding a piece of the solid.
     #[inline]
-    pub(super) fn is_solid_buried(&mut self, placement: &Placement) -> bool {
-        let [own, other] = self.lists.sides();
-        let (bounds, depth) = (self.other_bounds.shifted(placement.offset), self.probe_depth());
-        let mut points = probes(own, -placement.nudge, depth)
-            .filter(|&point| bounds.contains(&Aabb::around(point)))
-            .map(|point| point - placement.offset);
-        match self.pair.other {
-            ShapeRef::Convex(_) => {
-                let depth = placement.thinning[Role::Other.index()];
-                let is_behind = |side: &Side, point| side.edge.coordinates(point).y < -depth;
-                other.len() > 2
-                    && points.any(|point| other.iter().all(|side| is_behind(side, point)))
+    fn is_solid_buried(&mut self, placement: &Placement) -> bool {
+        let (bounds, depth) =
+            (self.other_bounds.shifted(placement.offset), self.probe_depth(placement));
+        (0..self.lists.sides()[0].len()).any(|index| {
+            let point = probe(&self.lists.sides()[0][index], -placement.nudge, depth);
+            let point = point.filter(|&point| bounds.contains(&Aabb::around(point)));
+            point.is_some_and(|point| self.holds(Role::Other, point - placement.offset, placement))
+        })
+    }
+
+    /// Whether a shape holds a point, where it stands.
+    fn holds(&mut self, role: Role, point: V, placement: &Placement) -> bool {
+        let (solid, local) = match (role, self.pair.other) {
+            (Role::Solid, _) => (self.pair.solid, point),
+            (Role::Other, ShapeRef::Concave(it)) => (it.solid, it.pose.cast().inv_apply(point)),
+            (Role::Other, ShapeRef::Convex(_)) => {
+                let (sides, depth) = (self.lists.sides()[1], placement.thinning[role.index()]);
+                return sides.len() > 2
+                    && sides.iter().all(|it| it.edge.coordinates(point).y < -depth);
             }
-            ShapeRef::Concave(other) => {
-                let (pose, nearby) = (other.pose.cast::<f64>(), &mut self.nearby[1]);
-                let rounding = T::of(self.rounding);
-                other.solid.has_inside()
-                    && points.any(|point| {
-                        nearby.contains(other.solid, pose.inv_apply(point).cast(), rounding)
-                    })
-            }
-        }
+        };
+        solid.has_inside()
+            && self.nearby[role.index()].contains(solid, local.cast(), T::of(self.rounding))
+            && !self.is_beyond_polygons(role, point, placement.offset)
     }
 
     /// A compound takes the cracks between its curved parts for its inside, so it needs more room.
-    fn probe_depth(&self) -> f64 {
+    fn probe_depth(&self, placement: &Placement) -> f64 {
         let seam = if self.has_curves { self.pair.seam_width().widen() } else { 0.0 };
-        PROBE_DEPTH * self.rounding + 2.0 * seam
+        PROBE_DEPTH * self.rounding + 2.0 * seam + placement.thinning[Role::Other.index()]
     }
 }
 
-/// A point of each piece of a shape that may be buried, at least `depth` clear of the other's boundary.
+/// A point of the shape at a side, which is `depth` clear of the other's boundary if their sides do not meet.
 ///
-/// A buried piece has all its sides listed, and so the corner that is lowest along the axis.
+/// One for each piece of the shape will do. A buried piece has all its sides listed, so this takes only
+/// the corners that are lowest along the axis.
 #[inline]
-fn probes(sides: &[Side], nudge: V, depth: f64) -> impl Iterator<Item = V> {
-    let is_lowest = |side: &&Side| side.holds(-AXIS) | (side.backing == Backing::OneWay);
-    sides.iter().filter(is_lowest).map(move |side| match side.edge {
+fn probe(side: &Side, nudge: V, depth: f64) -> Option<V> {
+    let is_lowest = side.holds(-AXIS) | (side.backing == Backing::OneWay);
+    is_lowest.then(|| match side.edge {
         Edge { end, .. } if side.radius > depth => end,
         Edge { start, end, normal } if side.is_thin() || side.neighbours[1] == -normal => {
             (start + end) * 0.5 + nudge * depth

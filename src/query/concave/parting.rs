@@ -9,7 +9,7 @@ use super::overlap::Placement;
 use super::side::{MAX_MITRE, MAX_SIDES, Side, Usage, V};
 use super::solid_pair::Role;
 use crate::math::{Lanes, Real, Rotation};
-use crate::shape::{Backing, ShapeRef};
+use crate::shape::Backing;
 
 /// Roundings by which a shape is made thinner for a move that would otherwise be blocked. It must exceed
 /// the nudge, which takes it toward the far wall of a gap.
@@ -19,9 +19,13 @@ const THINNING: f64 = 2.5;
 const MAX_WORK: usize = 1 << 20;
 const WORK_PER_SIDE: usize = 256;
 
-/// Shapes are *wedged* if parting takes this many times the depth of any corner, as for a box that is
-/// slightly tilted in a shaft of its own width. A solver should turn it back, not lift it out.
-const WEDGE: f64 = 4.0;
+/// Shapes are *wedged* if they would be apart were `b` thinner by this share of the move that parts them,
+/// as for a box that is slightly tilted in a shaft of its own width. A solver should turn that box back,
+/// and not lift it out.
+const WEDGE: f64 = 0.25;
+
+/// The most that `b` is made thinner for that, as a share of the size.
+const MAX_WEDGE: f64 = 0.125;
 
 /// The directions that are tried once the work is used up, and the halvings that shorten the move.
 const ESCAPES: u8 = 8;
@@ -37,6 +41,13 @@ pub(super) struct Parting {
     pub(super) point: V,
     pub(super) parts: [u32; 2],
     pub(super) converged: bool,
+}
+
+impl Parting {
+    #[inline]
+    pub(super) fn length(&self) -> f64 {
+        self.placement.offset.length()
+    }
 }
 
 /// What a search is for.
@@ -65,34 +76,33 @@ struct Round {
 }
 
 impl<T: Real> Encounter<'_, '_, T> {
-    /// How to part the sides of the outlines; `None` if they are apart.
-    pub(super) fn part_outlines(&mut self, purpose: Purpose) -> Option<Parting> {
-        if self.is_apart() {
+    /// How to part the sides of the outlines; `None` if they are apart. No move under `least` parts the shapes.
+    pub(super) fn part_outlines(&mut self, purpose: Purpose, least: f64) -> Option<Parting> {
+        if least == 0.0 && self.is_apart() {
             return None;
         }
         // Shapes with many sides have many curves, so they start with a part of the reach.
         let count = self.lists.sides().map(<[Side]>::len);
-        let mut radius = self.reach / (1 + count[0].min(count[1]) / MAX_SIDES) as f64;
-        let (mut done, mut may_be_wedged) = (None, purpose == Purpose::Contacts);
+        let first = self.first_reach() / (1 + count[0].min(count[1]) / MAX_SIDES) as f64;
+        let (mut done, mut radius) = (least, first.vmax(1.25 * least));
         loop {
+            if radius > self.reach {
+                self.gather(radius);
+            }
             let found = self.search(done, radius);
-            let length = found.map_or(radius, |it| it.placement.offset.length());
+            let length = found.map_or(radius, |it| it.length());
             let has_curves = !self.lists.curves.is_empty();
-            if may_be_wedged && let Some(depth) = self.depth_of_corners(length / WEDGE) {
-                may_be_wedged = false;
-                if let Some(thinner) = self.part_thinner(depth) {
-                    return Some(thinner);
-                }
+            if purpose == Purpose::Contacts
+                && let Some(thinner) = self.if_wedged(length)
+            {
+                return Some(thinner);
             }
             if found.is_some() {
                 return found;
             } else if self.is_out_of_work() || radius > self.span() {
                 return Some(self.escape(radius));
             }
-            (done, radius) = (Some(radius), radius * if has_curves { 2.0 } else { 8.0 });
-            if radius > self.reach {
-                self.gather(radius);
-            }
+            (done, radius) = (radius, radius * if has_curves { 2.0 } else { 8.0 });
         }
     }
 
@@ -102,8 +112,7 @@ impl<T: Real> Encounter<'_, '_, T> {
         let (here, sides) = (Placement::at(V::ZERO), self.lists.sides());
         // The predicate's gap is a quarter of what it is given.
         here.meeting_sides(sides, 4.0 * self.rounding, &mut self.work).is_none()
-            && !self.is_other_buried(&here)
-            && !self.is_solid_buried(&here)
+            && !self.is_one_buried(&here)
     }
 
     fn is_out_of_work(&self) -> bool {
@@ -118,12 +127,13 @@ impl<T: Real> Encounter<'_, '_, T> {
     }
 
     /// The shortest free move that is longer than `done` and at most `radius`.
-    fn search(&mut self, done: Option<f64>, radius: f64) -> Option<Parting> {
+    fn search(&mut self, done: f64, radius: f64) -> Option<Parting> {
         let lists = &mut *self.lists;
         let sides = lists.outlines.each_ref().map(|it| &it.sides[..]);
         self.work += find_curves(sides, radius, &mut lists.curves);
         // A longer reach has more rounding, which may move a proposal back across the last radius.
-        let done = done.map_or(-1.0, |done| 0.9 * done * done);
+        let done = (done - 16.0 * self.rounding).vmax(0.0) * 0.999;
+        let done = if done > 0.0 { done * done } else { -1.0 };
         let mut round = Round { done, limit: radius * radius, best: None, blockers: [None; 4] };
         let (rounding, mut first) = (self.rounding, 0);
         for index in 0..self.lists.curves.len() {
@@ -203,9 +213,6 @@ impl<T: Real> Encounter<'_, '_, T> {
             _ => own.edge.end + normal * own.radius,
         };
         let parts = self.parts_under([own, other], [point, point - offset]);
-        // A convex shape that touches the front of a solid edge, and crosses none, is outside.
-        let is_outside =
-            own.backing == Backing::Solid && matches!(self.pair.other, ShapeRef::Convex(_));
 
         // This takes `b` away from both curves by 1, which is a long way in a narrow notch.
         let spread = (1.0 + normal.dot(second_normal)).vmax(f64::EPSILON);
@@ -213,13 +220,12 @@ impl<T: Real> Encounter<'_, '_, T> {
         let is_narrow = spread < 2.0 / (MAX_MITRE * MAX_MITRE);
         let nudge = if is_narrow { mitre.polar(V::ZERO).direction * MAX_MITRE } else { mitre };
         let plain = Placement { nudge, ..Placement::at(offset) };
-        let mut free = self.free_version(plain, is_outside, &mut round.blockers);
+        let mut free = self.free_version(plain, &mut round.blockers);
         if free.is_none() && is_narrow {
-            let outward = Placement::at(offset + mitre * self.rounding);
+            let outward =
+                Placement { nudge: mitre, ..Placement::at(offset + mitre * self.rounding) };
             let is_in_reach = outward.offset.length_squared() <= round.limit;
-            free = is_in_reach
-                .then(|| self.free_version(outward, is_outside, &mut round.blockers))
-                .flatten();
+            free = is_in_reach.then(|| self.free_version(outward, &mut round.blockers)).flatten();
         }
         let Some(placement) = free else { return };
         let is_foot = normal == second_normal && normal.cross(offset).abs() <= self.rounding;
@@ -235,19 +241,13 @@ impl<T: Real> Encounter<'_, '_, T> {
     pub(super) fn free_version(
         &mut self,
         plain: Placement,
-        is_outside: bool,
         blockers: &mut [Option<[usize; 2]>; 4],
     ) -> Option<Placement> {
         let (sides, rounding) = (self.lists.sides(), self.rounding);
-        let thinner = || {
-            let is_thin =
-                sides[1].iter().any(|it| it.is_thin() || it.is_circle() && it.radius == 0.0);
-            let depth = THINNING * rounding;
-            Placement { thinning: [if is_thin { depth } else { 0.0 }, depth], ..plain }
-        };
+        let thinner = self.thinner(plain, THINNING * rounding);
         let blocks = |[i, j]: [usize; 2]| {
             let pair = [&sides[0][i], &sides[1][j]];
-            plain.do_sides_meet(pair, rounding) && thinner().do_sides_meet(pair, rounding)
+            plain.do_sides_meet(pair, rounding) && thinner.do_sides_meet(pair, rounding)
         };
         self.work += 1;
         if blockers.iter().flatten().any(|&pair| blocks(pair)) {
@@ -255,7 +255,7 @@ impl<T: Real> Encounter<'_, '_, T> {
         }
         let mut placement = plain;
         if let Some(pair) = plain.meeting_sides(sides, rounding, &mut self.work) {
-            placement = thinner();
+            placement = thinner;
             let blocker = Some(pair).filter(|&pair| blocks(pair));
             let blocker =
                 blocker.or_else(|| placement.meeting_sides(sides, rounding, &mut self.work));
@@ -265,48 +265,36 @@ impl<T: Real> Encounter<'_, '_, T> {
                 return None;
             }
         }
-        let is_buried =
-            (!is_outside && self.is_other_buried(&placement)) || self.is_solid_buried(&placement);
-        (!is_buried).then_some(placement)
+        (!self.is_one_buried(&placement)).then_some(placement)
     }
 
-    /// The greatest depth of a corner under the curve that is nearest to it, if that is less than `limit`.
+    /// For shapes that no move under `length` parts: how to make them thinner, if they are wedged.
     #[inline]
-    fn depth_of_corners(&mut self, limit: f64) -> Option<f64> {
-        let lists = &mut *self.lists;
-        if lists.curves.iter().all(|curve| curve.near >= limit * limit) || limit <= self.rounding {
+    fn if_wedged(&mut self, length: f64) -> Option<Parting> {
+        let depth = (WEDGE * length).vmin(MAX_WEDGE * self.size);
+        let is_near = |curve: &Curve| curve.near < (MAX_MITRE * depth) * (MAX_MITRE * depth);
+        if depth <= THINNING * self.rounding || !self.lists.curves.iter().any(is_near) {
             return None;
         }
-        let corner = |curve: &Curve| match curve.form.face() {
-            Some(Role::Other) => (0, curve.sides[0]),
-            _ => (1, curve.sides[1]),
-        };
-        lists.curves.sort_unstable_by_key(|it| (corner(it), it.near.to_bits(), it.sides));
-        let sides = lists.sides();
-        let depth_of = |curves: &[Curve]| {
-            let foot = curves.iter().find_map(|curve| curve.foot(sides, self.rounding))?;
-            Some(foot.normal.dot(foot.offset))
-        };
-        let depths = lists.curves.chunk_by(|a, b| corner(a) == corner(b)).filter_map(depth_of);
-        depths.reduce(Lanes::vmax).filter(|&depth| depth > -self.rounding && depth < limit)
+        let placement = self.thinner(Placement::at(V::ZERO), depth);
+        let is_free =
+            placement.meeting_sides(self.lists.sides(), self.rounding, &mut self.work).is_none()
+                && !self.is_one_buried(&placement);
+        is_free.then_some(Parting {
+            placement,
+            normal: V::Y,
+            point: V::ZERO,
+            parts: [0; 2],
+            converged: true,
+        })
     }
 
-    /// Parts a `b` that is thinner by the `depth` of its corners, if a short move does that.
-    #[cold]
-    fn part_thinner(&mut self, depth: f64) -> Option<Parting> {
-        let depth = depth.vmax(0.0) + 2.0 * self.rounding;
-        for side in &mut self.lists.outlines[1].sides {
-            let (low, high) = (side.low - MAX_MITRE * depth, side.high + MAX_MITRE * depth);
-            *side = Side { low, high, ..side.thinner(depth) };
-        }
-        let (placement, point) = (Placement::at(V::ZERO), V::ZERO);
-        let here = Parting { placement, normal: V::Y, point, parts: [0; 2], converged: true };
-        let found = if self.is_apart() { Some(here) } else { self.search(None, WEDGE * depth) };
-        self.gather(self.reach);
-        found.map(|mut found| {
-            found.placement.thinning[Role::Other.index()] += depth;
-            found
-        })
+    /// The placement with `b` thinner by `depth`. If `b` has no width to lose, so is the solid.
+    fn thinner(&self, plain: Placement, depth: f64) -> Placement {
+        let is_thin = self.lists.sides()[1]
+            .iter()
+            .any(|it| it.is_thin() || it.is_circle() && it.radius == 0.0);
+        Placement { thinning: [if is_thin { depth } else { 0.0 }, depth], ..plain }
     }
 
     /// A half-plane is left along its normal.
@@ -333,7 +321,7 @@ impl<T: Real> Encounter<'_, '_, T> {
         let (mut length, mut blockers) = (least.vmax(self.rounding), [None; 4]);
         let turn = core::f64::consts::TAU / f64::from(ESCAPES);
         let mut is_free = |this: &mut Self, offset: V| {
-            this.free_version(Placement::at(offset), false, &mut blockers).is_some()
+            this.free_version(Placement::at(offset), &mut blockers).is_some()
                 && this.is_clear_of_smooth(offset)
         };
         let mut normal = V::Y;

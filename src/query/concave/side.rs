@@ -49,8 +49,15 @@ pub(super) struct Side {
 pub(super) enum Usage {
     /// Its face and its corner give contacts.
     Face,
+    /// It is the face of a half-plane, and goes on past its ends.
+    Plane,
     /// It has no length, and only its corner gives contacts.
     Corner,
+    /// The same, at an inner corner that a shape may straddle on its way through a one-way edge. It has the
+    /// normal of the side that ends there.
+    Joint,
+    /// It closes the tip of a notch, and has the normal of one side of that.
+    Notch,
     /// Nothing.
     Hidden,
 }
@@ -102,36 +109,36 @@ impl Side {
     #[inline]
     pub(super) fn each_of<T: Real>(convex: &Convex<T>, mut visit: impl FnMut(Self)) {
         let (pose, radius) = (convex.pose.cast::<f64>(), convex.radius.widen());
-        let mut edges = smallvec::SmallVec::<[Edge<f64>; MAX_SIDES]>::new();
-        let mut vertex = pose.translation;
-        for edge in convex.kind.edges().map(|edge| edge.cast().transformed(pose)) {
-            vertex = edge.start;
-            if edge.start != edge.end {
-                edges.push(edge);
-            }
-        }
-        Self::each_of_ring(&edges, vertex, radius, &mut visit);
+        let edges = convex.kind.edges().filter(|edge| edge.start != edge.end);
+        let vertex = pose.apply(convex.kind.center().cast());
+        Self::each_of_ring(
+            edges.map(|edge| edge.cast().transformed(pose)),
+            vertex,
+            radius,
+            &mut visit,
+        );
     }
 
-    /// Visits the sides of a convex ring of edges. If it has none, it is the point `vertex`.
+    /// Visits the sides of a convex ring of edges, the first last. If it has none, it is the point `vertex`.
     #[inline]
     pub(super) fn each_of_ring(
-        edges: &[Edge<f64>],
+        mut edges: impl Iterator<Item = Edge<f64>>,
         vertex: V,
         radius: f64,
         mut visit: impl FnMut(Self),
     ) {
-        let is_flat = edges.len() < 3 && radius == 0.0;
-        let backing = if is_flat { Backing::TwoSided } else { Backing::Solid };
-        let Some(last) = edges.last() else {
-            return visit(Self { backing, ..Self::circle(vertex, radius) });
+        let backing =
+            |is_flat| if is_flat && radius == 0.0 { Backing::TwoSided } else { Backing::Solid };
+        let (Some(first), Some(second)) = (edges.next(), edges.next()) else {
+            return visit(Self { backing: backing(true), ..Self::circle(vertex, radius) });
         };
-        let mut before = last.normal;
-        for (index, &edge) in edges.iter().enumerate() {
-            let after = edges.get(index + 1).unwrap_or(&edges[0]).normal;
-            let side = Self::new(edge, [before, after], radius, 0.0);
+        let (mut before, mut edge) = (first.normal, second);
+        let mut edges = edges.peekable();
+        let backing = backing(edges.peek().is_none());
+        for next in edges.chain([first, second]) {
+            let side = Self::new(edge, [before, next.normal], radius, 0.0);
             visit(Self { backing, is_convex: [true; 2], ..side });
-            before = edge.normal;
+            (before, edge) = (edge.normal, next);
         }
     }
 
@@ -157,12 +164,21 @@ impl Side {
         Self { neighbours, usage, is_convex, ..*self }.with_edge(Edge::at(self.vertex(end), normal))
     }
 
-    /// Its normal, or for a stub that of the side whose corner it is.
+    /// Its start (0) or its end (1), as if the side ended squarely there.
+    pub(super) fn joint(&self, end: usize) -> Self {
+        let normal = self.edge.normal;
+        let [first, last] =
+            if end == 0 { [normal.right(), normal] } else { [normal, normal.left()] };
+        let (neighbours, usage, is_convex) = ([normal, last], Usage::Joint, [false, true]);
+        Self { neighbours, usage, is_convex, ..*self }.with_edge(Edge::at(self.vertex(end), first))
+    }
+
+    /// Its normal, or for a stub or a joint that of the side which it was taken from.
     pub(super) fn front(&self) -> V {
-        if self.has_face() {
-            self.edge.normal
-        } else {
-            self.neighbours[usize::from(self.is_convex[1])]
+        match self.usage {
+            Usage::Face | Usage::Plane | Usage::Hidden => self.edge.normal,
+            Usage::Corner => self.neighbours[usize::from(self.is_convex[1])],
+            Usage::Joint | Usage::Notch => self.neighbours[0],
         }
     }
 
@@ -186,12 +202,45 @@ impl Side {
 
     #[inline]
     pub(super) fn has_face(&self) -> bool {
-        self.usage == Usage::Face
+        matches!(self.usage, Usage::Face | Usage::Plane | Usage::Notch)
+    }
+
+    #[inline]
+    pub(super) fn is_endless(&self) -> bool {
+        self.usage == Usage::Plane
+    }
+
+    /// The point of its core that is nearest to `point`.
+    #[inline]
+    pub(super) fn foot(&self, point: V) -> V {
+        match self.is_endless() {
+            true => point - self.edge.normal * self.edge.coordinates(point).y,
+            false => self.edge.nearest_point(point),
+        }
+    }
+
+    /// A path can go down the middle of a narrow notch and sink into neither side. If there is one at this
+    /// side's end, this is a face of no length that closes its tip.
+    #[inline]
+    pub(super) fn notch(&self) -> Option<Self> {
+        let neighbours = [self.edge.normal, self.neighbours[1]];
+        (!self.is_convex[1] & (neighbours[0].dot(neighbours[1]) < 0.0) & self.has_face()).then(
+            || {
+                let edge = Edge::at(self.edge.end, self.mitre(1, 1.0));
+                Self { edge, neighbours, is_convex: [false; 2], usage: Usage::Notch, ..*self }
+            },
+        )
     }
 
     #[inline]
     pub(super) fn is_circle(&self) -> bool {
         self.edge.normal == V::ZERO
+    }
+
+    /// Whether the boundary turns inward at its start (0) or its end (1).
+    #[inline]
+    pub(super) fn is_inner(&self, end: usize) -> bool {
+        !self.is_convex[end] & (self.neighbours[end] != self.edge.normal)
     }
 
     /// Whether there is no inside behind it.

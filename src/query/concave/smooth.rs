@@ -18,8 +18,11 @@ use crate::math::{Aabb, Lanes, Real};
 use crate::pair;
 use crate::shape::Backing;
 
-/// Each round cuts the error to a quarter or less, so this is twice what `f64` needs.
+/// A few rounds are usual. A round shape that is nearly concentric with a corner needs ever more.
 const MAX_ROUNDS: usize = 64;
+
+/// Roundings by which GJK and EPA may err on a smooth shape.
+pub(super) const SMOOTH_ROUNDING: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Smooth<'a, T: Real> {
@@ -101,7 +104,8 @@ impl<'a, T: Real> Smooth<'a, T> {
     }
 }
 
-/// The vertices of the polygons inside the smooth shapes, in order of shape and angle.
+/// The vertices of the polygons inside the smooth shapes, in order of shape, and then of the angle about
+/// its centre.
 #[derive(Default)]
 pub(super) struct Samples(SmallVec<[Sample; 16]>);
 
@@ -126,26 +130,39 @@ impl Samples {
         &self.0[start..self.0.partition_point(|it| it.key <= key)]
     }
 
+    /// The ends of each side of a polygon.
+    fn chords(&self, key: Key) -> impl Iterator<Item = [V; 2]> {
+        let ring = self.of(key);
+        let ends = ring.iter().zip(ring.iter().cycle().skip(1)).filter(|_| ring.len() > 1);
+        ends.map(|(start, end)| [start.point, end.point])
+    }
+
+    fn insert<T: Real>(&mut self, smooth: &Smooth<T>, point: V) {
+        let (key, angle) = (smooth.key(), pseudo_angle(point - smooth.convex.center().cast()));
+        let place = self.0.partition_point(|it| (it.key, it.angle) < (key, angle));
+        self.0.insert(place, Sample { key, angle, point });
+    }
+
     /// Adds a support point, unless the polygon reaches within `rounding` of it. Returns whether it did.
     fn add<T: Real>(&mut self, smooth: &Smooth<T>, direction: V, rounding: f64) -> bool {
-        let (key, angle, point) =
-            (smooth.key(), pseudo_angle(direction), smooth.support(direction));
-        let is_new = self.of(key).iter().all(|it| direction.dot(point - it.point) > rounding);
+        let point = smooth.support(direction);
+        let is_new =
+            self.of(smooth.key()).iter().all(|it| direction.dot(point - it.point) > rounding);
         if is_new {
-            let place = self.0.partition_point(|it| (it.key, it.angle) < (key, angle));
-            self.0.insert(place, Sample { key, angle, point });
+            self.insert(smooth, point);
         }
         is_new
     }
 
-    /// Adds the support point along a direction, and splits the chords around it.
+    /// Adds the support point along a direction, and splits the chords on both sides of it.
     fn refine<T: Real>(&mut self, smooth: &Smooth<T>, direction: V, rounding: f64) -> bool {
         let mut has_grown = self.add(smooth, direction, rounding);
         let ring = self.of(smooth.key());
-        let place = ring.partition_point(|it| it.angle < pseudo_angle(direction)) + 2 * ring.len();
         let point = |index: usize| ring[index % ring.len()].point;
-        let chords = [2, 1, 0].map(|back| Edge::new(point(place - back), point(place - back + 1)));
-        for chord in chords {
+        let higher =
+            |a: usize, b: usize| if direction.dot(point(b) - point(a)) > 0.0 { b } else { a };
+        let top = (1..ring.len()).fold(0, higher) + ring.len();
+        for chord in [top - 1, top].map(|start| Edge::new(point(start), point(start + 1))) {
             has_grown |= self.add(smooth, chord.normal, rounding);
         }
         has_grown
@@ -208,6 +225,12 @@ fn each_intrusion<'s, 'a, T: Real>(
     }
 }
 
+struct Growth {
+    has_grown: bool,
+    /// The move that goes on until the deepest corner or smooth part is free.
+    onward: Option<Parting>,
+}
+
 impl<T: Real> Encounter<'_, '_, T> {
     /// How to part the shapes; `None` if they are apart.
     #[inline(never)]
@@ -215,48 +238,57 @@ impl<T: Real> Encounter<'_, '_, T> {
         if let Some(plane) = self.pair.half_plane() {
             return self.part_from_half_plane(&plane);
         }
-        // No move is shorter than the depth of one convex pair, so that is the answer if it is free.
-        if !self.smooth.is_empty()
-            && let (_, Some(deepest)) = self.grow_polygons(V::ZERO)
-            && let Some(parting) = self.if_free(deepest)
-        {
-            return Some(parting);
-        }
-        for _ in 0..MAX_ROUNDS {
-            let parting = self.part_outlines(purpose);
-            let placement = parting.map_or(Placement::at(V::ZERO), |it| it.placement);
-            let is_wedged = placement.thinning[1] > 4.0 * self.rounding;
-            if self.smooth.is_empty()
-                || is_wedged
-                || parting.is_some_and(|it| !it.converged)
-                || !self.grow_polygons(placement.offset).0
-            {
+        // The best move that has been found free, and a length that no free move is under.
+        let (mut best, mut least) = (None::<Parting>, 0.0);
+        let mut parting = None::<Parting>;
+        for round in 0..MAX_ROUNDS {
+            let offset = parting.map_or(V::ZERO, |it| it.placement.offset);
+            let Growth { has_grown, onward } = self.grow_polygons(offset);
+            if round > 0 && !has_grown {
                 return parting;
             }
+            // No move is shorter than the depth of one convex pair.
+            let deepest = onward.filter(|it| round == 0 && it.converged);
+            least = deepest.map_or(offset.length().vmax(least), |it| it.length());
+            if let Some(onward) =
+                onward.filter(|it| best.is_none_or(|best| it.length() < best.length()))
+            {
+                best = self.if_free(onward).or(best);
+            }
+            if best.is_some_and(|best| best.length() <= least + SMOOTH_ROUNDING * self.rounding) {
+                return best;
+            }
+            parting = self.part_outlines(purpose, least);
+            let is_wedged =
+                |it: Parting| it.placement.thinning[1] > SMOOTH_ROUNDING * self.rounding;
+            if self.smooth.is_empty() || parting.is_some_and(is_wedged) {
+                return parting;
+            } else if parting.is_some_and(|it| !it.converged) {
+                break;
+            }
         }
-        Some(self.escape(self.reach))
+        Some(best.map_or_else(|| self.escape(least), |best| Parting { converged: false, ..best }))
     }
 
     fn if_free(&mut self, parting: Parting) -> Option<Parting> {
-        let (offset, depth) = (parting.placement.offset, parting.placement.offset.length());
+        let (offset, depth) = (parting.placement.offset, parting.length());
         if depth > self.reach {
             self.gather(depth);
         }
-        let placement = self.free_version(parting.placement, false, &mut [None; 4])?;
+        let placement = self.free_version(parting.placement, &mut [None; 4])?;
         self.is_clear_of_smooth(offset).then_some(Parting { placement, ..parting })
     }
 
     /// Whether no smooth shape sticks out of its polygon into the other shape, once `b` is moved.
     pub(super) fn is_clear_of_smooth(&self, offset: V) -> bool {
         let mut is_clear = true;
-        let (sides, rounding) = (self.lists.sides(), 2.0 * self.rounding);
+        let (sides, rounding) = (self.lists.sides(), SMOOTH_ROUNDING * self.rounding);
         each_intrusion(&self.smooth, sides, offset, rounding, &mut |_| is_clear = false);
         is_clear
     }
 
-    /// Grows the polygons where the true shapes overlap once `b` is moved. It returns whether any grew, and
-    /// the move that would free the deepest corner or smooth part.
-    fn grow_polygons(&mut self, offset: V) -> (bool, Option<Parting>) {
+    /// Grows the polygons where the true shapes overlap once `b` is moved.
+    fn grow_polygons(&mut self, offset: V) -> Growth {
         let (lists, rounding) = (&mut *self.lists, self.rounding);
         let (outlines, samples) = (&lists.outlines, &mut lists.samples);
         let (mut has_grown, mut deepest, mut least) = (false, None, 0.0);
@@ -278,12 +310,14 @@ impl<T: Real> Encounter<'_, '_, T> {
             has_grown |= samples.refine(smooth, normal, rounding);
             if gap.separation < least {
                 let (own, converged) = (smooth.part.unwrap_or(0), gap.converged);
-                let (normal, point, parts) = match smooth.role {
-                    Role::Solid => (normal, point - normal * gap.separation, [own, part]),
+                let (nudge, point, parts) = match smooth.role {
+                    Role::Solid => (normal, point + offset - normal * gap.separation, [own, part]),
                     Role::Other => (-normal, point, [part, own]),
                 };
                 let placement =
-                    Placement { nudge: normal, ..Placement::at(normal * -gap.separation) };
+                    Placement { nudge, ..Placement::at(offset - nudge * gap.separation) };
+                let normal =
+                    if offset == V::ZERO { nudge } else { placement.offset.polar(nudge).direction };
                 deepest = Some(Parting { placement, normal, point, parts, converged });
                 least = gap.separation;
             }
@@ -295,7 +329,7 @@ impl<T: Real> Encounter<'_, '_, T> {
             self.inscribe();
             self.put_in_order();
         }
-        (has_grown, deepest)
+        Growth { has_grown, onward: deepest }
     }
 
     /// Adds the sides of the polygons to the outlines.
@@ -308,14 +342,43 @@ impl<T: Real> Encounter<'_, '_, T> {
                     lists.samples.add(smooth, direction, self.rounding);
                 }
             }
-            let ring = lists.samples.of(smooth.key());
-            let ends = ring.iter().zip(ring.iter().cycle().skip(1)).filter(|_| ring.len() > 1);
-            let edges: SmallVec<[_; 64]> =
-                ends.map(|(start, end)| Edge::new(start.point, end.point)).collect();
             let sides = &mut lists.outlines[smooth.role.index()].sides;
-            Side::each_of_ring(&edges, ring[0].point, smooth.radius(), |side| {
+            // A compound's edges stop where they run into a smooth part, so its polygon must reach them.
+            let (bounds, rounding) =
+                (smooth.convex.aabb().cast::<f64>(), SMOOTH_ROUNDING * self.rounding);
+            for side in sides.iter().filter(|it| it.backing != Backing::Curved) {
+                for point in (0..2).filter(|&end| !side.is_convex[end]).map(|end| side.vertex(end))
+                {
+                    let is_new =
+                        |it: &Sample, point: V| (it.point - point).taxicab_length() > rounding;
+                    if bounds.grown(rounding).contains(&Aabb::around(point))
+                        && let gap = smooth.gap_from(&Convex::point(point.cast()), V::ZERO)
+                        && gap.separation.abs() <= 4.0 * rounding
+                        && let point = point + gap.normal * smooth.radius()
+                        && lists.samples.of(smooth.key()).iter().all(|it| is_new(it, point))
+                    {
+                        lists.samples.insert(smooth, point);
+                    }
+                }
+            }
+            let chords =
+                lists.samples.chords(smooth.key()).map(|[start, end]| Edge::new(start, end));
+            let vertex = lists.samples.of(smooth.key())[0].point;
+            Side::each_of_ring(chords, vertex, smooth.radius(), |side| {
                 sides.push(Side { is_inscribed: true, ..smooth.label(side) });
             });
         }
+    }
+
+    /// Whether a point of the other shape may be in the shape with this role only because it is in a part
+    /// that sticks out of its polygon. The polygon must then grow before the move is ruled out.
+    pub(super) fn is_beyond_polygons(&self, role: Role, point: V, offset: V) -> bool {
+        let holds = |smooth: &Smooth<T>| {
+            let mut chords = self.lists.samples.chords(smooth.key()).peekable();
+            chords.peek().is_some()
+                && chords.all(|[start, end]| (end - start).cross(point - start) > 0.0)
+        };
+        let mut parts = self.smooth.iter().filter(|it| it.role == role && it.part.is_some());
+        parts.clone().next().is_some() && !parts.any(holds) && !self.is_clear_of_smooth(offset)
     }
 }

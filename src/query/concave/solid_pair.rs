@@ -2,7 +2,7 @@
 //! the two that a query must look at.
 
 use super::nearest::is_hidden;
-use super::side::Side;
+use super::side::{Side, Usage};
 use crate::bvh::Probe;
 use crate::contact::{ContactPoint, RawManifold, Witness};
 use crate::convex::{Convex, Edge, Kind};
@@ -51,12 +51,6 @@ impl<'a, T: Real> Piece<'a, T> {
     #[inline]
     pub(super) fn bounds(&self) -> Aabb<T> {
         padded(self.convex.aabb(), self.scale())
-    }
-
-    /// Its edge, if that collides only from the front.
-    #[inline]
-    pub(super) fn one_way(&self) -> Option<BoundaryEdge<T>> {
-        self.edge.filter(|edge| edge.backing == Backing::OneWay)
     }
 }
 
@@ -247,7 +241,10 @@ impl<'a, T: Real> SolidPair<'a, T> {
         let length =
             1.5 * bounds.half_size().length() + self.rounding_at(16.0 * middle.taxicab_length());
         let [start, end] = [normal.right(), normal.left()].map(|way| middle + way * length);
-        Some(Side::new(Edge { start, end, normal }, [normal; 2], 0.0, 0.0))
+        Some(Side {
+            usage: Usage::Plane,
+            ..Side::new(Edge { start, end, normal }, [normal; 2], 0.0, 0.0)
+        })
     }
 
     /// [`is_hidden`] for a curved part of either shape.

@@ -10,9 +10,9 @@ use super::solid_pair::{Piece, Role, SolidPair, touching};
 use crate::bvh::Probe;
 use crate::compiled::compile_once;
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, tolerance};
-use crate::pair::{HitKind, Motion, RawHit};
+use crate::pair::{self, HitKind, Motion, RawHit};
 use crate::query::results::Hit;
-use crate::shape::ShapeRef;
+use crate::shape::{Backing, ShapeRef};
 
 compile_once!(sweep::<T>);
 
@@ -48,16 +48,15 @@ pub(crate) fn sweep<'a, T: Real>(
         own: Motion { velocity: Vec2::ZERO, allowed_depth, ..own },
         other: Motion { velocity, center, allowed_depth, ..other },
         skin: sweep.skin,
+        max_time: sweep.max_time,
         drift: own.velocity,
     };
     let (mut first, mut found) =
         (FirstHit { accepts, max_time: sweep.max_time, best: None }, Contacts::new());
     let rounding = contacts(&pair, T::ZERO, &mut Memory::default(), &mut found);
     sweeper.offer_overlap(&found, T::of(rounding), &mut first);
-    match first.best {
-        Some(_) => {}
-        None if sweeper.is_linear() => sweeper.cast(rounding, &mut first),
-        None => sweeper.turn(&found, &mut first),
+    if first.best.is_none() {
+        sweeper.cast(rounding, &mut first);
     }
     first.best.map(|best| best.hit)
 }
@@ -106,28 +105,38 @@ pub(super) struct Sweeper<'p, 'a, T: Real> {
     pub(super) own: Motion<T>,
     pub(super) other: Motion<T>,
     pub(super) skin: T,
+    pub(super) max_time: T,
     /// The velocity of this frame in the world.
     drift: Vec2<T>,
 }
 
 impl<'a, T: Real> Sweeper<'_, 'a, T> {
-    fn is_linear(&self) -> bool {
+    #[inline]
+    pub(super) fn is_linear(&self) -> bool {
         self.own.angular_velocity == T::ZERO && self.other.angular_velocity == T::ZERO
     }
 
     /// The velocity of the other shape's point against the solid's, at the start.
-    pub(super) fn velocity_at(&self, point: Vec2<T>) -> Vec2<T> {
+    fn velocity_at(&self, point: Vec2<T>) -> Vec2<T> {
         let turning = |motion: &Motion<T>| (point - motion.center).left() * motion.angular_velocity;
         self.other.velocity + turning(&self.other) - turning(&self.own)
     }
 
+    /// The most that the shapes may sink along a normal without being halfway through each other.
+    pub(super) fn max_depth(&self, normal: Vec2<T>) -> T {
+        match &self.pair.other {
+            ShapeRef::Convex(other) => pair::max_depth(other, normal),
+            ShapeRef::Concave(_) => T::GREATEST,
+        }
+    }
+
     /// How deep the other shape may be along a normal.
-    pub(super) fn allowed_depth(&self, normal: Vec2<T>) -> T {
+    fn allowed_depth(&self, normal: Vec2<T>) -> T {
         self.own.allowed_depth.vmin(self.max_depth(normal))
     }
 
     /// Whether a contact is with a one-way edge that the other shape is on its way through.
-    pub(super) fn is_passing(&self, contact: &PartContact<T>) -> bool {
+    fn is_passing(&self, contact: &PartContact<T>) -> bool {
         let velocity = || self.velocity_at(contact.manifold.deepest().point.offset_b);
         contact.way_through.is_some_and(|way| way.dot(velocity()) >= T::ZERO)
     }
@@ -203,21 +212,25 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         }
     }
 
-    /// Whether a piece is a wall under a one-way ledge on which the other shape stands at that time.
+    /// Whether a hit is with a one-way edge that has the other shape's centre behind it, or with a wall
+    /// under a ledge on which that shape stands.
     #[inline]
-    pub(super) fn is_under_ledge(&self, [own, other]: [&Piece<T>; 2], time: T) -> bool {
-        let is_hidden = |piece: &Piece<T>, role| {
-            piece.edge.is_some_and(|edge| edge.is_hidden_from(|| self.center_at(role, time)))
-        };
-        is_hidden(own, Role::Other) || is_hidden(other, Role::Solid)
-    }
-
-    /// Whether the piece is one-way, and the centre of the shape with this role is behind it then.
-    pub(super) fn lets_through(&self, piece: &Piece<T>, role: Role, time: T) -> bool {
-        piece.one_way().is_some_and(|edge| {
-            let center = self.center_at(role, time);
-            let rounding = touching(piece.scale() + center.taxicab_length());
-            edge.has_behind(center, rounding * T::of(tolerance::CERTAIN))
+    pub(super) fn lets_through(&self, pieces: [&Piece<T>; 2], hit: &RawHit<T>) -> bool {
+        [Role::Solid, Role::Other].into_iter().any(|role| {
+            let Some(edge) = &pieces[role.index()].edge else { return false };
+            let center = |time| self.center_at(role.opposite(), time);
+            // A shape that came from the front may have sunk past its centre.
+            let has_behind = |time: T, sunk: T| {
+                let rounding = touching(edge.scale() + center(time).taxicab_length());
+                edge.has_behind(center(time), sunk + rounding * T::of(tolerance::CERTAIN))
+            };
+            match edge.backing {
+                Backing::OneWay if self.is_linear() => has_behind(T::ZERO, T::ZERO),
+                Backing::OneWay => {
+                    has_behind(hit.time, -hit.witness.point.separation.vmin(T::ZERO))
+                }
+                _ => edge.is_hidden_from(|| center(hit.time)),
+            }
         })
     }
 

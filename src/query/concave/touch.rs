@@ -63,8 +63,10 @@ impl Touch {
         let (face, side, normal) = (reference.parted, reference.side, reference.parted.normal);
         // The incident side runs the other way, so its end is the nearer to the face's start.
         let ends = [incident.parted.end, incident.parted.start];
-        let before = ends.map(|end| normal.cross(face.start - end));
-        let beyond = ends.map(|end| normal.cross(end - face.end));
+        // Faces overlap a little at an inner corner, so that a vertex which is in its tip touches both.
+        let overlap = [0, 1].map(|end| if side.is_inner(end) { 2.0 * rounding } else { 0.0 });
+        let before = ends.map(|end| normal.cross(face.start - end) - overlap[0]);
+        let beyond = ends.map(|end| normal.cross(end - face.end) - overlap[1]);
         // Past a convex end of the face, that corner takes over.
         let is_past = |end: usize| {
             (side.is_convex[0] & (before[end] > 0.0)) | (side.is_convex[1] & (beyond[end] > 0.0))
@@ -78,34 +80,37 @@ impl Touch {
         let width = (beyond[1] - beyond[0]).vmax(f64::MIN_POSITIVE);
         let (overhangs, true_ends) =
             ([before[0], beyond[1]], [incident.side.edge.end, incident.side.edge.start]);
+        let cut = |end: usize, ends: [V; 2]| {
+            ends[end] + (ends[1 - end] - ends[end]) * (overhangs[end].vmax(0.0) / width).vmin(1.0)
+        };
+        let places = [0, 1].map(|end| face.coordinates(cut(end, ends)));
+        let gaps = places.map(|place| place.y - reference.parted_radius - incident.parted_radius);
+        if gaps[0].vmin(gaps[1]) < -slack {
+            return None;
+        }
         let point = |end: usize| {
-            let share = (overhangs[end].vmax(0.0) / width).vmin(1.0);
-            let cut = |ends: [V; 2]| ends[end] + (ends[1 - end] - ends[end]) * share;
-            let gap =
-                face.coordinates(cut(ends)).y - reference.parted_radius - incident.parted_radius;
             // Over an inner corner the side is on its way to the next face, which has the contact.
-            let is_inner = !side.is_convex[end] & (side.neighbours[end] != normal);
-            if (share > 0.0) & is_inner | (gap < -slack) {
+            if (overhangs[end] > 0.0) & side.is_inner(end) {
                 return None;
             }
-            let on_core = cut(true_ends);
+            let on_core = cut(end, true_ends);
             let place = side.edge.coordinates(on_core);
             let on_solid = match reference.role {
                 Role::Solid => {
                     // Another part may cover the rest of a round part's side.
                     let is_curved = side.backing == Backing::Curved;
-                    let along = if is_curved { face.coordinates(cut(ends)).x } else { place.x };
+                    let along = if is_curved { places[end].x } else { place.x };
                     let slide = along.vclamp(0.0, side.edge.length()) - place.x;
                     on_core + normal * (side.radius - place.y) + normal.left() * slide
                 }
                 Role::Other => on_core - normal * incident.side.radius,
             };
             let separation = place.y - side.radius - incident.side.radius;
-            Some(TouchPoint { on_solid, separation, gap })
+            Some(TouchPoint { on_solid, separation, gap: gaps[end] })
         };
         let mut points = [point(0), point(1)];
         if let [Some(first), Some(second)] = points
-            && width - overhangs[0].vmax(0.0) - overhangs[1].vmax(0.0) <= rounding
+            && normal.cross(second.on_solid - first.on_solid) <= rounding
         {
             points[usize::from(first.separation <= second.separation)] = None;
         }
@@ -127,8 +132,16 @@ impl Touch {
             side.is_convex[1] & (is_past | side.is_circle())
         };
         let way = other.parted.end - own.parted.end;
-        (faces(own.side, way) & faces(other.side, -way))
-            .then(|| Self::along(way.polar(V::Y).direction, own, other))
+        if !(faces(own.side, way) & faces(other.side, -way)) {
+            return None;
+        }
+        // The normal that the corners have where they stand is the better one, if it parts them too.
+        let parted = way.polar(V::Y).direction;
+        let standing = (other.side.edge.end - own.side.edge.end).polar(parted).direction;
+        let normal = -other.side.nearest_in_fan(-own.side.nearest_in_fan(standing));
+        let is_fit =
+            own.side.holds(normal) && normal.dot(way) >= own.parted_radius + other.parted_radius;
+        Some(Self::along(if is_fit { normal } else { parted }, own, other))
     }
 
     /// The corners at the ends of two sides, along a normal from the first toward the second.
@@ -138,11 +151,9 @@ impl Touch {
             normal.dot(to.side.edge.end - from.side.edge.end) - from.side.radius - to.side.radius;
         let gap =
             normal.dot(to.parted.end - from.parted.end) - from.parted_radius - to.parted_radius;
-        let on_from = from.side.edge.end + normal * from.side.radius;
-        let (normal, on_solid) = match from.role {
-            Role::Solid => (normal, on_from),
-            Role::Other => (-normal, on_from + normal * separation),
-        };
+        let (normal, own) =
+            if from.role == Role::Solid { (normal, from.side) } else { (-normal, to.side) };
+        let on_solid = own.edge.end + normal * own.radius;
         Self {
             normal,
             points: [Some(TouchPoint { on_solid, separation, gap }), None],

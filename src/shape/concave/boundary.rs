@@ -39,6 +39,8 @@ pub(crate) struct BoundaryEdge<T> {
     pub(crate) backing: Backing,
     /// For its start and its end, whether the neighbour there is the back of a one-way edge.
     pub(crate) is_under_ledge: [bool; 2],
+    /// Whether a neighbour is either face of a one-way edge, though this edge is solid.
+    pub(crate) joins_ledge: bool,
 }
 
 /// Sees an edge and the limit of a search, and returns the new limit.
@@ -66,6 +68,7 @@ impl<T: Real> BoundaryEdge<T> {
             material: 0,
             backing,
             is_under_ledge: [false; 2],
+            joins_ledge: false,
         }
     }
 

@@ -171,17 +171,20 @@ impl<'a, T: Real> Meeting<'a, T> {
         Ok(())
     }
 
-    /// The normal belongs to both boundaries, within `slide` of one of the points.
+    /// The normal belongs to the solid at one of the points. Of two concave shapes it belongs to either,
+    /// within `slide` of a point, and the other has it at the deep end of the side that the point is on.
     pub fn check_normal(&self, touches: &[Touch], slide: f64) -> Result<(), Fault> {
-        let tolerance = 2.0 * self.tolerance;
-        let (own, other) =
-            if self.mover.kind == Kind::Concave { (slide, slide) } else { (0.0, 0.0) };
-        let fits =
-            |it: &Touch| self.solid.figure.has_normal(it.on_solid, it.normal, own, tolerance);
-        require!(touches.iter().any(fits), "normal belongs to the solid", touches);
-        let fits = |it: &Touch| self.figure.has_normal(it.on_mover, -it.normal, other, tolerance);
-        let is_convex = self.mover.kind != Kind::Concave;
-        require!(is_convex || touches.iter().any(fits), "normal belongs to the mover", touches);
+        let (solid, mover, tolerance) = (&self.solid.figure, &self.figure, 2.0 * self.tolerance);
+        let fits = |&Touch { on_solid, on_mover, normal, .. }: &Touch| {
+            if self.mover.kind != Kind::Concave {
+                return solid.has_normal(on_solid, normal, 0.0, tolerance);
+            }
+            let of_solid = solid.has_normal(on_solid, normal, slide, tolerance);
+            let of_mover = mover.has_normal(on_mover, -normal, slide, tolerance);
+            of_solid && (of_mover || mover.leads_to_normal(on_mover, -normal, slide, tolerance))
+                || of_mover && solid.leads_to_normal(on_solid, normal, slide, tolerance)
+        };
+        require!(touches.iter().any(fits), "normal belongs to the boundary", touches);
         Ok(())
     }
 }

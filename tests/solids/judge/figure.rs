@@ -215,6 +215,15 @@ impl Figure {
         least(inside.map(|point| other.distance(point))) - self.radius
     }
 
+    /// Whether a straight stretch of the boundary leads from near `point` to a corner that has `normal`.
+    pub fn leads_to_normal(&self, point: V, normal: V, slide: f64, tolerance: f64) -> bool {
+        let is_on = |at: V| least(self.edges.iter().map(|it| it.distance(at))) <= slide + tolerance;
+        self.vertices().any(|vertex| {
+            (0..8).all(|step| is_on(point.lerp(vertex, f64::from(step) / 8.0)))
+                && self.has_normal(vertex, normal, 0.0, tolerance)
+        })
+    }
+
     /// Whether `normal` points out of the figure on an edge or at a convex corner that is within `slide` of
     /// `point`. It may be off by `tolerance` over the length of an edge.
     pub fn has_normal(&self, point: V, normal: V, slide: f64, tolerance: f64) -> bool {
@@ -230,7 +239,7 @@ impl Figure {
             sides().all(falls_away) && outward.sum::<f64>() >= -1e-3
         };
         let mut near = self.edges.iter().filter(|edge| edge.distance(point) <= slide + tolerance);
-        let is_close = |vertex: V| (vertex - point).length() <= slide + 2.0 * tolerance;
+        let is_close = |vertex: V| (vertex - point).dot(normal).abs() <= slide + 2.0 * tolerance;
         near.any(|edge| {
             of_edge(edge)
                 || [edge.start, edge.end].into_iter().any(|it| is_close(it) && of_corner(it))

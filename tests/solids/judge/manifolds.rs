@@ -68,7 +68,7 @@ impl<T: Real> Meeting<'_, T> {
             require!(all.iter().all(is_obeyed), "the way out obeys every manifold", way_out, all);
             self.check_none_is_missing(&all, margin, way_out)?;
         }
-        self.check_margin_only_filters(&all, margin)?;
+        self.check_margin_only_filters(&all, margin, way_out)?;
         self.check_flat_stretches(&manifolds)?;
         self.check_solver(margin)
     }
@@ -79,14 +79,12 @@ impl<T: Real> Meeting<'_, T> {
         self.mover.kind != Kind::Concave && height > self.tolerance + 10.0 * self.way_out().length()
     }
 
-    /// Whether the way out is over four times as long as some vertex or edge is deep in the other shape.
-    /// The manifolds may then be those of a thinner shape.
+    /// Whether a mover that is thinner by a quarter of the way out may be free, so that the manifolds are its.
+    /// A sharp corner goes back by up to twice that.
     fn may_be_wedged(&self) -> bool {
-        let (solid, mover) = (&self.solid.figure, &self.figure);
-        let depths = solid.edges.iter().flat_map(|a| mover.edges.iter().map(|b| a.separation(*b)));
-        let sunk = depths.map(|it| mover.radius - it).filter(|&it| it >= -self.tolerance);
-        4.0 * (least(sunk) - self.tolerance) < self.way_out().length()
-            && 4.0 * (-self.separation - self.tolerance) < 2.0 * self.way_out().length()
+        let quarter = self.way_out().length() / 4.0;
+        let is_thin = self.mover.width() == 0.0 || !self.solid.form.is_solid();
+        -self.separation - self.tolerance < quarter * if is_thin { 3.0 } else { 2.0 }
     }
 
     /// Each corner of the mover that comes to rest over an edge has a contact with it.
@@ -133,16 +131,24 @@ impl<T: Real> Meeting<'_, T> {
         Ok(())
     }
 
-    /// The sunk points are the same within any margin.
-    fn check_margin_only_filters(&self, all: &[Touch], margin: f64) -> Result<(), Fault> {
+    /// The points that bound the way out are the same within any margin.
+    fn check_margin_only_filters(
+        &self,
+        all: &[Touch],
+        margin: f64,
+        way_out: V,
+    ) -> Result<(), Fault> {
         let others =
             self.manifolds(if margin == 0.0 { self.solid.region.size } else { 0.0 }).concat();
         let tolerance = 4.0 * self.tolerance;
         let has_all_of = |one: &[Touch], other: &[Touch]| {
             let is_alike = |a: &Touch, b: &Touch| {
-                (a.normal * a.separation - b.normal * b.separation).length() <= tolerance
+                a.normal.dot(b.normal) > 1.0 - 1e-5
+                    && (a.separation - b.separation).abs() <= tolerance
             };
-            let mut sunk = other.iter().filter(|it| it.separation < -tolerance);
+            let mut sunk = other.iter().filter(|it| {
+                it.separation < -tolerance && it.separation + it.normal.dot(way_out) <= tolerance
+            });
             sunk.all(|it| one.iter().any(|own| is_alike(it, own)))
         };
         let is_same = has_all_of(all, &others) && has_all_of(&others, all);
@@ -156,7 +162,11 @@ impl<T: Real> Meeting<'_, T> {
             let is_same = |p: &Touch, q: &Touch| {
                 p.normal == q.normal && p.on_solid == q.on_solid && p.separation == q.separation
             };
-            a.len() == 2 && b.len() == 2 && (is_same(&a[0], &b[1]) || is_same(&a[1], &b[0]))
+            let slope = |it: &[Touch]| (it[1].on_mover - it[0].on_mover).normalize();
+            a.len() == 2
+                && b.len() == 2
+                && slope(a).perp_dot(slope(b)).abs() < 1e-9
+                && (is_same(&a[0], &b[1]) || is_same(&a[1], &b[0]))
         };
         let is_cut =
             (0..manifolds.len()).any(|i| manifolds[..i].iter().any(|b| meet(&manifolds[i], b)));

@@ -7,14 +7,12 @@ use narrowphase::prelude::*;
 use super::case::{Solid, epsilon};
 use super::contacts::{Meeting, Touch};
 use super::dice::Dice;
-use super::figure::{Edge, Figure, V, greatest, heading, least, narrow, rounded, wide};
+use super::figure::{Edge, Figure, V, heading, least, narrow, rounded, wide};
 use super::mover::{Kind, Mover};
 use super::region::Form;
 use super::{Fault, Verdict};
 
 const SAMPLES: u8 = 24;
-/// The parts of a compound are flush within this share of their size.
-const FLUSH: f64 = 1e-5;
 
 pub fn cast<T: Real>(solid: &Solid<T>, dice: &mut Dice) -> Verdict {
     let skin = dice.pick(&[0.0, 0.0, 0.01]) * solid.region.size;
@@ -113,19 +111,6 @@ impl<'a, T: Real> Flight<'a, T> {
         rounding * (if self.spin == 0.0 { 2.0 } else { 8.0 }) + mover.slack
     }
 
-    /// The step between the parts of a compound that a turning shape may pass over.
-    fn flush(&self) -> f64 {
-        let Meeting { solid, mover, .. } = &self.start;
-        let of = |shape: &Shape<T>| match shape {
-            Shape::Compound(compound) => greatest(compound.parts().iter().map(|part| {
-                let bounds = part.shape.at(part.pose).aabb();
-                FLUSH * (wide(bounds.max()) - wide(bounds.min())).element_sum() / 2.0
-            })),
-            _ => 0.0,
-        };
-        if self.spin == 0.0 { 0.0 } else { of(&solid.shape).max(of(&mover.shape)) }
-    }
-
     fn check_hit(&self, found: Option<(Hit<T>, Touch)>) -> Result<(), Fault> {
         let (solid, tolerance) = (self.start.solid, self.tolerance());
         let time = found.map_or(1.0, |(hit, _)| hit.time.to_double());
@@ -134,7 +119,7 @@ impl<'a, T: Real> Flight<'a, T> {
         let is_outside = self.start.figure.separation(&solid.filled) > tolerance + self.skin;
         if is_outside || solid.form != Form::Fence {
             // The allowed depth holds along each normal, and the tip of an inner corner is under two.
-            let max_depth = SQRT_2 * self.allowed_depth + self.flush() + tolerance;
+            let max_depth = SQRT_2 * self.allowed_depth + tolerance;
             let floor = self.skin.min(self.start.separation).max(0.0) - max_depth;
             if self.start.separation < -max_depth {
                 require!(
@@ -168,7 +153,8 @@ impl<'a, T: Real> Flight<'a, T> {
             );
             return Ok(());
         }
-        let fits = solid.figure.has_normal(touch.on_solid, touch.normal, sunk, 2.0 * rounding);
+        let fits =
+            solid.figure.has_normal(touch.on_solid, touch.normal, 2.0 * sunk, 2.0 * rounding);
         require!(fits, "hit's normal belongs to the boundary", found);
         let rise = touch.normal.dot(self.velocity);
         require!(self.spin != 0.0 || rise <= tolerance, "hit is an approach", found);

@@ -188,6 +188,7 @@ fn boundary_edge<T: Real>(&LinkedEdge { previous, edge, next }: &LinkedEdge) -> 
         material: 0,
         backing: Backing::Solid,
         is_under_ledge: [false; 2],
+        joins_ledge: false,
     }
 }
 

@@ -99,10 +99,14 @@ impl<T: Real> CellEdges<'_, '_, T> {
         if self.is_within_limit(self.lower_bound(edge.bounds())) {
             edge.material = around.tile([0, 0]);
             if let Some(before) = neighbour(self.palette, around, side, End::Start) {
-                (edge.before, edge.is_under_ledge[0]) = (before.normal, before.is_ledge);
+                (edge.before, edge.is_under_ledge[0]) =
+                    (before.normal, before.ledge == Some(Ledge::Back));
+                edge.joins_ledge |= before.ledge.is_some();
             }
             if let Some(after) = neighbour(self.palette, around, side, End::End) {
-                (edge.after, edge.is_under_ledge[1]) = (after.normal, after.is_ledge);
+                (edge.after, edge.is_under_ledge[1]) =
+                    (after.normal, after.ledge == Some(Ledge::Back));
+                edge.joins_ledge |= after.ledge.is_some();
             }
             self.limit = (self.visit)(&edge, self.limit);
         }
@@ -142,8 +146,14 @@ enum End {
 
 struct Neighbour<T> {
     normal: Vec2<T>,
-    /// Whether it is the back of a one-way tile.
-    is_ledge: bool,
+    /// Set if it is a one-way tile, and the side that it joins is not.
+    ledge: Option<Ledge>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ledge {
+    Front,
+    Back,
 }
 
 /// The boundary edge that joins an exposed side at one of its ends.
@@ -164,7 +174,7 @@ fn neighbour<T: Real>(
     if let Some(Border { across, along }) = side.border {
         let ahead = along.map(|step| sign * step);
         let diagonal = [ahead[0] + across[0], ahead[1] + across[1]];
-        let square = |normal| Some(Neighbour { normal, is_ledge: false });
+        let square = |normal| Some(Neighbour { normal, ledge: None });
         match [[0, 0], across, diagonal, ahead].map(|step| around.tile(step)) {
             [SOLID, 0, SOLID, _] => return square(-onward),
             [SOLID, 0, 0, SOLID] => return square(side.normal),
@@ -183,9 +193,9 @@ fn neighbour<T: Real>(
             let (sine, cosine) = (onward.dot(other.normal), side.normal.dot(other.normal));
             let turn = (T::ONE - cosine).vabs().vcopysign(sine);
             if turn < least_turn && other.normal != -side.normal {
-                let is_ledge =
-                    index == 1 && sides.len() == 2 && !palette.is_one_way(around.tile([0, 0]));
-                (sharpest, least_turn) = (Some(Neighbour { normal: other.normal, is_ledge }), turn);
+                let is_ledge = sides.len() == 2 && !palette.is_one_way(around.tile([0, 0]));
+                let ledge = is_ledge.then_some(if index == 0 { Ledge::Front } else { Ledge::Back });
+                (sharpest, least_turn) = (Some(Neighbour { normal: other.normal, ledge }), turn);
             }
         }
     }

@@ -1,0 +1,157 @@
+//! When a smooth shape is stopped by a side. It meets a face with its support point, and a corner as any two
+//! convex shapes meet.
+
+use super::cast::Approach;
+use super::impact::{Bound, Course, Impact};
+use super::orbit::MAX_STEPS;
+use super::side::{Side, V};
+use super::smooth::Smooth;
+use crate::contact::Witness;
+use crate::convex::{Convex, Kind};
+use crate::math::{Lanes, Real, Transform};
+use crate::pair::{self, Cast, Context, HitKind, Motion, MovingShape, RawHit};
+
+/// The sine of the angle by which GJK's normal on a smooth shape may miss a corner's fan.
+const SMOOTH_NORMAL: f64 = 1e-3;
+
+pub(super) struct ConvexImpact {
+    pub(super) impact: Impact,
+    pub(super) converged: bool,
+}
+
+impl Approach<'_> {
+    /// Visits the hits on a side's face and on its corner, and whether they converged.
+    #[inline(never)]
+    pub(super) fn each_smooth_hit<T: Real>(
+        &self,
+        side: &Side,
+        smooth: &Smooth<T>,
+        visit: &mut dyn FnMut(Impact, bool),
+    ) {
+        let (course, normal) = (&self.course, side.edge.normal);
+        let on_face = match self.is_linear {
+            _ if !side.has_face() => None,
+            true if normal.dot(course.velocity) >= 0.0 => None,
+            true => {
+                let corner = Side::circle(smooth.support(-normal), smooth.radius());
+                course.land(side, &corner, &|normal| smooth.support(-normal), self.limit)
+            }
+            false => self.turn_onto_face(side, smooth),
+        };
+        on_face.into_iter().for_each(|impact| visit(impact, true));
+
+        let corner = Convex::point(side.edge.end.cast()).grown(T::of(side.radius));
+        if side.is_convex[1]
+            && let Some(ConvexImpact { impact, converged }) = self.hit_convex(&corner, smooth, 0.0)
+        {
+            // Outside the fan, a face is hit as soon, unless the shape only passes over it within the skin.
+            let normal = side.nearest_in_fan(impact.normal);
+            if side.nearly_holds(impact.normal, SMOOTH_NORMAL)
+                || course.skin == 0.0 && (!self.is_linear || normal.dot(course.velocity) < 0.0)
+            {
+                visit(Impact { normal, ..impact }, converged);
+            }
+        }
+    }
+
+    /// The first time that the shape comes down on the face's line with its support point over the face.
+    fn turn_onto_face<T: Real>(&self, side: &Side, smooth: &Smooth<T>) -> Option<Impact> {
+        let (course, normal, radii) =
+            (&self.course, side.edge.normal, side.radius + smooth.radius());
+        let pose = Transform::at((side.edge.start + normal * side.radius).cast());
+        let plane = Convex { kind: Kind::HalfPlane(normal.cast()), radius: T::ZERO, pose };
+        let disc = smooth.convex.bounding_circle();
+        let disc = Side::circle(V::from(disc.center.map(T::widen)), disc.radius.widen());
+        let [mut time, end] = self.orbit.span(side, &disc, course.sinking(), self.limit)?;
+        for _ in 0..MAX_STEPS {
+            let lowest = |normal: V, time: f64| {
+                smooth.support(-self.orbit.pose_at(time).rotation.inv_apply(normal))
+            };
+            let lowest_at =
+                |normal: V, time: f64| self.orbit.pose_at(time).apply(lowest(normal, time));
+            let rest = course.rest(self.orbit.pose_at(time).rotation.inv_apply(normal));
+            if side.edge.coordinates(lowest_at(normal, time)).y - radii >= rest - course.sinking() {
+                let course = Course { wanted_depth: -rest, ..*course };
+                let impact = Self { course, ..*self }.hit_convex(&plane, smooth, time)?.impact;
+                time = impact.time;
+                let (corner, mut is_over) =
+                    (Side::circle(lowest_at(normal, time), smooth.radius()), true);
+                self.course.each_bound(
+                    side,
+                    &corner,
+                    &|normal| lowest_at(normal, time),
+                    rest,
+                    &mut |Bound { height, depth, .. }| {
+                        is_over &= height + depth <= course.rounding;
+                    },
+                );
+                if is_over || impact.kind == HitKind::Capped {
+                    return Some(Impact {
+                        point: side.foot(corner.edge.end) + normal * side.radius,
+                        ..impact
+                    });
+                }
+            }
+            time = self.orbit.time_to_rise(
+                side,
+                lowest(normal, time),
+                time,
+                rest + radii + course.rounding,
+            );
+            if time > end {
+                return None;
+            }
+        }
+        let (point, separation) = (side.edge.end, 0.0);
+        Some(Impact { time, kind: HitKind::Capped, normal, point, separation })
+    }
+
+    /// The first hit from a time on, with a convex piece of the surface.
+    pub(super) fn hit_convex<'a, T: Real>(
+        &self,
+        still: &Convex<'a, T>,
+        smooth: &Smooth<'a, T>,
+        from: f64,
+    ) -> Option<ConvexImpact> {
+        let course = &self.course;
+        let allowed_depth = T::of(course.wanted_depth + course.sinking());
+        let max_time = T::of(self.limit - from).vmin(T::GREATEST);
+        let (RawHit { time, kind, witness }, frame) = if self.is_linear {
+            let cast =
+                Cast { velocity: -course.velocity.cast(), skin: T::of(course.skin), allowed_depth };
+            (
+                pair::cast(still, &smooth.convex, cast, max_time, Context::Shapes)?,
+                Transform::IDENTITY,
+            )
+        } else {
+            let [own, other] = self.orbit.motions_at(from).map(Motion::cast::<T>);
+            let moved = smooth
+                .convex
+                .moved_to(self.orbit.pose_at(from).mul(smooth.convex.pose.cast()).cast());
+            let shapes = [(*still, own), (moved, other)].map(|(convex, motion)| {
+                let center = convex.pose.inv_apply(motion.center);
+                MovingShape::new(convex, Motion { center, allowed_depth, ..motion })
+            });
+            let hit = pair::time_of_impact(&shapes, max_time)?;
+            (hit, own.cast().advance(Transform::IDENTITY, hit.time.widen()))
+        };
+        let Witness { normal, point, converged } = witness;
+        let (normal, separation) =
+            (frame.rotation.inv_apply(normal.cast()), point.separation.widen());
+        let point = still.pose.translation.cast() + frame.rotation.inv_apply(point.offset_a.cast());
+        let impact = Impact { time: from + time.widen(), kind, normal, point, separation };
+        // The start has been settled for the whole shapes, with their rounding.
+        let is_closing = || normal.dot(self.orbit.velocity_at(point, from)) < 0.0;
+        let impact = match kind {
+            HitKind::Overlap
+                if !still.kind.is_bounded()
+                    || is_closing() && separation >= course.floor(normal) =>
+            {
+                Impact { kind: HitKind::Impact, ..impact }
+            }
+            HitKind::Overlap => return None,
+            _ => impact,
+        };
+        Some(ConvexImpact { impact, converged })
+    }
+}
