@@ -4,14 +4,13 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use super::nearest::{is_hidden, project};
-use super::solid_pair::{Piece, SolidPair, search_pieces, touching};
-use super::sweep::first_hit;
+use super::solid_pair::touching;
 use crate::bvh::Probe;
-use crate::convex::{Convex, Edge};
+use crate::convex::Edge;
 use crate::math::{Ray, Real, Vec2, tolerance};
 use crate::pair::{self, RayEntry};
 use crate::query::results::{RayCrossing, RayHit};
-use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef};
+use crate::shape::{Backing, BoundaryEdge, Concave};
 use crate::sort;
 
 /// The first touch for which `accepts` is true, by `max_time`, which is finite.
@@ -21,45 +20,64 @@ pub(crate) fn cast_ray<T: Real>(
     max_time: T,
     accepts: &dyn Fn(&RayHit<T>) -> bool,
 ) -> Option<RayHit<T>> {
-    let pair =
-        SolidPair::new(&ShapeRef::Concave(*shape), &ShapeRef::Convex(Convex::point(ray.origin)));
-    let local = ray.seen_from(shape.pose);
+    let (local, solid) = (ray.seen_from(shape.pose), shape.solid);
     let in_world = |entry: RayEntry<T>, part| {
         let normal = shape.pose.rotation.apply(entry.normal);
         Some(RayHit::new(&ray, RayEntry { normal, ..entry }, part)).filter(accepts)
     };
-    if !ray.ignores_start && shape.solid.contains(local.origin) {
-        let exit = project(shape.solid, local.origin, T::GREATEST)?;
-        let part = shape.solid.part_at(local.origin).unwrap_or(exit.part);
+    if !ray.ignores_start && solid.contains(local.origin) {
+        let exit = project(solid, local.origin, T::GREATEST)?;
+        let part = solid.part_at(local.origin).unwrap_or(exit.part);
         let entry = RayEntry { time: T::ZERO, normal: exit.normal, converged: exit.converged };
         if let Some(hit) = in_world(entry, part) {
             return Some(hit);
         }
     }
+
     let (line, probe) = (Line::new(local), path(local, shape));
-    let hit = |piece: &Piece<T>, _: &Piece<T>, limit| {
-        let entry = match &piece.edge {
-            Some(edge) => line.entry(edge).filter(|entry| entry.time <= limit),
-            None => pair::ray_entry(&piece.convex, local, limit).filter(|entry| {
-                !ray.ignores_start
-                    || !is_hidden(
-                        shape.solid,
-                        piece.part,
-                        local.point_at(entry.time).into(),
-                        entry.normal,
-                    )
-            }),
-        };
-        let (entry, edge) = (entry?, piece.edge.map(|it| it.edge));
-        let mut hit = in_world(entry, piece.part)?;
-        // The point is put on its edge, so that the rounding of a long ray does not leave it behind.
-        if let Some(edge) = edge.filter(|_| entry.time > T::ZERO) {
-            let point = Vec2::from(local.point_at(entry.time));
-            hit.point = shape.pose.apply(point - edge.normal * edge.coordinates(point).y).point();
-        }
-        Some(hit)
+    let mut first = None::<(RayHit<T>, Option<Edge<T>>)>;
+    let rank = |hit: &RayHit<T>, edge: Option<Edge<T>>| {
+        let start = edge.map(|edge| (edge.start.x, edge.start.y));
+        (rank(&ray, hit.time, hit.normal.into(), hit.part), start)
     };
-    first_hit(&pair, &|_, _, _| probe, max_time, &hit, |hit| hit.time)
+    let mut offer = |entry: RayEntry<T>, part, edge: Option<Edge<T>>, limit: T| {
+        if entry.time <= limit
+            && let Some(hit) = in_world(entry, part)
+            && first.is_none_or(|old| entry.time < limit || rank(&hit, edge) < rank(&old.0, old.1))
+        {
+            first = Some((hit, edge));
+            return entry.time;
+        }
+        limit
+    };
+    let limit = solid.search(&probe, max_time, &mut |boundary, limit| match line.entry(boundary) {
+        Some(entry) if boundary.backing != Backing::Curved => {
+            offer(entry, boundary.part, Some(boundary.edge), limit)
+        }
+        _ => limit,
+    });
+    solid.search_curves(&probe, limit, &mut |curve, part, limit| {
+        let shows = |at: &RayEntry<T>| {
+            !ray.ignores_start || !is_hidden(solid, part, local.point_at(at.time).into(), at.normal)
+        };
+        // The last digits of an iterated time depend on its limit, which the order of the search sets.
+        let entry = pair::ray_entry(curve, local, max_time).filter(shows);
+        entry.map_or(limit, |entry| offer(entry, part, None, limit))
+    });
+
+    let (mut hit, edge) = first?;
+    // The point is put on its edge, so that the rounding of a long ray does not leave it behind.
+    if let Some(edge) = edge.filter(|_| hit.time > T::ZERO) {
+        let point = Vec2::from(local.point_at(hit.time));
+        hit.point = shape.pose.apply(point - edge.normal * edge.coordinates(point).y).point();
+    }
+    Some(hit)
+}
+
+/// Orders the places where a ray meets the boundary: by time, then the most head-on first, then by
+/// part. `normal` faces the ray.
+fn rank<T: Real>(ray: &Ray<T>, time: T, normal: Vec2<T>, part: u32) -> (T, T, u32, T, T) {
+    (time, normal.dot(ray.direction), part, normal.x, normal.y)
 }
 
 /// The probe of a ray, widened for rounding.
@@ -85,36 +103,40 @@ pub(crate) fn ray_crossings<T: Real>(
             crossings.push(RayCrossing { time: at.time, point, normal, part, is_entry });
         }
     };
-    search_pieces(solid, &path(local, shape), max_time, &mut |piece, limit| {
-        if let Some(boundary) = &piece.edge {
-            let Some((time, is_from_front)) = line.crossing(boundary.edge) else { return limit };
-            let at = |normal| RayEntry { time, normal, converged: true };
-            let front = boundary.edge.facing(-local.direction).normal;
-            match boundary.backing {
-                Backing::Solid | Backing::Curved => {
-                    add(at(boundary.edge.normal), piece.part, is_from_front)
-                }
-                Backing::OneWay if !is_from_front => {}
-                Backing::OneWay | Backing::TwoSided if ray.ignores(time) => {}
-                Backing::OneWay | Backing::TwoSided => {
-                    add(at(front), piece.part, true);
-                    add(at(-front), piece.part, false);
-                }
+    let probe = path(local, shape);
+    solid.search(&probe, max_time, &mut |boundary, limit| {
+        let Some((time, is_from_front)) = line.crossing(boundary.edge) else { return limit };
+        let at = |normal| RayEntry { time, normal, converged: true };
+        let front = boundary.edge.facing(-local.direction).normal;
+        match boundary.backing {
+            Backing::Solid => add(at(boundary.edge.normal), boundary.part, is_from_front),
+            Backing::Curved => {}
+            Backing::OneWay if !is_from_front => {}
+            Backing::OneWay | Backing::TwoSided if ray.ignores(time) => {}
+            Backing::OneWay | Backing::TwoSided => {
+                add(at(front), boundary.part, true);
+                add(at(-front), boundary.part, false);
             }
-        } else if let Some(entry) = pair::ray_entry(&piece.convex, local, limit) {
-            let shows = |at: &RayEntry<T>| {
-                !is_hidden(solid, piece.part, local.point_at(at.time).into(), at.normal)
-            };
-            let exit = pair::ray_exit(&piece.convex, local);
-            Some(entry)
-                .filter(|entry| entry.time > T::ZERO && shows(entry))
-                .into_iter()
-                .for_each(|at| add(at, piece.part, true));
-            exit.filter(shows).into_iter().for_each(|at| add(at, piece.part, false));
         }
         limit
     });
-    let order = |it: &RayCrossing<T>| (it.time, it.part);
+    solid.search_curves(&probe, max_time, &mut |curve, part, limit| {
+        let Some(entry) = pair::ray_entry(curve, local, limit) else { return limit };
+        let shows =
+            |at: &RayEntry<T>| !is_hidden(solid, part, local.point_at(at.time).into(), at.normal);
+        if entry.time > T::ZERO && shows(&entry) {
+            add(entry, part, true);
+        }
+        if let Some(exit) = pair::ray_exit(curve, local).filter(shows) {
+            add(exit, part, false);
+        }
+        limit
+    });
+    // The two crossings of a thin edge have the same rank, so they stay together.
+    let order = |it: &RayCrossing<T>| {
+        let facing = if it.is_entry { it.normal } else { -it.normal };
+        (rank(&ray, it.time, facing.into(), it.part), !it.is_entry)
+    };
     sort::stable_by(crossings, |a, b| order(a).partial_cmp(&order(b)).unwrap_or(Ordering::Equal));
     let rounding = touching(local.origin.taxicab_length() + solid.bounds().scale());
     let mut starts_inside = solid.contains(local.origin);
