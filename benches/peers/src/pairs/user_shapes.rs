@@ -23,8 +23,9 @@ impl From<&Figure> for Scanned {
 }
 
 /// An ellipse that shows nothing but its support function.
+#[derive(Clone, Copy)]
 pub struct Oval {
-    radii: Vector,
+    pub radii: Vector,
 }
 
 impl Oval {

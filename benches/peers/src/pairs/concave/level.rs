@@ -41,7 +41,7 @@ impl Route {
         Self { fixes_joints: true, ..self }
     }
 
-    fn compounds(parts: Vec<(ParryPose, SharedShape)>) -> [Self; 2] {
+    pub fn compounds(parts: Vec<(ParryPose, SharedShape)>) -> [Self; 2] {
         let fixed =
             ParryCompound::with_flags(parts.clone(), CompoundFlags::FIX_INTERNAL_EDGES, None);
         [
@@ -99,6 +99,23 @@ pub fn chain() -> Level {
         Route::new("polyline", Polyline::new(points, None)),
         Route::new("polyline, oriented", oriented).fixing_joints(),
         Route { pose: middle, ..Route::new("height field", heights) },
+    ];
+    Level { ours: ours.into(), theirs }
+}
+
+/// Smooth hills, 300 units long, with this many edges to a unit. They collide from above.
+pub fn fine_chain(edges: u16) -> Level {
+    let point = |index| {
+        let x = f32::from(index) / f32::from(edges) - 150.0;
+        Vector::new(x, 6.0 * (0.05 * x).sin() + 1.5 * (0.31 * x).sin())
+    };
+    let mut points: Vec<_> = (0..=300 * edges).map(point).collect();
+    let ours = Chain::open(points.iter().map(Vector::to_array), Sides::Left).expect(VALID);
+    points.reverse();
+    let oriented = Polyline::with_flags(points.clone(), None, PolylineFlags::ORIENTED);
+    let theirs = vec![
+        Route::new("polyline", Polyline::new(points, None)),
+        Route::new("polyline, oriented", oriented).fixing_joints(),
     ];
     Level { ours: ours.into(), theirs }
 }

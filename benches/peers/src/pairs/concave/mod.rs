@@ -1,10 +1,13 @@
-//! Manifolds, rays and casts of 4,096 bodies against one concave level.
+//! Manifolds, rays and casts of 4,096 bodies against one concave level, and manifolds of as many pairs
+//! of small compounds.
 //!
 //! Both libraries keep each body's manifolds from frame to frame, and parry its workspace too.
 //! parry runs on every shape that it has for the level, with and without its fixing of joints.
 //! Without it, it does less than we do: its contacts may be with seams.
 
+mod compounds;
 mod crowd;
+mod ellipses;
 mod level;
 
 use std::cell::LazyCell;
@@ -17,7 +20,7 @@ use parry2d::query::{
     SweepCompositeFastShape, SweepToiOutput, SweepToiStatus, ToiProxy,
     sweep_time_of_impact_composite,
 };
-use parry2d::shape::SharedShape;
+use parry2d::shape::{Shape as ParryShape, SharedShape};
 
 use super::bodies::{Built, Posed};
 use super::figure::Kind;
@@ -64,6 +67,12 @@ pub fn run(report: &mut Report) {
             });
         }
     }
+    report.row("three boxes each, manifolds, moving compounds", compounds::manifolds);
+    for edges in [16, 64] {
+        report.row(&format!("chain of {edges} edges a unit, manifolds, moving ellipse"), || {
+            ellipses::manifolds(edges)
+        });
+    }
 }
 
 /// The rows in which parry reuses its points, while we do not.
@@ -105,6 +114,23 @@ struct Kept {
     workspace: Option<ContactManifoldsWorkspace>,
 }
 
+impl Kept {
+    #[inline(always)]
+    fn update(&mut self, b_in_a: &ParryPose, a: &dyn ParryShape, b: &dyn ParryShape) {
+        DefaultQueryDispatcher
+            .contact_manifolds(b_in_a, a, b, MARGIN, &mut self.manifolds, &mut self.workspace)
+            .expect("parry has manifolds for these shapes");
+    }
+
+    fn separation(&self) -> Answer {
+        self.manifolds.iter().filter_map(parry::separation).reduce(f32::min)
+    }
+}
+
+fn separation(manifolds: &Option<Manifolds<f32>>) -> Answer {
+    manifolds.iter().flatten().map(Manifold::separation).reduce(f32::min)
+}
+
 fn manifolds(level: &Level, crowd: &Crowd, reuse: f32) -> Race<'static, Vec<Answer>> {
     let (ground, home) = (level.ours.clone(), std::hint::black_box(Pose::IDENTITY));
     let ours = each(
@@ -114,19 +140,16 @@ fn manifolds(level: &Level, crowd: &Crowd, reuse: f32) -> Race<'static, Vec<Answ
             let new = || Manifolds::new().with_contact_reuse(reuse).expect(VALID);
             out.get_or_insert_with(new).update(ground.at(home), shape.at(*pose), MARGIN);
         },
-        |manifolds| manifolds.iter().flatten().map(Manifold::separation).reduce(f32::min),
+        separation,
     );
     let peer = |route: Route| {
         each(
             &format!("parry, {}", route.name),
             crowd,
-            move |shape: &SharedShape, pose, Kept { manifolds, workspace }: &mut Kept| {
-                let (pose, ground) = (route.pose.inv_mul(pose), &*route.shape);
-                DefaultQueryDispatcher
-                    .contact_manifolds(&pose, ground, &**shape, MARGIN, manifolds, workspace)
-                    .expect("parry has manifolds for these shapes");
+            move |shape: &SharedShape, pose, kept: &mut Kept| {
+                kept.update(&route.pose.inv_mul(pose), &*route.shape, &**shape);
             },
-            |kept| kept.manifolds.iter().filter_map(parry::separation).reduce(f32::min),
+            Kept::separation,
         )
     };
     level.theirs.iter().cloned().map(peer).fold(race(ours, Query::Manifold), Race::against)
