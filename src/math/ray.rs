@@ -34,7 +34,13 @@ impl<T: Real> Ray<T> {
     /// Ignores the surface that the ray starts on, and a shape that it starts in until it has left.
     ///
     /// A ray that goes on from a hit, such as a ricochet, needs this: rounding puts half of those
-    /// starts just inside.
+    /// starts just inside. In an inner corner it ignores only the wall that it leaves. If it points
+    /// into the other, it hits that at time 0, whether the walls belong to one shape or to two
+    /// colliders of a world. A list of [crossings](crate::query::ray_crossings) has no entry at the start.
+    ///
+    /// Go on from the hit's own [`point`](crate::query::RayHit::point). At the corner of a two-sided
+    /// chain, and where two solids meet tip to tip, only that says which side the ray is on, so it is
+    /// put a few roundings to that side.
     #[inline]
     #[must_use]
     pub fn ignoring_start(self) -> Self {

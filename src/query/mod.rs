@@ -17,6 +17,7 @@ mod ray;
 mod results;
 pub(crate) mod reuse;
 mod surface;
+mod walls;
 
 pub use batch::update_manifolds;
 pub(crate) use batch::{Inputs, Kernel, Polygons, Queue, solve_at_once};
@@ -31,5 +32,6 @@ pub(crate) use ray::cast_ray_where;
 pub use ray::{cast_ray, ray_crossings};
 pub use results::{Contact, Hit, Projection, RayCrossing, RayHit};
 pub(crate) use surface::{SurfaceContact, surface_contacts};
+pub(crate) use walls::{Departure, Walls, sight};
 
 pub use crate::pair::{Cast, HitKind, Motion};

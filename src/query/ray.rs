@@ -39,11 +39,11 @@ pub(crate) fn cast_ray_where<T: Real>(
     accepts: Filter<RayHit<T>>,
 ) -> Option<RayHit<T>> {
     let max_time = check::finite_allowance(max_time);
-    let accepts =
-        |hit: &RayHit<T>| !ray.ignores(hit.time) && accepts.is_none_or(|accepts| accepts(hit));
+    let accepts = |hit: &RayHit<T>| accepts.is_none_or(|accepts| accepts(hit));
     match &shape.0 {
         ShapeRef::Convex(convex) => {
-            Some(RayHit::new(ray, pair::ray_entry(convex, *ray, max_time)?, 0)).filter(accepts)
+            let hit = RayHit::new(ray, pair::ray_entry(convex, *ray, max_time)?, 0);
+            (!ray.ignores(hit.time) && accepts(&hit)).then_some(hit)
         }
         ShapeRef::Concave(concave) => concave::cast_ray(*ray, concave, max_time, &accepts),
     }

@@ -310,16 +310,27 @@ impl<T: Real> ColliderData<T> {
     /// Where a ray first meets a solid surface.
     #[inline(always)]
     pub(super) fn ray_hit(&self, ray: Ray<T>, max_time: T) -> Option<RayHit<T>> {
-        let is_solid = |hit: &RayHit<T>| {
-            self.is_solid_toward(hit.normal)
-                && (hit.time > T::ZERO || self.is_entered_at_start(ray, hit))
-        };
-        query::cast_ray_where(
-            &ray,
-            &self.placed(),
-            max_time,
-            self.is_one_way().then_some(&is_solid),
-        )
+        let is_solid = |hit: &RayHit<T>| self.stops_ray(ray, hit);
+        let filter = self.is_one_way().then_some(&is_solid as _);
+        query::cast_ray_where(&ray, &self.placed(), max_time, filter)
+    }
+
+    /// The same, for the first hit that also passes a test.
+    pub(super) fn ray_hit_where(
+        &self,
+        ray: Ray<T>,
+        max_time: T,
+        accepts: &dyn Fn(&RayHit<T>) -> bool,
+    ) -> Option<RayHit<T>> {
+        let counts =
+            |hit: &RayHit<T>| (!self.is_one_way() || self.stops_ray(ray, hit)) && accepts(hit);
+        query::cast_ray_where(&ray, &self.placed(), max_time, Some(&counts))
+    }
+
+    /// Whether a ray's hit on a one-way collider counts.
+    fn stops_ray(&self, ray: Ray<T>, hit: &RayHit<T>) -> bool {
+        self.is_solid_toward(hit.normal)
+            && (hit.time > T::ZERO || self.is_entered_at_start(ray, hit))
     }
 
     /// Whether a ray starts on the surface, not below it, and points inward.

@@ -22,7 +22,7 @@ type UserPredicate<'w, T, U> = dyn Fn(ColliderHandle, &Collider<T, U>) -> bool +
 /// the lesser index. A list of up to 16 results allocates nothing.
 ///
 /// A ray or a moving shape that lands on the seam between two flush colliders gets the normal of
-/// the face that they share. It passes a [one-way](Collider::one_way) collider that it starts in or
+/// the face that they share, and none slips between them. It passes a [one-way](Collider::one_way) collider that it starts in or
 /// meets from an open side.
 ///
 /// ```

@@ -20,11 +20,11 @@ pub(super) struct Landing<'a, T: Real> {
     collider: Placed<'a, T>,
     point: Vec2<T>,
     /// The collider's outward normal, as the hit has it.
-    normal: Vec2<T>,
+    pub(super) normal: Vec2<T>,
     /// The velocity of the point that hit.
     velocity: Vec2<T>,
     /// How far `point` may be from the collider's true surface.
-    rounding: T,
+    pub(super) rounding: T,
 }
 
 impl<'a, T: Real> Landing<'a, T> {

@@ -1,7 +1,6 @@
 //! The searches behind a world's queries: the broadphase finds candidates, and each that passes the
 //! filters gets the query for a pair.
 
-use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::ops::ControlFlow;
 
@@ -10,24 +9,22 @@ use smallvec::SmallVec;
 use super::bounds::{Bounds, turning_bounds};
 use super::collider::{ColliderData, Groups};
 use super::collider_list::ColliderList;
+use super::cracks::{Crack, Visited};
 use super::handle::{BodyHandle, ColliderHandle};
 use super::registry::Registry;
 use super::seams::Landing;
 use super::swept::velocity_at;
 use crate::compiled::compile_once;
+use crate::convex::Kind;
 use crate::math::{Aabb, Ray, Real, Vec2, check};
 use crate::query::{self, Cast, Contact, Hit, HitKind, Motion, RayCrossing, RayHit};
-use crate::shape::Placed;
+use crate::shape::{Placed, ShapeRef};
 use crate::sort;
 
 compile_once!(
     Search::<T>::in_region,
     Search::<T>::overlapping,
     Search::<T>::nearest,
-    Search::<T>::cast_ray,
-    Search::<T>::cast_ray_all,
-    Search::<T>::intersects_ray,
-    Search::<T>::ray_crossings,
     Search::<T>::first_impact,
     Search::<T>::all_impacts,
 );
@@ -85,6 +82,20 @@ impl<T: Real> Path<T> {
             Self::Turning(motion) => velocity_at(start, motion, hit),
         }
     }
+
+    /// The ray that the shape follows, if it is a bare point that goes straight.
+    fn as_ray(&self, shape: Placed<T>) -> Option<Ray<T>> {
+        let ShapeRef::Convex(convex) = shape.0 else { return None };
+        let (velocity, is_plain) = match *self {
+            Self::Straight(it) => (it.velocity, it.skin + it.allowed_depth == T::ZERO),
+            Self::Turning(it) => {
+                let is_straight = it.angular_velocity == T::ZERO || it.center == Vec2::ZERO;
+                (it.velocity, is_straight && it.allowed_depth == T::ZERO)
+            }
+        };
+        (is_plain && matches!(convex.kind, Kind::Point) && convex.radius == T::ZERO)
+            .then(|| Ray::unchecked(convex.pose.translation, velocity))
+    }
 }
 
 /// Searches by place.
@@ -108,7 +119,7 @@ impl<'w, T: Real> Search<'w, T> {
         passes.then_some(data)
     }
 
-    fn found<H>(&self, slot: u32, hit: H) -> ColliderHit<H> {
+    pub(super) fn found<H>(&self, slot: u32, hit: H) -> ColliderHit<H> {
         ColliderHit { collider: self.registry.handle(slot), hit }
     }
 
@@ -176,124 +187,18 @@ impl<'w, T: Real> Search<'w, T> {
     }
 }
 
-/// Rays.
-impl<T: Real> Search<'_, T> {
-    /// Visits the slots whose boxes the ray touches. `visit` returns a new limit on the time.
-    #[inline(always)]
-    fn along_ray(&self, ray: &Ray<T>, max_time: T, visit: &mut dyn FnMut(u32) -> T) {
-        self.registry.boxes.cast(ray, Vec2::ZERO, check::allowance(max_time), visit);
-    }
-
-    #[inline(always)]
-    fn ray_hit(&self, slot: u32, ray: Ray<T>, max_time: T) -> Option<ColliderHit<RayHit<T>>> {
-        // The handle is read first, so that its cache miss overlaps that of the collider.
-        let collider = self.registry.handle(slot);
-        Some(ColliderHit { collider, hit: self.visible(slot)?.ray_hit(ray, max_time)? })
-    }
-
-    #[inline(never)]
-    pub(super) fn cast_ray(&self, ray: Ray<T>, max_time: T) -> Option<ColliderHit<RayHit<T>>> {
-        let (mut best, mut visited, mut count) = (Best(None), [0; 16], 0);
-        self.along_ray(&ray, max_time, &mut |slot| {
-            (visited[count % visited.len()], count) = (slot, count + 1);
-            best.offer(self.ray_hit(slot, ray, max_time))
-        });
-        let mut first = best.0?;
-        // At a seam the ray has visited the neighbour too, so most hits need no further search.
-        let point = first.hit.point;
-        let landing = || {
-            self.landing(
-                first.collider,
-                point.into(),
-                first.hit.normal.into(),
-                ray.direction,
-                first.hit.time,
-            )
-        };
-        let is_neighbour = |&slot: &u32| {
-            let shape = || self.colliders.data(slot).placed();
-            // Its shape is in the processor's cache by now, and its box in the broadphase is not.
-            slot != first.collider.0.slot
-                && Bounds::of(shape()).grown(T::ZERO).contains_point(point)
-                && landing().touches(shape())
-        };
-        if count > visited.len() || visited[..count].iter().any(is_neighbour) {
-            self.correct_ray_hit(&ray, &mut first);
-        }
-        Some(first)
-    }
-
-    #[inline(never)]
-    pub(super) fn cast_ray_all(&self, ray: Ray<T>, max_time: T) -> Few<ColliderHit<RayHit<T>>> {
-        let mut hits = Few::new();
-        self.along_ray(&ray, max_time, &mut |slot| {
-            hits.extend(self.ray_hit(slot, ray, max_time));
-            T::INFINITY
-        });
-        sort::unstable_by(&mut hits, compare);
-        hits.iter_mut().for_each(|hit| self.correct_ray_hit(&ray, hit));
-        hits
-    }
-
-    #[inline(never)]
-    pub(super) fn intersects_ray(&self, ray: Ray<T>, max_time: T) -> bool {
-        let mut is_hit = false;
-        self.along_ray(&ray, max_time, &mut |slot| {
-            is_hit = is_hit || self.ray_hit(slot, ray, max_time).is_some();
-            if is_hit { -T::ONE } else { T::INFINITY }
-        });
-        is_hit
-    }
-
-    #[inline(never)]
-    pub(super) fn ray_crossings(
-        &self,
-        ray: Ray<T>,
-        max_time: T,
-    ) -> Vec<ColliderHit<RayCrossing<T>>> {
-        let mut found = Vec::new();
-        self.along_ray(&ray, max_time, &mut |slot| {
-            if let Some(data) = self.visible(slot) {
-                let counts = |it: &RayCrossing<T>| {
-                    !data.is_one_way() || (it.is_entry && data.is_solid_toward(it.normal))
-                };
-                let crossings = query::ray_crossings(ray, data.placed(), max_time).filter(counts);
-                found.extend(crossings.map(|crossing| self.found(slot, crossing)));
-            }
-            T::INFINITY
-        });
-        // The sort is stable, so a ray that grazes a collider still enters it before it leaves.
-        sort::stable_by(&mut found, compare);
-        found
-    }
-
-    fn correct_ray_hit(
-        &self,
-        ray: &Ray<T>,
-        ColliderHit { collider, hit }: &mut ColliderHit<RayHit<T>>,
-    ) {
-        if hit.time > T::ZERO
-            && let Some(normal) = self.face_normal(
-                *collider,
-                &self.landing(
-                    *collider,
-                    hit.point.into(),
-                    hit.normal.into(),
-                    ray.direction,
-                    hit.time,
-                ),
-            )
-        {
-            hit.normal = normal.vector();
-        }
-    }
-}
-
 /// Moving shapes.
 impl<T: Real> Search<'_, T> {
-    /// Visits the hit on each collider.
-    fn along_path(&self, shape: Placed<T>, path: Path<T>, max_time: T, visit: &mut HitVisitor<T>) {
+    /// Visits the hit on each collider. It returns the cracks that the shape may have slipped into.
+    fn along_path(
+        &self,
+        shape: Placed<T>,
+        path: Path<T>,
+        max_time: T,
+        visit: &mut HitVisitor<T>,
+    ) -> Few<Crack<T>> {
         let max_time = check::allowance(max_time);
+        let (mut visited, mut limit) = (Visited::default(), max_time);
         let (bounds, velocity, allowed_depth) = match path {
             Path::Straight(cast) => {
                 (Bounds::of(shape).grown(cast.skin), cast.velocity, cast.allowed_depth)
@@ -305,6 +210,7 @@ impl<T: Real> Search<'_, T> {
         let ray = Ray::unchecked(bounds.middle(), velocity);
         self.registry.boxes.cast(&ray, bounds.half_size(), max_time, &mut |slot| {
             let Some(data) = self.visible(slot) else { return T::INFINITY };
+            visited.push(slot);
             let other = data.placed();
             let stops = |hit: &Hit<T>| {
                 data.stops(hit, -hit.contact.normal, path.velocity_at(shape, hit), allowed_depth)
@@ -323,8 +229,15 @@ impl<T: Real> Search<'_, T> {
                     filter,
                 ),
             };
-            hit.map_or(T::INFINITY, |hit| visit(self.found(slot, hit)))
+            limit = hit.map_or(limit, |hit| limit.vmin(visit(self.found(slot, hit))));
+            limit
         });
+        match path.as_ray(shape) {
+            Some(ray) if self.may_leak(&ray, limit, &visited, None) => {
+                self.cracks(&ray, limit, max_time)
+            }
+            _ => Few::new(),
+        }
     }
 
     #[inline(never)]
@@ -335,8 +248,10 @@ impl<T: Real> Search<'_, T> {
         max_time: T,
     ) -> Option<ColliderHit<Hit<T>>> {
         let mut best = Best(None);
-        self.along_path(shape, path, max_time, &mut |found| best.offer(Some(found)));
-        let mut first = best.0?;
+        let cracks = self.along_path(shape, path, max_time, &mut |found| best.offer(Some(found)));
+        let earlier =
+            cracks.iter().filter(|it| best.0.is_none_or(|old| it.is_before(old.hit.time)));
+        let mut first = earlier.filter_map(Crack::impact).next().or(best.0)?;
         self.correct_hit(shape, path, &mut first);
         Some(first)
     }
@@ -349,10 +264,17 @@ impl<T: Real> Search<'_, T> {
         max_time: T,
     ) -> Few<ColliderHit<Hit<T>>> {
         let mut hits = Few::new();
-        self.along_path(shape, path, max_time, &mut |found| {
+        let cracks = self.along_path(shape, path, max_time, &mut |found| {
             hits.push(found);
             T::INFINITY
         });
+        for crack in cracks {
+            if !hits.iter().any(|it| crack.is_settled_by(it.collider, it.hit.time))
+                && let Some(found) = crack.impact()
+            {
+                replace(&mut hits, found);
+            }
+        }
         sort::unstable_by(&mut hits, compare);
         hits.iter_mut().for_each(|hit| self.correct_hit(shape, path, hit));
         hits
@@ -367,17 +289,18 @@ impl<T: Real> Search<'_, T> {
         let velocity = path.velocity_at(shape, hit);
         let (point, contact) = (Vec2::from(hit.contact.point_b), &mut hit.contact);
         if hit.kind == HitKind::Impact
-            && let Some(normal) = self.face_normal(
+            && let Some(normal) = self.seam_normal(
                 *collider,
                 &self.landing(*collider, point, (-contact.normal).into(), velocity, hit.time),
             )
+            && -normal.vector() != contact.normal
         {
             contact.normal = -normal.vector();
             contact.point_a = (point + normal * contact.distance).point();
         }
     }
 
-    fn landing(
+    pub(super) fn landing(
         &self,
         collider: ColliderHandle,
         point: Vec2<T>,
@@ -388,11 +311,17 @@ impl<T: Real> Search<'_, T> {
         Landing::new(self.colliders.data(collider.0.slot).placed(), point, normal, velocity, time)
     }
 
-    /// If a hit on a collider is at a seam with another, the normal of the face that they share.
-    fn face_normal(&self, collider: ColliderHandle, landing: &Landing<T>) -> Option<Vec2<T>> {
+    /// If a hit on a collider is at a seam with another, the normal of the face that they share, or else
+    /// the hit's own. It is `None` if no other collider is near.
+    pub(super) fn seam_normal(
+        &self,
+        collider: ColliderHandle,
+        landing: &Landing<T>,
+    ) -> Option<Vec2<T>> {
         // Of several neighbours the one of least index counts, whatever the order of the search.
-        let mut found: Option<(ColliderHandle, Vec2<T>)> = None;
+        let (mut found, mut is_alone) = (None::<(ColliderHandle, Vec2<T>)>, true);
         self.each_near(&landing.region(), &mut |handle, neighbour| {
+            is_alone &= handle == collider;
             if handle != collider
                 && found.is_none_or(|(other, _)| handle < other)
                 && let Some(normal) = landing.shared_normal(neighbour.placed())
@@ -401,12 +330,12 @@ impl<T: Real> Search<'_, T> {
                 found = Some((handle, normal));
             }
         });
-        found.map(|(_, normal)| normal)
+        (!is_alone).then(|| found.map_or(landing.normal, |(_, normal)| normal))
     }
 }
 
 /// A result that can be nearer or earlier than another.
-trait Ranked<T> {
+pub(super) trait Ranked<T> {
     fn rank(&self) -> T;
 }
 
@@ -437,18 +366,24 @@ impl<T: Real> Ranked<T> for Hit<T> {
 
 /// By rank, then by index.
 #[inline(always)]
-fn compare<T: Real, H: Ranked<T>>(a: &ColliderHit<H>, b: &ColliderHit<H>) -> Ordering {
+pub(super) fn compare<T: Real, H: Ranked<T>>(a: &ColliderHit<H>, b: &ColliderHit<H>) -> Ordering {
     let by_rank = a.hit.rank().partial_cmp(&b.hit.rank()).unwrap_or(Ordering::Equal);
     by_rank.then(a.collider.cmp(&b.collider))
 }
 
+/// Makes `found` the one hit on its collider.
+pub(super) fn replace<H>(hits: &mut Few<ColliderHit<H>>, found: ColliderHit<H>) {
+    hits.retain(|it| it.collider != found.collider);
+    hits.push(found);
+}
+
 /// The first result so far.
-struct Best<H>(Option<ColliderHit<H>>);
+pub(super) struct Best<H>(pub(super) Option<ColliderHit<H>>);
 
 impl<H> Best<H> {
     /// Returns the limit for the rest of the search.
     #[inline(always)]
-    fn offer<T: Real>(&mut self, new: Option<ColliderHit<H>>) -> T
+    pub(super) fn offer<T: Real>(&mut self, new: Option<ColliderHit<H>>) -> T
     where
         H: Ranked<T>,
     {

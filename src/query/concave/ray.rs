@@ -10,20 +10,30 @@ use crate::convex::Edge;
 use crate::math::{Ray, Real, Vec2, tolerance};
 use crate::pair::{self, RayEntry};
 use crate::query::results::{RayCrossing, RayHit};
-use crate::shape::{Backing, BoundaryEdge, Concave};
+use crate::query::walls::{self, Departure, Walls};
+use crate::shape::{Backing, BoundaryEdge, Concave, Corner, ShapeRef, Solid};
 use crate::sort;
 
 /// The first touch for which `accepts` is true, by `max_time`, which is finite.
 pub(crate) fn cast_ray<T: Real>(
-    ray: Ray<T>,
+    mut ray: Ray<T>,
     shape: &Concave<T>,
     max_time: T,
     accepts: &dyn Fn(&RayHit<T>) -> bool,
 ) -> Option<RayHit<T>> {
+    let walls_at = |point| Walls::of(&ShapeRef::Concave(*shape), point);
+    if ray.ignores_start {
+        match walls_at(ray.origin).departure(ray) {
+            Departure::Stopped { hit, .. } if accepts(&hit) => return Some(hit),
+            Departure::Stopped { .. } => {}
+            Departure::Free(onward) => ray = onward,
+        }
+    }
     let (local, solid) = (ray.seen_from(shape.pose), shape.solid);
     let in_world = |entry: RayEntry<T>, part| {
         let normal = shape.pose.rotation.apply(entry.normal);
-        Some(RayHit::new(&ray, RayEntry { normal, ..entry }, part)).filter(accepts)
+        let hit = RayHit::new(&ray, RayEntry { normal, ..entry }, part);
+        (!ray.ignores(hit.time) && accepts(&hit)).then_some(hit)
     };
     if !ray.ignores_start && solid.contains(local.origin) {
         let exit = project(solid, local.origin, T::GREATEST)?;
@@ -35,31 +45,34 @@ pub(crate) fn cast_ray<T: Real>(
     }
 
     let (line, probe) = (Line::new(local), path(local, shape));
-    let mut first = None::<(RayHit<T>, Option<Edge<T>>)>;
-    let rank = |hit: &RayHit<T>, edge: Option<Edge<T>>| {
-        let start = edge.map(|edge| (edge.start.x, edge.start.y));
+    let mut first = None::<(RayHit<T>, Option<BoundaryEdge<T>>)>;
+    let rank = |hit: &RayHit<T>, edge: Option<&BoundaryEdge<T>>| {
+        let start = edge.map(|it| (it.edge.start.x, it.edge.start.y));
         (rank(&ray, hit.time, hit.normal.into(), hit.part), start)
     };
-    let mut offer = |entry: RayEntry<T>, part, edge: Option<Edge<T>>, limit: T| {
+    let mut offer = |entry: RayEntry<T>, part, edge: Option<&BoundaryEdge<T>>, limit: T| {
         if entry.time <= limit
             && let Some(hit) = in_world(entry, part)
-            && first.is_none_or(|old| entry.time < limit || rank(&hit, edge) < rank(&old.0, old.1))
+            && first.as_ref().is_none_or(|(old, old_edge)| {
+                entry.time < limit || rank(&hit, edge) < rank(old, old_edge.as_ref())
+            })
         {
-            first = Some((hit, edge));
+            first = Some((hit, edge.copied()));
             return entry.time;
         }
         limit
     };
-    let limit = solid.search(&probe, max_time, &mut |boundary, limit| match line.entry(boundary) {
-        Some(entry) if boundary.backing != Backing::Curved => {
-            offer(entry, boundary.part, Some(boundary.edge), limit)
-        }
-        _ => limit,
+    let is_start = |it: &BoundaryEdge<T>| {
+        walls::passes_through(it.edge, local.origin, walls::reach(ray.origin, it.scale()))
+    };
+    let limit = solid.search(&probe, max_time, &mut |edge, limit| match line.entry(edge) {
+        Some(_) if edge.backing == Backing::Curved || ray.ignores_start && is_start(edge) => limit,
+        Some(entry) if is_screened(edge, &local, entry.time) => limit,
+        Some(entry) => offer(entry, edge.part, Some(edge), limit),
+        None => limit,
     });
     solid.search_curves(&probe, limit, &mut |curve, part, limit| {
-        let shows = |at: &RayEntry<T>| {
-            !ray.ignores_start || !is_hidden(solid, part, local.point_at(at.time).into(), at.normal)
-        };
+        let shows = |at: &RayEntry<T>| !ray.ignores_start || is_exposed(solid, part, &local, at);
         // The last digits of an iterated time depend on its limit, which the order of the search sets.
         let entry = pair::ray_entry(curve, local, max_time).filter(shows);
         entry.map_or(limit, |entry| offer(entry, part, None, limit))
@@ -67,11 +80,57 @@ pub(crate) fn cast_ray<T: Real>(
 
     let (mut hit, edge) = first?;
     // The point is put on its edge, so that the rounding of a long ray does not leave it behind.
-    if let Some(edge) = edge.filter(|_| hit.time > T::ZERO) {
-        let point = Vec2::from(local.point_at(hit.time));
-        hit.point = shape.pose.apply(point - edge.normal * edge.coordinates(point).y).point();
+    if let Some(boundary) = edge.filter(|_| hit.time > T::ZERO) {
+        let (edge, point) = (boundary.edge, Vec2::from(local.point_at(hit.time)));
+        let point = point - edge.normal * edge.coordinates(point).y;
+        hit.point = shape.pose.apply(point).point();
+        let reach = walls::sight(hit.point.into(), solid.bounds().scale());
+        if is_at_corner(&boundary.side_toward(-local.direction), point, reach) {
+            walls_at(hit.point.into()).settle(&ray, &mut hit);
+        }
     }
     Some(hit)
+}
+
+/// Whether a ray that meets a thin edge at a joint has come through the neighbour, which it met first
+/// whatever the rounding of the two times says.
+#[inline]
+fn is_screened<T: Real>(edge: &BoundaryEdge<T>, ray: &Ray<T>, time: T) -> bool {
+    let screens = |corner: &Corner<T>| {
+        let reach = walls::reach(ray.origin, edge.scale());
+        corner.neighbour.dot(ray.origin - corner.vertex) < -reach
+            && (Vec2::from(ray.point_at(time)) - corner.vertex).taxicab_length() <= reach
+            && !corner.is_convex()
+    };
+    edge.backing == Backing::TwoSided
+        && edge.side_toward(-ray.direction).corners().iter().any(screens)
+}
+
+/// Whether a ray crosses a curved part where no other hides it. In an inner corner each part hides the
+/// other along its normal, but not along the ray.
+fn is_exposed<T: Real>(solid: &dyn Solid<T>, part: u32, ray: &Ray<T>, at: &RayEntry<T>) -> bool {
+    let point = Vec2::from(ray.point_at(at.time));
+    let is_open_along_ray = |ahead: Vec2<T>| {
+        let flush = solid.seam_width() + T::of(2.0) * touching(point.taxicab_length());
+        let halfway = ahead.dot(ray.direction) * at.time * T::HALF;
+        let step = if ahead.dot(at.normal) < T::ZERO { -flush.vmin(halfway) } else { flush };
+        !solid.is_covered(part, point + ahead * step)
+    };
+    !is_hidden(solid, part, point, at.normal) || ray.direction.unit().is_some_and(is_open_along_ray)
+}
+
+/// Whether a point of an edge is within `reach` of an end, or of the neighbour behind a thin tip.
+#[inline]
+fn is_at_corner<T: Real>(edge: &BoundaryEdge<T>, point: Vec2<T>, reach: T) -> bool {
+    let is_near = |corner: &Corner<T>| {
+        let offset = corner.vertex - point;
+        corner.onward.dot(offset) <= reach
+            || edge.backing == Backing::TwoSided
+                && corner.neighbour.dot(offset).vabs() <= reach
+                && corner.is_convex()
+                && !corner.is_free()
+    };
+    edge.corners().iter().any(is_near)
 }
 
 /// Orders the places where a ray meets the boundary: by time, then the most head-on first, then by
@@ -122,8 +181,7 @@ pub(crate) fn ray_crossings<T: Real>(
     });
     solid.search_curves(&probe, max_time, &mut |curve, part, limit| {
         let Some(entry) = pair::ray_entry(curve, local, limit) else { return limit };
-        let shows =
-            |at: &RayEntry<T>| !is_hidden(solid, part, local.point_at(at.time).into(), at.normal);
+        let shows = |at: &RayEntry<T>| is_exposed(solid, part, &local, at);
         if entry.time > T::ZERO && shows(&entry) {
             add(entry, part, true);
         }

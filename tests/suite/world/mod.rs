@@ -11,6 +11,7 @@ use narrowphase::prelude::*;
 mod allocation;
 mod bodies;
 mod continuous;
+mod cracks;
 mod engine;
 mod large;
 mod memory;
@@ -18,6 +19,7 @@ mod model;
 mod queries;
 mod random;
 mod reuse;
+mod ricochets;
 #[cfg(feature = "serde")]
 mod saved;
 mod sequences;

@@ -75,6 +75,13 @@ fn queries_agree_with_brute_force_with_or_without_an_update() -> Outcome {
                 .filter_map(|&(handle, other)| Some((handle, query::cast_ray(ray, other, limit)?)))
                 .collect();
             hits.sort_by(|a, b| a.1.time.partial_cmp(&b.1.time).unwrap());
+            // In a corner between colliders, the first hit's point may be put a few roundings aside.
+            if let (Some((_, alone)), Some(first)) = (hits.first_mut(), view.cast_ray(ray, limit)) {
+                let roundings = (first.hit.point - alone.point).norm()
+                    / (alone.point.coords.norm() * f32::EPSILON);
+                assert!(roundings <= 8.0, "{first:?} for {alone:?}");
+                alone.point = first.hit.point;
+            }
             let found = view.cast_ray_all(ray, limit).map(|it| (it.collider, it.hit));
             assert_eq!(found.collect::<Vec<_>>(), hits);
             assert_eq!(
