@@ -104,6 +104,7 @@ pub enum Event {
 pub struct SweptHit<T: Real> {
     /// The touch that this began, or kept from ending.
     pub touch: Touch,
-    /// When and where they first met. The time runs from 0 at the update before to 1 at this one.
+    /// When and where they first met, apart from a floor that one rested on.
+    /// The time runs from 0 at the update before to 1 at this one.
     pub hit: Hit<T>,
 }

@@ -95,7 +95,8 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     }
 
     /// What [swept](super::Collider::swept) colliders met on their way to the last update, in order
-    /// of time. A pair that was touching already at the start of the way is not listed.
+    /// of time. A pair that was touching already at the start of the way is listed only if one is
+    /// concave, and the other met a face of it that it was clear of: the wall, and not the floor.
     pub fn swept_hits(&self) -> &[SweptHit<T>] {
         &self.pipeline.swept_hits
     }

@@ -19,9 +19,14 @@ use super::registry::{Change, Registry};
 use super::touch::is_within_margin;
 use crate::broadphase::BoxStore;
 use crate::buffers::clone_fields;
-use crate::math::{Aabb, Ray, Real, Vec2};
-use crate::query::{self, Hit, Motion};
-use crate::shape::{Place, Placed};
+use crate::convex::{Convex, Kind};
+use crate::math::{Aabb, Ray, Real, Transform, Vec2};
+use crate::query::{self, Contact, Hit, HitKind, Motion};
+use crate::shape::{Place, Placed, ShapeRef};
+
+/// The depth, as a fraction of its move, up to which a thin body slides on a floor and is not buried
+/// in it. The world's margin counts instead if it is greater.
+const SHALLOW: f64 = 0.01;
 
 /// The paths of the swept colliders, by slot.
 #[derive(Debug, Default)]
@@ -74,6 +79,70 @@ impl<T: Real> Sweep<'_, T> {
     }
 }
 
+/// A *body* that starts a sweep touching the *ground*, which is concave.
+struct Rest<'s, 'w, T: Real> {
+    sweeps: [&'s Sweep<'w, T>; 2],
+    /// Which of the two is the ground. If both are concave, it is the larger.
+    ground: usize,
+    margin: T,
+    rounding: T,
+}
+
+impl<'s, 'w, T: Real> Rest<'s, 'w, T> {
+    /// It is `None` if both shapes are convex.
+    fn of(sweeps: [&'s Sweep<'w, T>; 2], margin: T) -> Option<Self> {
+        let [a, b] = sweeps.map(|sweep| match sweep.start.0 {
+            ShapeRef::Concave(it) => Some(it.solid.bounds().half_size().taxicab_length()),
+            ShapeRef::Convex(_) => None,
+        });
+        a.or(b)?;
+        let rounding = Bounds::of(sweeps[0].start).padding + Bounds::of(sweeps[1].start).padding;
+        Some(Self { sweeps, ground: usize::from(b > a), margin, rounding })
+    }
+
+    /// Keeps the floor that the body is sunk in from hiding what lies ahead.
+    fn clear_floor(&self, starts: &mut [Placed<'w, T>; 2], motions: &mut [Motion<T>; 2]) {
+        let (ground, body) = (self.ground, 1 - self.ground);
+        let Some(contact) =
+            query::contact(starts[ground], starts[body], self.margin + self.rounding)
+        else {
+            return;
+        };
+        let (up, depth) = (Vec2::from(contact.normal), -contact.distance);
+        motions[body].allowed_depth = depth.vmax(T::ZERO) + self.rounding;
+
+        // A thin body is allowed less than that, and would pass under the foot of a wall. So it is lifted.
+        let ShapeRef::Convex(convex) = starts[body].0 else { return };
+        let step = motions[body].velocity - motions[ground].velocity;
+        let shallow = self.margin.vmax(T::of(SHALLOW) * step.length()) + self.rounding;
+        let sunk = depth + (-step.dot(up)).vclamp(T::ZERO, shallow) + self.rounding;
+        let width = convex.extent(up) + convex.extent(-up);
+        if depth <= shallow && width < T::of(4.0) * sunk {
+            starts[body] =
+                Placed(ShapeRef::Convex(convex.moved_to(convex.pose.shifted(up * sunk))));
+            motions[body].allowed_depth = T::ZERO;
+        }
+    }
+
+    /// Whether a hit is on a face whose line the body was clear of at the start, unlike its floor's.
+    fn is_new(&self, hit: &Hit<T>) -> bool {
+        if hit.kind == HitKind::Overlap {
+            return false;
+        }
+        let (ground, body) = (self.sweeps[self.ground], self.sweeps[1 - self.ground]);
+        let Contact { point_a, point_b, normal, .. } = hit.contact;
+        let (point, normal) = [(point_a, normal), (point_b, -normal)][self.ground];
+        let start = ground.start.pose().0;
+        let then = ground.motion.advance(start, hit.time);
+        let face = Convex {
+            kind: Kind::HalfPlane(then.rotation.inv_apply(normal.into())),
+            radius: T::ZERO,
+            pose: Transform { translation: start.apply(then.inv_apply(point.into())), ..start },
+        };
+        query::distance(Placed(ShapeRef::Convex(face)), body.start) > self.margin + self.rounding
+    }
+}
+
 impl<'w, T: Real> SweepContext<'w, T> {
     /// A collider turns the shorter way, about the origin of its body or else about its own.
     fn sweep(&self, slot: u32) -> Sweep<'w, T> {
@@ -99,7 +168,8 @@ impl<'w, T: Real> SweepContext<'w, T> {
         self.registry.boxes.get(slot).map(|_| self.sweep(slot))
     }
 
-    /// Where two colliders first meet, unless they may not or were touching at the start.
+    /// Where two colliders first meet, unless they may not. If they touch at the start, it is where
+    /// one meets another face of the other.
     fn hit(&self, one: &Sweep<'w, T>, other: &Sweep<'w, T>) -> Option<SweptHit<T>> {
         let [a, b] = if one.slot < other.slot { [one, other] } else { [other, one] };
         let (registry, key) = (self.registry, Key::sorted(a.slot, b.slot));
@@ -109,24 +179,31 @@ impl<'w, T: Real> SweepContext<'w, T> {
         let is_sensor = a.data.is_sensor || b.data.is_sensor;
         let touch = Touch { a: registry.handle(a.slot), b: registry.handle(b.slot), is_sensor };
         let before = self.pairs.find(key).map(|location| self.pairs.at(location));
+        let (mut starts, mut motions, mut rest) = ([a.start, b.start], [a.motion, b.motion], None);
         if before.is_some_and(|pair| pair.is_touching() && pair.touch() == touch)
             && is_within_margin(a.start, b.start, registry.margin)
         {
-            return None;
+            // Convex shapes that touch have nothing more to meet, and nor has a sensor.
+            let found = Rest::of([a, b], registry.margin).filter(|_| !is_sensor)?;
+            found.clear_floor(&mut starts, &mut motions);
+            rest = Some(found);
         }
         let stops = |hit: &Hit<T>| {
             let normal = hit.contact.normal;
             let approach =
                 velocity_at(b.start, &b.motion, hit) - velocity_at(a.start, &a.motion, hit);
+            let depth = motions[0].allowed_depth.vmax(motions[1].allowed_depth);
             is_sensor
-                || (a.data.stops(hit, normal, approach, T::ZERO)
-                    && b.data.stops(hit, -normal, -approach, T::ZERO))
+                || (a.data.stops(hit, normal, approach, depth)
+                    && b.data.stops(hit, -normal, -approach, depth)
+                    && rest.as_ref().is_none_or(|rest| rest.is_new(hit)))
         };
+        let ([start_a, start_b], [motion_a, motion_b]) = (&starts, &motions);
         let hit = query::time_of_impact_where(
-            &a.start,
-            &a.motion,
-            &b.start,
-            &b.motion,
+            start_a,
+            motion_a,
+            start_b,
+            motion_b,
             T::ONE,
             Some(&stops),
         )?;

@@ -20,6 +20,7 @@ mod queries;
 mod random;
 mod reuse;
 mod ricochets;
+mod rolling;
 #[cfg(feature = "serde")]
 mod saved;
 mod sequences;
