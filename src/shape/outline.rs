@@ -139,7 +139,7 @@ fn trace_straightened<T: Real>(
     // A part that is a point has no edges.
     for (index, hull) in (0..).zip(&hulls) {
         if let [point] = hull[..]
-            && !solid.is_covered(index, point)
+            && !solid.is_in_part(point, &|other| other != index)
         {
             tracing.paths.push(vec![point.cast(); 2]);
         }

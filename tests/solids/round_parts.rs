@@ -115,7 +115,22 @@ fn movers_touch_only_the_union<T: Real>() {
         let separation_at = |time| blob.separation(&mover.figure.at(pose_at(time)));
         assert!(
             (0..=40).all(|step| separation_at(time * f64::from(step) / 40.0) >= -TOLERANCE),
-            "seed {seed}"
+            "seed {seed}: {hit:?} for {:?}",
+            (
+                blob.shape
+                    .parts()
+                    .iter()
+                    .map(|p| query::cast_shape(
+                        mover.shape.at(start),
+                        cast,
+                        p.shape.at(blob.pose.compose(p.pose).unwrap()),
+                        T::from_double(14.0)
+                    ))
+                    .collect::<Vec<_>>(),
+                (0..=40)
+                    .map(|step| separation_at(time * f64::from(step) / 40.0))
+                    .fold(9.0, f64::min)
+            )
         );
         assert!(hit.is_none() || separation_at(time) <= TOLERANCE, "seed {seed}");
 
@@ -171,7 +186,7 @@ fn the_way_out_is_the_shortest_and_obeys_the_manifolds<T: Real>() {
         assert!(deepest <= tolerance, "seed {seed}: {manifolds:?}");
         assert!(
             is_wedged || least(manifolds.iter().map(rise)).abs() <= TOLERANCE,
-            "seed {seed}: {manifolds:?}"
+            "seed {seed}: {contact:?}, {manifolds:?}"
         );
         overlaps += 1;
     }

@@ -59,7 +59,7 @@ impl Approach<'_> {
         sides: [Option<&Side>; 2],
         converged: bool,
     ) -> RawHit<T> {
-        let Impact { time, kind, mut normal, point, separation } = impact;
+        let Impact { time, kind, mut normal, mut point, separation } = impact;
         let frame = self.orbit.frame_at(time);
         let stands_in = |side: &&Side| matches!(side.usage, Usage::Joint | Usage::Notch);
         let front = |side: &Side, velocity: V| match side.usage {
@@ -72,7 +72,8 @@ impl Approach<'_> {
         if let Some(side) = sides[0].filter(stands_in) {
             normal = front(side, self.course.velocity);
         } else if let Some(side) = sides[1].filter(stands_in) {
-            normal = -self.orbit.pose_at(time).rotation.apply(side.front());
+            let front = -self.orbit.pose_at(time).rotation.apply(side.front());
+            (normal, point) = (front, point + (normal - front) * separation);
         }
         let (normal, on_surface) = (frame.rotation.apply(normal), frame.apply(point));
         let role = self.orbit.role;

@@ -71,7 +71,8 @@ pub(super) struct Encounter<'e, 'a, T: Real> {
     pub(super) reach: f64,
     /// The error of the sides' places.
     pub(super) rounding: f64,
-    pub(super) has_curves: bool,
+    /// By role, whether an outline has curved parts.
+    pub(super) has_curves: [bool; 2],
     /// How many pairs of sides and of curves have been looked at.
     pub(super) work: usize,
 }
@@ -107,7 +108,7 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
             size,
             reach: 0.0,
             rounding: 0.0,
-            has_curves: false,
+            has_curves: [false; 2],
             work: 0,
         };
         encounter.lists.samples.clear();
@@ -130,7 +131,7 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
     #[inline(never)]
     pub(super) fn gather(&mut self, reach: f64) {
         let (pair, padding) = (self.pair, self.margin + 2.0 * reach);
-        (self.reach, self.has_curves) = (reach, false);
+        (self.reach, self.has_curves) = (reach, [false; 2]);
         self.smooth.clear();
         self.lists.outlines.iter_mut().for_each(Outline::clear);
         let solid = Concave { solid: pair.solid, pose: Transform::IDENTITY };
@@ -198,7 +199,7 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
     fn add_curves(&mut self, role: Role, shape: Concave<'a, T>, region: Aabb<T>) {
         let known = self.smooth.len();
         shape.solid.search_curves(&Probe::Near(region), T::ZERO, &mut |curve, part, limit| {
-            self.has_curves = true;
+            self.has_curves[role.index()] = true;
             self.add_convex(role, curve, Some(part));
             limit
         });

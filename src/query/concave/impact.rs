@@ -51,8 +51,8 @@ pub(super) struct Bound {
     /// Of the corner.
     pub(super) height: f64,
     pub(super) depth: f64,
-    /// Whether it is square to the face, at one end. Any other is that of the next face.
-    pub(super) is_end: bool,
+    /// Set if it is square to the face, at its start (0) or its end (1). Any other is that of the next face.
+    pub(super) end: Option<usize>,
 }
 
 /// The times at which a path is in some half-planes.
@@ -102,6 +102,12 @@ impl Course<'_> {
         if rest >= 0.0 { rest } else { rest.vmax(-(self.max_depth)(normal)) }
     }
 
+    /// Whether a shape is allowed some depth, and is still well over the face. That depth changes with its
+    /// width as it turns, so it is looked up again near the face.
+    pub(super) fn is_far(&self, gap: f64, rest: f64) -> bool {
+        rest < -self.sinking() && gap > -0.25 * rest
+    }
+
     /// The least separation that shapes can have without being stopped. What is deeper is on the far side.
     #[inline]
     pub(super) fn floor(&self, normal: V) -> f64 {
@@ -114,8 +120,8 @@ impl Course<'_> {
 
     /// The same past a joint, as the face before that may let a shape sink deeper than this one does.
     #[inline]
-    pub(super) fn floor_at_joint(&self, normal: V) -> f64 {
-        self.floor(normal) - 2.0 * self.wanted_depth - 3.0 * SINKING * self.greatest_rounding
+    pub(super) fn floor_at_joint(&self) -> f64 {
+        -self.wanted_depth - 3.0 * SINKING * self.greatest_rounding.vmax(self.rounding)
     }
 
     /// Visits the bounds at the ends of a face, which stops a corner at the separation `rest`. `lowest` gives
@@ -138,7 +144,7 @@ impl Course<'_> {
             let onward = if end == 0 { normal.right() } else { normal.left() };
             let mut stay_under = |outward: V, rest: f64| {
                 let height = outward.dot(lowest(outward) - end_point) - radii - rest;
-                visit(Bound { outward, height, depth, is_end: false });
+                visit(Bound { outward, height, depth, end: None });
             };
             let overhang = if side.is_convex[end] {
                 // The next curve is that of the nearer neighbour, of the face or of the corner.
@@ -167,10 +173,14 @@ impl Course<'_> {
                     stay_under(-neighbour, self.rest(neighbour));
                 }
                 let tangent = normal.cross(neighbour).abs() / (1.0 + normal.dot(neighbour));
-                tangent.vmin(1.0) * sunk(rest)
+                if tangent > 0.0 {
+                    tangent.vmin(1.0) * (-self.floor(neighbour) - radii).vmax(0.0)
+                } else {
+                    0.0
+                }
             };
             let height = onward.dot(vertex - end_point) - overhang;
-            visit(Bound { outward: onward, height, depth: -0.5 * self.rounding, is_end: true });
+            visit(Bound { outward: onward, height, depth: -0.5 * self.rounding, end: Some(end) });
         }
     }
 
@@ -205,14 +215,12 @@ impl Course<'_> {
             corner,
             lowest,
             rest,
-            &mut |Bound { outward, height, depth, is_end }| {
+            &mut |Bound { outward, height, depth, end }| {
                 window.keep_under(height, outward.dot(velocity), depth);
-                is_entered_at_joint |= is_end
-                    & (height > 0.0)
-                    & !side.is_convex[usize::from(normal.cross(outward) > 0.0)];
+                is_entered_at_joint |= end.is_some_and(|end| (height > 0.0) & !side.is_convex[end]);
             },
         );
-        let floor = if is_entered_at_joint { self.floor_at_joint(normal) } else { floor };
+        let floor = if is_entered_at_joint { self.floor_at_joint() } else { floor };
         let time = window.touch.vmin(window.enter);
         (window.is_open() && gap + rate * window.enter >= floor && time <= max_time).then(|| {
             let point = side.foot(vertex + velocity * time) + normal * side.radius;
@@ -252,7 +260,8 @@ impl Course<'_> {
         let (time, deepest) = (entry(radius), (nearest / speed).vclamp(window.enter, window.leave));
         let way = way_at(time);
         let sinks = way_at(deepest).length < way.length.vmin(radius) - self.sinking();
-        let (normal, separation) = (way.direction, way.length - radii);
+        let normal = side.nearest_in_fan(-corner.nearest_in_fan(-way.direction));
+        let separation = way.length - radii;
         (sinks && time <= max_time && separation >= self.floor(normal)).then(|| Impact {
             time,
             kind: HitKind::Impact,

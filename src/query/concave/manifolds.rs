@@ -195,7 +195,9 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
         let corner = corner_of(smooth, -normal);
         let separation =
             normal.dot(corner.edge.end - side.edge.end - shift) - side.radius - corner.radius;
-        if separation >= gap.separation - SMOOTH_ROUNDING * self.encounter.rounding {
+        if normal == gap.normal
+            || separation >= gap.separation - SMOOTH_ROUNDING * self.encounter.rounding
+        {
             let touch =
                 Touch::along(normal, &self.pick(side, role), &self.pick(&corner, smooth.role));
             self.add(Touch { converged: gap.converged, ..touch }, role.first(side, &corner));

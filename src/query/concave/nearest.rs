@@ -194,5 +194,5 @@ pub(super) fn is_hidden<T: Real>(
     normal: Vec2<T>,
 ) -> bool {
     let flush = solid.seam_width() + T::of(2.0) * touching(point.taxicab_length());
-    solid.is_covered(part, point + normal * flush)
+    solid.is_in_part(point + normal * flush, &|other| other != part)
 }

@@ -11,6 +11,7 @@ use super::solid_pair::Role;
 use crate::convex::Edge;
 use crate::math::{Lanes, Rotation, Transform};
 use crate::pair::{HitKind, Motion};
+use crate::shape::Backing;
 
 /// A hit takes about five steps, and each near miss of a spinning corner a few more.
 pub(super) const MAX_STEPS: usize = 256;
@@ -206,46 +207,45 @@ impl Orbit {
         corner: &Side,
         max_time: f64,
     ) -> Option<Impact> {
-        let (edge, radii, mut is_from_front) = (side.edge, side.radius + corner.radius, false);
+        let (edge, radii) = (side.edge, side.radius + corner.radius);
+        let (mut is_from_front, mut came_round_corner) = (false, false);
         let (normal, rounding, sinking) = (edge.normal, course.rounding, course.sinking());
         self.follow([side, corner], course, max_time, &mut |now, course| {
             let (vertex, rest) = (now.corner.edge.end, course.rest(normal));
             let gap = edge.coordinates(vertex).y - radii;
-            let (floor, lowest_floor) = (course.floor(normal), course.floor_at_joint(normal));
+            let (floor, lowest_floor) = (course.floor(normal), course.floor_at_joint());
             is_from_front = gap >= floor || is_from_front && gap >= lowest_floor;
 
             // The corner is stopped in a slab under the face. Each plane that it is outside allows a step.
-            let (mut step, mut is_trimmed) = (0.0, false);
-            let mut leave_room = |room: f64, outward: V| {
-                if room > 0.25 * rounding {
-                    step = now.time_to_go(room, outward).vmax(step);
-                }
+            let time_for = |room: f64, outward: V| match room > 0.25 * rounding {
+                true => now.time_to_go(room, outward),
+                false => 0.0,
             };
-            leave_room(gap - rest + sinking, normal);
-            leave_room(lowest_floor - gap, -normal);
-            course.each_bound(
-                side,
-                &now.corner,
-                &|_| vertex,
-                rest,
-                &mut |bound: Bound| match bound.is_end {
-                    true => leave_room(bound.height + bound.depth, bound.outward),
-                    false => is_trimmed |= bound.height + bound.depth > rounding,
-                },
-            );
+            let room = if course.is_far(gap, rest) { gap } else { gap - rest + sinking };
+            let mut step = time_for(room, normal).vmax(time_for(lowest_floor - gap, -normal));
+            let (mut is_trimmed, mut is_past_corner) = (false, false);
+            course.each_bound(side, &now.corner, &|_| vertex, rest, &mut |bound: Bound| {
+                let room = bound.height + bound.depth;
+                match bound.end {
+                    Some(end) => {
+                        step = step.vmax(time_for(room, bound.outward));
+                        is_past_corner |= side.is_convex[end] && room > 0.25 * rounding;
+                    }
+                    None => is_trimmed |= room > rounding,
+                }
+            });
             let (first, last) = (now.corner.edge.normal, now.corner.neighbours[1]);
             let turn = first.cross(normal).vmax(normal.cross(last));
             if turn > FAN_OVERLAP {
                 step = step.vmax((turn - 0.5 * FAN_OVERLAP) / self.twist().abs());
             }
             if step > 0.0 {
+                came_round_corner = is_past_corner;
                 return ControlFlow::Continue(step);
             }
 
             let closing = -normal.dot(now.velocity);
-            let is_at_joint =
-                !side.is_convex[usize::from(edge.coordinates(vertex).x > 0.5 * edge.length())];
-            if is_trimmed || closing <= 0.0 || !is_from_front || gap < floor && !is_at_joint {
+            if is_trimmed || closing <= 0.0 || !is_from_front || came_round_corner && gap < floor {
                 let room = 0.25 * (rest - sinking - lowest_floor);
                 return ControlFlow::Continue(
                     now.time_to_go(room, normal).vmin(now.time_to_go(room, -normal)),
@@ -269,6 +269,10 @@ impl Orbit {
             (side.edge.end, side.radius + corner.radius, course.sinking());
         let tip = Side::circle(center, side.radius);
         let mut is_from_front = false;
+        // Outside its fan a corner is hidden behind a face, unless that lets the shape through.
+        let is_in_fan = |it: &Side, normal| {
+            it.backing != Backing::OneWay || it.nearly_holds(normal, FAN_OVERLAP)
+        };
         self.follow([&tip, corner], course, max_time, &mut |now, course| {
             let way = (now.corner.edge.end - center).polar(V::Y);
             let (normal, gap) = (way.direction, way.length - radii);
@@ -276,7 +280,13 @@ impl Orbit {
             let room = gap - course.rest(normal) + sinking;
             match room > 0.25 * course.rounding {
                 true => ControlFlow::Continue(now.time_to_go(room, normal)),
-                false if !is_from_front => ControlFlow::Continue(f64::INFINITY),
+                false
+                    if !is_from_front
+                        || !is_in_fan(side, normal)
+                        || !is_in_fan(&now.corner, -normal) =>
+                {
+                    ControlFlow::Continue(f64::INFINITY)
+                }
                 false => ControlFlow::Break(
                     now.impact(course, normal, gap, &|_| center + normal * side.radius),
                 ),

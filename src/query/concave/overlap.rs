@@ -7,7 +7,7 @@ use super::side::{AXIS, MAX_MITRE, Side, V, find_pair};
 use super::solid_pair::Role;
 use crate::convex::Edge;
 use crate::math::{Aabb, Lanes, Real};
-use crate::shape::{Backing, ShapeRef};
+use crate::shape::{Backing, Concave, ShapeRef};
 
 /// The share of the rounding within which two sides meet, so that none slips through a joint.
 const JOINT: f64 = 0.25;
@@ -132,24 +132,24 @@ impl<T: Real> Encounter<'_, '_, T> {
 
     /// Whether a shape holds a point, where it stands.
     fn holds(&mut self, role: Role, point: V, placement: &Placement) -> bool {
-        let (solid, local) = match (role, self.pair.other) {
-            (Role::Solid, _) => (self.pair.solid, point),
-            (Role::Other, ShapeRef::Concave(it)) => (it.solid, it.pose.cast().inv_apply(point)),
-            (Role::Other, ShapeRef::Convex(_)) => {
-                let (sides, depth) = (self.lists.sides()[1], placement.thinning[role.index()]);
-                return sides.len() > 2
-                    && sides.iter().all(|it| it.edge.coordinates(point).y < -depth);
-            }
+        let Some(Concave { solid, pose }) = self.pair.concave(role) else {
+            let (sides, depth) = (self.lists.sides()[1], placement.thinning[role.index()]);
+            return sides.len() > 2 && sides.iter().all(|it| it.edge.coordinates(point).y < -depth);
         };
-        solid.has_inside()
-            && self.nearby[role.index()].contains(solid, local.cast(), T::of(self.rounding))
-            && !self.is_beyond_polygons(role, point, placement.offset)
+        let (nearby, local) = (&mut self.nearby[role.index()], pose.cast().inv_apply(point).cast());
+        let is_smooth = |part| self.smooth.iter().any(|it| it.key() == (role.index(), Some(part)));
+        let has_smooth = self.smooth.iter().any(|it| it.role == role);
+        // A compound's own test counts the tip of a notch between curves as a crack, and a smooth part whole.
+        match self.has_curves[role.index()] && (has_smooth || placement.nudge != V::ZERO) {
+            true => {
+                solid.is_in_part(local, &|part| !is_smooth(part)) || self.is_in_polygon(role, point)
+            }
+            false => solid.has_inside() && nearby.contains(solid, local, T::of(self.rounding)),
+        }
     }
 
-    /// A compound takes the cracks between its curved parts for its inside, so it needs more room.
     fn probe_depth(&self, placement: &Placement) -> f64 {
-        let seam = if self.has_curves { self.pair.seam_width().widen() } else { 0.0 };
-        PROBE_DEPTH * self.rounding + 2.0 * seam + placement.thinning[Role::Other.index()]
+        PROBE_DEPTH * self.rounding + placement.thinning[Role::Other.index()]
     }
 }
 

@@ -9,7 +9,7 @@ use super::overlap::Placement;
 use super::side::{MAX_MITRE, MAX_SIDES, Side, Usage, V};
 use super::solid_pair::Role;
 use crate::math::{Lanes, Real, Rotation};
-use crate::shape::Backing;
+use crate::shape::{Backing, ShapeRef};
 
 /// Roundings by which a shape is made thinner for a move that would otherwise be blocked. It must exceed
 /// the nudge, which takes it toward the far wall of a gap.
@@ -76,7 +76,7 @@ struct Round {
 }
 
 impl<T: Real> Encounter<'_, '_, T> {
-    /// How to part the sides of the outlines; `None` if they are apart. No move under `least` parts the shapes.
+    /// How to part the sides of the outlines; `None` if they are apart. No move under `least` does.
     pub(super) fn part_outlines(&mut self, purpose: Purpose, least: f64) -> Option<Parting> {
         if least == 0.0 && self.is_apart() {
             return None;
@@ -84,10 +84,11 @@ impl<T: Real> Encounter<'_, '_, T> {
         // Shapes with many sides have many curves, so they start with a part of the reach.
         let count = self.lists.sides().map(<[Side]>::len);
         let first = self.first_reach() / (1 + count[0].min(count[1]) / MAX_SIDES) as f64;
-        let (mut done, mut radius) = (least, first.vmax(1.25 * least));
+        let (mut done, mut step) = (least, first.vmax(least / 64.0));
         loop {
+            let radius = done + step;
             if radius > self.reach {
-                self.gather(radius);
+                self.gather(radius + step);
             }
             let found = self.search(done, radius);
             let length = found.map_or(radius, |it| it.length());
@@ -102,7 +103,7 @@ impl<T: Real> Encounter<'_, '_, T> {
             } else if self.is_out_of_work() || radius > self.span() {
                 return Some(self.escape(radius));
             }
-            (done, radius) = (radius, radius * if has_curves { 2.0 } else { 8.0 });
+            (done, step) = (radius, step * if has_curves { 2.0 } else { 8.0 });
         }
     }
 
@@ -244,28 +245,28 @@ impl<T: Real> Encounter<'_, '_, T> {
         blockers: &mut [Option<[usize; 2]>; 4],
     ) -> Option<Placement> {
         let (sides, rounding) = (self.lists.sides(), self.rounding);
-        let thinner = self.thinner(plain, THINNING * rounding);
-        let blocks = |[i, j]: [usize; 2]| {
-            let pair = [&sides[0][i], &sides[1][j]];
-            plain.do_sides_meet(pair, rounding) && thinner.do_sides_meet(pair, rounding)
-        };
-        self.work += 1;
-        if blockers.iter().flatten().any(|&pair| blocks(pair)) {
-            return None;
-        }
-        let mut placement = plain;
-        if let Some(pair) = plain.meeting_sides(sides, rounding, &mut self.work) {
-            placement = thinner;
-            let blocker = Some(pair).filter(|&pair| blocks(pair));
-            let blocker =
-                blocker.or_else(|| placement.meeting_sides(sides, rounding, &mut self.work));
-            if blocker.is_some() {
-                blockers.rotate_right(1);
-                blockers[0] = blocker;
-                return None;
+        // Where a concave `b` pinches to a point, it cannot get thinner, so the solid has a turn too.
+        let turns = if matches!(self.pair.other, ShapeRef::Convex(_)) { 2 } else { 3 };
+        for turn in 0..turns {
+            let placement = match turn {
+                0 => plain,
+                1 => self.thinner(plain, THINNING * rounding),
+                _ => Placement { thinning: [THINNING * rounding, 0.0], ..plain },
+            };
+            self.work += 1;
+            let blocks = |&[i, j]: &[usize; 2]| {
+                placement.do_sides_meet([&sides[0][i], &sides[1][j]], rounding)
+            };
+            if blockers.iter().flatten().any(blocks) {
+                continue;
             }
+            let Some(blocker) = placement.meeting_sides(sides, rounding, &mut self.work) else {
+                return (!self.is_one_buried(&placement)).then_some(placement);
+            };
+            blockers.rotate_right(1);
+            blockers[0] = Some(blocker);
         }
-        (!self.is_one_buried(&placement)).then_some(placement)
+        None
     }
 
     /// For shapes that no move under `length` parts: how to make them thinner, if they are wedged.
@@ -276,10 +277,14 @@ impl<T: Real> Encounter<'_, '_, T> {
         if depth <= THINNING * self.rounding || !self.lists.curves.iter().any(is_near) {
             return None;
         }
-        let placement = self.thinner(Placement::at(V::ZERO), depth);
+        let mut placement = self.thinner(Placement::at(V::ZERO), depth);
+        if placement.thinning[0] > 0.0 {
+            placement.thinning = [0.5 * depth; 2];
+        }
         let is_free =
             placement.meeting_sides(self.lists.sides(), self.rounding, &mut self.work).is_none()
-                && !self.is_one_buried(&placement);
+                && !self.is_one_buried(&placement)
+                && self.is_clear_of_smooth(V::ZERO, depth);
         is_free.then_some(Parting {
             placement,
             normal: V::Y,
@@ -322,7 +327,7 @@ impl<T: Real> Encounter<'_, '_, T> {
         let turn = core::f64::consts::TAU / f64::from(ESCAPES);
         let mut is_free = |this: &mut Self, offset: V| {
             this.free_version(Placement::at(offset), &mut blockers).is_some()
-                && this.is_clear_of_smooth(offset)
+                && this.is_clear_of_smooth(offset, 0.0)
         };
         let mut normal = V::Y;
         while length <= self.span() {

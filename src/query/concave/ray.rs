@@ -114,7 +114,7 @@ fn is_exposed<T: Real>(solid: &dyn Solid<T>, part: u32, ray: &Ray<T>, at: &RayEn
         let flush = solid.seam_width() + T::of(2.0) * touching(point.taxicab_length());
         let halfway = ahead.dot(ray.direction) * at.time * T::HALF;
         let step = if ahead.dot(at.normal) < T::ZERO { -flush.vmin(halfway) } else { flush };
-        !solid.is_covered(part, point + ahead * step)
+        !solid.is_in_part(point + ahead * step, &|other| other != part)
     };
     !is_hidden(solid, part, point, at.normal) || ray.direction.unit().is_some_and(is_open_along_ray)
 }
@@ -197,26 +197,43 @@ pub(crate) fn ray_crossings<T: Real>(
     };
     sort::stable_by(crossings, |a, b| order(a).partial_cmp(&order(b)).unwrap_or(Ordering::Equal));
     let rounding = touching(local.origin.taxicab_length() + solid.bounds().scale());
-    let mut starts_inside = solid.contains(local.origin);
-    // A ray that runs along the boundary is on the side that its first crossing says.
-    if crossings.first().is_some_and(|first| first.is_entry == starts_inside) {
-        let nearest = project(solid, local.origin, rounding);
-        starts_inside ^= nearest.is_some_and(|nearest| nearest.distance >= -rounding);
+    let slack = rounding / local.direction.taxicab_length();
+    let is_on_boundary =
+        |point| project(solid, point, rounding).is_some_and(|it| it.distance >= -rounding);
+    // Crossings at the start are in an order that means nothing, and some may be just before it.
+    let at_start = crossings.partition_point(|crossing| crossing.time <= slack);
+    let (start, rest) = crossings.split_at(at_start);
+    let mut is_inside = solid.contains(local.origin);
+    // A ray that starts on the boundary is on the side that its crossings and its end say.
+    let is_in_doubt = match rest {
+        _ if at_start > 0 => true,
+        [first, second, ..] if second.time - first.time <= slack => true,
+        _ => rest.first().is_some_and(|first| first.is_entry == is_inside),
+    };
+    if is_in_doubt && is_on_boundary(local.origin) {
+        let end = local.point_at(max_time.vmin(T::RANGE / local.direction.taxicab_length())).into();
+        is_inside = match (balance(rest), rest.first()) {
+            (Ordering::Equal, _) if !is_on_boundary(end) => solid.contains(end),
+            (Ordering::Equal, Some(first)) => !first.is_entry,
+            (Ordering::Equal, None) => balance(start).is_gt(),
+            (balance, _) => balance.is_lt(),
+        };
     }
-    alternate(crossings, starts_inside, rounding / local.direction.taxicab_length());
+    let first = start.iter().find(|it| it.is_entry == is_inside && balance(start).is_ne()).copied();
+    crossings.drain(..at_start);
+    alternate(crossings, is_inside, slack);
+    crossings.splice(..0, first);
+}
+
+/// Whether there are more entries than exits, or fewer.
+fn balance<T: Real>(crossings: &[RayCrossing<T>]) -> Ordering {
+    (2 * crossings.iter().filter(|crossing| crossing.is_entry).count()).cmp(&crossings.len())
 }
 
 /// Makes entries and exits alternate. Where they are at the same time, to within `slack`, rounding
 /// may have put them out of order; and a flat part inside a solid one is crossed unseen.
-fn alternate<T: Real>(crossings: &mut Vec<RayCrossing<T>>, starts_inside: bool, slack: T) {
-    // From the boundary itself, the first crossing says which side the ray starts on.
-    let at_start = crossings.partition_point(|crossing| crossing.time <= slack);
-    // An entry and an exit there are the two edges of a corner, in an order that means nothing.
-    if 2 * crossings[..at_start].iter().filter(|crossing| crossing.is_entry).count() == at_start {
-        crossings.drain(..at_start);
-    }
-    let on_boundary = crossings.first().filter(|_| at_start > 0);
-    let (mut is_inside, mut kept) = (on_boundary.map_or(starts_inside, |first| !first.is_entry), 0);
+fn alternate<T: Real>(crossings: &mut Vec<RayCrossing<T>>, mut is_inside: bool, slack: T) {
+    let mut kept = 0;
     for index in 0..crossings.len() {
         let here = crossings[index];
         if here.is_entry == is_inside

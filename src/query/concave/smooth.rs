@@ -16,7 +16,7 @@ use crate::contact::Witness;
 use crate::convex::{Convex, Edge, pseudo_angle};
 use crate::math::{Aabb, Lanes, Real};
 use crate::pair;
-use crate::shape::Backing;
+use crate::shape::{Backing, Concave};
 
 /// A few rounds are usual. A round shape that is nearly concentric with a corner needs ever more.
 const MAX_ROUNDS: usize = 64;
@@ -104,8 +104,8 @@ impl<'a, T: Real> Smooth<'a, T> {
     }
 }
 
-/// The vertices of the polygons inside the smooth shapes, in order of shape, and then of the angle about
-/// its centre.
+/// The vertices of the polygons inside the smooth shapes, in order of shape, and then of the angle of the
+/// direction that found them.
 #[derive(Default)]
 pub(super) struct Samples(SmallVec<[Sample; 16]>);
 
@@ -137,21 +137,23 @@ impl Samples {
         ends.map(|(start, end)| [start.point, end.point])
     }
 
-    fn insert<T: Real>(&mut self, smooth: &Smooth<T>, point: V) {
-        let (key, angle) = (smooth.key(), pseudo_angle(point - smooth.convex.center().cast()));
-        let place = self.0.partition_point(|it| (it.key, it.angle) < (key, angle));
-        self.0.insert(place, Sample { key, angle, point });
-    }
-
     /// Adds a support point, unless the polygon reaches within `rounding` of it. Returns whether it did.
     fn add<T: Real>(&mut self, smooth: &Smooth<T>, direction: V, rounding: f64) -> bool {
         let point = smooth.support(direction);
         let is_new =
             self.of(smooth.key()).iter().all(|it| direction.dot(point - it.point) > rounding);
         if is_new {
-            self.insert(smooth, point);
+            let (key, angle) = (smooth.key(), pseudo_angle(direction));
+            let place = self.0.partition_point(|it| (it.key, it.angle) < (key, angle));
+            self.0.insert(place, Sample { key, angle, point });
         }
         is_new
+    }
+
+    fn split_all<T: Real>(&mut self, smooth: &Smooth<T>, rounding: f64) -> bool {
+        let chords = self.chords(smooth.key()).map(|[start, end]| Edge::new(start, end).normal);
+        let normals: SmallVec<[V; 16]> = chords.collect();
+        normals.into_iter().fold(false, |grown, normal| self.add(smooth, normal, rounding) | grown)
     }
 
     /// Adds the support point along a direction, and splits the chords on both sides of it.
@@ -258,7 +260,7 @@ impl<T: Real> Encounter<'_, '_, T> {
             if best.is_some_and(|best| best.length() <= least + SMOOTH_ROUNDING * self.rounding) {
                 return best;
             }
-            parting = self.part_outlines(purpose, least);
+            parting = self.part_outlines(purpose, offset.length());
             let is_wedged =
                 |it: Parting| it.placement.thinning[1] > SMOOTH_ROUNDING * self.rounding;
             if self.smooth.is_empty() || parting.is_some_and(is_wedged) {
@@ -276,13 +278,13 @@ impl<T: Real> Encounter<'_, '_, T> {
             self.gather(depth);
         }
         let placement = self.free_version(parting.placement, &mut [None; 4])?;
-        self.is_clear_of_smooth(offset).then_some(Parting { placement, ..parting })
+        self.is_clear_of_smooth(offset, 0.0).then_some(Parting { placement, ..parting })
     }
 
-    /// Whether no smooth shape sticks out of its polygon into the other shape, once `b` is moved.
-    pub(super) fn is_clear_of_smooth(&self, offset: V) -> bool {
+    /// Whether no smooth shape reaches more than `depth` and rounding into the other shape, once `b` is moved.
+    pub(super) fn is_clear_of_smooth(&self, offset: V, depth: f64) -> bool {
         let mut is_clear = true;
-        let (sides, rounding) = (self.lists.sides(), SMOOTH_ROUNDING * self.rounding);
+        let (sides, rounding) = (self.lists.sides(), depth + SMOOTH_ROUNDING * self.rounding);
         each_intrusion(&self.smooth, sides, offset, rounding, &mut |_| is_clear = false);
         is_clear
     }
@@ -322,6 +324,11 @@ impl<T: Real> Encounter<'_, '_, T> {
                 least = gap.separation;
             }
         });
+        // The nearest way out of a shape may be across it, where its polygon is already exact.
+        if !has_grown && least < -SMOOTH_ROUNDING * SMOOTH_ROUNDING * rounding {
+            has_grown =
+                self.smooth.iter().fold(false, |grown, it| samples.split_all(it, rounding) | grown);
+        }
         if has_grown {
             for outline in &mut self.lists.outlines {
                 outline.sides.retain(|side| !side.is_inscribed);
@@ -343,23 +350,16 @@ impl<T: Real> Encounter<'_, '_, T> {
                 }
             }
             let sides = &mut lists.outlines[smooth.role.index()].sides;
-            // A compound's edges stop where they run into a smooth part, so its polygon must reach them.
-            let (bounds, rounding) =
-                (smooth.convex.aabb().cast::<f64>(), SMOOTH_ROUNDING * self.rounding);
-            for side in sides.iter().filter(|it| it.backing != Backing::Curved) {
-                for point in (0..2).filter(|&end| !side.is_convex[end]).map(|end| side.vertex(end))
-                {
-                    let is_new =
-                        |it: &Sample, point: V| (it.point - point).taxicab_length() > rounding;
-                    if bounds.grown(rounding).contains(&Aabb::around(point))
-                        && let gap = smooth.gap_from(&Convex::point(point.cast()), V::ZERO)
-                        && gap.separation.abs() <= 4.0 * rounding
-                        && let point = point + gap.normal * smooth.radius()
-                        && lists.samples.of(smooth.key()).iter().all(|it| is_new(it, point))
-                    {
-                        lists.samples.insert(smooth, point);
-                    }
-                }
+            // A compound has no edges under a smooth part, but they may stick out of its polygon.
+            if let Some(Concave { solid, pose }) = self.pair.concave(smooth.role) {
+                let region = smooth.convex.moved_to(pose.inv_mul(smooth.convex.pose)).aabb();
+                solid.each_straight_part(region, &mut |convex, part| {
+                    Side::each_of(convex, |side| {
+                        let side =
+                            Side { part, backing: Backing::Curved, is_inscribed: true, ..side };
+                        sides.push(side.transformed(pose.cast()));
+                    })
+                });
             }
             let chords =
                 lists.samples.chords(smooth.key()).map(|[start, end]| Edge::new(start, end));
@@ -370,15 +370,12 @@ impl<T: Real> Encounter<'_, '_, T> {
         }
     }
 
-    /// Whether a point of the other shape may be in the shape with this role only because it is in a part
-    /// that sticks out of its polygon. The polygon must then grow before the move is ruled out.
-    pub(super) fn is_beyond_polygons(&self, role: Role, point: V, offset: V) -> bool {
-        let holds = |smooth: &Smooth<T>| {
+    /// Whether a point is in the polygon of a smooth part of the shape with this role.
+    pub(super) fn is_in_polygon(&self, role: Role, point: V) -> bool {
+        self.smooth.iter().filter(|it| it.role == role).any(|smooth| {
             let mut chords = self.lists.samples.chords(smooth.key()).peekable();
             chords.peek().is_some()
                 && chords.all(|[start, end]| (end - start).cross(point - start) > 0.0)
-        };
-        let mut parts = self.smooth.iter().filter(|it| it.role == role && it.part.is_some());
-        parts.clone().next().is_some() && !parts.any(holds) && !self.is_clear_of_smooth(offset)
+        })
     }
 }

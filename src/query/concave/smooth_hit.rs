@@ -8,11 +8,12 @@ use super::side::{Side, V};
 use super::smooth::Smooth;
 use crate::contact::Witness;
 use crate::convex::{Convex, Kind};
-use crate::math::{Lanes, Real, Transform};
+use crate::math::{Real, Transform};
 use crate::pair::{self, Cast, Context, HitKind, Motion, MovingShape, RawHit};
+use crate::shape::Backing;
 
 /// The sine of the angle by which GJK's normal on a smooth shape may miss a corner's fan.
-const SMOOTH_NORMAL: f64 = 1e-3;
+const SMOOTH_NORMAL: f64 = 0.02;
 
 pub(super) struct ConvexImpact {
     pub(super) impact: Impact,
@@ -44,10 +45,11 @@ impl Approach<'_> {
         if side.is_convex[1]
             && let Some(ConvexImpact { impact, converged }) = self.hit_convex(&corner, smooth, 0.0)
         {
-            // Outside the fan, a face is hit as soon, unless the shape only passes over it within the skin.
+            // Outside the fan a face is hit as soon, unless the shape passes through it, or over it in the skin.
             let normal = side.nearest_in_fan(impact.normal);
-            if side.nearly_holds(impact.normal, SMOOTH_NORMAL)
-                || course.skin == 0.0 && (!self.is_linear || normal.dot(course.velocity) < 0.0)
+            let may_pass = course.skin > 0.0 || side.backing == Backing::OneWay;
+            if (!may_pass || side.nearly_holds(impact.normal, SMOOTH_NORMAL))
+                && (!self.is_linear || normal.dot(course.velocity) < 0.0)
             {
                 visit(Impact { normal, ..impact }, converged);
             }
@@ -58,8 +60,11 @@ impl Approach<'_> {
     fn turn_onto_face<T: Real>(&self, side: &Side, smooth: &Smooth<T>) -> Option<Impact> {
         let (course, normal, radii) =
             (&self.course, side.edge.normal, side.radius + smooth.radius());
-        let pose = Transform::at((side.edge.start + normal * side.radius).cast());
-        let plane = Convex { kind: Kind::HalfPlane(normal.cast()), radius: T::ZERO, pose };
+        let plane = |height: f64| {
+            let pose = Transform::at((side.edge.start + normal * (side.radius + height)).cast());
+            Convex { kind: Kind::HalfPlane(normal.cast()), radius: T::ZERO, pose }
+        };
+        let onto_plane = Self { course: Course { wanted_depth: 0.0, ..*course }, ..*self };
         let disc = smooth.convex.bounding_circle();
         let disc = Side::circle(V::from(disc.center.map(T::widen)), disc.radius.widen());
         let [mut time, end] = self.orbit.span(side, &disc, course.sinking(), self.limit)?;
@@ -70,10 +75,15 @@ impl Approach<'_> {
             let lowest_at =
                 |normal: V, time: f64| self.orbit.pose_at(time).apply(lowest(normal, time));
             let rest = course.rest(self.orbit.pose_at(time).rotation.inv_apply(normal));
-            if side.edge.coordinates(lowest_at(normal, time)).y - radii >= rest - course.sinking() {
-                let course = Course { wanted_depth: -rest, ..*course };
-                let impact = Self { course, ..*self }.hit_convex(&plane, smooth, time)?.impact;
+            let gap = side.edge.coordinates(lowest_at(normal, time)).y - radii;
+            if gap >= rest - course.sinking() {
+                let is_far = course.is_far(gap, rest);
+                let height = if is_far { 0.125 * rest } else { rest };
+                let impact = onto_plane.hit_convex(&plane(height), smooth, time)?.impact;
                 time = impact.time;
+                if is_far && impact.kind == HitKind::Impact {
+                    continue;
+                }
                 let (corner, mut is_over) =
                     (Side::circle(lowest_at(normal, time), smooth.radius()), true);
                 self.course.each_bound(
@@ -87,6 +97,7 @@ impl Approach<'_> {
                 );
                 if is_over || impact.kind == HitKind::Capped {
                     return Some(Impact {
+                        separation: impact.separation + height,
                         point: side.foot(corner.edge.end) + normal * side.radius,
                         ..impact
                     });

@@ -220,14 +220,6 @@ impl<'a, T: Real> SolidPair<'a, T> {
         rounding.vmax(2.0 * self.stretch.widen())
     }
 
-    /// The widest crack in either shape that counts as closed.
-    pub(super) fn seam_width(&self) -> T {
-        match self.other {
-            ShapeRef::Convex(_) => self.solid.seam_width(),
-            ShapeRef::Concave(other) => self.solid.seam_width().vmax(other.solid.seam_width()),
-        }
-    }
-
     /// If the other shape is a half-plane, as much of its surface as the solid can touch.
     #[inline]
     pub(super) fn half_plane(&self) -> Option<Side> {
@@ -247,15 +239,21 @@ impl<'a, T: Real> SolidPair<'a, T> {
         })
     }
 
+    /// The shape with this role, if it is concave.
+    #[inline]
+    pub(super) fn concave(&self, role: Role) -> Option<Concave<'a, T>> {
+        match (role, self.other) {
+            (Role::Solid, _) => Some(Concave { solid: self.solid, pose: Transform::IDENTITY }),
+            (Role::Other, ShapeRef::Concave(other)) => Some(other),
+            (Role::Other, ShapeRef::Convex(_)) => None,
+        }
+    }
+
     /// [`is_hidden`] for a curved part of either shape.
     pub(super) fn is_hidden(&self, role: Role, part: u32, point: Vec2<T>, normal: Vec2<T>) -> bool {
-        match (role, self.other) {
-            (Role::Solid, _) => is_hidden(self.solid, part, point, normal),
-            (Role::Other, ShapeRef::Convex(_)) => false,
-            (Role::Other, ShapeRef::Concave(Concave { solid, pose })) => {
-                is_hidden(solid, part, pose.inv_apply(point), pose.rotation.inv_apply(normal))
-            }
-        }
+        self.concave(role).is_some_and(|Concave { solid, pose }| {
+            is_hidden(solid, part, pose.inv_apply(point), pose.rotation.inv_apply(normal))
+        })
     }
 
     /// The gap within which the shapes touch, wherever on them that is.

@@ -23,7 +23,7 @@ compile_once!(
     Inner::<T>::contains,
     Inner::<T>::search,
     Inner::<T>::search_curves,
-    Inner::<T>::is_covered
+    Inner::<T>::is_in_part
 );
 
 /// Convex shapes, each with a pose in the compound's frame. Clones share their parts.
@@ -183,7 +183,8 @@ impl<T: Real> Inner<T> {
         if is_curved(&nearest) {
             let outward =
                 pair::nearest(&nearest, &Convex::point(point), &mut PairCache::default()).normal;
-            return self.is_covered(part as u32, point + outward * (self.seam_width + rounding));
+            let across = point + outward * (self.seam_width + rounding);
+            return self.is_in_part(across, &|other| other != part as u32);
         }
         let reach = gap + rounding;
         let is_boundary_near =
@@ -270,9 +271,18 @@ impl<T: Real> Solid<T> for Inner<T> {
         })
     }
 
+    fn each_straight_part(&self, region: Aabb<T>, visit: &mut dyn FnMut(&Convex<T>, u32)) {
+        self.tree.for_each_overlap(region, |index| {
+            let part = self.parts[index].as_convex();
+            if !is_curved(&part) {
+                visit(&part, index as u32);
+            }
+        });
+    }
+
     #[inline(never)]
-    fn is_covered(&self, part: u32, point: Vec2<T>) -> bool {
-        let holds = |other| other != part as usize && self.gap(other, point, T::ZERO) <= T::ZERO;
+    fn is_in_part(&self, point: Vec2<T>, counts: &dyn Fn(u32) -> bool) -> bool {
+        let holds = |part| counts(part as u32) && self.gap(part, point, T::ZERO) <= T::ZERO;
         self.tree.find_overlap(Aabb::around(point), holds).is_some()
     }
 }

@@ -10,7 +10,7 @@ mod polygon;
 mod solid;
 mod tile_map;
 
-pub(crate) use boundary::{Backing, BoundaryEdge, Owner};
+pub(crate) use boundary::{Backing, BoundaryEdge, Corner, Owner};
 pub use chain::{Chain, Sides};
 pub use compound::{Compound, CompoundPart};
 pub(crate) use exposed::is_flat;

@@ -71,8 +71,11 @@ pub(crate) trait Solid<T: Real> {
         limit
     }
 
-    /// Whether a point is inside any part but this one.
-    fn is_covered(&self, _part: u32, _point: Vec2<T>) -> bool {
+    /// Visits the parts that are not curves and whose boxes touch a region. Only a shape with curves need.
+    fn each_straight_part(&self, _region: Aabb<T>, _visit: &mut dyn FnMut(&Convex<T>, u32)) {}
+
+    /// Whether a point is inside a part that `counts`. Only a shape with curves need tell.
+    fn is_in_part(&self, _point: Vec2<T>, _counts: &dyn Fn(u32) -> bool) -> bool {
         false
     }
 }

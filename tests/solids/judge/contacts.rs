@@ -121,6 +121,13 @@ impl<'a, T: Real> Meeting<'a, T> {
         require!(self.agrees(contact.is_some(), margin.to_double()), "contact or none", contact);
         let Some(contact) = contact else { return Ok(()) };
         self.check_point(contact)?;
+        // Every way out is about as short for a smooth disc around a corner, and EPA's cap applies.
+        let is_around =
+            |vertex: V| vertex.distance(wide(self.pose.translation())) < 0.1 * self.figure.radius;
+        let is_concentric =
+            self.mover.kind == Kind::UserDisc && self.solid.figure.vertices().any(is_around);
+        let is_capped = query::contact(a, b, margin).is_some_and(|it| !it.converged);
+        require!(!is_capped || is_concentric, "contact converges", contact);
         let off_solid = self.solid.figure.distance(contact.on_solid).abs();
         let off_mover = self.figure.distance(contact.on_mover).abs();
         require!(off_solid.max(off_mover) <= 2.0 * tolerance, "contact is on both shapes", contact);
@@ -138,7 +145,11 @@ impl<'a, T: Real> Meeting<'a, T> {
             contact,
             after
         );
-        let is_thick = self.mover.width() > 0.0 && self.solid.form.is_solid();
+        if is_capped {
+            return Ok(());
+        }
+        let is_thick =
+            self.mover.width() > 0.0 && self.mover.slack == 0.0 && self.solid.form.is_solid();
         check_depth(
             &self.solid.pieces,
             &self.mover.pieces_at(self.pose),

@@ -143,8 +143,8 @@ impl<T: Real> Meeting<'_, T> {
         let tolerance = 4.0 * self.tolerance;
         let has_all_of = |one: &[Touch], other: &[Touch]| {
             let is_alike = |a: &Touch, b: &Touch| {
-                a.normal.dot(b.normal) > 1.0 - 1e-5
-                    && (a.separation - b.separation).abs() <= tolerance
+                let rise = a.separation - b.separation + (a.normal - b.normal).dot(way_out);
+                a.normal.dot(b.normal) > 1.0 - 1e-5 && rise.abs() <= tolerance
             };
             let mut sunk = other.iter().filter(|it| {
                 it.separation < -tolerance && it.separation + it.normal.dot(way_out) <= tolerance
@@ -162,11 +162,15 @@ impl<T: Real> Meeting<'_, T> {
             let is_same = |p: &Touch, q: &Touch| {
                 p.normal == q.normal && p.on_solid == q.on_solid && p.separation == q.separation
             };
-            let slope = |it: &[Touch]| (it[1].on_mover - it[0].on_mover).normalize();
+            let is_straight = |on: fn(&Touch) -> V| {
+                let [a, b] = [a, b].map(|it| (on(&it[1]) - on(&it[0])).normalize());
+                a.perp_dot(b).abs() < 1e-9
+            };
             a.len() == 2
                 && b.len() == 2
-                && slope(a).perp_dot(slope(b)).abs() < 1e-9
                 && (is_same(&a[0], &b[1]) || is_same(&a[1], &b[0]))
+                && is_straight(|it| it.on_solid)
+                && is_straight(|it| it.on_mover)
         };
         let is_cut =
             (0..manifolds.len()).any(|i| manifolds[..i].iter().any(|b| meet(&manifolds[i], b)));

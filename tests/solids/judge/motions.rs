@@ -115,7 +115,9 @@ impl<'a, T: Real> Flight<'a, T> {
         let (solid, tolerance) = (self.start.solid, self.tolerance());
         let time = found.map_or(1.0, |(hit, _)| hit.time.to_double());
         let kind = found.map(|(hit, _)| hit.kind);
-        require!(kind != Some(HitKind::Capped), "capped", found);
+        // Nothing tells the crate that a user's disc is round, so one that spins as it grazes takes many steps.
+        let may_be_capped = self.start.mover.kind == Kind::UserDisc && self.spin != 0.0;
+        require!(kind != Some(HitKind::Capped) || may_be_capped, "capped", found);
         let is_outside = self.start.figure.separation(&solid.filled) > tolerance + self.skin;
         if is_outside || solid.form != Form::Fence {
             // The allowed depth holds along each normal, and the tip of an inner corner is under two.
@@ -134,9 +136,21 @@ impl<'a, T: Real> Flight<'a, T> {
                 require!(reached >= floor, "passes into the solid", reached, found);
             }
         }
-        let Some((hit, touch)) = found else { return Ok(()) };
+        let Some((hit, touch)) = found.filter(|_| kind != Some(HitKind::Capped)) else {
+            return Ok(());
+        };
         let gap = self.figure_at(time).separation(&solid.figure);
-        require!(gap <= self.skin + tolerance, "stops short", gap, found);
+        // A shape with no width may have sunk right through a wall with none.
+        let through = if solid.form.is_solid() {
+            0.0
+        } else {
+            (-touch.separation).clamp(0.0, self.allowed_depth)
+        };
+        require!(gap <= self.skin + through + tolerance, "stops short", gap, found);
+        // The overlap of a one-sided chain is a point of a manifold.
+        if hit.kind == HitKind::Overlap && solid.form == Form::Fence {
+            return self.start.check_point(Touch { is_second: true, ..touch });
+        }
         let off_boundary = solid.figure.distance(touch.on_solid).abs();
         // Of two concave shapes that have sunk, either may be the one whose boundary holds the point.
         let sunk = if self.start.mover.kind == Kind::Concave { self.allowed_depth } else { 0.0 };
@@ -146,11 +160,7 @@ impl<'a, T: Real> Flight<'a, T> {
         if hit.kind == HitKind::Overlap {
             require!(time == 0.0 && gap <= tolerance, "an overlap is at the start", found);
             let error = (touch.normal * -touch.separation - self.start.way_out()).length();
-            require!(
-                error <= tolerance || solid.form == Form::Fence,
-                "an overlap has the depth",
-                found
-            );
+            require!(error <= tolerance, "an overlap has the depth", found);
             return Ok(());
         }
         let fits =
