@@ -37,7 +37,8 @@ pub(crate) struct PartManifolds<T: Real, D> {
     /// The memory of the two lists that an update needs, if they have outgrown the stack.
     previous: Scratch<Vec<Manifold<T, D>>>,
     contacts: Scratch<Vec<PartContact<T>>>,
-    memory: Memory<T>,
+    /// `None` until the first update, so that a single query fills no cache.
+    memory: Option<Memory<T>>,
 }
 
 clone_fields!(PartManifolds<T: Real, D: Clone> { current, anchors, previous, contacts, memory });
@@ -75,7 +76,7 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
         // Its lines arrive together, and not one by one as they are read.
         manifolds.prefetch();
         prefetch(&manifolds.previous);
-        prefetch_start(&manifolds.memory, size_of::<Memory<T>>() / 2);
+        prefetch_start(&manifolds.memory, size_of::<Memory<T>>() * 3 / 4);
         manifolds.update(&a, &b, margin);
         manifolds
     }
@@ -85,6 +86,11 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
     pub(crate) fn prefetch(&self) {
         prefetch_start(&self.current, 2 * size_of::<Manifold<T, D>>());
         prefetch_start(&self.anchors, 3 * size_of::<Anchors<T>>());
+    }
+
+    /// Whether there are no points, and nothing is near.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.current.is_empty() && self.memory.as_ref().is_some_and(Memory::is_empty)
     }
 
     /// Fixes the points that have just been computed to their shapes.
@@ -117,7 +123,7 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
             current.clear();
             with_list(contacts, |contacts: &mut Contacts<T>| {
                 let pair = SolidPair::new(a, b);
-                concave::contacts(&pair, margin, memory, contacts);
+                concave::contacts(&pair, margin, memory.as_mut(), contacts);
                 for contact in contacts.iter() {
                     let parts = pair.in_order(contact.parts[0], contact.parts[1]);
                     current.push(Manifold::new(
@@ -136,6 +142,7 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
                 Self::inherit(current, previous);
             }
         });
+        memory.get_or_insert_default();
     }
 
     /// Carries the data of last frame's points over.

@@ -1,6 +1,6 @@
 //! The contacts of a sliding shape, each with the surface that it is on.
 
-use super::concave::{self, Contacts, Memory, SolidPair};
+use super::concave::{self, Contacts, SolidPair};
 use super::results::Contact;
 use crate::cache::PairCache;
 use crate::compiled::compile_once;
@@ -35,7 +35,7 @@ pub(crate) fn surface_contacts<'b, T: Real>(
             .for_each(|contact| visit(SurfaceContact { contact, surface, way_through: None }));
     }
     let (pair, mut contacts) = (SolidPair::new(&a.0, &b.0), Contacts::new());
-    concave::contacts(&pair, margin, &mut Memory::default(), &mut contacts);
+    concave::contacts(&pair, margin, None, &mut contacts);
     let [_, is_b_the_solid] = pair.in_order(true, false);
     for found in &contacts {
         let contact = pair.contact_in_world(found.manifold.deepest(), found.parts);

@@ -51,6 +51,8 @@ pub(super) trait ManifoldList<T: Real> {
         margin: T,
         frame: Option<&Frame<T>>,
     ) -> T;
+    /// Frees the manifolds of a concave pair that has nothing near, and returns whether it did.
+    fn free_if_idle(&mut self, contact: usize) -> bool;
     /// Carries the points of a concave pair, and returns their least separation; `None` if one has
     /// left the margin.
     fn carry_parts(&mut self, contact: usize, frame: &Frame<T>, margin: T) -> Option<T>;
@@ -113,6 +115,10 @@ impl<T: Real, D: Copy + Default> ManifoldList<T> for Vec<ManifoldSet<T, D>> {
             parts.anchor(frame);
         }
         set.as_slice().iter().fold(T::INFINITY, |least, it| least.vmin(it.separation()))
+    }
+
+    fn free_if_idle(&mut self, contact: usize) -> bool {
+        self[contact].parts.take_if(|parts| parts.is_idle()).is_some()
     }
 
     fn carry_parts(&mut self, contact: usize, frame: &Frame<T>, margin: T) -> Option<T> {

@@ -11,7 +11,7 @@ use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real, Select, Transform};
 use crate::pair::{self, Ordered, Route};
 use crate::query::reuse::{Anchors, Baseline, Extent, Patch};
-use crate::query::{Inputs, Kernel, Polygons, Queue, solve_at_once};
+use crate::query::{self, Inputs, Kernel, Polygons, Queue, solve_at_once};
 use crate::shape::{Placed, ShapeRef};
 
 /// Collects convex pairs in a queue, and records them eight at a time.
@@ -107,7 +107,8 @@ impl<'w, 'r, 's, T: Real> Recorder<'w, 'r, 's, T> {
         }
     }
 
-    /// A concave pair that has no points tells no gap, so it is never skipped.
+    /// A concave pair has a contact only while a shape is near the other's boundary. Otherwise it is skipped
+    /// as a convex pair is, until it has used up its gap.
     fn update_concave<'a>(
         &mut self,
         cell: u16,
@@ -117,16 +118,28 @@ impl<'w, 'r, 's, T: Real> Recorder<'w, 'r, 's, T> {
     ) {
         let (run, index) = (&mut *self.run, usize::from(cell));
         let (poses, tolerance) = (run.poses(index), run.registry.reuse);
-        let baseline = Baseline { allowance: tolerance, ..Baseline::new(poses, extents) };
-        let frame = (tolerance > T::ZERO).then(|| baseline.frame(poses));
-        let contact = run.open_contact(index);
-        let least = run.manifolds.update_parts(contact, shapes, margin, frame.as_ref());
+        let mut baseline = Baseline::new(poses, extents);
+        if run.pairs[index].contact().is_none() {
+            let gap = query::clearance(shapes[0], shapes[1]);
+            baseline.allowance = baseline.clearance(extents, gap, margin);
+        }
+        let is_far = run.pairs[index].contact().is_none() && baseline.allowance > T::ZERO;
+        let mut least = T::INFINITY;
+        if !is_far {
+            baseline.allowance = tolerance;
+            let frame = (tolerance > T::ZERO).then(|| baseline.frame(poses));
+            let contact = run.open_contact(index);
+            least = run.manifolds.update_parts(contact, shapes, margin, frame.as_ref());
+            if least > margin && run.manifolds.free_if_idle(contact) {
+                run.close_contact(index);
+            }
+        }
         run.memory.baselines.set(index, baseline.to_rows());
 
         let pair = &mut run.pairs[index];
         pair.flags.set(Flags::CONCAVE, true);
         pair.flags.set(Flags::HAS_POINTS, least <= margin);
-        pair.flags.set(Flags::HAS_BASELINE, least <= margin && tolerance > T::ZERO);
+        pair.flags.set(Flags::HAS_BASELINE, is_far || least <= margin && tolerance > T::ZERO);
         if pair.flags.has(Flags::SPECIAL) || !pair.keeps_its_state(least, run.registry.margin) {
             self.unsettled.push(cell);
         }

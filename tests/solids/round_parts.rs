@@ -115,22 +115,7 @@ fn movers_touch_only_the_union<T: Real>() {
         let separation_at = |time| blob.separation(&mover.figure.at(pose_at(time)));
         assert!(
             (0..=40).all(|step| separation_at(time * f64::from(step) / 40.0) >= -TOLERANCE),
-            "seed {seed}: {hit:?} for {:?}",
-            (
-                blob.shape
-                    .parts()
-                    .iter()
-                    .map(|p| query::cast_shape(
-                        mover.shape.at(start),
-                        cast,
-                        p.shape.at(blob.pose.compose(p.pose).unwrap()),
-                        T::from_double(14.0)
-                    ))
-                    .collect::<Vec<_>>(),
-                (0..=40)
-                    .map(|step| separation_at(time * f64::from(step) / 40.0))
-                    .fold(9.0, f64::min)
-            )
+            "seed {seed}"
         );
         assert!(hit.is_none() || separation_at(time) <= TOLERANCE, "seed {seed}");
 

@@ -104,7 +104,7 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             rounding: 0.0,
             first_rounding,
             greatest_rounding: pair
-                .rounding_at(2.0 * pair.bounds.scale().widen())
+                .rounding_at(2.0 * pair.solid.bounds().scale().widen())
                 .vmax(first_rounding),
         };
         let orbit = Orbit { motions: [self.own, self.other].map(Motion::cast), role: Role::Solid };
@@ -223,7 +223,7 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         let bounds = match (role, &self.pair.other) {
             (Role::Other, ShapeRef::Convex(it)) => return it.farthest_point(-normal.cast()).cast(),
             (Role::Other, ShapeRef::Concave(it)) => it.aabb().cast::<f64>(),
-            (Role::Solid, _) => self.pair.bounds.cast(),
+            (Role::Solid, _) => self.pair.solid.bounds().cast(),
         };
         bounds.middle() - bounds.half_size().vcopysign(normal)
     }

@@ -5,7 +5,7 @@ use alloc::boxed::Box;
 use smallvec::SmallVec;
 
 use super::convolution::Curves;
-use super::nearby::Nearby;
+use super::nearby::{Found, Nearby, Surroundings};
 use super::outline::Outline;
 use super::side::{MAX_SIDES, Side, V, has_sides};
 use super::smooth::{Samples, Smooth};
@@ -15,20 +15,29 @@ use crate::bvh::Probe;
 use crate::convex::{Convex, Kind};
 use crate::math::{Aabb, Lanes, Real, Transform};
 use crate::shape::{Backing, Concave, ShapeRef};
+use crate::sort;
 
 /// What a pair keeps from frame to frame. It changes no bit of any result.
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct Memory<T: Real> {
-    /// For the solid, and for the other shape if that is concave.
-    nearby: [Nearby<T>; 2],
+    pub(super) nearby: Nearby<T>,
+    /// The same for the other shape, if that is concave.
+    other: Option<Box<Nearby<T>>>,
     /// The lists, if they have outgrown the stack.
     lists: Scratch<Option<Box<Lists>>>,
 }
 
-clone_fields!(Memory<T: Real> { nearby, lists });
+clone_fields!(Memory<T: Real> { nearby, other, lists });
+
+impl<T: Real> Memory<T> {
+    /// Whether the solid has nothing near the other shape.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.nearby.is_empty()
+    }
+}
 
 /// The working memory of a query.
-#[derive(Default)]
 pub(super) struct Lists {
     /// By role, in the solid's frame.
     pub(super) outlines: [Outline; 2],
@@ -58,12 +67,14 @@ pub(super) enum OneWay {
 
 pub(super) struct Encounter<'e, 'a, T: Real> {
     pub(super) pair: &'e SolidPair<'a, T>,
-    pub(super) nearby: &'e mut [Nearby<T>; 2],
+    /// By role. That of a convex shape is not used.
+    pub(super) surroundings: [Surroundings<'e, 'a, T>; 2],
     pub(super) lists: &'e mut Lists,
     /// The shapes and parts that are known by their support points, in order of role and part.
     pub(super) smooth: SmallVec<[Smooth<'a, T>; 2]>,
     one_way: OneWay,
     pub(super) margin: f64,
+    pub(super) own_bounds: Aabb<f64>,
     pub(super) other_bounds: Aabb<f64>,
     /// About half the width and half the height of the smaller shape, together.
     pub(super) size: f64,
@@ -78,7 +89,7 @@ pub(super) struct Encounter<'e, 'a, T: Real> {
 }
 
 /// The first moves that are tried, as a share of the size. A solver leaves shapes less deep than this.
-const SHALLOW: f64 = 1.0 / 64.0;
+pub(super) const SHALLOW: f64 = 1.0 / 64.0;
 
 /// The same in roundings, for a shape of no size.
 const LEAST_REACH: f64 = 256.0;
@@ -90,17 +101,33 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
         pair: &SolidPair<'a, T>,
         margin: T,
         one_way: OneWay,
-        Memory { nearby, lists: kept }: &mut Memory<T>,
+        memory: Option<&mut Memory<T>>,
         job: impl FnOnce(&mut Encounter<'_, 'a, T>) -> R,
     ) -> R {
-        let (mut fresh, own_bounds) = (Lists::default(), pair.bounds.cast::<f64>());
+        let outlines = [Outline::new(), Outline::new()];
+        let mut fresh = Lists { outlines, curves: Curves::new(), samples: Samples::new() };
+        let other = pair.concave(Role::Other).map(|it| it.solid);
+        let (nearby, mut kept) = match memory {
+            Some(Memory { nearby, other: of_other, lists }) => (
+                [Some(nearby), other.map(|_| &mut **of_other.get_or_insert_default())],
+                Some(&mut **lists),
+            ),
+            None => ([None, None], None),
+        };
+        let [of_solid, of_other] = nearby;
+        let surroundings = [
+            Surroundings { solid: pair.solid, nearby: of_solid },
+            Surroundings { solid: other.unwrap_or(pair.solid), nearby: of_other },
+        ];
+        let own_bounds = pair.solid.bounds().cast::<f64>();
         let other_bounds = pair.other.aabb().cast::<f64>();
         let size = [own_bounds, other_bounds].map(|it| it.half_size().taxicab_length());
         let size = size[0].vmin(size[1]);
         let mut encounter = Encounter {
             pair,
-            nearby,
-            lists: kept.as_deref_mut().unwrap_or(&mut fresh),
+            surroundings,
+            own_bounds,
+            lists: kept.as_mut().and_then(|it| it.as_deref_mut()).unwrap_or(&mut fresh),
             smooth: SmallVec::new(),
             one_way,
             margin: margin.widen(),
@@ -115,15 +142,15 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
         encounter.gather(encounter.first_reach());
         let result = job(&mut encounter);
         drop(encounter);
-        if fresh.have_spilled() {
-            **kept = Some(Box::new(fresh));
+        if let Some(kept) = kept.filter(|_| fresh.have_spilled()) {
+            *kept = Some(Box::new(fresh));
         }
         result
     }
 
     #[inline]
     pub(super) fn first_reach(&self) -> f64 {
-        let scale = self.pair.bounds.scale().widen().vmin(self.other_bounds.scale());
+        let scale = self.own_bounds.scale().vmin(self.other_bounds.scale());
         (SHALLOW * self.size).vmax(LEAST_REACH * self.pair.rounding_at(scale))
     }
 
@@ -142,7 +169,7 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
             }
             ShapeRef::Convex(convex) => self.add_convex(Role::Other, &convex, None),
             ShapeRef::Concave(other) => {
-                let (pose, bounds) = (other.pose.cast::<f64>(), pair.bounds.cast::<f64>());
+                let (pose, bounds) = (other.pose.cast::<f64>(), self.own_bounds);
                 let region = bounds.grown(padding).transformed(pose.inverse());
                 self.add_solid(Role::Other, other, region);
             }
@@ -153,7 +180,7 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
         let origin = pair.other.pose().translation.taxicab_length().widen();
         self.rounding = pair.rounding_at(own.vmax(other).vmax(smooth).vmax(origin));
         if !self.smooth.is_empty() {
-            crate::sort::unstable_by(&mut self.smooth, |a, b| a.key().cmp(&b.key()));
+            sort::unstable_by(&mut self.smooth, |a, b| a.key().cmp(&b.key()));
             self.inscribe();
         }
         self.put_in_order();
@@ -178,10 +205,16 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
         let viewer = (self.one_way == OneWay::LetsThrough)
             .then(|| pose.inv_apply(self.pair.center_of(role.opposite()).cast()));
 
-        let (nearby, outline) = (&mut self.nearby[index], &mut self.lists.outlines[index]);
-        nearby.cover(shape.solid, region);
-        nearby.touching(region).for_each(|edge| outline.add_edge(edge, viewer));
-        if nearby.has_curves {
+        let (surroundings, outline) =
+            (&mut self.surroundings[index], &mut self.lists.outlines[index]);
+        let mut found = Found::new();
+        let (edges, may_have_curves) = surroundings.edges(region, &mut found);
+        for edge in edges {
+            if edge.bounds().intersects(&region) {
+                outline.add_edge(edge, viewer);
+            }
+        }
+        if may_have_curves {
             self.add_curves(role, shape, region);
         }
         let outline = &mut self.lists.outlines[index];
@@ -206,7 +239,9 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
         for Smooth { convex, .. } in &mut self.smooth[known..] {
             convex.pose = shape.pose.mul(convex.pose);
         }
-        self.lists.outlines[role.index()].sort();
+        if self.has_curves[role.index()] {
+            self.lists.outlines[role.index()].sort();
+        }
     }
 
     /// Adds a convex shape, or this curved part of a compound.

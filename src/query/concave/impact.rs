@@ -12,6 +12,9 @@ use crate::shape::Backing;
 /// start, so that a shape which starts that deep still slides.
 const SINKING: f64 = 3.0;
 
+/// A hit is head-on if the corner sinks past the rounding while it goes this many times as far.
+pub(super) const HEAD_ON: f64 = 16.0;
+
 /// The sine of the angle by which a side that is sunk in a face may be tilted.
 const TILT: f64 = 0.25;
 
@@ -100,6 +103,13 @@ impl Course<'_> {
     pub(super) fn rest(&self, normal: V) -> f64 {
         let rest = self.skin - self.wanted_depth;
         if rest >= 0.0 { rest } else { rest.vmax(-(self.max_depth)(normal)) }
+    }
+
+    /// How much earlier a corner was where it should stop, if it has sunk by `excess` more and came head on.
+    pub(super) fn earliness(&self, excess: f64, normal: V, velocity: V) -> f64 {
+        let closing = -normal.dot(velocity);
+        let is_head_on = excess * velocity.length() <= HEAD_ON * self.sinking() * closing;
+        if is_head_on && excess > 0.0 { excess / closing } else { 0.0 }
     }
 
     /// Whether a shape is allowed some depth, and is still well over the face. That depth changes with its

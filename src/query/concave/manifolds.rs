@@ -7,18 +7,20 @@
 use smallvec::SmallVec;
 
 use super::encounter::{Encounter, Memory, OneWay};
+use super::nearby::Surroundings;
 use super::overlap::Placement;
 use super::parting::Purpose;
+use super::resting;
 use super::side::{Side, Usage, V, find_pair};
 use super::smooth::{SMOOTH_ROUNDING, Smooth};
 use super::solid_pair::{Role, SolidPair};
-use super::touch::{Pick, Touch};
+use super::touch::{Pick, Touch, TouchPoint};
 use crate::compiled::compile_once;
 use crate::contact::{ContactPoint, RawManifold, feature_id, first_point_id};
-use crate::convex::{Edge, pseudo_angle};
+use crate::convex::{Convex, Edge, Kind, pseudo_angle};
 use crate::math::{Aabb, Lanes, Real, Vec2};
 use crate::pair;
-use crate::shape::Backing;
+use crate::shape::{Backing, ShapeRef};
 
 compile_once!(contacts::<T>);
 
@@ -38,6 +40,48 @@ pub(crate) struct PartContact<T> {
     pub(crate) edge: Edge<T>,
     /// The direction in which the other shape may pass through, if an edge is one-way.
     pub(crate) way_through: Option<Vec2<T>>,
+    /// Whether the solid has an inside there.
+    pub(super) is_solid: bool,
+}
+
+impl<T: Real> PartContact<T> {
+    /// The points of a touch of two sides that are within the margin, if any are. It names no parts yet.
+    #[inline(always)]
+    pub(super) fn new(
+        touch: &Touch,
+        sides: [&Side; 2],
+        pair: &SolidPair<T>,
+        margin: T,
+    ) -> Option<Self> {
+        if T::of(touch.separation()) > margin {
+            return None;
+        }
+        let (normal, [own, other]) = (touch.normal, sides);
+        let in_other = pair.other.pose().rotation.inv_apply(other.edge.normal.cast());
+        let first_id = first_point_id(feature(own.edge.normal.cast::<T>()), feature(in_other));
+        let point = |TouchPoint { on_solid, separation, .. }: TouchPoint, id: T| {
+            let on_other = on_solid + normal * separation.vmin(T::GREATEST.widen() * 0.25);
+            ContactPoint {
+                offset_a: on_solid.cast(),
+                offset_b: on_other.cast(),
+                separation: T::of(separation),
+                id,
+            }
+        };
+        let points = [point(touch.points[0], first_id), point(touch.points[1], first_id + T::ONE)];
+        let manifold = RawManifold::of_two(normal.cast(), points, false, margin);
+        let front = |side: &Side| (side.backing == Backing::OneWay).then(|| side.front().cast());
+        Some(Self {
+            manifold: RawManifold { converged: touch.converged, ..manifold },
+            parts: [0; 2],
+            edge: match (own.radius == 0.0) & own.has_face() {
+                true => own.edge.cast(),
+                false => Edge::at(manifold.deepest().point.offset_a, manifold.normal),
+            },
+            way_through: front(own).or(front(other).map(|front: Vec2<T>| -front)),
+            is_solid: !own.is_thin(),
+        })
+    }
 }
 
 /// Fills `contacts` with the manifolds that have a point within `margin`, which is finite. It returns
@@ -46,10 +90,31 @@ pub(crate) struct PartContact<T> {
 pub(crate) fn contacts<T: Real>(
     pair: &SolidPair<T>,
     margin: T,
-    memory: &mut Memory<T>,
+    mut memory: Option<&mut Memory<T>>,
     contacts: &mut Contacts<T>,
 ) -> f64 {
     contacts.clear();
+    if let ShapeRef::Convex(convex) = &pair.other
+        && convex.kind.is_bounded()
+    {
+        let nearby = memory.as_mut().map(|memory| &mut memory.nearby);
+        let surroundings = &mut Surroundings { solid: pair.solid, nearby };
+        if let Some(rounding) = resting::contacts(pair, convex, margin, surroundings, contacts) {
+            return rounding;
+        }
+        contacts.clear();
+    }
+    parted_contacts(pair, margin, memory, contacts)
+}
+
+/// The general method.
+#[inline(never)]
+fn parted_contacts<T: Real>(
+    pair: &SolidPair<T>,
+    margin: T,
+    memory: Option<&mut Memory<T>>,
+    contacts: &mut Contacts<T>,
+) -> f64 {
     Encounter::run(pair, margin, OneWay::LetsThrough, memory, |encounter| {
         let parting = encounter.part(Purpose::Contacts);
         let placement = parting.map_or(Placement::at(V::ZERO), |it| it.placement);
@@ -117,12 +182,12 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
         let (sides, rounding) = ([own.side, other.side], self.encounter.rounding);
         // Two sides with no width have each other on one side only.
         let slack = if own.side.is_thin() & other.side.is_thin() { 0.0 } else { self.slack() };
-        let clip = |reference: &Pick, incident: &Pick| {
+        let on_face_of = |reference: &Pick, incident: &Pick| {
             let is_facing =
                 reference.side.has_face() & incident.side.is_incident(-reference.side.edge.normal);
-            is_facing.then(|| Touch::of_face(reference, incident, slack, rounding)).flatten()
+            is_facing.then(|| clip(reference, incident, slack, rounding)).flatten()
         };
-        let on_face = match (clip(&own, &other), clip(&other, &own)) {
+        let on_face = match (on_face_of(&own, &other), on_face_of(&other, &own)) {
             (Some(first), Some(second)) if second.gap() < first.gap() - rounding => Some(second),
             (first, second) => first.or(second),
         };
@@ -145,7 +210,7 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
         for side in sides.iter().filter(|it| gives_contacts(it) && it.bounds().intersects(&bounds))
         {
             if side.has_face() {
-                let incident = side_facing(smooth, -side.edge.normal);
+                let incident = flat_side(smooth, -side.edge.normal);
                 self.meet_face(self.pick(side, role), self.pick(&incident, smooth.role));
             }
             if Aabb::around(side.edge.end).grown(side.radius).intersects(&bounds) {
@@ -166,7 +231,7 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
     fn meet_face(&mut self, reference: Pick, incident: Pick) -> bool {
         let rounding = self.encounter.rounding;
         let slack = self.slack() + SMOOTH_ROUNDING * rounding;
-        let Some(touch) = Touch::of_face(&reference, &incident, slack, rounding) else {
+        let Some(touch) = clip(&reference, &incident, slack, rounding) else {
             return false;
         };
         self.add(touch, reference.role.first(reference.side, incident.side));
@@ -177,7 +242,7 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
         let Some(gap) = smooth.gap_from_corner(side, shift, limit) else { return };
         let (role, normal) = (smooth.role.opposite(), side.nearest_in_fan(gap.normal));
         // If the corner is on a flat side of the shape, that side is the reference.
-        let flat = side_facing(smooth, -normal);
+        let flat = flat_side(smooth, -normal);
         if flat.has_face() {
             let meets_here =
                 |it: &&Side| it.edge.start == side.edge.end || core::ptr::eq(*it, side);
@@ -206,57 +271,48 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
 
     /// Adds the points of a touch that are within the margin, and on the boundary.
     #[inline(never)]
-    fn add(&mut self, touch: Touch, sides: [&Side; 2]) {
+    fn add(&mut self, mut touch: Touch, sides: [&Side; 2]) {
         let (encounter, normal) = (self.encounter, touch.normal);
-        let margin = T::of(encounter.margin);
-        let rotation = encounter.pair.other.pose().rotation;
-        let (mut points, mut deepest) = (RawManifold::apart(T::ZERO).points, None::<[V; 2]>);
-        let mut least = f64::INFINITY;
-        for (slot, point) in points.iter_mut().zip(touch.points) {
-            let Some(point) = point else { continue };
-            let ends = [point.on_solid, point.on_solid + normal * point.separation];
+        let parts_at = |it: &TouchPoint| {
+            encounter.parts_under(sides, [it.on_solid, it.on_solid + normal * it.separation])
+        };
+        for point in &mut touch.points {
             let is_hidden = |role: Role| {
-                let (index, sign) = (role.index(), if role == Role::Solid { 1.0 } else { -1.0 });
-                sides[index].backing == Backing::Curved
+                let [on, outward] = match role {
+                    Role::Solid => [point.on_solid, normal],
+                    Role::Other => [point.on_solid + normal * point.separation, -normal],
+                };
+                sides[role.index()].backing == Backing::Curved
                     && point.gap > 4.0 * encounter.rounding
                     && encounter.pair.is_hidden(
                         role,
-                        encounter.parts_under(sides, ends)[index],
-                        ends[index].cast(),
-                        (normal * sign).cast(),
+                        parts_at(point)[role.index()],
+                        on.cast(),
+                        outward.cast(),
                     )
             };
-            if T::of(point.separation) > margin
+            if point.separation > 2.0 * encounter.margin
                 || point.gap - point.separation.vmax(0.0) > self.clearance
                 || is_hidden(Role::Solid)
                 || is_hidden(Role::Other)
             {
-                continue;
-            }
-            let [offset_a, offset_b] = ends.map(Vec2::cast);
-            *slot =
-                ContactPoint { offset_a, offset_b, separation: T::of(point.separation), ..*slot };
-            if point.separation < least {
-                (deepest, least) = (Some(ends), point.separation);
+                *point = TouchPoint::MISSING;
             }
         }
-        let Some(ends) = deepest else { return };
-
-        let [own, other] = sides.map(|side| side.edge.normal.cast::<T>());
-        let first_id = first_point_id(feature(own), feature(rotation.inv_apply(other)));
-        (points[0].id, points[1].id) = (first_id, first_id + T::ONE);
-        let manifold = RawManifold::of_two(normal.cast(), points, false, margin);
-        let front = |side: &Side| (side.backing == Backing::OneWay).then(|| side.front().cast());
-        self.contacts.push(PartContact {
-            manifold: RawManifold { converged: self.converged && touch.converged, ..manifold },
-            parts: encounter.parts_under(sides, ends),
-            edge: match sides[0].radius == 0.0 && sides[0].has_face() {
-                true => sides[0].edge.cast(),
-                false => Edge::at(ends[0], normal).cast(),
-            },
-            way_through: front(sides[0]).or(front(sides[1]).map(|front: Vec2<T>| -front)),
-        });
+        touch.converged &= self.converged;
+        if let Some(contact) =
+            PartContact::new(&touch, sides, encounter.pair, T::of(encounter.margin))
+        {
+            let deepest =
+                &touch.points[usize::from(touch.points[1].separation < touch.points[0].separation)];
+            self.contacts.push(PartContact { parts: parts_at(deepest), ..contact });
+        }
     }
+}
+
+#[inline(never)]
+fn clip(reference: &Pick, incident: &Pick, slack: f64, rounding: f64) -> Option<Touch> {
+    Touch::of_face(reference, incident, slack, 0.0, rounding)
 }
 
 #[inline]
@@ -276,15 +332,27 @@ fn corner_of<T: Real>(smooth: &Smooth<T>, direction: V) -> Side {
     smooth.label(Side::circle(smooth.support(direction), smooth.radius()))
 }
 
-/// The flat side that a smooth shape has at its support point, or else that point.
-fn side_facing<T: Real>(smooth: &Smooth<T>, direction: V) -> Side {
-    let (kind, pose) = (&smooth.convex.kind, smooth.convex.pose);
-    let local = pose.rotation.inv_apply(direction.cast());
-    match pair::edge_holding(kind, kind.support(local), local, T::ZERO) {
-        Some(flat) if flat.edge.start != flat.edge.end => {
-            let edge = flat.edge.cast::<f64>().transformed(pose.cast());
-            smooth.label(Side::new(edge, [-edge.normal; 2], smooth.radius(), 1.0))
+/// [`side_facing`] for a smooth shape.
+fn flat_side<T: Real>(smooth: &Smooth<T>, direction: V) -> Side {
+    smooth
+        .label(Side::of_convex(side_facing(&smooth.convex, direction.cast()), smooth.convex.radius))
+}
+
+/// The edge of a core that lies flattest at its support point. If there is none it is that point, with no
+/// normal.
+#[inline(always)]
+pub(super) fn side_facing<T: Real>(convex: &Convex<T>, direction: Vec2<T>) -> Edge<T> {
+    let Convex { kind, pose, .. } = convex;
+    let local = pose.rotation.inv_apply(direction);
+    let edge = match kind {
+        Kind::Point => return Edge::at(pose.translation, Vec2::ZERO),
+        Kind::Segment(segment) => segment.facing(local),
+        Kind::General(_) => {
+            let point = kind.support(local);
+            pair::edge_holding(kind, point, local, T::ZERO)
+                .map_or(Edge::at(point, Vec2::ZERO), |it| it.edge)
         }
-        _ => corner_of(smooth, direction),
-    }
+        _ => kind.edge_facing(local).map_or(Edge::at(Vec2::ZERO, Vec2::ZERO), |it| it.edge),
+    };
+    edge.transformed(*pose)
 }

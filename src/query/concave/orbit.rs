@@ -5,7 +5,7 @@
 
 use core::ops::ControlFlow;
 
-use super::impact::{Bound, Course, Impact};
+use super::impact::{Bound, Course, HEAD_ON, Impact};
 use super::side::{Side, V};
 use super::solid_pair::Role;
 use crate::convex::Edge;
@@ -18,9 +18,6 @@ pub(super) const MAX_STEPS: usize = 256;
 
 /// The sine of the angle by which a corner may miss being the deepest, and still be stopped.
 const FAN_OVERLAP: f64 = 1e-3;
-
-/// A hit is head-on if the corner sinks past the rounding while it goes this many times as far.
-const HEAD_ON: f64 = 16.0;
 
 /// How a corner moves as the surface that it may hit sees it. That surface stays where it starts.
 #[derive(Clone, Copy)]
@@ -57,10 +54,9 @@ impl Moment {
 
     /// The hit of a corner that has sunk a little past `rest`. If it came head on, it is taken back to there.
     fn impact(&self, course: &Course, normal: V, gap: f64, point: &dyn Fn(V) -> V) -> Impact {
-        let (excess, closing) = (course.rest(normal) - gap, -normal.dot(self.velocity));
-        let is_head_on = closing > 0.0
-            && excess * self.velocity.length() <= HEAD_ON * course.sinking() * closing;
-        let early = if is_head_on { (excess / closing).vclamp(0.0, self.time) } else { 0.0 };
+        let closing = -normal.dot(self.velocity);
+        let early =
+            course.earliness(course.rest(normal) - gap, normal, self.velocity).vmin(self.time);
         let point = point(self.corner.edge.end - self.velocity * early);
         Impact {
             time: self.time - early,

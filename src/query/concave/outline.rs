@@ -15,7 +15,6 @@ const NEARLY_FLAT: f64 = 0.01;
 /// The count that marks a side which has become part of another.
 const ABSORBED: u32 = u32::MAX;
 
-#[derive(Default)]
 pub(super) struct Outline {
     pub(super) sides: SmallVec<[Side; 32]>,
     /// The edges of the merged sides.
@@ -31,7 +30,7 @@ struct MergedEdge {
 }
 
 /// An order along [`AXIS`] that depends on nothing but the sides.
-pub(super) fn compare(a: &Side, b: &Side) -> Ordering {
+fn compare(a: &Side, b: &Side) -> Ordering {
     let rest = |it: &Side| {
         let [start, end] = [it.edge.start, it.edge.end].map(|end| end.widen().map(f64::to_bits));
         (start, end, it.edge.normal.widen().map(f64::to_bits), it.part, it.usage as u8)
@@ -40,6 +39,11 @@ pub(super) fn compare(a: &Side, b: &Side) -> Ordering {
 }
 
 impl Outline {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self { sides: SmallVec::new(), merged: SmallVec::new() }
+    }
+
     #[inline]
     pub(super) fn clear(&mut self) {
         self.sides.clear();

@@ -106,7 +106,7 @@ impl<T: Real> Encounter<'_, '_, T> {
     fn is_other_buried(&mut self, placement: &Placement) -> bool {
         let (sides, depth) = (self.lists.sides()[1], self.probe_depth(placement));
         match self.pair.other {
-            _ if !self.pair.solid.has_inside() => false,
+            _ if !self.pair.has_inside => false,
             ShapeRef::Convex(convex) if !sides[0].is_thin() => {
                 self.holds(Role::Solid, convex.center().cast() + placement.offset, placement)
             }
@@ -136,7 +136,7 @@ impl<T: Real> Encounter<'_, '_, T> {
             let (sides, depth) = (self.lists.sides()[1], placement.thinning[role.index()]);
             return sides.len() > 2 && sides.iter().all(|it| it.edge.coordinates(point).y < -depth);
         };
-        let (nearby, local) = (&mut self.nearby[role.index()], pose.cast().inv_apply(point).cast());
+        let local = pose.cast().inv_apply(point).cast();
         let is_smooth = |part| self.smooth.iter().any(|it| it.key() == (role.index(), Some(part)));
         let has_smooth = self.smooth.iter().any(|it| it.role == role);
         // A compound's own test counts the tip of a notch between curves as a crack, and a smooth part whole.
@@ -144,7 +144,10 @@ impl<T: Real> Encounter<'_, '_, T> {
             true => {
                 solid.is_in_part(local, &|part| !is_smooth(part)) || self.is_in_polygon(role, point)
             }
-            false => solid.has_inside() && nearby.contains(solid, local, T::of(self.rounding)),
+            false => {
+                solid.traits().has_inside
+                    && self.surroundings[role.index()].contains(local, T::of(self.rounding))
+            }
         }
     }
 

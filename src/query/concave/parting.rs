@@ -123,7 +123,7 @@ impl<T: Real> Encounter<'_, '_, T> {
 
     /// A move of this length parts the shapes in any direction.
     fn span(&self) -> f64 {
-        let bounds = self.pair.bounds.cast::<f64>().union(&self.other_bounds);
+        let bounds = self.own_bounds.union(&self.other_bounds);
         4.0 * bounds.half_size().taxicab_length() + self.size + 64.0 * self.rounding
     }
 

@@ -1,18 +1,37 @@
 //! The distance and the contact of a concave pair.
 
-use super::encounter::{Encounter, Memory, OneWay};
+use super::encounter::{Encounter, OneWay};
 use super::nearest::{NearestPieces, is_one_inside_other, nearest_pieces};
 use super::parting::{Parting, Purpose};
 use super::solid_pair::{SolidPair, near, stop};
+use crate::bvh::Probe;
 use crate::cache::PairCache;
 use crate::compiled::compile_once;
 use crate::contact::{ContactPoint, Witness};
-use crate::math::{Real, Vec2};
+use crate::math::{Aabb, Real, Vec2};
 use crate::pair;
 use crate::query::results::Contact;
 use crate::shape::ShapeRef;
 
-compile_once!(distance::<T>, contact::<T>);
+compile_once!(clearance::<T>, distance::<T>, contact::<T>);
+
+/// A quick lower bound on the distance between the shapes, from the boxes of the one and of the other's pieces.
+#[inline(never)]
+pub(crate) fn clearance<'a, T: Real>(a: ShapeRef<'a, T>, b: ShapeRef<'a, T>) -> T {
+    let pair = SolidPair::new(&a, &b);
+    let bounds = pair.other.aabb();
+    let (probe, gap) = (Probe::Near(bounds), |other: Aabb<T>| {
+        (other.min - bounds.max).vmax(bounds.min - other.max).vmax(Vec2::ZERO).length()
+    });
+    let nearer = |other: Aabb<T>, least: T| {
+        if gap(other) > T::ZERO { gap(other).vmin(least) } else { stop() }
+    };
+    let least =
+        pair.solid.search(&probe, T::RANGE, &mut |edge, least| nearer(edge.bounds(), least));
+    let least =
+        pair.solid.search_curves(&probe, least, &mut |curve, _, least| nearer(curve.aabb(), least));
+    if least < T::ZERO || pair.solid.contains(bounds.middle()) { T::ZERO } else { least }
+}
 
 /// The distance between the shapes if it is positive and at most `limit`. Otherwise a number on the
 /// same side of that range: infinity if a shape is empty.
@@ -58,9 +77,10 @@ pub(crate) fn contact<'a, T: Real>(
 /// more than rounding apart.
 #[inline(never)]
 pub(super) fn deepest<T: Real>(pair: &SolidPair<T>) -> Option<NearestPieces<T>> {
-    let (one_way, memory) = (OneWay::SeenFromBothSides, &mut Memory::default());
     let Parting { placement, normal, point, parts, converged } =
-        Encounter::run(pair, T::ZERO, one_way, memory, |it| it.part(Purpose::Depth))?;
+        Encounter::run(pair, T::ZERO, OneWay::SeenFromBothSides, None, |it| {
+            it.part(Purpose::Depth)
+        })?;
     let depth = normal.dot(placement.offset);
     let [offset_a, offset_b] = [point, point - normal * depth].map(Vec2::cast);
     let point = ContactPoint { offset_a, offset_b, separation: T::of(0.0 - depth), id: T::ZERO };

@@ -64,7 +64,7 @@ pub(super) enum Usage {
 
 impl Side {
     /// A side of no part. `precision` is the machine epsilon of the normals.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(edge: Edge<f64>, neighbours: [V; 2], radius: f64, precision: f64) -> Self {
         // Rounding may turn the tip of a needle a little past half a circle.
         let is_convex = |from: V, to: V| {
@@ -97,8 +97,15 @@ impl Side {
         Self { is_convex: [true; 2], ..side }
     }
 
+    /// An edge of a convex core, which is taken to turn right round at both ends. It may have no length.
+    #[inline(always)]
+    pub(super) fn of_convex<T: Real>(edge: Edge<T>, radius: T) -> Self {
+        let edge = edge.cast::<f64>();
+        Self { is_convex: [true; 2], ..Self::new(edge, [-edge.normal; 2], radius.widen(), 0.0) }
+    }
+
     /// The front of an edge.
-    #[inline]
+    #[inline(always)]
     pub(super) fn of<T: Real>(boundary: &BoundaryEdge<T>) -> Self {
         let BoundaryEdge { edge, before, after, part, material, backing, .. } = *boundary;
         let side = Self::new(edge.cast(), [before.cast(), after.cast()], 0.0, T::PRECISION);
@@ -143,7 +150,7 @@ impl Side {
     }
 
     /// The same side in another place.
-    #[inline]
+    #[inline(always)]
     pub(super) fn with_edge(self, edge: Edge<f64>) -> Self {
         let (start, end) = (AXIS.dot(edge.start), AXIS.dot(edge.end));
         let (low, high) = (start.vmin(end) - self.radius, start.vmax(end) + self.radius);

@@ -106,7 +106,6 @@ impl<'a, T: Real> Smooth<'a, T> {
 
 /// The vertices of the polygons inside the smooth shapes, in order of shape, and then of the angle of the
 /// direction that found them.
-#[derive(Default)]
 pub(super) struct Samples(SmallVec<[Sample; 16]>);
 
 #[derive(Clone, Copy)]
@@ -117,6 +116,11 @@ struct Sample {
 }
 
 impl Samples {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self(SmallVec::new())
+    }
+
     pub(super) fn clear(&mut self) {
         self.0.clear();
     }

@@ -8,7 +8,7 @@ use super::side::{Side, V};
 use super::smooth::Smooth;
 use crate::contact::Witness;
 use crate::convex::{Convex, Kind};
-use crate::math::{Real, Transform};
+use crate::math::{Lanes, Real, Transform};
 use crate::pair::{self, Cast, Context, HitKind, Motion, MovingShape, RawHit};
 use crate::shape::Backing;
 
@@ -150,13 +150,16 @@ impl Approach<'_> {
         let (normal, separation) =
             (frame.rotation.inv_apply(normal.cast()), point.separation.widen());
         let point = still.pose.translation.cast() + frame.rotation.inv_apply(point.offset_a.cast());
-        let impact = Impact { time: from + time.widen(), kind, normal, point, separation };
+        let (time, excess) = (from + time.widen(), course.skin - course.wanted_depth - separation);
+        let velocity = self.orbit.velocity_at(point, time);
+        let early = course.earliness(excess, normal, velocity).vmin(time);
+        let separation = separation - early * normal.dot(velocity);
+        let impact = Impact { time: time - early, kind, normal, point, separation };
         // The start has been settled for the whole shapes, with their rounding.
-        let is_closing = || normal.dot(self.orbit.velocity_at(point, from)) < 0.0;
         let impact = match kind {
             HitKind::Overlap
                 if !still.kind.is_bounded()
-                    || is_closing() && separation >= course.floor(normal) =>
+                    || normal.dot(velocity) < 0.0 && separation >= course.floor(normal) =>
             {
                 Impact { kind: HitKind::Impact, ..impact }
             }

@@ -8,7 +8,7 @@ use crate::contact::{ContactPoint, RawManifold, Witness};
 use crate::convex::{Convex, Edge, Kind};
 use crate::math::{Aabb, Lanes, Real, Transform, Vec2, tolerance};
 use crate::query::results::Contact;
-use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef, Solid};
+use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef, Solid, Traits};
 
 /// A limit that ends a search.
 pub(super) fn stop<T: Real>() -> T {
@@ -124,8 +124,9 @@ pub(super) type PairVisitor<'a, 'v, T> = dyn FnMut(&Piece<'a, T>, &Piece<'a, T>,
 pub(crate) struct SolidPair<'a, T: Real> {
     pub(super) solid: &'a dyn Solid<T>,
     pub(super) other: ShapeRef<'a, T>,
-    /// The solid's.
-    pub(super) bounds: Aabb<T>,
+    /// These two are the solid's.
+    pub(super) has_inside: bool,
+    pub(super) has_curves: bool,
     /// How far an edge of either shape may be from its own line.
     stretch: T,
     /// The pose of the solid in the world.
@@ -140,17 +141,21 @@ impl<'a, T: Real> SolidPair<'a, T> {
     /// `a` and `b` must not both be convex.
     #[inline]
     pub(crate) fn new(a: &ShapeRef<'a, T>, b: &ShapeRef<'a, T>) -> Self {
-        let pair = |solid: &Concave<'a, T>, other: &ShapeRef<'a, T>, is_swapped| Self {
-            solid: solid.solid,
-            other: other.moved_to(solid.pose.inv_mul(other.pose())),
-            bounds: solid.solid.bounds(),
-            stretch: match other {
-                ShapeRef::Convex(_) => solid.solid.stretch(),
-                ShapeRef::Concave(other) => solid.solid.stretch() + other.solid.stretch(),
-            },
-            frame: solid.pose,
-            other_origin: other.pose().translation,
-            is_swapped,
+        let pair = |solid: &Concave<'a, T>, other: &ShapeRef<'a, T>, is_swapped| {
+            let Traits { has_inside, has_curves, stretch } = solid.solid.traits();
+            Self {
+                solid: solid.solid,
+                other: other.moved_to(solid.pose.inv_mul(other.pose())),
+                has_inside,
+                has_curves,
+                stretch: match other {
+                    ShapeRef::Convex(_) => stretch,
+                    ShapeRef::Concave(other) => stretch + other.solid.traits().stretch,
+                },
+                frame: solid.pose,
+                other_origin: other.pose().translation,
+                is_swapped,
+            }
         };
         match (a, b) {
             (ShapeRef::Concave(x), ShapeRef::Concave(y))
@@ -175,7 +180,7 @@ impl<'a, T: Real> SolidPair<'a, T> {
         match self.other {
             ShapeRef::Convex(convex) => visit(&Piece::whole(convex, 0), limit),
             ShapeRef::Concave(Concave { solid, pose }) => {
-                let bounds = self.bounds;
+                let bounds = self.solid.bounds();
                 let scale = bounds.scale() + pose.translation.taxicab_length();
                 let probe =
                     prober(Role::Other, padded(bounds.transformed(pose.inverse()), scale), limit);
@@ -227,7 +232,7 @@ impl<'a, T: Real> SolidPair<'a, T> {
         else {
             return None;
         };
-        let (pose, bounds) = (pose.cast::<f64>(), self.bounds.cast::<f64>());
+        let (pose, bounds) = (pose.cast::<f64>(), self.solid.bounds().cast::<f64>());
         let normal = pose.rotation.apply(normal.cast());
         let middle = bounds.middle() - normal * normal.dot(bounds.middle() - pose.translation);
         let length =
@@ -258,7 +263,7 @@ impl<'a, T: Real> SolidPair<'a, T> {
 
     /// The gap within which the shapes touch, wherever on them that is.
     pub(super) fn touching(&self) -> T {
-        T::of(2.0) * touching(self.other.aabb().scale().vmin(self.bounds.scale()))
+        T::of(2.0) * touching(self.other.aabb().scale().vmin(self.solid.bounds().scale()))
     }
 
     /// Whether a point is inside the other shape, if that is concave.
@@ -269,10 +274,10 @@ impl<'a, T: Real> SolidPair<'a, T> {
     /// A point in the middle of one of the shapes, which says what side of a one-way edge it is on.
     pub(super) fn center_of(&self, role: Role) -> Vec2<T> {
         match (role, &self.other) {
-            (Role::Solid, _) => self.bounds.middle(),
+            (Role::Solid, _) => self.solid.bounds().middle(),
             (Role::Other, ShapeRef::Convex(convex)) => match convex.kind {
                 Kind::HalfPlane(normal) => {
-                    self.bounds.middle() - convex.pose.rotation.apply(normal) * T::RANGE
+                    self.solid.bounds().middle() - convex.pose.rotation.apply(normal) * T::RANGE
                 }
                 _ => convex.center(),
             },

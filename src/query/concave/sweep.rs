@@ -3,7 +3,6 @@
 //! Unless the shapes begin overlapping, they first meet on their boundaries. So a sweep settles the
 //! start by the manifolds, and then takes the earliest hit of any two pieces.
 
-use super::encounter::Memory;
 use super::manifolds::{Contacts, PartContact, contacts};
 use super::separation::deepest;
 use super::solid_pair::{Piece, Role, SolidPair, touching};
@@ -53,7 +52,7 @@ pub(crate) fn sweep<'a, T: Real>(
     };
     let (mut first, mut found) =
         (FirstHit { accepts, max_time: sweep.max_time, best: None }, Contacts::new());
-    let rounding = contacts(&pair, T::ZERO, &mut Memory::default(), &mut found);
+    let rounding = contacts(&pair, T::ZERO, None, &mut found);
     sweeper.offer_overlap(&found, T::of(rounding), &mut first);
     if first.best.is_none() {
         sweeper.cast(rounding, &mut first);

@@ -16,6 +16,12 @@ pub(super) struct Pick<'s> {
 }
 
 impl<'s> Pick<'s> {
+    /// For a side that is picked where it stands.
+    #[inline(always)]
+    pub(super) fn standing(side: &'s Side, role: Role) -> Self {
+        Self { side, role, parted: side.edge, parted_radius: side.radius }
+    }
+
     #[inline(always)]
     pub(super) fn new(side: &'s Side, role: Role, offset: V, thinning: f64) -> Self {
         let (Edge { start, end, normal }, parted_radius) = match thinning > 0.0 {
@@ -31,8 +37,8 @@ impl<'s> Pick<'s> {
 pub(super) struct Touch {
     /// From the solid toward the other shape.
     pub(super) normal: V,
-    /// Right and left, looking along the normal.
-    pub(super) points: [Option<TouchPoint>; 2],
+    /// Right and left, looking along the normal. A missing one is infinitely far.
+    pub(super) points: [TouchPoint; 2],
     pub(super) converged: bool,
 }
 
@@ -45,82 +51,97 @@ pub(super) struct TouchPoint {
     pub(super) gap: f64,
 }
 
+impl TouchPoint {
+    pub(super) const MISSING: Self =
+        Self { on_solid: V::ZERO, separation: f64::INFINITY, gap: f64::INFINITY };
+}
+
 impl Touch {
-    /// The least gap of its points.
+    /// The least of its points.
     #[inline]
     pub(super) fn gap(&self) -> f64 {
-        self.points.iter().flatten().fold(f64::INFINITY, |least, it| it.gap.vmin(least))
+        self.points[0].gap.vmin(self.points[1].gap)
+    }
+
+    /// The least of its points.
+    #[inline]
+    pub(super) fn separation(&self) -> f64 {
+        self.points[0].separation.vmin(self.points[1].separation)
     }
 
     /// The ends of what lies over a face of an incident side, if they are at most `slack` behind it.
-    #[inline]
+    ///
+    /// A face goes on under an inner corner, far enough for a vertex that is `depth` into the tip to touch both.
+    #[inline(always)]
     pub(super) fn of_face(
         reference: &Pick,
         incident: &Pick,
         slack: f64,
+        depth: f64,
         rounding: f64,
     ) -> Option<Self> {
         let (face, side, normal) = (reference.parted, reference.side, reference.parted.normal);
-        // The incident side runs the other way, so its end is the nearer to the face's start.
-        let ends = [incident.parted.end, incident.parted.start];
-        // Faces overlap a little at an inner corner, so that a vertex which is in its tip touches both.
-        let overlap = [0, 1].map(|end| if side.is_inner(end) { 2.0 * rounding } else { 0.0 });
-        let before = ends.map(|end| normal.cross(face.start - end) - overlap[0]);
-        let beyond = ends.map(|end| normal.cross(end - face.end) - overlap[1]);
-        // Past a convex end of the face, that corner takes over.
-        let is_past = |end: usize| {
-            (side.is_convex[0] & (before[end] > 0.0)) | (side.is_convex[1] & (beyond[end] > 0.0))
+        let overlap = |end: usize| match side.is_inner(end) {
+            true => 2.0 * rounding + depth * normal.cross(side.neighbours[end]).abs(),
+            false => 0.0,
         };
+        // The incident side runs the other way, so its end is the nearer to the face's start.
+        let (right, left) = (incident.parted.end, incident.parted.start);
+        let before = |point: V| normal.cross(face.start - point) - overlap(0);
+        let beyond = |point: V| normal.cross(point - face.end) - overlap(1);
+        let overhangs = [before(right), beyond(left)];
+        // Past a convex end of the face, that corner takes over.
         let tilt = normal.cross(incident.parted.normal);
-        let is_deepest_past = (tilt > 0.0) & is_past(0) | (tilt < 0.0) & is_past(1);
-        if (before[1] > 0.0) | (beyond[0] > 0.0) | is_deepest_past {
+        let is_deepest_past = (tilt > 0.0) & side.is_convex[0] & (overhangs[0] > 0.0)
+            | (tilt < 0.0) & side.is_convex[1] & (overhangs[1] > 0.0);
+        if (before(left) > 0.0) | (beyond(right) > 0.0) | is_deepest_past {
             return None;
         }
 
-        let width = (beyond[1] - beyond[0]).vmax(f64::MIN_POSITIVE);
-        let (overhangs, true_ends) =
-            ([before[0], beyond[1]], [incident.side.edge.end, incident.side.edge.start]);
-        let cut = |end: usize, ends: [V; 2]| {
-            ends[end] + (ends[1 - end] - ends[end]) * (overhangs[end].vmax(0.0) / width).vmin(1.0)
-        };
-        let places = [0, 1].map(|end| face.coordinates(cut(end, ends)));
-        let gaps = places.map(|place| place.y - reference.parted_radius - incident.parted_radius);
-        if gaps[0].vmin(gaps[1]) < -slack {
-            return None;
-        }
+        let (width, stands) =
+            (normal.cross(left - right).vmax(f64::MIN_POSITIVE), incident.side.edge);
         let point = |end: usize| {
-            // Over an inner corner the side is on its way to the next face, which has the contact.
-            if (overhangs[end] > 0.0) & side.is_inner(end) {
-                return None;
-            }
-            let on_core = cut(end, true_ends);
+            let share = (overhangs[end].vmax(0.0) / width).vmin(1.0);
+            let cut = |right: V, left: V| match end {
+                0 => right + (left - right) * share,
+                _ => left + (right - left) * share,
+            };
+            let (parted, on_core) =
+                (face.coordinates(cut(right, left)), cut(stands.end, stands.start));
             let place = side.edge.coordinates(on_core);
             let on_solid = match reference.role {
                 Role::Solid => {
                     // Another part may cover the rest of a round part's side.
-                    let is_curved = side.backing == Backing::Curved;
-                    let along = if is_curved { places[end].x } else { place.x };
+                    let along = if side.backing == Backing::Curved { parted.x } else { place.x };
                     let slide = along.vclamp(0.0, side.edge.length()) - place.x;
                     on_core + normal * (side.radius - place.y) + normal.left() * slide
                 }
                 Role::Other => on_core - normal * incident.side.radius,
             };
-            let separation = place.y - side.radius - incident.side.radius;
-            Some(TouchPoint { on_solid, separation, gap: gaps[end] })
+            let gap = parted.y - reference.parted_radius - incident.parted_radius;
+            TouchPoint { on_solid, separation: place.y - side.radius - incident.side.radius, gap }
         };
-        let mut points = [point(0), point(1)];
-        if let [Some(first), Some(second)] = points
-            && normal.cross(second.on_solid - first.on_solid) <= rounding
-        {
-            points[usize::from(first.separation <= second.separation)] = None;
+        let (mut first, mut second) = (point(0), point(1));
+        if first.gap.vmin(second.gap) < -slack {
+            return None;
+        }
+        // Over an inner corner the side is on its way to the next face, which has the contact.
+        let is_cut = |end: usize| (overhangs[end] > 0.0) & side.is_inner(end);
+        let coincide =
+            (normal.cross(second.on_solid - first.on_solid) <= rounding) & !is_cut(0) & !is_cut(1);
+        let is_first_deeper = first.separation <= second.separation;
+        for (point, is_dropped) in [
+            (&mut first, is_cut(0) | coincide & !is_first_deeper),
+            (&mut second, is_cut(1) | coincide & is_first_deeper),
+        ] {
+            point.separation = f64::blend(is_dropped, f64::INFINITY, point.separation);
+            point.gap = f64::blend(is_dropped, f64::INFINITY, point.gap);
         }
         let touch = match reference.role {
-            Role::Solid => Self { normal, points, converged: true },
-            Role::Other => {
-                Self { normal: -normal, points: [points[1], points[0]], converged: true }
-            }
+            Role::Solid => Self { normal, points: [first, second], converged: true },
+            Role::Other => Self { normal: -normal, points: [second, first], converged: true },
         };
-        (points[0].is_some() | points[1].is_some()).then_some(touch)
+        (!(is_cut(0) & is_cut(1))).then_some(touch)
     }
 
     /// The corners at the ends of two sides, if each is past both faces of the other.
@@ -156,7 +177,7 @@ impl Touch {
         let on_solid = own.edge.end + normal * own.radius;
         Self {
             normal,
-            points: [Some(TouchPoint { on_solid, separation, gap }), None],
+            points: [TouchPoint { on_solid, separation, gap }, TouchPoint::MISSING],
             converged: true,
         }
     }

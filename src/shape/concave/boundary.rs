@@ -304,7 +304,7 @@ impl<T: Real> Boundary<T> {
         Self { stretch, ..Self::new(edges) }
     }
 
-    /// As [`Solid::stretch`](super::Solid::stretch).
+    /// As [`Traits::stretch`](super::Traits::stretch).
     pub(crate) fn stretch(&self) -> T {
         self.stretch
     }

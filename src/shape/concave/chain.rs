@@ -7,7 +7,7 @@ use nalgebra::Point2;
 
 use super::CompoundPart;
 use super::boundary::{Backing, Boundary, BoundaryEdge, EdgeVisitor};
-use super::solid::Solid;
+use super::solid::{Solid, Traits};
 use crate::Error;
 use crate::bvh::Probe;
 use crate::cache::Revision;
@@ -184,8 +184,8 @@ impl<T: Real> Solid<T> for Inner<T> {
         false
     }
 
-    fn has_inside(&self) -> bool {
-        false
+    fn traits(&self) -> Traits<T> {
+        Traits { has_inside: false, has_curves: false, stretch: T::ZERO }
     }
 
     fn convex_parts(&self) -> Vec<CompoundPart<T>> {

@@ -6,7 +6,7 @@ use core::panic::AssertUnwindSafe;
 
 use super::boundary::{Boundary, EdgeVisitor};
 use super::exposed::{exposed_boundary, is_curved};
-use super::solid::{CurveVisitor, Solid};
+use super::solid::{CurveVisitor, Solid, Traits};
 use super::{MAX_PARTS, Sides};
 use crate::bvh::{Bvh, Probe};
 use crate::cache::PairCache;
@@ -247,8 +247,12 @@ impl<T: Real> Solid<T> for Inner<T> {
         false
     }
 
-    fn stretch(&self) -> T {
-        self.boundary().stretch()
+    fn traits(&self) -> Traits<T> {
+        Traits {
+            has_inside: true,
+            has_curves: !self.curves.is_empty(),
+            stretch: self.boundary().stretch(),
+        }
     }
 
     fn seam_width(&self) -> T {

@@ -37,9 +37,8 @@ pub(crate) trait Solid<T: Real> {
         winds_around(point, self.bounds(), &|probe, visit| self.search(probe, T::ZERO, visit))
     }
 
-    /// Whether any point can be inside.
-    fn has_inside(&self) -> bool {
-        true
+    fn traits(&self) -> Traits<T> {
+        Traits { has_inside: true, has_curves: false, stretch: T::ZERO }
     }
 
     /// The part that holds a point of the inside, if the shape has such parts.
@@ -61,11 +60,6 @@ pub(crate) trait Solid<T: Real> {
         T::ZERO
     }
 
-    /// The farthest that an edge's end was moved off its line to close a seam.
-    fn stretch(&self) -> T {
-        T::ZERO
-    }
-
     /// As [`search`](Self::search), for the curves.
     fn search_curves<'a>(&'a self, _: &Probe<T>, limit: T, _: &mut CurveVisitor<'a, '_, T>) -> T {
         limit
@@ -78,6 +72,16 @@ pub(crate) trait Solid<T: Real> {
     fn is_in_part(&self, _point: Vec2<T>, _counts: &dyn Fn(u32) -> bool) -> bool {
         false
     }
+}
+
+/// What every query on a solid needs to know.
+#[derive(Clone, Copy)]
+pub(crate) struct Traits<T> {
+    /// Whether any point can be inside.
+    pub(crate) has_inside: bool,
+    pub(crate) has_curves: bool,
+    /// The farthest that an edge's end was moved off its line to close a seam.
+    pub(crate) stretch: T,
 }
 
 /// Sees a curved part, its id and the limit of a search, and returns the new limit.

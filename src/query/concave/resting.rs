@@ -1,0 +1,445 @@
+//! The fast path for manifolds: a convex shape that is apart from the solid, or only a little sunk in it.
+//!
+//! Each edge is clipped to the shape where that stands, by one support point. The deepest one or two
+//! contacts propose the way out. It is the shortest if their points are well within their faces, and it is
+//! free if every edge then has a separating line. If either fails, the general method takes over.
+
+use smallvec::SmallVec;
+
+use super::encounter::SHALLOW;
+use super::manifolds::{Contacts, PartContact, side_facing};
+use super::nearby::{Found, Surroundings};
+use super::side::{Side, Usage, V};
+use super::solid_pair::{Role, SolidPair, from_origins, stop};
+use super::touch::{Pick, Touch};
+use crate::bvh::Probe;
+use crate::cache::PairCache;
+use crate::contact::{ContactPoint, RawManifold};
+use crate::convex::{Convex, Edge};
+use crate::math::rows::each_bit;
+use crate::math::{Aabb, Lanes, Real, Transform, Vec2};
+use crate::pair;
+use crate::shape::{Backing, BoundaryEdge};
+
+/// The most contacts and flat stretches that this path takes.
+const MAX_CONTACTS: usize = 6;
+const MAX_STRETCHES: usize = 4;
+
+/// What a contact asks of a move.
+#[derive(Clone, Copy)]
+struct Plane {
+    normal: V,
+    separation: f64,
+    /// How far along the normal the shape begins. What is less far is clear of it.
+    level: f64,
+    /// No move under this length gets round the contact.
+    room: f64,
+}
+
+struct Resting<'r, 'a, T: Real> {
+    pair: &'r SolidPair<'a, T>,
+    convex: &'r Convex<'a, T>,
+    center: Vec2<T>,
+    margin: T,
+    /// The longest way out that this path finds.
+    reach: T,
+    /// It holds all that is within the margin and the reach of the shape.
+    region: Aabb<T>,
+    rounding: f64,
+    /// The edges near the shape, and perhaps more.
+    edges: &'r [BoundaryEdge<T>],
+    contacts: &'r mut Contacts<T>,
+    planes: SmallVec<[Plane; MAX_CONTACTS]>,
+    /// Whether some edge has neither a contact nor all of the shape in front of its line.
+    has_doubt: bool,
+}
+
+/// Fills `contacts` and returns their rounding error, unless that cannot be proved right.
+#[inline(always)]
+pub(super) fn contacts<'a, T: Real>(
+    pair: &SolidPair<'a, T>,
+    convex: &Convex<'a, T>,
+    margin: T,
+    surroundings: &mut Surroundings<'_, 'a, T>,
+    contacts: &mut Contacts<T>,
+) -> Option<f64> {
+    let bounds = convex.aabb_inlined();
+    let scale = convex.pose.translation.taxicab_length() + convex.scale();
+    let rounding = pair.rounding_at(scale.widen());
+    let reach = T::of(SHALLOW) * bounds.half_size().taxicab_length() + T::of(16.0 * rounding);
+    let (region, mut found) = (bounds.grown(margin + T::of(2.0) * reach), Found::new());
+    let (edges, may_have_curves) = surroundings.edges(region, &mut found);
+    let may_have_curves = may_have_curves & pair.has_curves;
+    let (center, planes) = (convex.center(), SmallVec::new());
+    let mut resting = Resting {
+        pair,
+        convex,
+        center,
+        margin,
+        reach,
+        region,
+        rounding,
+        edges,
+        contacts,
+        planes,
+        has_doubt: false,
+    };
+    resting.meet_edges()?;
+    if may_have_curves {
+        resting.meet_curves()?;
+    }
+    let (offset, rounding) = (resting.way_out()?, resting.rounding);
+    if resting.has_doubt {
+        resting.prove_free(offset)?;
+    }
+    // A shape that is lifted out of a solid face, and crosses no edge, is outside.
+    let is_outside =
+        !pair.has_inside || offset != V::ZERO && resting.contacts.iter().all(|it| it.is_solid);
+    drop(resting);
+    (is_outside || !surroundings.contains(center + offset.cast(), T::of(rounding)))
+        .then_some(rounding)
+}
+
+impl<'a, T: Real> Resting<'_, 'a, T> {
+    /// Visits the edges whose boxes touch the region, until one fails.
+    #[inline(always)]
+    fn each_near(
+        edges: &[BoundaryEdge<T>],
+        region: &Aabb<T>,
+        mut visit: impl FnMut(&BoundaryEdge<T>) -> Option<()>,
+    ) -> Option<()> {
+        for edges in edges.chunks(64) {
+            // Which edges pass is hard to predict, so they are all tested before any is visited.
+            let bit = |edge: &BoundaryEdge<T>| u64::from(edge.bounds().intersects(region));
+            for index in each_bit(edges.iter().rev().fold(0, |bits, edge| bits << 1 | bit(edge))) {
+                visit(&edges[index])?;
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn meet_edges(&mut self) -> Option<()> {
+        let mut stretches = SmallVec::<[BoundaryEdge<T>; MAX_STRETCHES]>::new();
+        Self::each_near(self.edges, &{ self.region }, |edge| {
+            let Edge { start, end, normal } = edge.edge;
+            if (edge.before != normal) & (edge.after != normal) {
+                return self.meet_edge(edge);
+            }
+            let is_alike = |it: &&mut BoundaryEdge<T>| {
+                (it.edge.normal == normal)
+                    & (it.material == edge.material)
+                    & (it.backing == edge.backing)
+            };
+            for stretch in stretches.iter_mut().filter(is_alike) {
+                if stretch.edge.end == start {
+                    (stretch.edge.end, stretch.after, stretch.part) = (end, edge.after, MERGED);
+                    stretch.is_under_ledge[1] = edge.is_under_ledge[1];
+                    return Some(());
+                } else if stretch.edge.start == end {
+                    (stretch.edge.start, stretch.before, stretch.part) =
+                        (start, edge.before, MERGED);
+                    stretch.is_under_ledge[0] = edge.is_under_ledge[0];
+                    return Some(());
+                }
+            }
+            (stretches.len() < MAX_STRETCHES).then(|| stretches.push(*edge))
+        })?;
+        stretches.iter().try_for_each(|stretch| self.meet_edge(stretch))
+    }
+
+    /// A thin edge is met on each side that has the shape's centre before it.
+    #[inline(always)]
+    fn meet_edge(&mut self, edge: &BoundaryEdge<T>) -> Option<()> {
+        let is_behind = |side: &BoundaryEdge<T>| side.has_behind(self.center, T::ZERO);
+        match edge.backing {
+            Backing::TwoSided => {
+                let back = edge.reversed();
+                let sides = [(edge, is_behind(edge)), (&back, is_behind(&back))];
+                sides.into_iter().filter(|it| !it.1).try_for_each(|(side, _)| self.meet_side(side))
+            }
+            Backing::OneWay if is_behind(edge) => None,
+            _ if edge.is_hidden_from(|| self.center) => None,
+            _ => self.meet_side(edge),
+        }
+    }
+
+    #[inline(never)]
+    fn meet_side(&mut self, boundary: &BoundaryEdge<T>) -> Option<()> {
+        let edge = boundary.edge;
+        let incident = side_facing(self.convex, -edge.normal);
+        let lowest = edge.coordinates(incident.support(-edge.normal));
+        let separation = lowest.y - self.convex.radius;
+        if separation > self.margin.vmax(self.reach) {
+            return Some(());
+        }
+        self.rounding = self.rounding.vmax(self.pair.rounding_at(boundary.scale().widen()));
+        let (own, other) = (Side::of(boundary), Side::of_convex(incident, self.convex.radius));
+        let (along, length) = (lowest.x.widen(), edge.length().widen());
+        let end = usize::from(along > 0.5 * length);
+        if own.is_convex[end] & !(0.0..=length).contains(&along) {
+            self.has_doubt = true;
+            return self.meet_corner(boundary, &own, end, &other);
+        }
+        // Past a convex end, the way out by the next face is the shorter within this room.
+        let room = |end: usize, distance: f64| {
+            let (sine, cosine) = (
+                own.edge.normal.cross(own.neighbours[end]),
+                own.edge.normal.dot(own.neighbours[end]),
+            );
+            if own.is_convex[end] {
+                distance * (1.0 + cosine).vmax(0.25) / sine.abs().vmax(-cosine)
+            } else {
+                f64::INFINITY
+            }
+        };
+        let room = room(0, along).vmin(room(1, length - along));
+        let touch = self.clip(&own, &other, Role::Solid);
+        let is_deepest =
+            touch.is_some_and(|it| it.separation() <= separation.widen() + 2.0 * self.rounding);
+        self.has_doubt |= !is_deepest;
+        let Some(touch) = touch else {
+            return (!(0.0..=length).contains(&along)).then_some(());
+        };
+        // A shape that is behind the next face of an inner corner may only be reaching through that.
+        let is_outside = |end: usize| {
+            own.is_inner(end)
+                & (own.neighbours[end].dot(self.center.cast() - own.vertex(end)) < 0.0)
+        };
+        if is_outside(end) && touch.separation() <= self.margin.widen() {
+            return None;
+        }
+        let level = own.edge.normal.dot(own.edge.start) + separation.widen();
+        self.add(touch, boundary, [&own, &other], level, if is_deepest { room } else { 0.0 })
+    }
+
+    /// The points of one side that are over the face of the other, however deep.
+    #[inline(always)]
+    fn clip(&self, own: &Side, other: &Side, reference: Role) -> Option<Touch> {
+        let picks = [Pick::standing(own, Role::Solid), Pick::standing(other, Role::Other)];
+        let (reference, incident) =
+            (&picks[reference.index()], &picks[reference.opposite().index()]);
+        Touch::of_face(reference, incident, f64::INFINITY, self.reach.widen(), self.rounding)
+    }
+
+    /// The convex corner at one end of a side, past which the shape is lowest.
+    fn meet_corner(
+        &mut self,
+        boundary: &BoundaryEdge<T>,
+        own: &Side,
+        end: usize,
+        flattest: &Side,
+    ) -> Option<()> {
+        let corner = boundary.corners()[end];
+        if !self.region.contains(&Aabb::around(corner.vertex)) {
+            return Some(());
+        }
+        let fan = if end == 1 { *own } else { own.stub(0) };
+        let is_over = |face: &Side| {
+            let along = face.edge.coordinates(fan.edge.end).x;
+            face.has_face()
+                & fan.holds(-face.edge.normal)
+                & (0.0..=face.edge.length()).contains(&along)
+        };
+        let (mut face, mut nearest) = (*flattest, None);
+        if !is_over(&face) {
+            // The shape may be over the next face instead.
+            let lowest = self.convex.farthest_point(-corner.neighbour) - corner.vertex;
+            let onward = if end == 1 { corner.neighbour.left() } else { corner.neighbour.right() };
+            let is_narrow = corner.neighbour.dot(boundary.edge.normal) >= T::ZERO;
+            if onward.dot(lowest) >= T::ZERO
+                && (is_narrow || corner.neighbour.dot(lowest) >= T::ZERO)
+            {
+                return Some(());
+            }
+            let found = pair::nearest(
+                &Convex::point(corner.vertex),
+                self.convex,
+                &mut PairCache::default(),
+            );
+            if found.point.separation > self.margin.vmax(self.reach) {
+                return Some(());
+            }
+            face = Side::of_convex(side_facing(self.convex, -found.normal), self.convex.radius);
+            nearest = Some(found).filter(|_| !is_over(&face));
+        }
+        let normal = nearest.map_or(-face.edge.normal, |it| it.normal.cast());
+        if !own.is_incident(normal) {
+            // The next side has the contact, if there is such a side.
+            return (fan.holds(normal) && !corner.is_free()).then_some(());
+        }
+        let (touch, room) = match nearest {
+            Some(found) => {
+                let tip = Side::circle(self.convex.farthest_point(-found.normal).cast(), 0.0);
+                let touch = Touch::along(
+                    normal,
+                    &Pick::standing(&fan, Role::Solid),
+                    &Pick::standing(&tip, Role::Other),
+                );
+                // A point's depth is exact, but a move that is not along its normal goes round a curve.
+                (Touch { converged: found.converged, ..touch }, -touch.separation() + self.rounding)
+            }
+            None => {
+                let along = face.edge.coordinates(fan.edge.end).x;
+                (
+                    self.clip(own, &face, Role::Other)?,
+                    0.25 * along.vmin(face.edge.length() - along) + face.radius,
+                )
+            }
+        };
+        self.add(touch, boundary, [own, &face], normal.dot(fan.edge.end) + touch.separation(), room)
+    }
+
+    #[inline(always)]
+    fn add(
+        &mut self,
+        touch: Touch,
+        boundary: &BoundaryEdge<T>,
+        sides: [&Side; 2],
+        level: f64,
+        room: f64,
+    ) -> Option<()> {
+        let (normal, separation, own) = (touch.normal, touch.separation(), sides[0]);
+        // Rounding may have bent a flat stretch, which only the general method sees through.
+        let is_bent = |end: usize| {
+            let (sine, cosine) = (
+                own.edge.normal.cross(own.neighbours[end]),
+                own.edge.normal.dot(own.neighbours[end]),
+            );
+            (sine != 0.0) & (cosine > 0.0) & (sine.abs() * own.edge.length() <= 4.0 * self.rounding)
+        };
+        if self.planes.len() == MAX_CONTACTS
+            || (sides[1].usage == Usage::Face) & (is_bent(0) | is_bent(1))
+        {
+            return None;
+        }
+        // A shape whose centre is under the face may get out by the far side.
+        let height = normal.dot(self.center.cast()) - (level - separation) + sides[1].radius;
+        self.planes.push(Plane { normal, separation, level, room: room.vmin(height) });
+        if let Some(contact) = PartContact::new(&touch, sides, self.pair, self.margin) {
+            let part = if boundary.part == MERGED {
+                self.part_under(boundary, &contact)
+            } else {
+                boundary.part
+            };
+            self.contacts.push(PartContact { parts: [part, 0], ..contact });
+        }
+        Some(())
+    }
+
+    /// The part of a stretch that is under a contact's deepest point.
+    fn part_under(&self, stretch: &BoundaryEdge<T>, contact: &PartContact<T>) -> u32 {
+        let (point, mut least, mut part) =
+            (contact.manifold.deepest().point.offset_a, T::INFINITY, stretch.part);
+        for edge in self.edges {
+            let (offset, length) = (edge.edge.coordinates(point), edge.edge.length());
+            let distance = offset.y.vabs() + (-offset.x).vmax(offset.x - length).vmax(T::ZERO);
+            let is_alike = (edge.edge.normal.cross(stretch.edge.normal) == T::ZERO)
+                & (edge.material == stretch.material);
+            if is_alike & (distance < least) {
+                (least, part) = (distance, edge.part);
+            }
+        }
+        part
+    }
+
+    /// One curved part may have a contact, which is that of two convex shapes.
+    #[inline(never)]
+    fn meet_curves(&mut self) -> Option<()> {
+        let (pair, limit) = (self.pair, self.margin.vmax(self.reach));
+        let mut found = None;
+        let end = pair.solid.search_curves(
+            &Probe::Near(self.region),
+            T::ZERO,
+            &mut |curve, part, go_on| {
+                let mut manifold =
+                    pair::manifold(curve, self.convex, limit, &mut PairCache::default());
+                if manifold.least_separation() > limit {
+                    return go_on;
+                }
+                let origins = [curve.pose.translation, self.convex.pose.translation];
+                manifold.points =
+                    manifold.points.map(|point| from_origins(point, origins[0], origins[1]));
+                if found.replace((manifold, part)).is_some() { stop() } else { go_on }
+            },
+        );
+        let Some((manifold, part)) = found else { return Some(()) };
+        let is_hidden = |it: &ContactPoint<T>| {
+            it.separation <= limit
+                && pair.is_hidden(Role::Solid, part, it.offset_a, manifold.normal)
+        };
+        if end < T::ZERO
+            || manifold.points.iter().any(is_hidden)
+            || self.planes.len() == MAX_CONTACTS
+        {
+            return None;
+        }
+        let (normal, deepest) = (manifold.normal.cast::<f64>(), manifold.deepest().point);
+        let (separation, level) = (deepest.separation.widen(), normal.dot(deepest.offset_b.cast()));
+        self.planes.push(Plane { normal, separation, level, room: self.rounding - separation });
+        if deepest.separation <= self.margin {
+            let manifold =
+                RawManifold::of_two(manifold.normal, manifold.points, false, self.margin);
+            let edge = Edge::at(deepest.offset_a, manifold.normal);
+            self.contacts.push(PartContact {
+                manifold,
+                parts: [part, 0],
+                edge,
+                way_through: None,
+                is_solid: true,
+            });
+        }
+        Some(())
+    }
+
+    /// The shortest move that satisfies the planes, if that is the shortest way out.
+    #[inline(always)]
+    fn way_out(&self) -> Option<V> {
+        let shortfall = |plane: &Plane, offset: V| -plane.separation - plane.normal.dot(offset);
+        let worst = |offset: V| {
+            let deeper =
+                |a: &&Plane, b: &&Plane| shortfall(a, offset).total_cmp(&shortfall(b, offset));
+            self.planes.iter().max_by(deeper).filter(|it| shortfall(it, offset) > 0.0)
+        };
+        let Some(first) = worst(V::ZERO) else { return Some(V::ZERO) };
+        let (mut offset, mut length, mut room) =
+            (first.normal * -first.separation, -first.separation, first.room);
+        let is_violated = |it: &&Plane, offset| shortfall(it, offset) > 0.5 * self.rounding;
+        if let Some(second) = worst(offset).filter(|it| is_violated(it, offset)) {
+            let aside = shortfall(second, offset) / first.normal.cross(second.normal);
+            offset = offset + first.normal.left() * aside;
+            (length, room) =
+                (offset.length(), room.vmin(second.room).vmin(-2.0 * first.separation));
+            if self.planes.iter().any(|it| is_violated(&it, offset)) {
+                return None;
+            }
+        }
+        (length <= room.vmin(self.reach.widen())).then_some(offset)
+    }
+
+    /// Finds a separating line for each edge, once the shape is moved.
+    fn prove_free(&self, offset: V) -> Option<()> {
+        let moved = self.convex.moved_to(Transform::shifted(self.convex.pose, offset.cast()));
+        let rounding = T::of(self.rounding);
+        Self::each_near(self.edges, &self.region, |boundary| {
+            let edge = boundary.edge;
+            let is_behind = |plane: &Plane| {
+                let [start, end] =
+                    [edge.start, edge.end].map(|end| plane.normal.dot(end.cast() - offset));
+                start.vmax(end) <= plane.level + self.rounding
+            };
+            let is_free = self.planes.iter().any(is_behind)
+                || edge.coordinates(moved.farthest_point(-edge.normal)).y >= -rounding
+                || pair::distance(
+                    &boundary.as_convex(),
+                    &moved,
+                    rounding,
+                    &mut PairCache::default(),
+                ) > rounding;
+            is_free.then_some(())
+        })
+    }
+}
+
+/// The part of a stretch that has more than one.
+const MERGED: u32 = u32::MAX;
