@@ -18,7 +18,7 @@ use crate::shape::{Placed, ShapeRef};
 // Without data for the points, nothing is left for a user's crate to compile.
 compile_once!(Manifolds::<T>::update_alone, Manifolds::<T>::update_reusing);
 
-/// The [`Manifold`]s of a pair of shapes: one if both are convex, and else one for each edge or
+/// The [`Manifold`]s of a pair of shapes: one if both are convex, and else one for each flat stretch or
 /// corner of the boundary that is within the margin.
 ///
 /// It dereferences to a slice. Keep it from frame to frame, and each [`update`](Self::update)

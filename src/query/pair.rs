@@ -23,8 +23,8 @@ pub fn distance<T: Real>(a: Placed<T>, b: Placed<T>) -> T {
 /// The closest points of two shapes, or the deepest if they overlap; `None` if they are more than
 /// `margin` apart. A margin that is NaN or negative counts as zero, and it may be infinite.
 ///
-/// A concave shape is met on its boundary. If the shapes overlap, the contact is the deepest point
-/// of their [`manifolds`]; that of a circle is the projection of its centre, less its radius.
+/// A concave shape is met on its boundary. If the shapes overlap, the contact is the shortest move
+/// that parts them, with the points that touch once it is made.
 #[inline(always)]
 pub fn contact<T: Real>(a: Placed<T>, b: Placed<T>, margin: T) -> Option<Contact<T>> {
     PairCache::default().contact(a, b, margin)

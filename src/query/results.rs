@@ -25,7 +25,7 @@ pub struct Contact<T: Real> {
     pub part_a: u32,
     /// Which part of `b` it is on; 0 if `b` is convex.
     pub part_b: u32,
-    /// False if GJK or EPA ran out of iterations, or a user's shape answered nonsense. At a cap,
+    /// False if a search ran out of iterations, or a user's shape answered nonsense. At a cap,
     /// `distance` is a lower bound, and moving `b` along `normal` by the depth still parts them.
     pub converged: bool,
 }

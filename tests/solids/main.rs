@@ -22,6 +22,7 @@ macro_rules! in_both_precisions {
 mod judge;
 
 mod continuous;
+mod in_worlds;
 mod random;
 mod rare;
 mod round_parts;

@@ -1,4 +1,4 @@
-//! The queries when a shape is concave. They read its boundary and its inside, never its parts.
+//! The queries when a shape is concave. They read its boundary and its inside, so no answer depends on its cuts.
 
 mod cast;
 mod convolution;
