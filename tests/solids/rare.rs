@@ -135,3 +135,23 @@ fn a_rod_that_lies_on_a_face_and_overhangs_it_is_stopped() -> Outcome {
     assert_eq!(hit.map(|hit| (hit.time, hit.contact.normal)), Some((0.0, Vector2::x())));
     Ok(())
 }
+
+#[test]
+fn a_ray_from_the_wall_of_a_small_hole_between_long_parts_is_stopped() -> Outcome {
+    for step in 0..200u8 {
+        let turn = 0.03 * f32::from(step);
+        let plank = Rectangle::new([30.0, 0.5])?;
+        let side = |index: u8| {
+            Pose::new([0.0, 0.0], turn + 2.1 * f32::from(index))?.compose(at(11.0, 0.51))
+        };
+        let frame = Compound::new([(plank, side(0)?), (plank, side(1)?), (plank, side(2)?)])?;
+        let frame = frame.at(at(0.0, 0.0));
+        let outward = [turn.cos(), turn.sin()];
+        let wall = query::cast_ray(Ray::new([0.0, 0.0], outward)?, frame, 1.0).unwrap().point;
+        for back in [0.0, 1e-7, 1e-6] {
+            let ray = Ray::new(wall + Vector2::from(outward) * back, outward)?;
+            assert!(query::cast_ray(ray, frame, 1.0).is_some_and(|hit| hit.time < 1e-4), "{step}");
+        }
+    }
+    Ok(())
+}

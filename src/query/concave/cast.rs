@@ -4,10 +4,11 @@
 use smallvec::SmallVec;
 
 use super::impact::{Course, Impact};
+use super::lookout::Lookout;
 use super::orbit::Orbit;
 use super::side::{MAX_SIDES, Side, Usage, V, has_sides};
 use super::smooth::Smooth;
-use super::solid_pair::{Piece, Role};
+use super::solid_pair::{Piece, Role, stop};
 use super::sweep::{FirstHit, Sweeper};
 use crate::contact::{ContactPoint, Witness};
 use crate::math::{Lanes, Real, Vec2, tolerance};
@@ -20,6 +21,7 @@ struct Surface<'a, T: Real> {
     sides: SmallVec<[Side; MAX_SIDES]>,
     smooth: Option<Smooth<'a, T>>,
     scale: f64,
+    stretch: f64,
 }
 
 /// How a corner of one shape moves toward the surface of the shape that has the orbit's role.
@@ -91,7 +93,13 @@ impl Approach<'_> {
 
 impl<'a, T: Real> Sweeper<'_, 'a, T> {
     /// Offers the hits of the shapes' pieces. `first_rounding` is that of their contacts at the start.
-    pub(super) fn cast(&self, first_rounding: f64, first: &mut FirstHit<T>) {
+    /// If there is a lookout, the search ends at a piece that the shape may start in touch with.
+    pub(super) fn cast(
+        &self,
+        first_rounding: f64,
+        first: &mut FirstHit<T>,
+        mut lookout: Option<&mut Lookout<T>>,
+    ) {
         let (pair, plane, is_linear) = (self.pair, self.pair.half_plane(), self.is_linear());
         // Along a half-plane, a move makes no difference.
         let velocity = self.other.velocity.cast::<f64>();
@@ -116,14 +124,26 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         let (mut own, mut other) = (Surface::default(), Surface::default());
         let prober = |role, bounds, limit| self.probe(role, bounds, limit);
         pair.search_other(&prober, first.limit(), &mut |piece, limit| {
-            match plane {
-                Some(plane) => (other.sides, other.scale) = ([plane][..].into(), plane.scale()),
-                None => self.lay_out(piece, Role::Other, -velocity, &mut other),
-            }
+            let mut is_laid_out = false;
             pair.search_solid(&prober, piece, limit, &mut |own_piece, limit| {
+                if let Some(lookout) = &mut lookout {
+                    let step = is_linear.then(|| self.other.velocity * limit);
+                    if lookout.stays_clear(own_piece, step, self.skin) {
+                        return limit;
+                    } else if lookout.is_near_a_piece {
+                        return stop();
+                    }
+                }
+                match plane {
+                    _ if is_laid_out => {}
+                    Some(plane) => (other.sides, other.scale) = ([plane][..].into(), plane.scale()),
+                    None => self.lay_out(piece, Role::Other, -velocity, &mut other),
+                }
+                is_laid_out = true;
                 self.lay_out(own_piece, Role::Solid, velocity, &mut own);
                 let scale = own.scale.vmax(other.scale) + centers[0] + centers[1];
-                let course = Course { rounding: pair.rounding_at(scale), ..course };
+                let rounding = pair.rounding_of(scale, own.stretch.vmax(other.stretch));
+                let course = Course { rounding, ..course };
                 // The limit has been rounded, and must not hide a tie.
                 let limit = (limit.widen() * (1.0 + T::PRECISION)).vmin(f64::MAX);
                 let approaches = [(course, &orbits[0]), (course.reversed(), &orbits[1])]
@@ -182,7 +202,7 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
     fn lay_out(&self, piece: &Piece<'a, T>, role: Role, velocity: V, surface: &mut Surface<'a, T>) {
         let sides = &mut surface.sides;
         sides.clear();
-        surface.smooth = None;
+        (surface.smooth, surface.stretch) = (None, 0.0);
         let Some(edge) = &piece.edge else {
             surface.scale = piece.scale().widen();
             match has_sides(&piece.convex.kind) {
@@ -192,7 +212,7 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             return;
         };
         let side = Side::of(edge);
-        surface.scale = side.scale();
+        (surface.scale, surface.stretch) = (side.scale(), side.stretch());
         let along = tolerance::TOUCHING * T::PRECISION * velocity.taxicab_length();
         let may_be_entered = !self.is_linear() || side.edge.normal.dot(velocity) < -along;
         if edge.backing == Backing::OneWay && !may_be_entered {

@@ -162,7 +162,7 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
         self.smooth.clear();
         self.lists.outlines.iter_mut().for_each(Outline::clear);
         let solid = Concave { solid: pair.solid, pose: Transform::IDENTITY };
-        self.add_solid(Role::Solid, solid, self.other_bounds.grown(padding));
+        let mut stretch = self.add_solid(Role::Solid, solid, self.other_bounds.grown(padding));
         match pair.other {
             ShapeRef::Convex(Convex { kind: Kind::HalfPlane(_), .. }) => {
                 self.lists.outlines[1].sides.extend(pair.half_plane());
@@ -171,14 +171,14 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
             ShapeRef::Concave(other) => {
                 let (pose, bounds) = (other.pose.cast::<f64>(), self.own_bounds);
                 let region = bounds.grown(padding).transformed(pose.inverse());
-                self.add_solid(Role::Other, other, region);
+                stretch = stretch.vmax(self.add_solid(Role::Other, other, region));
             }
         }
         let scale_of = |sides: &[Side]| sides.iter().map(Side::scale).fold(0.0, Lanes::vmax);
         let [own, other] = self.lists.sides().map(scale_of);
         let smooth = self.smooth.iter().map(Smooth::scale).fold(0.0, Lanes::vmax);
         let origin = pair.other.pose().translation.taxicab_length().widen();
-        self.rounding = pair.rounding_at(own.vmax(other).vmax(smooth).vmax(origin));
+        self.rounding = pair.rounding_of(own.vmax(other).vmax(smooth).vmax(origin), stretch);
         if !self.smooth.is_empty() {
             sort::unstable_by(&mut self.smooth, |a, b| a.key().cmp(&b.key()));
             self.inscribe();
@@ -194,9 +194,9 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
         }
     }
 
-    /// Adds what a concave shape has in a region of its own frame.
+    /// Adds what a concave shape has in a region of its own frame, and returns the greatest stretch of that.
     #[inline(always)]
-    fn add_solid(&mut self, role: Role, shape: Concave<'a, T>, region: Aabb<f64>) {
+    fn add_solid(&mut self, role: Role, shape: Concave<'a, T>, region: Aabb<f64>) -> f64 {
         let (index, pose) = (role.index(), shape.pose.cast::<f64>());
         let limit = T::GREATEST.widen() / 8.0;
         let [min, max] = [region.min, region.max].map(|it| it.map(|x| x.vclamp(-limit, limit)));
@@ -219,13 +219,15 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
         }
         let outline = &mut self.lists.outlines[index];
         let scale = outline.sides.iter().map(Side::scale).fold(0.0, Lanes::vmax);
-        outline.merge_flat_stretches(0.5 * self.pair.rounding_at(scale));
+        let stretch = outline.sides.iter().map(Side::stretch).fold(0.0, Lanes::vmax);
+        outline.merge_flat_stretches(0.5 * self.pair.rounding_of(scale, stretch));
         if let Some(viewer) = viewer {
             outline.add_loose_corners(viewer);
         }
         if role == Role::Other {
             outline.transform(pose);
         }
+        stretch
     }
 
     #[inline(never)]

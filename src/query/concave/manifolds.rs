@@ -239,7 +239,9 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
     }
 
     fn meet_corner(&mut self, smooth: &Smooth<'a, T>, side: &Side, shift: V, limit: f64) {
-        let Some(gap) = smooth.gap_from_corner(side, shift, limit) else { return };
+        let Some(gap) = smooth.gap_from_corner(side, shift, limit, self.encounter.rounding) else {
+            return;
+        };
         let (role, normal) = (smooth.role.opposite(), side.nearest_in_fan(gap.normal));
         // If the corner is on a flat side of the shape, that side is the reference.
         let flat = flat_side(smooth, -normal);

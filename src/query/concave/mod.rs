@@ -4,6 +4,7 @@ mod cast;
 mod convolution;
 mod encounter;
 mod impact;
+mod lookout;
 mod manifolds;
 mod nearby;
 mod nearest;

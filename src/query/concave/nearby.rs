@@ -4,7 +4,7 @@ use core::cmp::Ordering;
 
 use smallvec::{Array, SmallVec};
 
-use super::side::AXIS;
+use super::side::{AXIS, USUAL_EDGES};
 use super::solid_pair::stop;
 use crate::bvh::Probe;
 use crate::cache::Revision;
@@ -18,7 +18,7 @@ const FAT: f64 = 0.1;
 const LEAD: f64 = 0.75;
 
 /// Room for the edges that a query without a cache finds.
-pub(super) type Found<T> = SmallVec<[BoundaryEdge<T>; 32]>;
+pub(super) type Found<T> = SmallVec<[BoundaryEdge<T>; USUAL_EDGES]>;
 
 /// What a solid has in a fat box. It holds while the other shape stays in that box and the solid is the same.
 #[derive(Clone)]

@@ -30,18 +30,10 @@ pub(super) struct NearestPieces<T> {
     pub(super) parts: [u32; 2],
 }
 
-impl<T: Real> NearestPieces<T> {
-    /// The distance, and what breaks its ties whatever the order of the search.
-    fn rank(&self) -> (T, [u32; 2], [T; 4]) {
-        let Witness { normal, point, .. } = self.witness;
-        (point.separation, self.parts, [point.offset_a.x, point.offset_a.y, normal.x, normal.y])
-    }
-}
-
 /// Where the boundaries are nearest, if they are within `margin`. If they touch, it is any place
 /// where they do.
 pub(super) fn nearest_pieces<T: Real>(pair: &SolidPair<T>, margin: T) -> Option<NearestPieces<T>> {
-    let mut nearest = None::<NearestPieces<T>>;
+    let (mut nearest, mut least) = (None, None);
     pair.search(&near, margin, &mut |own, other, limit| {
         let mut witness =
             pair::witness(&own.convex, &other.convex, limit, &mut PairCache::default());
@@ -52,12 +44,17 @@ pub(super) fn nearest_pieces<T: Real>(pair: &SolidPair<T>, margin: T) -> Option<
         let [a, b] = [own, other].map(|piece| piece.convex.pose.translation);
         witness.point = from_origins(witness.point, a, b);
         let edges = [own, other].map(|piece| piece.edge.map(as_two_sided));
-        let witness = with_boundary_normal(witness, edges);
-        let found = NearestPieces { witness, parts: [own.part, other.part] };
-        if nearest.is_none_or(|nearest| found.rank() < nearest.rank()) {
-            nearest = Some(found);
+        let (turn, witness) = (witness.normal, with_boundary_normal(witness, edges));
+        // If the normal had to be turned, the next edge ties to rounding and has the true points.
+        let is_turned = (turn - witness.normal).taxicab_length() > touching(T::of(8.0));
+        let handicap = if is_turned { touching(own.scale().vmax(other.scale())) } else { T::ZERO };
+        // Ties go the same way whatever the order of the search.
+        let (parts, on, normal) = ([own.part, other.part], witness.point.offset_a, witness.normal);
+        let rank = (separation + handicap, parts, [on.x, on.y, normal.x, normal.y]);
+        if least.is_none_or(|least| rank < least) || separation <= T::ZERO {
+            (nearest, least) = (Some(NearestPieces { witness, parts }), Some(rank));
         }
-        if separation <= T::ZERO { stop() } else { separation }
+        if separation <= T::ZERO { stop() } else { limit.vmin(separation + handicap) }
     });
     nearest
 }

@@ -4,7 +4,7 @@ use core::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use super::side::{AXIS, Side, Usage, V};
+use super::side::{AXIS, Side, USUAL_EDGES, Usage, V};
 use crate::convex::Edge;
 use crate::math::{Lanes, Real, Transform};
 use crate::shape::{Backing, BoundaryEdge};
@@ -16,9 +16,9 @@ const NEARLY_FLAT: f64 = 0.01;
 const ABSORBED: u32 = u32::MAX;
 
 pub(super) struct Outline {
-    pub(super) sides: SmallVec<[Side; 32]>,
+    pub(super) sides: SmallVec<[Side; USUAL_EDGES]>,
     /// The edges of the merged sides.
-    merged: SmallVec<[MergedEdge; 16]>,
+    merged: SmallVec<[MergedEdge; USUAL_EDGES]>,
 }
 
 /// One edge of a flat stretch.

@@ -45,6 +45,7 @@ pub(crate) fn cast_ray<T: Real>(
     }
 
     let (line, probe) = (Line::new(local), path(local, shape));
+    let doubt = touching(solid.bounds().scale());
     let mut first = None::<(RayHit<T>, Option<BoundaryEdge<T>>)>;
     let rank = |hit: &RayHit<T>, edge: Option<&BoundaryEdge<T>>| {
         let start = edge.map(|it| (it.edge.start.x, it.edge.start.y));
@@ -65,7 +66,7 @@ pub(crate) fn cast_ray<T: Real>(
     let is_start = |it: &BoundaryEdge<T>| {
         walls::passes_through(it.edge, local.origin, walls::reach(ray.origin, it.scale()))
     };
-    let limit = solid.search(&probe, max_time, &mut |edge, limit| match line.entry(edge) {
+    let limit = solid.search(&probe, max_time, &mut |edge, limit| match line.entry(edge, doubt) {
         Some(_) if edge.backing == Backing::Curved || ray.ignores_start && is_start(edge) => limit,
         Some(entry) if is_screened(edge, &local, entry.time) => limit,
         Some(entry) => offer(entry, edge.part, Some(edge), limit),
@@ -292,16 +293,20 @@ impl<T: Real> Line<T> {
         time.vclamp(start.vmin(end), start.vmax(end)) * self.time_unit
     }
 
-    /// The first touch of an edge from a side that collides, its ends included.
+    /// The first touch of an edge from a side that collides, its ends included. The inside test may put a
+    /// point outside that is as far as `doubt` under an edge.
     #[inline]
-    fn entry(&self, boundary: &BoundaryEdge<T>) -> Option<RayEntry<T>> {
+    fn entry(&self, boundary: &BoundaryEdge<T>, doubt: T) -> Option<RayEntry<T>> {
         let edge = boundary.side_toward(-self.direction).edge;
         let at = |time, normal| Some(RayEntry { time, normal, converged: true });
         let is_inward = edge.normal.dot(self.direction) < T::ZERO;
         let slack = touching(boundary.scale().vmax(self.origin.taxicab_length()));
-        if edge.coordinates(self.origin).y.vabs() <= slack
+        let height = edge.coordinates(self.origin).y;
+        let is_under = (height < T::ZERO) & (boundary.backing == Backing::Solid);
+        let reach = if is_under { slack.vmax(doubt) } else { slack };
+        if height.vabs() <= reach
             && (edge.nearest_point(self.origin) - self.origin).taxicab_length()
-                <= T::of(2.0) * slack
+                <= T::of(2.0) * reach
         {
             return at(T::ZERO, edge.normal)
                 .filter(|_| is_inward || boundary.backing != Backing::OneWay);

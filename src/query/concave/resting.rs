@@ -65,8 +65,9 @@ pub(super) fn contacts<'a, T: Real>(
 ) -> Option<f64> {
     let bounds = convex.aabb_inlined();
     let scale = convex.pose.translation.taxicab_length() + convex.scale();
-    let rounding = pair.rounding_at(scale.widen());
-    let reach = T::of(SHALLOW) * bounds.half_size().taxicab_length() + T::of(16.0 * rounding);
+    let rounding = pair.rounding_of(scale.widen(), 0.0);
+    let reach = T::of(SHALLOW) * bounds.half_size().taxicab_length()
+        + T::of(16.0 * pair.rounding_at(scale.widen()));
     let (region, mut found) = (bounds.grown(margin + T::of(2.0) * reach), Found::new());
     let (edges, may_have_curves) = surroundings.edges(region, &mut found);
     let may_have_curves = may_have_curves & pair.has_curves;
@@ -173,8 +174,9 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         if separation > self.margin.vmax(self.reach) {
             return Some(());
         }
-        self.rounding = self.rounding.vmax(self.pair.rounding_at(boundary.scale().widen()));
         let (own, other) = (Side::of(boundary), Side::of_convex(incident, self.convex.radius));
+        self.rounding = self.rounding.vmax(self.pair.rounding_of(own.scale(), own.stretch()));
+
         let (along, length) = (lowest.x.widen(), edge.length().widen());
         let end = usize::from(along > 0.5 * length);
         if own.is_convex[end] & !(0.0..=length).contains(&along) {
@@ -194,7 +196,10 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
             }
         };
         let room = room(0, along).vmin(room(1, length - along));
-        let touch = self.clip(&own, &other, Role::Solid);
+        let touch = match !other.has_face() & (0.0..=length).contains(&along) {
+            true => Some(Touch::of_point(&own, &other)),
+            false => self.clip(&own, &other, Role::Solid),
+        };
         let is_deepest =
             touch.is_some_and(|it| it.separation() <= separation.widen() + 2.0 * self.rounding);
         self.has_doubt |= !is_deepest;

@@ -3,6 +3,8 @@
 //! It is in `f64` for both precisions. So the methods on it are compiled once, and in `f32` they add no
 //! rounding to that of their input.
 
+use smallvec::SmallVec;
+
 use crate::convex::{Convex, Edge, Kind};
 use crate::math::{Aabb, Lanes, Real, Transform, Vec2, tolerance};
 use crate::shape::{Backing, BoundaryEdge};
@@ -17,6 +19,9 @@ pub(super) const MAX_MITRE: f64 = 2.0;
 
 /// A polygon with more vertices than this is asked for its support points, and not for all its sides.
 pub(super) const MAX_SIDES: usize = 16;
+
+/// A query that needs no more edges of a shape than this keeps them on the stack.
+pub(super) const USUAL_EDGES: usize = 64;
 
 /// One face of an edge, and the corner at its end, both grown by a radius.
 ///
@@ -114,38 +119,37 @@ impl Side {
 
     /// Visits the sides of a convex shape that [`has_sides`].
     #[inline]
-    pub(super) fn each_of<T: Real>(convex: &Convex<T>, mut visit: impl FnMut(Self)) {
+    pub(super) fn each_of<T: Real>(convex: &Convex<T>, visit: impl FnMut(Self)) {
         let (pose, radius) = (convex.pose.cast::<f64>(), convex.radius.widen());
-        let edges = convex.kind.edges().filter(|edge| edge.start != edge.end);
-        let vertex = pose.apply(convex.kind.center().cast());
-        Self::each_of_ring(
-            edges.map(|edge| edge.cast().transformed(pose)),
-            vertex,
-            radius,
-            &mut visit,
-        );
+        let mut ring = SmallVec::<[Edge<f64>; MAX_SIDES]>::new();
+        for edge in convex.kind.edges().filter(|edge| edge.start != edge.end) {
+            ring.push(edge.cast().transformed(pose));
+        }
+        Self::each_of_ring(&ring, pose.apply(convex.kind.center().cast()), radius, visit);
     }
 
-    /// Visits the sides of a convex ring of edges, the first last. If it has none, it is the point `vertex`.
+    /// Visits the sides of a convex ring of edges. If it has none, it is the point `vertex`.
     #[inline]
     pub(super) fn each_of_ring(
-        mut edges: impl Iterator<Item = Edge<f64>>,
+        ring: &[Edge<f64>],
         vertex: V,
         radius: f64,
         mut visit: impl FnMut(Self),
     ) {
         let backing =
-            |is_flat| if is_flat && radius == 0.0 { Backing::TwoSided } else { Backing::Solid };
-        let (Some(first), Some(second)) = (edges.next(), edges.next()) else {
-            return visit(Self { backing: backing(true), ..Self::circle(vertex, radius) });
+            if ring.len() <= 2 && radius == 0.0 { Backing::TwoSided } else { Backing::Solid };
+        let [first, .., last] = ring else {
+            return visit(Self { backing, ..Self::circle(vertex, radius) });
         };
-        let (mut before, mut edge) = (first.normal, second);
-        let mut edges = edges.peekable();
-        let backing = backing(edges.peek().is_none());
-        for next in edges.chain([first, second]) {
-            let side = Self::new(edge, [before, next.normal], radius, 0.0);
-            visit(Self { backing, is_convex: [true; 2], ..side });
-            (before, edge) = (edge.normal, next);
+        let mut before = last.normal;
+        for (index, &edge) in ring.iter().enumerate() {
+            let after = ring.get(index + 1).unwrap_or(first).normal;
+            visit(Self {
+                backing,
+                is_convex: [true; 2],
+                ..Self::new(edge, [before, after], radius, 0.0)
+            });
+            before = edge.normal;
         }
     }
 
@@ -205,6 +209,12 @@ impl Side {
     #[inline]
     pub(super) fn scale(&self) -> f64 {
         self.edge.start.taxicab_length().vmax(self.edge.end.taxicab_length()) + self.radius
+    }
+
+    /// How far its end is off its line, as where a compound's parts are only nearly flush.
+    #[inline]
+    pub(super) fn stretch(&self) -> f64 {
+        self.edge.coordinates(self.edge.end).y.abs()
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::encounter::Encounter;
 use super::overlap::Placement;
 use super::parting::{Parting, Purpose};
-use super::side::{Side, Usage, V};
+use super::side::{MAX_SIDES, Side, Usage, V};
 use super::solid_pair::Role;
 use crate::cache::PairCache;
 use crate::contact::Witness;
@@ -83,14 +83,20 @@ impl<'a, T: Real> Smooth<'a, T> {
     }
 
     /// From the corner at the end of a side that is moved by `offset`; `None` if the shape is nearer to
-    /// one of the two faces there, or more than `limit` away.
-    pub(super) fn gap_from_corner(&self, side: &Side, offset: V, limit: f64) -> Option<Gap> {
+    /// one of the two faces there, beyond `rounding`, or more than `limit` away.
+    pub(super) fn gap_from_corner(
+        &self,
+        side: &Side,
+        offset: V,
+        limit: f64,
+        rounding: f64,
+    ) -> Option<Gap> {
         let (vertex, first, last) = (side.edge.end + offset, side.edge.normal, side.neighbours[1]);
         let (is_narrow, radii) = (first.dot(last) >= 0.0, side.radius + self.radius());
         let is_ruled_out = |normal: V, onward: V| {
             let lowest = self.support(-normal) - vertex;
             let (beyond, height) = (onward.dot(lowest), normal.dot(lowest));
-            let is_over_face = beyond - height.vmin(0.0) * first.cross(last) <= 0.0;
+            let is_over_face = beyond - height.vmin(0.0) * first.cross(last) <= -rounding;
             height - radii > limit || is_over_face && (is_narrow || height >= 0.0)
         };
         if !side.is_convex[1]
@@ -214,7 +220,7 @@ fn each_intrusion<'s, 'a, T: Real>(
                 }
             }
             if Aabb::around(edge.end).grown(side.radius).intersects(&bounds)
-                && let Some(gap) = smooth.gap_from_corner(side, shift, -rounding)
+                && let Some(gap) = smooth.gap_from_corner(side, shift, -rounding, rounding)
             {
                 visit(Intrusion { smooth, normal: -gap.normal, with: Intruder::Corner(side, gap) });
             }
@@ -365,10 +371,13 @@ impl<T: Real> Encounter<'_, '_, T> {
                     })
                 });
             }
-            let chords =
-                lists.samples.chords(smooth.key()).map(|[start, end]| Edge::new(start, end));
+            let chords: SmallVec<[_; MAX_SIDES]> = lists
+                .samples
+                .chords(smooth.key())
+                .map(|[start, end]| Edge::new(start, end))
+                .collect();
             let vertex = lists.samples.of(smooth.key())[0].point;
-            Side::each_of_ring(chords, vertex, smooth.radius(), |side| {
+            Side::each_of_ring(&chords, vertex, smooth.radius(), |side| {
                 sides.push(Side { is_inscribed: true, ..smooth.label(side) });
             });
         }

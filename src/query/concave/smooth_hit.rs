@@ -17,6 +17,8 @@ const SMOOTH_NORMAL: f64 = 0.02;
 
 pub(super) struct ConvexImpact {
     pub(super) impact: Impact,
+    /// When the shape had sunk past rounding, which the hit has been taken back from.
+    seen: f64,
     pub(super) converged: bool,
 }
 
@@ -43,7 +45,8 @@ impl Approach<'_> {
 
         let corner = Convex::point(side.edge.end.cast()).grown(T::of(side.radius));
         if side.is_convex[1]
-            && let Some(ConvexImpact { impact, converged }) = self.hit_convex(&corner, smooth, 0.0)
+            && let Some(ConvexImpact { impact, converged, .. }) =
+                self.hit_convex(&corner, smooth, 0.0)
         {
             // Outside the fan a face is hit as soon, unless the shape passes through it, or over it in the skin.
             let normal = side.nearest_in_fan(impact.normal);
@@ -79,8 +82,9 @@ impl Approach<'_> {
             if gap >= rest - course.sinking() {
                 let is_far = course.is_far(gap, rest);
                 let height = if is_far { 0.125 * rest } else { rest };
-                let impact = onto_plane.hit_convex(&plane(height), smooth, time)?.impact;
-                time = impact.time;
+                let ConvexImpact { impact, seen, .. } =
+                    onto_plane.hit_convex(&plane(height), smooth, time)?;
+                time = seen;
                 if is_far && impact.kind == HitKind::Impact {
                     continue;
                 }
@@ -166,6 +170,6 @@ impl Approach<'_> {
             HitKind::Overlap => return None,
             _ => impact,
         };
-        Some(ConvexImpact { impact, converged })
+        Some(ConvexImpact { impact, seen: time, converged })
     }
 }

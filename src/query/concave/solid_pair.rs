@@ -217,12 +217,18 @@ impl<'a, T: Real> SolidPair<'a, T> {
         search_pieces(self.solid, &prober(Role::Solid, other.bounds(), limit), limit, visit)
     }
 
-    /// The error in the places of sides whose coordinates have this scale.
+    /// The error in the places of sides that have this scale and this [`Side::stretch`].
     #[inline]
-    pub(super) fn rounding_at(&self, scale: f64) -> f64 {
+    pub(super) fn rounding_of(&self, scale: f64, stretch: f64) -> f64 {
         let rounding =
             tolerance::TOUCHING * T::PRECISION * scale + tolerance::resolution::<T>().widen();
-        rounding.vmax(2.0 * self.stretch.widen())
+        rounding.vmax(2.0 * stretch.vmin(self.stretch.widen()))
+    }
+
+    /// The most that it is for any sides of this scale.
+    #[inline]
+    pub(super) fn rounding_at(&self, scale: f64) -> f64 {
+        self.rounding_of(scale, f64::MAX)
     }
 
     /// If the other shape is a half-plane, as much of its surface as the solid can touch.

@@ -3,6 +3,7 @@
 //! Unless the shapes begin overlapping, they first meet on their boundaries. So a sweep settles the
 //! start by the manifolds, and then takes the earliest hit of any two pieces.
 
+use super::lookout::Lookout;
 use super::manifolds::{Contacts, PartContact, contacts};
 use super::separation::deepest;
 use super::solid_pair::{Piece, Role, SolidPair, touching};
@@ -50,12 +51,10 @@ pub(crate) fn sweep<'a, T: Real>(
         max_time: sweep.max_time,
         drift: own.velocity,
     };
-    let (mut first, mut found) =
-        (FirstHit { accepts, max_time: sweep.max_time, best: None }, Contacts::new());
-    let rounding = contacts(&pair, T::ZERO, None, &mut found);
-    sweeper.offer_overlap(&found, T::of(rounding), &mut first);
-    if first.best.is_none() {
-        sweeper.cast(rounding, &mut first);
+    let mut first = FirstHit { accepts, max_time: sweep.max_time, best: None };
+    if !sweeper.cast_from_clear(&mut first) {
+        first.best = None;
+        sweeper.cast_from_contacts(&mut first);
     }
     first.best.map(|best| best.hit)
 }
@@ -113,6 +112,31 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
     #[inline]
     pub(super) fn is_linear(&self) -> bool {
         self.own.angular_velocity == T::ZERO && self.other.angular_velocity == T::ZERO
+    }
+
+    /// Casts a convex shape in one search, and returns whether it proved to start clear of the solid.
+    #[inline]
+    fn cast_from_clear(&self, first: &mut FirstHit<T>) -> bool {
+        let (pair, ShapeRef::Convex(convex)) = (self.pair, &self.pair.other) else { return false };
+        if !convex.kind.is_bounded() {
+            return false;
+        }
+        let whole = Piece::whole(*convex, 0);
+        let mut lookout = Lookout::new(convex, whole.bounds());
+        self.cast(pair.rounding_at(whole.scale().widen()), first, Some(&mut lookout));
+        // To reach a hit from inside, the shape would have had to start behind some piece.
+        let may_be_inside = pair.has_inside && (first.best.is_none() || lookout.is_behind_a_piece);
+        !(lookout.is_near_a_piece || may_be_inside && pair.solid.contains(convex.center()))
+    }
+
+    #[inline(never)]
+    fn cast_from_contacts(&self, first: &mut FirstHit<T>) {
+        let mut found = Contacts::new();
+        let rounding = contacts(self.pair, T::ZERO, None, &mut found);
+        self.offer_overlap(&found, T::of(rounding), first);
+        if first.best.is_none() {
+            self.cast(rounding, first, None);
+        }
     }
 
     /// The velocity of the other shape's point against the solid's, at the start.

@@ -144,6 +144,18 @@ impl Touch {
         (!(is_cut(0) & is_cut(1))).then_some(touch)
     }
 
+    /// The same for a lone corner of the other shape that stands over a face of the solid.
+    #[inline(always)]
+    pub(super) fn of_point(face: &Side, corner: &Side) -> Self {
+        let (normal, height) = (face.edge.normal, face.edge.coordinates(corner.edge.end).y);
+        let (on_solid, separation) = (corner.edge.end - normal * height, height - corner.radius);
+        Self {
+            normal,
+            points: [TouchPoint { on_solid, separation, gap: separation }, TouchPoint::MISSING],
+            converged: true,
+        }
+    }
+
     /// The corners at the ends of two sides, if each is past both faces of the other.
     #[inline]
     pub(super) fn of_corners(own: &Pick, other: &Pick) -> Option<Self> {
