@@ -36,6 +36,13 @@ struct Plane {
     room: f64,
 }
 
+/// How far the shape is in front of a line.
+#[derive(Clone, Copy)]
+struct Line {
+    normal: V,
+    separation: f64,
+}
+
 struct Resting<'r, 'a, T: Real> {
     pair: &'r SolidPair<'a, T>,
     convex: &'r Convex<'a, T>,
@@ -50,7 +57,9 @@ struct Resting<'r, 'a, T: Real> {
     edges: &'r [BoundaryEdge<T>],
     contacts: &'r mut Contacts<T>,
     planes: SmallVec<[Plane; MAX_CONTACTS]>,
-    /// Whether some edge has neither a contact nor all of the shape in front of its line.
+    /// For each edge that is near and behind no plane, a line that it is behind.
+    lines: SmallVec<[Line; MAX_CONTACTS]>,
+    /// Whether there is such an edge whose line is not listed.
     has_doubt: bool,
 }
 
@@ -71,18 +80,19 @@ pub(super) fn contacts<'a, T: Real>(
     let (region, mut found) = (bounds.grown(margin + T::of(2.0) * reach), Found::new());
     let (edges, may_have_curves) = surroundings.edges(region, &mut found);
     let may_have_curves = may_have_curves & pair.has_curves;
-    let (center, planes) = (convex.center(), SmallVec::new());
+
     let mut resting = Resting {
         pair,
         convex,
-        center,
+        center: convex.center(),
         margin,
         reach,
         region,
         rounding,
         edges,
         contacts,
-        planes,
+        planes: SmallVec::new(),
+        lines: SmallVec::new(),
         has_doubt: false,
     };
     resting.meet_edges()?;
@@ -90,14 +100,15 @@ pub(super) fn contacts<'a, T: Real>(
         resting.meet_curves()?;
     }
     let (offset, rounding) = (resting.way_out()?, resting.rounding);
-    if resting.has_doubt {
+    let is_crossed = |it: &Line| it.separation + it.normal.dot(offset) < -rounding;
+    if resting.has_doubt || resting.lines.iter().any(is_crossed) {
         resting.prove_free(offset)?;
     }
     // A shape that is lifted out of a solid face, and crosses no edge, is outside.
     let is_outside =
         !pair.has_inside || offset != V::ZERO && resting.contacts.iter().all(|it| it.is_solid);
     drop(resting);
-    (is_outside || !surroundings.contains(center + offset.cast(), T::of(rounding)))
+    (is_outside || !surroundings.contains(convex.center() + offset.cast(), T::of(rounding)))
         .then_some(rounding)
 }
 
@@ -174,12 +185,16 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         if separation > self.margin.vmax(self.reach) {
             return Some(());
         }
+        let (along, length) = (lowest.x.widen(), edge.length().widen());
+        let (end, is_over) = (usize::from(along > 0.5 * length), (0.0..=length).contains(&along));
+        // A shape that is this deep under a face's line cannot stay over the face.
+        let is_past = !is_over | (separation < -self.reach);
+        if is_past && self.is_over_next_face(boundary, end) {
+            return Some(());
+        }
         let (own, other) = (Side::of(boundary), Side::of_convex(incident, self.convex.radius));
         self.rounding = self.rounding.vmax(self.pair.rounding_of(own.scale(), own.stretch()));
-
-        let (along, length) = (lowest.x.widen(), edge.length().widen());
-        let end = usize::from(along > 0.5 * length);
-        if own.is_convex[end] & !(0.0..=length).contains(&along) {
+        if is_past & own.is_convex[end] {
             self.has_doubt = true;
             return self.meet_corner(boundary, &own, end, &other);
         }
@@ -196,15 +211,17 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
             }
         };
         let room = room(0, along).vmin(room(1, length - along));
-        let touch = match !other.has_face() & (0.0..=length).contains(&along) {
+        let touch = match !other.has_face() & is_over {
             true => Some(Touch::of_point(&own, &other)),
             false => self.clip(&own, &other, Role::Solid),
         };
         let is_deepest =
             touch.is_some_and(|it| it.separation() <= separation.widen() + 2.0 * self.rounding);
-        self.has_doubt |= !is_deepest;
+        if !is_deepest {
+            self.add_line(edge.normal, separation);
+        }
         let Some(touch) = touch else {
-            return (!(0.0..=length).contains(&along)).then_some(());
+            return (!is_over).then_some(());
         };
         // A shape that is behind the next face of an inner corner may only be reaching through that.
         let is_outside = |end: usize| {
@@ -218,6 +235,34 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         self.add(touch, boundary, [&own, &other], level, if is_deepest { room } else { 0.0 })
     }
 
+    #[inline(always)]
+    fn add_line(&mut self, normal: Vec2<T>, separation: T) {
+        match self.lines.len() < MAX_CONTACTS {
+            true => self.lines.push(Line { normal: normal.cast(), separation: separation.widen() }),
+            false => self.has_doubt = true,
+        }
+    }
+
+    /// Whether an edge has a convex corner at this end, past which the shape is lowest over the next face.
+    /// If so, that face's line is listed for the edge.
+    #[inline(always)]
+    fn is_over_next_face(&mut self, boundary: &BoundaryEdge<T>, end: usize) -> bool {
+        let corner = boundary.corners()[end];
+        if !corner.is_convex() {
+            return false;
+        }
+        let lowest = self.convex.farthest_point(-corner.neighbour) - corner.vertex;
+        let onward = if end == 1 { corner.neighbour.left() } else { corner.neighbour.right() };
+        let is_narrow = corner.neighbour.dot(boundary.edge.normal) >= T::ZERO;
+        let height = corner.neighbour.dot(lowest);
+        let is_over = (onward.dot(lowest) >= T::ZERO)
+            & (height >= if is_narrow { -self.reach } else { T::ZERO });
+        if is_over {
+            self.add_line(corner.neighbour, height);
+        }
+        is_over
+    }
+
     /// The points of one side that are over the face of the other, however deep.
     #[inline(always)]
     fn clip(&self, own: &Side, other: &Side, reference: Role) -> Option<Touch> {
@@ -228,6 +273,7 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
     }
 
     /// The convex corner at one end of a side, past which the shape is lowest.
+    #[inline(never)]
     fn meet_corner(
         &mut self,
         boundary: &BoundaryEdge<T>,
@@ -240,23 +286,16 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
             return Some(());
         }
         let fan = if end == 1 { *own } else { own.stub(0) };
+        let reach = self.reach.widen();
         let is_over = |face: &Side| {
-            let along = face.edge.coordinates(fan.edge.end).x;
+            let place = face.edge.coordinates(fan.edge.end);
             face.has_face()
+                & (place.y - face.radius >= -reach)
                 & fan.holds(-face.edge.normal)
-                & (0.0..=face.edge.length()).contains(&along)
+                & (0.0..=face.edge.length()).contains(&place.x)
         };
         let (mut face, mut nearest) = (*flattest, None);
         if !is_over(&face) {
-            // The shape may be over the next face instead.
-            let lowest = self.convex.farthest_point(-corner.neighbour) - corner.vertex;
-            let onward = if end == 1 { corner.neighbour.left() } else { corner.neighbour.right() };
-            let is_narrow = corner.neighbour.dot(boundary.edge.normal) >= T::ZERO;
-            if onward.dot(lowest) >= T::ZERO
-                && (is_narrow || corner.neighbour.dot(lowest) >= T::ZERO)
-            {
-                return Some(());
-            }
             let found = pair::nearest(
                 &Convex::point(corner.vertex),
                 self.convex,
@@ -271,7 +310,8 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         let normal = nearest.map_or(-face.edge.normal, |it| it.normal.cast());
         if !own.is_incident(normal) {
             // The next side has the contact, if there is such a side.
-            return (fan.holds(normal) && !corner.is_free()).then_some(());
+            return (fan.nearly_holds(normal, 4.0 * T::PRECISION) && !corner.is_free())
+                .then_some(());
         }
         let (touch, room) = match nearest {
             Some(found) => {
