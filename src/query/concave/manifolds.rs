@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::encounter::{Encounter, Memory, OneWay};
 use super::nearby::Surroundings;
-use super::overlap::Placement;
+use super::overlap::{Placement, may_be_within};
 use super::parting::Purpose;
 use super::resting;
 use super::side::{Side, Usage, V, find_pair};
@@ -153,9 +153,13 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
     #[inline]
     fn run(&mut self) {
         let (encounter, sides) = (self.encounter, self.encounter.lists.sides());
-        find_pair(sides, self.offset, encounter.margin + self.clearance, |[i, j]| {
+        let limit = encounter.margin + self.clearance;
+        find_pair(sides, self.offset, limit, |[i, j]| {
             let (own, other) = (&sides[0][i], &sides[1][j]);
-            if gives_contacts(own) & gives_contacts(other) {
+            if gives_contacts(own)
+                & gives_contacts(other)
+                & may_be_within(own, other, self.offset, limit)
+            {
                 self.meet([self.pick(own, Role::Solid), self.pick(other, Role::Other)]);
             }
             false

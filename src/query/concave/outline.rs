@@ -86,15 +86,16 @@ impl Outline {
     /// Adds the convex corners of one-way sides whose neighbours let the viewer through, or do not exist.
     pub(super) fn add_loose_corners(&mut self, viewer: V) {
         for index in 0..self.sides.len() {
+            if self.sides[index].backing != Backing::OneWay {
+                continue;
+            }
             for end in 0..2 {
                 let side = &self.sides[index];
                 let (vertex, neighbour) = (side.vertex(end), side.neighbours[end]);
                 let is_joined = |other: &Side| {
                     other.vertex(1 - end) == vertex && other.edge.normal == neighbour
                 };
-                if (side.backing == Backing::OneWay)
-                    & side.is_convex[end]
-                    & (neighbour.dot(viewer - vertex) <= 0.0)
+                if side.is_convex[end] & (neighbour.dot(viewer - vertex) <= 0.0)
                     && !self.sides.iter().any(is_joined)
                 {
                     self.sides.push(side.stub(end));

@@ -68,14 +68,22 @@ impl Placement {
 /// Whether two sides are at most `gap` apart once `b` is moved.
 #[inline]
 fn are_within(a: &Side, b: &Side, offset: V, gap: f64) -> bool {
+    let moved = Edge { start: b.edge.start + offset, end: b.edge.end + offset, ..b.edge };
+    may_be_within(a, b, offset, gap)
+        && are_segments_within(a.edge, moved, a.radius + b.radius + gap)
+}
+
+/// The same, unless the line of one side shows that they are not.
+#[inline(always)]
+pub(super) fn may_be_within(a: &Side, b: &Side, offset: V, gap: f64) -> bool {
     let reach = a.radius + b.radius + gap;
-    let (a, b) =
-        (a.edge, Edge { start: b.edge.start + offset, end: b.edge.end + offset, ..b.edge });
-    let is_apart_across = |own: Edge<f64>, other: Edge<f64>| {
-        let [tilt, start, end] = [own.end, other.start, other.end].map(|it| own.coordinates(it).y);
+    let is_apart_across = |own: &Edge<f64>, other: &Edge<f64>, offset: V| {
+        let tilt = own.coordinates(own.end).y;
+        let (start, end) =
+            (own.coordinates(other.start + offset).y, own.coordinates(other.end + offset).y);
         (start.vmin(end) - tilt.vmax(0.0) > reach) | (tilt.vmin(0.0) - start.vmax(end) > reach)
     };
-    !(is_apart_across(a, b) | is_apart_across(b, a)) && are_segments_within(a, b, reach)
+    !(is_apart_across(&a.edge, &b.edge, offset) | is_apart_across(&b.edge, &a.edge, -offset))
 }
 
 /// It goes by the ends alone, which neighbours share, and not by the rounded normals.

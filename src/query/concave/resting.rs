@@ -25,6 +25,9 @@ use crate::shape::{Backing, BoundaryEdge};
 const MAX_CONTACTS: usize = 6;
 const MAX_STRETCHES: usize = 4;
 
+/// The part of a stretch that has more than one.
+const MERGED: u32 = u32::MAX;
+
 /// What a contact asks of a move.
 #[derive(Clone, Copy)]
 struct Plane {
@@ -41,6 +44,12 @@ struct Plane {
 struct Line {
     normal: V,
     separation: f64,
+}
+
+/// The shortest move after which the shape crosses no edge.
+struct Proof {
+    offset: V,
+    rounding: f64,
 }
 
 struct Resting<'r, 'a, T: Real> {
@@ -81,7 +90,7 @@ pub(super) fn contacts<'a, T: Real>(
     let (edges, may_have_curves) = surroundings.edges(region, &mut found);
     let may_have_curves = may_have_curves & pair.has_curves;
 
-    let mut resting = Resting {
+    let Proof { offset, rounding } = Resting {
         pair,
         convex,
         center: convex.center(),
@@ -94,25 +103,29 @@ pub(super) fn contacts<'a, T: Real>(
         planes: SmallVec::new(),
         lines: SmallVec::new(),
         has_doubt: false,
-    };
-    resting.meet_edges()?;
-    if may_have_curves {
-        resting.meet_curves()?;
     }
-    let (offset, rounding) = (resting.way_out()?, resting.rounding);
-    let is_crossed = |it: &Line| it.separation + it.normal.dot(offset) < -rounding;
-    if resting.has_doubt || resting.lines.iter().any(is_crossed) {
-        resting.prove_free(offset)?;
-    }
+    .prove(may_have_curves)?;
     // A shape that is lifted out of a solid face, and crosses no edge, is outside.
-    let is_outside =
-        !pair.has_inside || offset != V::ZERO && resting.contacts.iter().all(|it| it.is_solid);
-    drop(resting);
+    let is_outside = !pair.has_inside || offset != V::ZERO && contacts.iter().all(|it| it.is_solid);
     (is_outside || !surroundings.contains(convex.center() + offset.cast(), T::of(rounding)))
         .then_some(rounding)
 }
 
 impl<'a, T: Real> Resting<'_, 'a, T> {
+    #[inline(always)]
+    fn prove(&mut self, may_have_curves: bool) -> Option<Proof> {
+        self.meet_edges()?;
+        if may_have_curves {
+            self.meet_curves()?;
+        }
+        let (offset, rounding) = (self.way_out()?, self.rounding);
+        let is_crossed = |it: &Line| it.separation + it.normal.dot(offset) < -rounding;
+        if self.has_doubt || self.lines.iter().any(is_crossed) {
+            self.prove_free(offset)?;
+        }
+        Some(Proof { offset, rounding })
+    }
+
     /// Visits the edges whose boxes touch the region, until one fails.
     #[inline(always)]
     fn each_near(
@@ -485,6 +498,3 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         })
     }
 }
-
-/// The part of a stretch that has more than one.
-const MERGED: u32 = u32::MAX;
