@@ -130,7 +130,7 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
             lists: kept.as_mut().and_then(|it| it.as_deref_mut()).unwrap_or(&mut fresh),
             smooth: SmallVec::new(),
             one_way,
-            margin: margin.widen(),
+            margin: 0.0,
             other_bounds,
             size,
             reach: 0.0,
@@ -138,14 +138,21 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
             has_curves: [false; 2],
             work: 0,
         };
-        encounter.lists.samples.clear();
-        encounter.gather(encounter.first_reach());
+        encounter.restart(margin.widen());
         let result = job(&mut encounter);
         drop(encounter);
         if let Some(kept) = kept.filter(|_| fresh.have_spilled()) {
             *kept = Some(Box::new(fresh));
         }
         result
+    }
+
+    /// Forgets what has been gathered, and gathers for shallow contacts within `margin`.
+    #[inline]
+    pub(super) fn restart(&mut self, margin: f64) {
+        self.margin = margin;
+        self.lists.samples.clear();
+        self.gather(self.first_reach());
     }
 
     #[inline]

@@ -116,7 +116,16 @@ fn parted_contacts<T: Real>(
     contacts: &mut Contacts<T>,
 ) -> f64 {
     Encounter::run(pair, margin, OneWay::LetsThrough, memory, |encounter| {
+        // The polygons in smooth shapes grow toward all that is gathered, which the margin must not sway.
+        let is_swayed = !encounter.smooth.is_empty() && margin > T::ZERO;
+        if is_swayed {
+            encounter.restart(0.0);
+        }
         let parting = encounter.part(Purpose::Contacts);
+        if is_swayed {
+            encounter.margin = margin.widen();
+            encounter.gather(encounter.reach);
+        }
         let placement = parting.map_or(Placement::at(V::ZERO), |it| it.placement);
         let converged = parting.is_none_or(|it| it.converged);
         Collector::new(encounter, placement, converged, contacts).run();
@@ -178,7 +187,7 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
     /// How far behind a face a point may be, and still count as in front.
     #[inline]
     fn slack(&self) -> f64 {
-        2.0 * self.encounter.rounding + self.placement.shrinkage()
+        2.0 * self.encounter.rounding + self.placement.thinning[0] + self.placement.thinning[1]
     }
 
     #[inline]
@@ -289,7 +298,7 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
                     Role::Other => [point.on_solid + normal * point.separation, -normal],
                 };
                 sides[role.index()].backing == Backing::Curved
-                    && point.gap > 4.0 * encounter.rounding
+                    && point.gap > SMOOTH_ROUNDING * SMOOTH_ROUNDING * encounter.rounding
                     && encounter.pair.is_hidden(
                         role,
                         parts_at(point)[role.index()],

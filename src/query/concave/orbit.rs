@@ -247,9 +247,13 @@ impl Orbit {
                     now.time_to_go(room, normal).vmin(now.time_to_go(room, -normal)),
                 );
             }
-            ControlFlow::Break(
-                now.impact(course, normal, gap, &|vertex| side.foot(vertex) + normal * side.radius),
-            )
+            let impact =
+                now.impact(course, normal, gap, &|vertex| side.foot(vertex) + normal * side.radius);
+            // The corner may just miss being the deepest, and the solid's normal is the one to keep.
+            let of_solid =
+                if self.role == Role::Solid { normal } else { -now.corner.nearest_in_fan(-normal) };
+            let point = impact.point + (normal - of_solid) * impact.separation;
+            ControlFlow::Break(Impact { normal: of_solid, point, ..impact })
         })
     }
 

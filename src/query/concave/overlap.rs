@@ -166,11 +166,14 @@ impl<T: Real> Encounter<'_, '_, T> {
 
 /// A point of the shape at a side, which is `depth` clear of the other's boundary if their sides do not meet.
 ///
-/// One for each piece of the shape will do. A buried piece has all its sides listed, so this takes only
-/// the corners that are lowest along the axis.
+/// One for each ring of the boundary will do. A buried ring has all its sides listed, so this takes only
+/// the corners that are lowest along the axis: convex ones for a piece, and inner ones for a hole.
 #[inline]
 fn probe(side: &Side, nudge: V, depth: f64) -> Option<V> {
-    let is_lowest = side.holds(-AXIS) | (side.backing == Backing::OneWay);
+    let is_pit = side.is_inner(1)
+        & (AXIS.cross(side.edge.normal) >= 0.0)
+        & (AXIS.cross(side.neighbours[1]) <= 0.0);
+    let is_lowest = side.holds(-AXIS) | is_pit | (side.backing == Backing::OneWay);
     is_lowest.then(|| match side.edge {
         Edge { end, .. } if side.radius > depth => end,
         Edge { start, end, normal } if side.is_thin() || side.neighbours[1] == -normal => {

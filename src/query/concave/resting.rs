@@ -181,7 +181,10 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
             Backing::TwoSided => {
                 let back = edge.reversed();
                 let sides = [(edge, is_behind(edge)), (&back, is_behind(&back))];
-                sides.into_iter().filter(|it| !it.1).try_for_each(|(side, _)| self.meet_side(side))
+                // Rounding may put a centre that is on the edge behind both sides.
+                let mut sides = sides.into_iter().filter(|it| !it.1).map(|it| it.0);
+                self.meet_side(sides.next()?)?;
+                sides.try_for_each(|side| self.meet_side(side))
             }
             Backing::OneWay if is_behind(edge) => None,
             _ if edge.is_hidden_from(|| self.center) => None,
@@ -321,10 +324,11 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
             nearest = Some(found).filter(|_| !is_over(&face));
         }
         let normal = nearest.map_or(-face.edge.normal, |it| it.normal.cast());
+        let normal =
+            fan.nearly_holds(normal, 4.0 * T::PRECISION).then(|| fan.nearest_in_fan(normal))?;
         if !own.is_incident(normal) {
             // The next side has the contact, if there is such a side.
-            return (fan.nearly_holds(normal, 4.0 * T::PRECISION) && !corner.is_free())
-                .then_some(());
+            return (!corner.is_free()).then_some(());
         }
         let (touch, room) = match nearest {
             Some(found) => {

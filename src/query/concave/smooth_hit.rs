@@ -84,10 +84,11 @@ impl Approach<'_> {
                 let height = if is_far { 0.125 * rest } else { rest };
                 let ConvexImpact { impact, seen, .. } =
                     onto_plane.hit_convex(&plane(height), smooth, time)?;
-                time = seen;
                 if is_far && impact.kind == HitKind::Impact {
+                    time = impact.time;
                     continue;
                 }
+                time = seen;
                 let (corner, mut is_over) =
                     (Side::circle(lowest_at(normal, time), smooth.radius()), true);
                 self.course.each_bound(
