@@ -15,6 +15,10 @@ use crate::math::Lanes;
 /// this keeps rounding from hiding a crossing with both.
 const ARC_OVERLAP: f64 = 0.01;
 
+/// Roundings by which a crossing may be past the end of a line. An edge that runs into a curved part at a
+/// shallow angle is cut off well short of it.
+const LINE_OVERLAP: f64 = 256.0;
+
 pub(super) type Curves = SmallVec<[Curve; 32]>;
 
 #[derive(Clone, Copy)]
@@ -174,20 +178,24 @@ impl Curve {
 
 #[inline]
 fn is_over(Edge { start, end, normal }: Edge<f64>, point: V, rounding: f64) -> bool {
-    (normal.cross(point - start) >= -rounding) & (normal.cross(point - end) <= rounding)
+    let overlap = LINE_OVERLAP * rounding;
+    (normal.cross(point - start) >= -overlap) & (normal.cross(point - end) <= overlap)
 }
 
 #[inline]
 fn crossing_of_lines(a: Edge<f64>, b: Edge<f64>, rounding: f64) -> Option<V> {
     let [start, end] = [a.start, a.end].map(|end| b.coordinates(end).y);
-    if (start.vmin(end) > rounding) | (start.vmax(end) < -rounding) {
+    if start.vmin(end).vmax(-start.vmax(end)) > LINE_OVERLAP * rounding {
         return None;
     }
     let (level_a, level_b) = (a.normal.dot(a.start), b.normal.dot(b.start));
     let along = (level_b - level_a * a.normal.dot(b.normal)) / a.normal.cross(b.normal);
     let exact = a.normal * level_a + a.normal.left() * along;
+    if is_over(a, exact, rounding) & is_over(b, exact, rounding) {
+        return Some(exact);
+    }
     // Rounding moves the crossing of nearly parallel lines far along them, perhaps past an end.
-    [exact, a.start, a.end, b.start, b.end].into_iter().find(|&point| {
+    [a.start, a.end, b.start, b.end].into_iter().find(|&point| {
         let is_on = |line: Edge<f64>| {
             is_over(line, point, rounding) & (line.coordinates(point).y.abs() <= rounding)
         };

@@ -184,6 +184,12 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
         Pick::new(side, role, offset, self.placement.thinning[role.index()])
     }
 
+    /// A flat side of a smooth shape does not know its neighbours, so it cannot be made thinner.
+    fn pick_flat<'s>(&self, side: &'s Side, smooth: &Smooth<T>) -> Pick<'s> {
+        let offset = if smooth.role == Role::Other { self.offset } else { V::ZERO };
+        Pick::new(side, smooth.role, offset, 0.0)
+    }
+
     /// How far behind a face a point may be, and still count as in front.
     #[inline]
     fn slack(&self) -> f64 {
@@ -198,7 +204,7 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
         let on_face_of = |reference: &Pick, incident: &Pick| {
             let is_facing =
                 reference.side.has_face() & incident.side.is_incident(-reference.side.edge.normal);
-            is_facing.then(|| clip(reference, incident, slack, rounding)).flatten()
+            is_facing.then(|| clip(reference, incident, slack, 0.0, rounding)).flatten()
         };
         let on_face = match (on_face_of(&own, &other), on_face_of(&other, &own)) {
             (Some(first), Some(second)) if second.gap() < first.gap() - rounding => Some(second),
@@ -224,7 +230,7 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
         {
             if side.has_face() {
                 let incident = flat_side(smooth, -side.edge.normal);
-                self.meet_face(self.pick(side, role), self.pick(&incident, smooth.role));
+                self.meet_face(self.pick(side, role), self.pick_flat(&incident, smooth));
             }
             if Aabb::around(side.edge.end).grown(side.radius).intersects(&bounds) {
                 self.meet_corner(smooth, side, shift, limit);
@@ -244,7 +250,9 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
     fn meet_face(&mut self, reference: Pick, incident: Pick) -> bool {
         let rounding = self.encounter.rounding;
         let slack = self.slack() + SMOOTH_ROUNDING * rounding;
-        let Some(touch) = clip(&reference, &incident, slack, rounding) else {
+        // A smooth shape that is wedged may reach under an inner corner.
+        let Some(touch) = clip(&reference, &incident, slack, self.placement.shrinkage(), rounding)
+        else {
             return false;
         };
         self.add(touch, reference.role.first(reference.side, incident.side));
@@ -267,14 +275,16 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
             if side.holds(-flat.edge.normal)
                 && (0.0..=flat.edge.length()).contains(&along)
                 && let Some(incident) = sides.iter().filter(meets_here).find(is_incident)
-                && self.meet_face(self.pick(&flat, smooth.role), self.pick(incident, role))
+                && self.meet_face(self.pick_flat(&flat, smooth), self.pick(incident, role))
             {
                 return;
             }
         }
-        let corner = corner_of(smooth, -normal);
-        let separation =
-            normal.dot(corner.edge.end - side.edge.end - shift) - side.radius - corner.radius;
+        // A slight error in the normal moves a support point far along a curve, so only its height is used.
+        let vertex = side.edge.end + shift;
+        let height = normal.dot(smooth.support(-normal) - vertex);
+        let corner = smooth.label(Side::circle(vertex + normal * height, smooth.radius()));
+        let separation = height - side.radius - corner.radius;
         if normal == gap.normal
             || separation >= gap.separation - SMOOTH_ROUNDING * self.encounter.rounding
         {
@@ -326,8 +336,8 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
 }
 
 #[inline(never)]
-fn clip(reference: &Pick, incident: &Pick, slack: f64, rounding: f64) -> Option<Touch> {
-    Touch::of_face(reference, incident, slack, 0.0, rounding)
+fn clip(reference: &Pick, incident: &Pick, slack: f64, depth: f64, rounding: f64) -> Option<Touch> {
+    Touch::of_face(reference, incident, slack, depth, rounding)
 }
 
 #[inline]

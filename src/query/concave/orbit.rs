@@ -270,9 +270,8 @@ impl Orbit {
         let tip = Side::circle(center, side.radius);
         let mut is_from_front = false;
         // Outside its fan a corner is hidden behind a face, unless that lets the shape through.
-        let is_in_fan = |it: &Side, normal| {
-            it.backing != Backing::OneWay || it.nearly_holds(normal, FAN_OVERLAP)
-        };
+        let may_pass = side.backing == Backing::OneWay || corner.backing == Backing::OneWay;
+        let is_in_fan = |it: &Side, normal| !may_pass || it.nearly_holds(normal, FAN_OVERLAP);
         self.follow([&tip, corner], course, max_time, &mut |now, course| {
             let way = (now.corner.edge.end - center).polar(V::Y);
             let (normal, gap) = (way.direction, way.length - radii);
@@ -287,9 +286,12 @@ impl Orbit {
                 {
                     ControlFlow::Continue(f64::INFINITY)
                 }
-                false => ControlFlow::Break(
-                    now.impact(course, normal, gap, &|_| center + normal * side.radius),
-                ),
+                false => {
+                    let normal = if may_pass { side.nearest_in_fan(normal) } else { normal };
+                    ControlFlow::Break(
+                        now.impact(course, normal, gap, &|_| center + normal * side.radius),
+                    )
+                }
             }
         })
     }

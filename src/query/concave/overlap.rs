@@ -131,8 +131,12 @@ impl<T: Real> Encounter<'_, '_, T> {
     fn is_solid_buried(&mut self, placement: &Placement) -> bool {
         let (bounds, depth) =
             (self.other_bounds.shifted(placement.offset), self.probe_depth(placement));
+        // A convex shape is tested at its centre, which may be in a hole that it covers.
+        let is_convex = matches!(self.pair.other, ShapeRef::Convex(_));
         (0..self.lists.sides()[0].len()).any(|index| {
-            let point = probe(&self.lists.sides()[0][index], -placement.nudge, depth);
+            let side = &self.lists.sides()[0][index];
+            let point = probe(side, -placement.nudge, depth)
+                .or_else(|| probe_hole(side, PROBE_DEPTH * self.rounding).filter(|_| is_convex));
             let point = point.filter(|&point| bounds.contains(&Aabb::around(point)));
             point.is_some_and(|point| self.holds(Role::Other, point - placement.offset, placement))
         })
@@ -166,14 +170,11 @@ impl<T: Real> Encounter<'_, '_, T> {
 
 /// A point of the shape at a side, which is `depth` clear of the other's boundary if their sides do not meet.
 ///
-/// One for each ring of the boundary will do. A buried ring has all its sides listed, so this takes only
-/// the corners that are lowest along the axis: convex ones for a piece, and inner ones for a hole.
+/// One for each piece of the shape will do. A buried piece has all its sides listed, so this takes only
+/// the corners that are lowest along the axis.
 #[inline]
 fn probe(side: &Side, nudge: V, depth: f64) -> Option<V> {
-    let is_pit = side.is_inner(1)
-        & (AXIS.cross(side.edge.normal) >= 0.0)
-        & (AXIS.cross(side.neighbours[1]) <= 0.0);
-    let is_lowest = side.holds(-AXIS) | is_pit | (side.backing == Backing::OneWay);
+    let is_lowest = side.holds(-AXIS) | (side.backing == Backing::OneWay);
     is_lowest.then(|| match side.edge {
         Edge { end, .. } if side.radius > depth => end,
         Edge { start, end, normal } if side.is_thin() || side.neighbours[1] == -normal => {
@@ -181,4 +182,13 @@ fn probe(side: &Side, nudge: V, depth: f64) -> Option<V> {
         }
         edge => edge.end - side.mitre(1, MAX_MITRE.vmax(0.25 * edge.length() / depth)) * depth,
     })
+}
+
+/// The same for each hole, whose lowest corner is an inner one.
+#[inline]
+fn probe_hole(side: &Side, depth: f64) -> Option<V> {
+    let Edge { start, end, normal } = side.edge;
+    let is_lowest =
+        side.is_inner(1) & (AXIS.cross(normal) >= 0.0) & (AXIS.cross(side.neighbours[1]) <= 0.0);
+    (is_lowest & !side.is_thin()).then(|| (start + end) * 0.5 - normal * depth)
 }

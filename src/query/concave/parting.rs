@@ -281,10 +281,13 @@ impl<T: Real> Encounter<'_, '_, T> {
         if placement.thinning[0] > 0.0 {
             placement.thinning = [0.5 * depth; 2];
         }
-        let is_free =
-            placement.meeting_sides(self.lists.sides(), self.rounding, &mut self.work).is_none()
-                && !self.is_one_buried(&placement)
-                && self.is_clear_of_smooth(V::ZERO, depth);
+        // A crack would open where a curved part meets the rest of a thinner shape.
+        let is_cracked =
+            (0..2).any(|index| self.has_curves[index] && placement.thinning[index] > 0.0);
+        let is_free = !is_cracked
+            && placement.meeting_sides(self.lists.sides(), self.rounding, &mut self.work).is_none()
+            && !self.is_one_buried(&placement)
+            && self.is_clear_of_smooth(V::ZERO, depth);
         is_free.then_some(Parting {
             placement,
             normal: V::Y,
