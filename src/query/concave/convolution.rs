@@ -15,10 +15,6 @@ use crate::math::Lanes;
 /// this keeps rounding from hiding a crossing with both.
 const ARC_OVERLAP: f64 = 0.01;
 
-/// Roundings by which a crossing may be past the end of a line. An edge that runs into a curved part at a
-/// shallow angle is cut off well short of it.
-const LINE_OVERLAP: f64 = 256.0;
-
 pub(super) type Curves = SmallVec<[Curve; 32]>;
 
 #[derive(Clone, Copy)]
@@ -178,14 +174,13 @@ impl Curve {
 
 #[inline]
 fn is_over(Edge { start, end, normal }: Edge<f64>, point: V, rounding: f64) -> bool {
-    let overlap = LINE_OVERLAP * rounding;
-    (normal.cross(point - start) >= -overlap) & (normal.cross(point - end) <= overlap)
+    (normal.cross(point - start) >= -rounding) & (normal.cross(point - end) <= rounding)
 }
 
 #[inline]
 fn crossing_of_lines(a: Edge<f64>, b: Edge<f64>, rounding: f64) -> Option<V> {
     let [start, end] = [a.start, a.end].map(|end| b.coordinates(end).y);
-    if start.vmin(end).vmax(-start.vmax(end)) > LINE_OVERLAP * rounding {
+    if start.vmin(end).vmax(-start.vmax(end)) > rounding {
         return None;
     }
     let (level_a, level_b) = (a.normal.dot(a.start), b.normal.dot(b.start));

@@ -11,7 +11,7 @@ use super::nearby::Surroundings;
 use super::overlap::{Placement, may_be_within};
 use super::parting::Purpose;
 use super::resting;
-use super::side::{Side, Usage, V, find_pair};
+use super::side::{MAX_SIDES, Side, Usage, V, find_pair};
 use super::smooth::{SMOOTH_ROUNDING, Smooth};
 use super::solid_pair::{Role, SolidPair};
 use super::touch::{Pick, Touch, TouchPoint};
@@ -24,8 +24,8 @@ use crate::shape::{Backing, ShapeRef};
 
 compile_once!(contacts::<T>);
 
-/// A deep overlap has contacts all over the shapes' facing sides. One that the parting move clears by
-/// more than this share of the size says nothing that a solver needs.
+/// A deep overlap of two shapes with many sides has contacts all over them. Those that the parting move
+/// clears by more than this share of the size are left out.
 const MAX_CLEARANCE: f64 = 1.0 / 16.0;
 
 pub(crate) type Contacts<T> = SmallVec<[PartContact<T>; 8]>;
@@ -153,9 +153,10 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
         contacts: &'c mut Contacts<T>,
     ) -> Self {
         let (offset, rounding) = (placement.nudged(encounter.rounding), encounter.rounding);
-        let clearance = placement.offset.length().vmin(MAX_CLEARANCE * encounter.size)
-            + 8.0 * rounding
-            + placement.shrinkage();
+        let is_large = encounter.lists.sides().iter().all(|sides| sides.len() > MAX_SIDES);
+        let most = if is_large { MAX_CLEARANCE * encounter.size } else { f64::MAX };
+        let clearance =
+            placement.offset.length().vmin(most) + 8.0 * rounding + placement.shrinkage();
         Self { encounter, placement, offset, clearance, converged, contacts }
     }
 

@@ -15,6 +15,9 @@ use crate::shape::{Backing, ShapeRef};
 /// the nudge, which takes it toward the far wall of a gap.
 const THINNING: f64 = 2.5;
 
+/// Roundings by which an edge may be cut short, where it runs into a curved part at a shallow angle.
+const CUT_SHORT: f64 = 256.0;
+
 /// The pairs of sides and of curves that a search may look at, and how many more for each side.
 const MAX_WORK: usize = 1 << 20;
 const WORK_PER_SIDE: usize = 256;
@@ -116,6 +119,12 @@ impl<T: Real> Encounter<'_, '_, T> {
             && !self.is_one_buried(&here)
     }
 
+    /// How far past the end of a curve a crossing may be.
+    #[inline]
+    fn overhang(&self) -> f64 {
+        self.rounding * if self.has_curves.contains(&true) { CUT_SHORT } else { 1.0 }
+    }
+
     fn is_out_of_work(&self) -> bool {
         let [own, other] = self.lists.sides();
         self.work > MAX_WORK + WORK_PER_SIDE * (own.len() + other.len())
@@ -160,7 +169,7 @@ impl<T: Real> Encounter<'_, '_, T> {
                     first += 1;
                     continue;
                 }
-                for offset in curve.crossings(&other, rounding).into_iter().flatten() {
+                for offset in curve.crossings(&other, self.overhang()).into_iter().flatten() {
                     if let Some(proposal) = self.crossing_at(offset, [&curve, &other]) {
                         self.offer(&proposal, &curve, &mut round);
                     }
@@ -190,8 +199,8 @@ impl<T: Real> Encounter<'_, '_, T> {
     #[inline]
     fn crossing_at(&self, offset: V, [curve, other]: [&Curve; 2]) -> Option<Proposal> {
         let (sides, rounding) = (self.lists.sides(), self.rounding);
-        let normal = curve.normal_at(offset, sides, rounding)?;
-        let second_normal = other.normal_at(offset, sides, rounding)?;
+        let normal = curve.normal_at(offset, sides, self.overhang())?;
+        let second_normal = other.normal_at(offset, sides, self.overhang())?;
         let (first, second) = (normal.dot(offset), second_normal.dot(offset));
         let cosine = normal.dot(second_normal);
         let is_between = (first - cosine * second).vmin(second - cosine * first) >= -rounding;

@@ -202,9 +202,12 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
             return Some(());
         }
         let (along, length) = (lowest.x.widen(), edge.length().widen());
-        let (end, is_over) = (usize::from(along > 0.5 * length), (0.0..=length).contains(&along));
+        let is_over = (0.0..=length).contains(&along);
         // A shape that is this deep under a face's line cannot stay over the face.
-        let is_past = !is_over | (separation < -self.reach);
+        let is_deep = separation < -self.reach;
+        let place = if is_deep { self.crossing(edge, lowest).widen() } else { along };
+        let end = usize::from(place > 0.5 * length);
+        let is_past = !is_over | is_deep;
         if is_past && self.is_over_next_face(boundary, end) {
             return Some(());
         }
@@ -214,7 +217,8 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
             self.has_doubt = true;
             return self.meet_corner(boundary, &own, end, &other);
         }
-        // Past a convex end, the way out by the next face is the shorter within this room.
+        // Past a convex end, the way out by the next face is the shorter within this room. To get past any
+        // other end, the centre must go through the next face.
         let room = |end: usize, distance: f64| {
             let (sine, cosine) = (
                 own.edge.normal.cross(own.neighbours[end]),
@@ -223,7 +227,7 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
             if own.is_convex[end] {
                 distance * (1.0 + cosine).vmax(0.25) / sine.abs().vmax(-cosine)
             } else {
-                f64::INFINITY
+                own.neighbours[end].dot(self.center.cast() - own.vertex(end))
             }
         };
         let room = room(0, along).vmin(room(1, length - along));
@@ -249,6 +253,17 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         }
         let level = own.edge.normal.dot(own.edge.start) + separation.widen();
         self.add(touch, boundary, [&own, &other], level, if is_deepest { room } else { 0.0 })
+    }
+
+    /// How far along an edge's line the shape crosses it, given its lowest point. It may reach round one
+    /// end of a thin edge, and back under the other.
+    #[inline(always)]
+    fn crossing(&self, edge: Edge<T>, lowest: Vec2<T>) -> T {
+        let center = edge.coordinates(self.center);
+        match (lowest.y < T::ZERO) & (center.y > T::ZERO) {
+            true => lowest.x + (center.x - lowest.x) * (lowest.y / (lowest.y - center.y)),
+            false => lowest.x,
+        }
     }
 
     #[inline(always)]
@@ -327,8 +342,10 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         let normal =
             fan.nearly_holds(normal, 4.0 * T::PRECISION).then(|| fan.nearest_in_fan(normal))?;
         if !own.is_incident(normal) {
-            // The next side has the contact, if there is such a side.
-            return (!corner.is_free()).then_some(());
+            // The next side has the contact, if there is such a side and it is met.
+            let is_met =
+                !own.is_thin() || corner.neighbour.dot(self.center - corner.vertex) > T::ZERO;
+            return (is_met && !corner.is_free()).then_some(());
         }
         let (touch, room) = match nearest {
             Some(found) => {

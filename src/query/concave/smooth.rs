@@ -19,7 +19,7 @@ use crate::pair;
 use crate::shape::{Backing, Concave};
 
 /// A few rounds are usual. A round shape that is nearly concentric with a corner needs ever more.
-const MAX_ROUNDS: usize = 64;
+const MAX_ROUNDS: usize = 256;
 
 /// Roundings by which GJK and EPA may err on a smooth shape.
 pub(super) const SMOOTH_ROUNDING: f64 = 4.0;
