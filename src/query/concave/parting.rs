@@ -162,7 +162,8 @@ impl<T: Real> Encounter<'_, '_, T> {
             }
             // Curves that end nearer than this one begins can cross no later one, and go to the front.
             let least = curve.near.vmax(done).vsqrt() - 2.0 * rounding;
-            for place in first..index {
+            let earlier = first..index;
+            for place in earlier {
                 let other = self.lists.curves[place];
                 if least > 0.0 && other.far < least * least {
                     self.lists.curves.swap(first, place);
