@@ -155,3 +155,13 @@ fn a_ray_from_the_wall_of_a_small_hole_between_long_parts_is_stopped() -> Outcom
     }
     Ok(())
 }
+
+#[test]
+fn a_flat_ellipse_that_lies_on_a_corner_is_stopped_as_it_turns_in() -> Outcome {
+    let (blade, block) = (Ellipse::new([1.25, 0.0])?, TileMap::new([true; 16], 4, [1.0, 1.0])?);
+    let motion = Motion::new([-1.0, 0.75], -1.0)?.about([0.75, 0.75])?;
+    let (blade, block) = (blade.at(at(0.0, 0.0)), block.at(at(0.0, 0.0)));
+    let hit = query::time_of_impact(blade, motion, block, Motion::STILL, 2.0);
+    assert!(hit.is_some_and(|hit| hit.time < 1e-4), "{hit:?}");
+    Ok(())
+}

@@ -69,6 +69,13 @@ impl<'a, T: Real> Smooth<'a, T> {
         self.support(direction) + direction * self.radius()
     }
 
+    /// Whether it has no width along one of its own axes.
+    pub(super) fn is_flat(&self, rounding: f64) -> bool {
+        let axis = self.convex.pose.rotation.x_axis().cast::<f64>();
+        let width = |along: V| along.dot(self.farthest_point(along) - self.farthest_point(-along));
+        width(axis).vmin(width(axis.left())) <= rounding
+    }
+
     /// A side of this shape, with its part.
     pub(super) fn label(&self, side: Side) -> Side {
         self.part.map_or(side, |part| Side { part, backing: Backing::Curved, ..side })

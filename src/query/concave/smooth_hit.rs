@@ -4,7 +4,7 @@
 use super::cast::Approach;
 use super::impact::{Bound, Course, Impact};
 use super::orbit::MAX_STEPS;
-use super::side::{Side, V};
+use super::side::{MAX_MITRE, Side, V};
 use super::smooth::Smooth;
 use crate::contact::Witness;
 use crate::convex::{Convex, Kind};
@@ -14,6 +14,10 @@ use crate::shape::Backing;
 
 /// The sine of the angle by which GJK's normal on a smooth shape may miss a corner's fan.
 const SMOOTH_NORMAL: f64 = 0.02;
+
+/// Roundings by which a corner is drawn back from a shape with no width. It exceeds the gap within which
+/// two convex shapes rest on each other.
+const RETREAT: f64 = 16.0;
 
 pub(super) struct ConvexImpact {
     pub(super) impact: Impact,
@@ -43,7 +47,10 @@ impl Approach<'_> {
         };
         on_face.into_iter().for_each(|impact| visit(impact, true));
 
-        let corner = Convex::point(side.edge.end.cast()).grown(T::of(side.radius));
+        // A corner that starts on a shape with no width is on neither side of it, unless it is drawn back.
+        let retreat = if smooth.is_flat(course.rounding) { RETREAT * course.rounding } else { 0.0 };
+        let vertex = side.edge.end - side.mitre(1, MAX_MITRE) * (retreat - side.radius).vmax(0.0);
+        let corner = Convex::point(vertex.cast()).grown(T::of(side.radius));
         if side.is_convex[1]
             && let Some(ConvexImpact { impact, converged, .. }) =
                 self.hit_convex(&corner, smooth, 0.0)

@@ -4,8 +4,11 @@
 //! contacts propose the way out. It is the shortest if their points are well within their faces, and it is
 //! free if every edge then has a separating line. If either fails, the general method takes over.
 
+mod proof;
+
 use smallvec::SmallVec;
 
+use self::proof::{Line, Plane, Proof};
 use super::encounter::SHALLOW;
 use super::manifolds::{Contacts, PartContact, side_facing};
 use super::nearby::{Found, Surroundings};
@@ -17,7 +20,7 @@ use crate::cache::PairCache;
 use crate::contact::{ContactPoint, RawManifold};
 use crate::convex::{Convex, Edge};
 use crate::math::rows::each_bit;
-use crate::math::{Aabb, Lanes, Real, Transform, Vec2};
+use crate::math::{Aabb, Lanes, Real, Vec2};
 use crate::pair;
 use crate::shape::{Backing, BoundaryEdge};
 
@@ -27,30 +30,6 @@ const MAX_STRETCHES: usize = 4;
 
 /// The part of a stretch that has more than one.
 const MERGED: u32 = u32::MAX;
-
-/// What a contact asks of a move.
-#[derive(Clone, Copy)]
-struct Plane {
-    normal: V,
-    separation: f64,
-    /// How far along the normal the shape begins. What is less far is clear of it.
-    level: f64,
-    /// No move under this length gets round the contact.
-    room: f64,
-}
-
-/// How far the shape is in front of a line.
-#[derive(Clone, Copy)]
-struct Line {
-    normal: V,
-    separation: f64,
-}
-
-/// The shortest move after which the shape crosses no edge.
-struct Proof {
-    offset: V,
-    rounding: f64,
-}
 
 struct Resting<'r, 'a, T: Real> {
     pair: &'r SolidPair<'a, T>,
@@ -112,20 +91,6 @@ pub(super) fn contacts<'a, T: Real>(
 }
 
 impl<'a, T: Real> Resting<'_, 'a, T> {
-    #[inline(always)]
-    fn prove(&mut self, may_have_curves: bool) -> Option<Proof> {
-        self.meet_edges()?;
-        if may_have_curves {
-            self.meet_curves()?;
-        }
-        let (offset, rounding) = (self.way_out()?, self.rounding);
-        let is_crossed = |it: &Line| it.separation + it.normal.dot(offset) < -rounding;
-        if self.has_doubt || self.lines.iter().any(is_crossed) {
-            self.prove_free(offset)?;
-        }
-        Some(Proof { offset, rounding })
-    }
-
     /// Visits the edges whose boxes touch the region, until one fails.
     #[inline(always)]
     fn each_near(
@@ -469,53 +434,5 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
             });
         }
         Some(())
-    }
-
-    /// The shortest move that satisfies the planes, if that is the shortest way out.
-    #[inline(always)]
-    fn way_out(&self) -> Option<V> {
-        let shortfall = |plane: &Plane, offset: V| -plane.separation - plane.normal.dot(offset);
-        let worst = |offset: V| {
-            let deeper =
-                |a: &&Plane, b: &&Plane| shortfall(a, offset).total_cmp(&shortfall(b, offset));
-            self.planes.iter().max_by(deeper).filter(|it| shortfall(it, offset) > 0.0)
-        };
-        let Some(first) = worst(V::ZERO) else { return Some(V::ZERO) };
-        let (mut offset, mut length, mut room) =
-            (first.normal * -first.separation, -first.separation, first.room);
-        let is_violated = |it: &&Plane, offset| shortfall(it, offset) > 0.5 * self.rounding;
-        if let Some(second) = worst(offset).filter(|it| is_violated(it, offset)) {
-            let aside = shortfall(second, offset) / first.normal.cross(second.normal);
-            offset = offset + first.normal.left() * aside;
-            (length, room) =
-                (offset.length(), room.vmin(second.room).vmin(-2.0 * first.separation));
-            if self.planes.iter().any(|it| is_violated(&it, offset)) {
-                return None;
-            }
-        }
-        (length <= room.vmin(self.reach.widen())).then_some(offset)
-    }
-
-    /// Finds a separating line for each edge, once the shape is moved.
-    fn prove_free(&self, offset: V) -> Option<()> {
-        let moved = self.convex.moved_to(Transform::shifted(self.convex.pose, offset.cast()));
-        let rounding = T::of(self.rounding);
-        Self::each_near(self.edges, &self.region, |boundary| {
-            let edge = boundary.edge;
-            let is_behind = |plane: &Plane| {
-                let [start, end] =
-                    [edge.start, edge.end].map(|end| plane.normal.dot(end.cast() - offset));
-                start.vmax(end) <= plane.level + self.rounding
-            };
-            let is_free = self.planes.iter().any(is_behind)
-                || edge.coordinates(moved.farthest_point(-edge.normal)).y >= -rounding
-                || pair::distance(
-                    &boundary.as_convex(),
-                    &moved,
-                    rounding,
-                    &mut PairCache::default(),
-                ) > rounding;
-            is_free.then_some(())
-        })
     }
 }
