@@ -165,3 +165,14 @@ fn a_flat_ellipse_that_lies_on_a_corner_is_stopped_as_it_turns_in() -> Outcome {
     assert!(hit.is_some_and(|hit| hit.time < 1e-4), "{hit:?}");
     Ok(())
 }
+
+#[test]
+fn a_tip_that_is_thinner_than_the_allowed_depth_does_not_slip_under_a_corner() -> Outcome {
+    let ring = [V::new(0.0, 0.0), V::new(0.5, 0.02), V::new(0.2, 0.12)];
+    let (shard, block) =
+        (Shape::custom(Shard::new(&ring, false))?, TileMap::new([true; 2], 2, [0.3, -0.3])?);
+    let cast = Cast::new([-1.0, -1.0])?.with_allowed_depth(0.0045)?;
+    let hit = query::cast_shape(shard.at(at(0.1, 0.1034)), cast, block.at(at(0.0, 0.0)), 0.3);
+    assert!(hit.is_some_and(|hit| (0.1034..0.11).contains(&hit.time)), "{hit:?}");
+    Ok(())
+}

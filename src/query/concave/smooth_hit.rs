@@ -4,7 +4,7 @@
 use super::cast::Approach;
 use super::impact::{Bound, Course, Impact};
 use super::orbit::MAX_STEPS;
-use super::side::{MAX_MITRE, Side, V};
+use super::side::{MAX_MITRE, Side, Usage, V};
 use super::smooth::Smooth;
 use crate::contact::Witness;
 use crate::convex::{Convex, Kind};
@@ -46,6 +46,9 @@ impl Approach<'_> {
             false => self.turn_onto_face(side, smooth),
         };
         on_face.into_iter().for_each(|impact| visit(impact, true));
+        if let Some(found) = self.hit_beside_corner(side, smooth) {
+            visit(found.impact, found.converged);
+        }
 
         // A corner that starts on a shape with no width is on neither side of it, unless it is drawn back.
         let retreat = if smooth.is_flat(course.rounding) { RETREAT * course.rounding } else { 0.0 };
@@ -64,6 +67,28 @@ impl Approach<'_> {
                 visit(Impact { normal, ..impact }, converged);
             }
         }
+    }
+
+    /// A convex corner may pass through a tip of the shape that is thinner than the allowed depth. The face
+    /// behind it cannot, so the whole side is cast, for a hit in that corner's fan.
+    fn hit_beside_corner<T: Real>(&self, side: &Side, smooth: &Smooth<T>) -> Option<ConvexImpact> {
+        if self.course.wanted_depth <= self.course.skin
+            || side.usage != Usage::Face
+            || !side.is_convex.contains(&true)
+        {
+            return None;
+        }
+        let whole = Convex {
+            kind: Kind::Segment(side.edge.cast()),
+            radius: T::of(side.radius),
+            pose: Transform::IDENTITY,
+        };
+        let found = self.hit_convex(&whole, smooth, 0.0)?;
+        let Impact { normal, time, kind, .. } = found.impact;
+        let is_in_fan = side.holds(normal) || side.is_convex[0] && side.stub(0).holds(normal);
+        let is_closing = normal.dot(self.orbit.velocity_at(found.impact.point, time)) < 0.0;
+        (kind == HitKind::Impact && is_in_fan && is_closing && normal.dot(side.edge.normal) > 0.0)
+            .then_some(found)
     }
 
     /// The first time that the shape comes down on the face's line with its support point over the face.
