@@ -4,7 +4,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::MassProperties;
 use crate::Error;
-use crate::convex::{Core, SupportMap};
+use crate::convex::{Core, Kind, SupportMap};
 use crate::math::{IntoPoint, Real, Vec2, check};
 
 /// A solid ellipse around the shape's origin. Queries reach it through GJK and EPA.
@@ -65,6 +65,10 @@ impl<T: Real> SupportMap for Ellipse<T> {
 
     #[inline]
     fn core(&self) -> Option<Core<'_, T>> {
-        self.is_circle().then(Core::point)
+        // An ellipse with no width is the same set as a rectangle with none.
+        let is_flat = self.half.x == T::ZERO || self.half.y == T::ZERO;
+        self.is_circle()
+            .then(Core::point)
+            .or_else(|| is_flat.then_some(Core(Kind::Rectangle(self.half))))
     }
 }

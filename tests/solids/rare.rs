@@ -157,8 +157,9 @@ fn a_ray_from_the_wall_of_a_small_hole_between_long_parts_is_stopped() -> Outcom
 }
 
 #[test]
-fn a_flat_ellipse_that_lies_on_a_corner_is_stopped_as_it_turns_in() -> Outcome {
-    let (blade, block) = (Ellipse::new([1.25, 0.0])?, TileMap::new([true; 16], 4, [1.0, 1.0])?);
+fn a_flat_shape_of_a_user_that_lies_on_a_corner_is_stopped_as_it_turns_in() -> Outcome {
+    let blade = Shape::custom(Shard::new(&[V::new(-1.25, 0.0), V::new(1.25, 0.0)], false))?;
+    let block = TileMap::new([true; 16], 4, [1.0, 1.0])?;
     let motion = Motion::new([-1.0, 0.75], -1.0)?.about([0.75, 0.75])?;
     let (blade, block) = (blade.at(at(0.0, 0.0)), block.at(at(0.0, 0.0)));
     let hit = query::time_of_impact(blade, motion, block, Motion::STILL, 2.0);
@@ -174,5 +175,14 @@ fn a_tip_that_is_thinner_than_the_allowed_depth_does_not_slip_under_a_corner() -
     let cast = Cast::new([-1.0, -1.0])?.with_allowed_depth(0.0045)?;
     let hit = query::cast_shape(shard.at(at(0.1, 0.1034)), cast, block.at(at(0.0, 0.0)), 0.3);
     assert!(hit.is_some_and(|hit| (0.1034..0.11).contains(&hit.time)), "{hit:?}");
+    Ok(())
+}
+
+#[test]
+fn a_flat_ellipse_only_touches_a_pin_at_its_centre() -> Outcome {
+    let pins = Compound::new([at(0.0, 0.0), at(3.0, 0.0)].map(|place| (Point::new(), place)))?;
+    let (blade, pose) = (Ellipse::new([0.0, 0.25])?, Pose::new([0.0, 0.0], 0.5)?);
+    let contact = query::contact(blade.at(pose), pins.at(at(0.0, 0.0)), 0.1);
+    assert!(contact.is_some_and(|it| it.distance.abs() < 1e-6), "{contact:?}");
     Ok(())
 }
