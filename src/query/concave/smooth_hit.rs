@@ -50,13 +50,14 @@ impl Approach<'_> {
             visit(found.impact, found.converged);
         }
 
+        if !side.is_convex[1] {
+            return;
+        }
         // A corner that starts on a shape with no width is on neither side of it, unless it is drawn back.
         let retreat = if smooth.is_flat(course.rounding) { RETREAT * course.rounding } else { 0.0 };
         let vertex = side.edge.end - side.mitre(1, MAX_MITRE) * (retreat - side.radius).vmax(0.0);
         let corner = Convex::point(vertex.cast()).grown(T::of(side.radius));
-        if side.is_convex[1]
-            && let Some(ConvexImpact { impact, converged, .. }) =
-                self.hit_convex(&corner, smooth, 0.0)
+        if let Some(ConvexImpact { impact, converged, .. }) = self.hit_convex(&corner, smooth, 0.0)
         {
             // Outside the fan a face is hit as soon, unless the shape passes through it, or over it in the skin.
             let normal = side.nearest_in_fan(impact.normal);
