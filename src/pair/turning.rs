@@ -10,11 +10,9 @@ use crate::fast::advance::{self, Approach, Parabola, Spin};
 use crate::math::simd::with_simd;
 use crate::math::{Lanes, Real, Transform, Vec2, check, tolerance};
 
-/// A hit takes about four steps, and each near miss of a spinning shape a few more.
-const MAX_STEPS: usize = 256;
-
-/// The steps that shapes may take while they rest on each other: about nine turns.
-const MAX_RESTING_STEPS: usize = 4096;
+/// A hit takes about four steps, and each near miss of a spinning shape a few more. This many last a nearly
+/// round shape for about nine turns on a floor.
+const MAX_STEPS: usize = 4096;
 
 /// Shapes that press inward within this many steps of touching are hit where they touched.
 const PROMPT_STEPS: usize = 3;
@@ -114,7 +112,7 @@ struct Advancement<'s, 'a, T: Real> {
     cache: PairCache<T>,
 }
 
-/// Shapes that have touched at every step since `first`, without pressing too deep.
+/// Shapes that have been within a dip of touching at every step since `first`, without pressing too deep.
 #[derive(Clone, Copy)]
 struct Resting<T> {
     first: RawHit<T>,
@@ -187,8 +185,7 @@ impl<'a, T: Real> Advancement<'_, 'a, T> {
 
     /// Steps by the exact distance, from the shapes as they are `now`.
     fn close_in(&mut self, mut now: [Convex<'a, T>; 2]) -> Option<RawHit<T>> {
-        let (mut resting, mut steps_apart, mut steps_resting) = (None::<Resting<T>>, 0, 0);
-        let mut last_normal = None;
+        let (mut resting, mut last_normal, mut steps) = (None::<Resting<T>>, None, 0);
         loop {
             let (time, is_start) = (self.time, self.time == T::ZERO && resting.is_none());
             let witness = self.measure(&now, time, last_normal, resting);
@@ -197,8 +194,8 @@ impl<'a, T: Real> Advancement<'_, 'a, T> {
             let (gap, hit) = (witness.point.separation, |kind| RawHit { time, kind, witness });
 
             // Steps aim a little past the gap that ends them, so that they do end.
-            let goal = if gap > touching {
-                (resting, steps_apart) = (None, steps_apart + 1);
+            let goal = if gap > touching + resting.map_or(T::ZERO, |resting| resting.dip) {
+                resting = None;
                 touching * T::HALF
             } else if gap < -max_depth {
                 return Some(match resting {
@@ -209,7 +206,6 @@ impl<'a, T: Real> Advancement<'_, 'a, T> {
             } else if !is_start && resting.is_none() && self.allowed_depth == T::ZERO {
                 return Some(hit(HitKind::Impact));
             } else {
-                steps_resting += 1;
                 let dip = resting.insert(self.rest(resting, hit(HitKind::Impact))).dip;
                 -(max_depth + touching * T::HALF + dip)
             };
@@ -223,8 +219,8 @@ impl<'a, T: Real> Advancement<'_, 'a, T> {
                 resting.filter(|resting| resting.dip > T::ZERO && time < self.end)?;
                 self.time = self.end;
             }
-            let is_out_of_steps = steps_apart == MAX_STEPS || steps_resting == MAX_RESTING_STEPS;
-            if is_out_of_steps || self.speed * self.time > check::greatest_reach() {
+            steps += 1;
+            if steps == MAX_STEPS || self.speed * self.time > check::greatest_reach() {
                 return Some(hit(HitKind::Capped));
             }
             (now, last_normal) = (self.shapes_at(self.time), Some(witness.normal));

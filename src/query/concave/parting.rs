@@ -218,13 +218,6 @@ impl<T: Real> Encounter<'_, '_, T> {
         {
             return;
         }
-        let [own, other] = curve.sides_in(self.lists.sides());
-        let point = match curve.form.face() {
-            Some(Role::Solid) => other.edge.end + offset - normal * other.radius,
-            _ => own.edge.end + normal * own.radius,
-        };
-        let parts = self.parts_under([own, other], [point, point - offset]);
-
         // This takes `b` away from both curves by 1, which is a long way in a narrow notch.
         let spread = (1.0 + normal.dot(second_normal)).vmax(f64::EPSILON);
         let mitre = (normal + second_normal) / spread;
@@ -239,6 +232,12 @@ impl<T: Real> Encounter<'_, '_, T> {
             free = is_in_reach.then(|| self.free_version(outward, &mut round.blockers)).flatten();
         }
         let Some(placement) = free else { return };
+        let ([own, other], end) = (curve.sides_in(self.lists.sides()), placement.offset);
+        let point = match curve.form.face() {
+            Some(Role::Solid) => other.edge.end + end - normal * other.radius,
+            _ => own.edge.end + normal * own.radius,
+        };
+        let parts = self.parts_under([own, other], [point, point - end]);
         let is_foot = normal == second_normal && normal.cross(offset).abs() <= self.rounding;
         let normal = match is_foot || square <= self.rounding * self.rounding {
             true => normal,
@@ -294,8 +293,9 @@ impl<T: Real> Encounter<'_, '_, T> {
         // A crack would open where a curved part meets the rest of a thinner shape.
         let is_cracked =
             (0..2).any(|index| self.has_curves[index] && placement.thinning[index] > 0.0);
+        // This work is not counted, so that a cap ends the searches for both purposes at the same move.
         let is_free = !is_cracked
-            && placement.meeting_sides(self.lists.sides(), self.rounding, &mut self.work).is_none()
+            && placement.meeting_sides(self.lists.sides(), self.rounding, &mut 0).is_none()
             && !self.is_one_buried(&placement)
             && self.is_clear_of_smooth(V::ZERO, depth);
         is_free.then_some(Parting {

@@ -12,9 +12,6 @@ use crate::math::{Lanes, Real, Transform};
 use crate::pair::{self, Cast, Context, HitKind, Motion, MovingShape, RawHit};
 use crate::shape::Backing;
 
-/// The sine of the angle by which GJK's normal on a smooth shape may miss a corner's fan.
-const SMOOTH_NORMAL: f64 = 0.02;
-
 /// Roundings by which a corner is drawn back from a shape with no width. It exceeds the gap within which
 /// two convex shapes rest on each other.
 const RETREAT: f64 = 16.0;
@@ -50,24 +47,49 @@ impl Approach<'_> {
             visit(found.impact, found.converged);
         }
 
-        if !side.is_convex[1] {
-            return;
+        if let Some(found) =
+            side.is_convex[1].then(|| self.hit_smooth_corner(side, smooth)).flatten()
+        {
+            visit(found.impact, found.converged);
         }
+    }
+
+    /// The convex corner at the end of a side.
+    fn hit_smooth_corner<T: Real>(&self, side: &Side, smooth: &Smooth<T>) -> Option<ConvexImpact> {
+        let course = &self.course;
         // A corner that starts on a shape with no width is on neither side of it, unless it is drawn back.
         let retreat = if smooth.is_flat(course.rounding) { RETREAT * course.rounding } else { 0.0 };
         let vertex = side.edge.end - side.mitre(1, MAX_MITRE) * (retreat - side.radius).vmax(0.0);
         let corner = Convex::point(vertex.cast()).grown(T::of(side.radius));
-        if let Some(ConvexImpact { impact, converged, .. }) = self.hit_convex(&corner, smooth, 0.0)
-        {
-            // Outside the fan a face is hit as soon, unless the shape passes through it, or over it in the skin.
-            let normal = side.nearest_in_fan(impact.normal);
-            let may_pass = course.skin > 0.0 || side.backing == Backing::OneWay;
-            if (!may_pass || side.nearly_holds(impact.normal, SMOOTH_NORMAL))
-                && (!self.is_linear || normal.dot(course.velocity) < 0.0)
-            {
-                visit(Impact { normal, ..impact }, converged);
+        let mut found = self.hit_convex(&corner, smooth, 0.0)?;
+        // Over a face, that is hit as soon, unless the shape passes through it, or slides along it in the skin.
+        if course.skin > 0.0 || side.backing == Backing::OneWay {
+            let time = self.time_past_faces(side, smooth, found.impact.time)?;
+            if time > found.impact.time {
+                found = self.hit_convex(&corner, smooth, time)?;
             }
         }
+        found.impact.normal = side.nearest_in_fan(found.impact.normal);
+        (!self.is_linear || found.impact.normal.dot(course.velocity) < 0.0).then_some(found)
+    }
+
+    /// When the shape leaves the face that it is over at `time`, of the two at a side's end. That is `time`
+    /// if it is over neither, and `None` if it does not leave toward the corner in a straight line.
+    fn time_past_faces<T: Real>(&self, side: &Side, smooth: &Smooth<T>, time: f64) -> Option<f64> {
+        let (first, last, pose) = (side.edge.normal, side.neighbours[1], self.orbit.pose_at(time));
+        let mut latest = time;
+        for (normal, onward) in [(first, first.left()), (last, last.right())] {
+            let lowest = pose.apply(smooth.support(-pose.rotation.inv_apply(normal)));
+            let (beyond, height) =
+                (onward.dot(lowest - side.edge.end), normal.dot(lowest - side.edge.end));
+            // Behind one face of a sharp corner, a shape may be in front of the other.
+            let is_in_front = first.dot(last) >= 0.0 || height >= self.course.floor(normal);
+            if is_in_front && beyond < -self.course.rounding {
+                let rate = onward.dot(self.course.velocity);
+                latest = latest.vmax((self.is_linear && rate > 0.0).then(|| time - beyond / rate)?);
+            }
+        }
+        (latest <= self.limit).then_some(latest)
     }
 
     /// A convex corner may pass through a tip of the shape that is thinner than the allowed depth. The face
@@ -86,10 +108,12 @@ impl Approach<'_> {
         };
         let found = self.hit_convex(&whole, smooth, 0.0)?;
         let Impact { normal, time, kind, .. } = found.impact;
-        let is_in_fan = side.holds(normal) || side.is_convex[0] && side.stub(0).holds(normal);
-        let is_closing = normal.dot(self.orbit.velocity_at(found.impact.point, time)) < 0.0;
-        (kind == HitKind::Impact && is_in_fan && is_closing && normal.dot(side.edge.normal) > 0.0)
-            .then_some(found)
+        let fans = [Some(*side), side.is_convex[0].then(|| side.stub(0))];
+        let fan = fans.into_iter().flatten().find(|it| it.holds(normal))?;
+        let point = fan.edge.end + normal * side.radius;
+        let is_closing = normal.dot(self.orbit.velocity_at(point, time)) < 0.0;
+        (kind == HitKind::Impact && is_closing && normal.dot(side.edge.normal) > 0.0)
+            .then_some(ConvexImpact { impact: Impact { point, ..found.impact }, ..found })
     }
 
     /// The first time that the shape comes down on the face's line with its support point over the face.
@@ -165,18 +189,14 @@ impl Approach<'_> {
         let course = &self.course;
         let allowed_depth = T::of(course.wanted_depth + course.sinking());
         let max_time = T::of(self.limit - from).vmin(T::GREATEST);
+        let pose = self.orbit.pose_at(from).mul(smooth.convex.pose.cast());
+        let moved = smooth.convex.moved_to(pose.cast());
         let (RawHit { time, kind, witness }, frame) = if self.is_linear {
             let cast =
                 Cast { velocity: -course.velocity.cast(), skin: T::of(course.skin), allowed_depth };
-            (
-                pair::cast(still, &smooth.convex, cast, max_time, Context::Shapes)?,
-                Transform::IDENTITY,
-            )
+            (pair::cast(still, &moved, cast, max_time, Context::Shapes)?, Transform::IDENTITY)
         } else {
             let [own, other] = self.orbit.motions_at(from).map(Motion::cast::<T>);
-            let moved = smooth
-                .convex
-                .moved_to(self.orbit.pose_at(from).mul(smooth.convex.pose.cast()).cast());
             let shapes = [(*still, own), (moved, other)].map(|(convex, motion)| {
                 let center = convex.pose.inv_apply(motion.center);
                 MovingShape::new(convex, Motion { center, allowed_depth, ..motion })

@@ -186,7 +186,8 @@ impl<T: Real> Inner<T> {
             let across = point + outward * (self.seam_width + rounding);
             return self.is_in_part(across, &|other| other != part as u32);
         }
-        let reach = gap + rounding;
+        // Within a crack's own width of its mouth, either answer will do.
+        let reach = T::of(2.0) * gap + rounding;
         let is_boundary_near =
             self.search(&Probe::Near(Aabb::around(point)), reach, &mut |edge, limit| {
                 if (edge.edge.nearest_point(point) - point).length() <= reach {

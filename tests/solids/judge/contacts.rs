@@ -150,13 +150,10 @@ impl<'a, T: Real> Meeting<'a, T> {
         }
         let is_thick =
             self.mover.width() > 0.0 && self.mover.slack == 0.0 && self.solid.form.is_solid();
-        check_depth(
-            &self.solid.pieces,
-            &self.mover.pieces_at(self.pose),
-            way_out,
-            tolerance,
-            is_thick,
-        )
+        // A gap within the tolerance is no depth.
+        let way_out = if contact.separation > 0.0 { V::ZERO } else { way_out };
+        let pieces = self.mover.pieces_at(self.pose);
+        check_depth(&self.solid.pieces, &pieces, way_out, tolerance, is_thick)
     }
 
     pub fn check_point(&self, touch: Touch) -> Result<(), Fault> {
