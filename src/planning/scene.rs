@@ -98,6 +98,10 @@ impl<T: Real> Scene<T> {
     /// Whether a probe that just misses a part has more of the same obstacle right behind it.
     #[cold]
     fn is_in_crack(&self, id: PartId, probe: &Convex<T>) -> bool {
+        if let Some(whole) = self.whole_of(id) {
+            return query::intersects(placed(*probe), whole);
+        }
+        // A slice keeps only the parts.
         let away = pair::nearest(&self.convex(id), probe, &mut PairCache::default()).normal;
         let across = probe.moved_to(probe.pose.shifted(away * self.shape(id).seam));
         let touches = |other| {

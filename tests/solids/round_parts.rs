@@ -162,7 +162,7 @@ fn the_way_out_is_the_shortest_and_obeys_the_manifolds<T: Real>() {
         // The shapes and the distance between them come to 8 at most.
         let tolerance = 32.0 * epsilon::<T>() * 8.0;
         if let Err(fault) = check_depth(&blob.parts, &parts, way_out, tolerance, false) {
-            panic!("seed {seed}: {fault:?}, {contact:?}");
+            panic!("seed {seed}: {fault:?}, {contact:?} of {:?} and {parts:?}", blob.parts);
         }
         let manifolds = query::manifolds(blob.placed(), b, T::zero());
         let rise = |it: &Manifold<T>| it.separation().to_double() + wide(it.normal()).dot(way_out);

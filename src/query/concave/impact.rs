@@ -161,8 +161,11 @@ impl Course<'_> {
                 let of_corner = -[corner.edge.normal, corner.neighbours[1]][end];
                 let next =
                     if (of_corner - neighbour).dot(normal) > 0.0 { of_corner } else { neighbour };
-                let next = if next.dot(normal) > 0.0 { next } else { onward };
-                let next_rest = self.rest(next);
+                // A sharp corner is cut off squarely, but no deeper than the next curve stops the shape.
+                let (next, next_rest) = match next.dot(normal) > 0.0 {
+                    true => (next, self.rest(next)),
+                    false => (onward, self.rest(onward).vmax(self.rest(next))),
+                };
                 stay_under(next, next_rest);
                 let excess = (sunk(rest) * next.dot(normal) - sunk(next_rest)).vmax(0.0);
                 if next_rest > rest {

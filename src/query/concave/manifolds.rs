@@ -202,10 +202,11 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
         let (sides, rounding) = ([own.side, other.side], self.encounter.rounding);
         // Two sides with no width have each other on one side only.
         let slack = if own.side.is_thin() & other.side.is_thin() { 0.0 } else { self.slack() };
+        let depth = self.placement.offset.length().vmin(self.encounter.first_reach());
         let on_face_of = |reference: &Pick, incident: &Pick| {
             let is_facing =
                 reference.side.has_face() & incident.side.is_incident(-reference.side.edge.normal);
-            is_facing.then(|| clip(reference, incident, slack, 0.0, rounding)).flatten()
+            is_facing.then(|| clip(reference, incident, slack, depth, rounding)).flatten()
         };
         let on_face = match (on_face_of(&own, &other), on_face_of(&other, &own)) {
             (Some(first), Some(second)) if second.gap() < first.gap() - rounding => Some(second),
