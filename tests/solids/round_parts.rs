@@ -61,6 +61,16 @@ impl<T: Real> Blob<T> {
     }
 }
 
+/// The widest step between the end of one part's side and another part that is narrow enough to be flush.
+fn seam(parts: &[Figure]) -> f64 {
+    let ends = parts.iter().flat_map(|part| {
+        let sides = part.edges.iter().filter(|edge| edge.start != edge.end);
+        sides.flat_map(|edge| [edge.start, edge.end].map(|end| end + edge.normal() * part.radius))
+    });
+    let steps = ends.flat_map(|end| parts.iter().map(move |part| part.distance(end).abs()));
+    steps.filter(|&step| step < TOLERANCE / 2.0).fold(0.0, f64::max)
+}
+
 fn points_and_rays_see_the_union<T: Real>() {
     for seed in seeds(2000) {
         let dice = &mut Dice::new(&[], seed);
@@ -160,7 +170,8 @@ fn the_way_out_is_the_shortest_and_obeys_the_manifolds<T: Real>() {
         let Some(contact) = query::contact(blob.placed(), b, T::zero()) else { continue };
         let way_out = wide(contact.normal) * -contact.distance.to_double();
         // The shapes and the distance between them come to 8 at most.
-        let tolerance = 32.0 * epsilon::<T>() * 8.0;
+        let rounding = 32.0 * epsilon::<T>() * 8.0;
+        let tolerance = rounding + seam(&blob.parts) + if parts.len() > 1 { seam(&parts) } else { 0.0 };
         if let Err(fault) = check_depth(&blob.parts, &parts, way_out, tolerance, false) {
             panic!("seed {seed}: {fault:?}, {contact:?} of {:?} and {parts:?}", blob.parts);
         }
