@@ -112,7 +112,10 @@ impl Approach<'_> {
         let fan = fans.into_iter().flatten().find(|it| it.holds(normal))?;
         let point = fan.edge.end + normal * side.radius;
         let is_closing = normal.dot(self.orbit.velocity_at(point, time)) < 0.0;
-        (kind == HitKind::Impact && is_closing && normal.dot(side.edge.normal) > 0.0)
+        // A tip that has gone round the corner is under the face's line, but clear of it.
+        let as_seen = whole.moved_to(self.orbit.pose_at(time).inverse().cast());
+        let is_sunk = || smooth.gap_from(&as_seen, V::ZERO).separation <= self.course.sinking();
+        (kind == HitKind::Impact && is_closing && normal.dot(side.edge.normal) > 0.0 && is_sunk())
             .then_some(ConvexImpact { impact: Impact { point, ..found.impact }, ..found })
     }
 
