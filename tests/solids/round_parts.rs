@@ -171,7 +171,8 @@ fn the_way_out_is_the_shortest_and_obeys_the_manifolds<T: Real>() {
         let way_out = wide(contact.normal) * -contact.distance.to_double();
         // The shapes and the distance between them come to 8 at most.
         let rounding = 32.0 * epsilon::<T>() * 8.0;
-        let tolerance = rounding + seam(&blob.parts) + if parts.len() > 1 { seam(&parts) } else { 0.0 };
+        let tolerance =
+            rounding + seam(&blob.parts) + if parts.len() > 1 { seam(&parts) } else { 0.0 };
         if let Err(fault) = check_depth(&blob.parts, &parts, way_out, tolerance, false) {
             panic!("seed {seed}: {fault:?}, {contact:?} of {:?} and {parts:?}", blob.parts);
         }

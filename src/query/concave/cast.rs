@@ -128,7 +128,7 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             pair.search_solid(&prober, piece, limit, &mut |own_piece, limit| {
                 if let Some(lookout) = &mut lookout {
                     let step = is_linear.then(|| self.other.velocity * limit);
-                    if lookout.stays_clear(own_piece, step, self.skin) {
+                    if lookout.stays_clear(own_piece, step, self.clearance()) {
                         return limit;
                     } else if lookout.is_near_a_piece {
                         return stop();

@@ -22,9 +22,14 @@ impl<'c, 'a, T: Real> Lookout<'c, 'a, T> {
     }
 
     /// Notes a piece. Unless the shape turns, `step` is its move, and the result says whether it stays more
-    /// than `skin` in front of the piece.
+    /// than `clearance` in front of the piece.
     #[inline(always)]
-    pub(super) fn stays_clear(&mut self, piece: &Piece<T>, step: Option<Vec2<T>>, skin: T) -> bool {
+    pub(super) fn stays_clear(
+        &mut self,
+        piece: &Piece<T>,
+        step: Option<Vec2<T>>,
+        clearance: T,
+    ) -> bool {
         let Some(boundary) = &piece.edge else {
             self.is_near_a_piece |= piece.bounds().intersects(&self.bounds);
             self.is_behind_a_piece = true;
@@ -43,7 +48,8 @@ impl<'c, 'a, T: Real> Lookout<'c, 'a, T> {
             !is_in_front & padded(boundary.bounds(), scale).intersects(&self.bounds);
         step.is_some_and(|step| {
             let slack = tolerance::roundings(tolerance::CERTAIN, step.taxicab_length());
-            height + edge.normal.dot(step).vmin(T::ZERO) > skin + slack + tolerance::resolution()
+            height + edge.normal.dot(step).vmin(T::ZERO)
+                > clearance + slack + tolerance::resolution()
         })
     }
 }

@@ -153,7 +153,8 @@ impl<'c, 'e, 'a, T: Real> Collector<'c, 'e, 'a, T> {
         contacts: &'c mut Contacts<T>,
     ) -> Self {
         let (offset, rounding) = (placement.nudged(encounter.rounding), encounter.rounding);
-        let has_many = |sides: &&[Side]| sides.iter().filter(|it| !it.is_inscribed).count() > MAX_SIDES;
+        let has_many =
+            |sides: &&[Side]| sides.iter().filter(|it| !it.is_inscribed).count() > MAX_SIDES;
         let is_large = encounter.lists.sides().iter().all(has_many);
         let most = if is_large { MAX_CLEARANCE * encounter.size } else { f64::MAX };
         let clearance =

@@ -193,6 +193,11 @@ impl Side {
         }
     }
 
+    pub(super) fn as_convex<'a, T: Real>(&self) -> Convex<'a, T> {
+        let (kind, radius) = (Kind::Segment(self.edge.cast()), T::of(self.radius));
+        Convex { kind, radius, pose: Transform::IDENTITY }
+    }
+
     /// Its start (0) or its end (1).
     #[inline]
     pub(super) fn vertex(&self, end: usize) -> V {

@@ -219,11 +219,19 @@ fn each_intrusion<'s, 'a, T: Real>(
             let (edge, radii) = (side.edge, side.radius + smooth.radius());
             if side.usage != Usage::Corner {
                 let lowest = edge.coordinates(smooth.support(-edge.normal) - shift);
+                let mut add = |normal| visit(Intrusion { smooth, normal, with: Intruder::Face });
                 if lowest.y - radii < -rounding
-                    && (-rounding..=edge.length() + rounding).contains(&lowest.x)
                     && edge.coordinates(smooth.support(edge.normal) - shift).y > -radii
                 {
-                    visit(Intrusion { smooth, normal: -edge.normal, with: Intruder::Face });
+                    if (-rounding..=edge.length() + rounding).contains(&lowest.x) {
+                        add(-edge.normal);
+                    } else if side.is_inner(usize::from(lowest.x > 0.0)) {
+                        // Under an inner corner, the shape is lowest over neither face.
+                        let gap = smooth.gap_from(&side.as_convex(), shift);
+                        if gap.separation < -rounding {
+                            [-edge.normal, -gap.normal].into_iter().for_each(add);
+                        }
+                    }
                 }
             }
             if Aabb::around(edge.end).grown(side.radius).intersects(&bounds)

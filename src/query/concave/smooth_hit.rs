@@ -69,8 +69,21 @@ impl Approach<'_> {
                 found = self.hit_convex(&corner, smooth, time)?;
             }
         }
+        if found.impact.separation < -course.sinking()
+            && self.has_gone_round(side, smooth, found.impact.time)
+        {
+            return None;
+        }
         found.impact.normal = side.nearest_in_fan(found.impact.normal);
         (!self.is_linear || found.impact.normal.dot(course.velocity) < 0.0).then_some(found)
+    }
+
+    /// Whether the shape is clear of a face then, though it seems to be sunk. A thin tip can pass a corner
+    /// within the allowed depth.
+    fn has_gone_round<T: Real>(&self, side: &Side, smooth: &Smooth<T>, time: f64) -> bool {
+        let face = side.as_convex().moved_to(self.orbit.pose_at(time).inverse().cast());
+        side.usage == Usage::Face
+            && smooth.gap_from(&face, V::ZERO).separation > self.course.skin + self.course.sinking()
     }
 
     /// When the shape leaves the face that it is over at `time`, of the two at a side's end. That is `time`
@@ -101,22 +114,17 @@ impl Approach<'_> {
         {
             return None;
         }
-        let whole = Convex {
-            kind: Kind::Segment(side.edge.cast()),
-            radius: T::of(side.radius),
-            pose: Transform::IDENTITY,
-        };
-        let found = self.hit_convex(&whole, smooth, 0.0)?;
+        let found = self.hit_convex(&side.as_convex(), smooth, 0.0)?;
         let Impact { normal, time, kind, .. } = found.impact;
         let fans = [Some(*side), side.is_convex[0].then(|| side.stub(0))];
         let fan = fans.into_iter().flatten().find(|it| it.holds(normal))?;
         let point = fan.edge.end + normal * side.radius;
         let is_closing = normal.dot(self.orbit.velocity_at(point, time)) < 0.0;
-        // A tip that has gone round the corner is under the face's line, but clear of it.
-        let as_seen = whole.moved_to(self.orbit.pose_at(time).inverse().cast());
-        let is_sunk = || smooth.gap_from(&as_seen, V::ZERO).separation <= self.course.sinking();
-        (kind == HitKind::Impact && is_closing && normal.dot(side.edge.normal) > 0.0 && is_sunk())
-            .then_some(ConvexImpact { impact: Impact { point, ..found.impact }, ..found })
+        (kind == HitKind::Impact
+            && is_closing
+            && normal.dot(side.edge.normal) > 0.0
+            && !self.has_gone_round(side, smooth, time))
+        .then_some(ConvexImpact { impact: Impact { point, ..found.impact }, ..found })
     }
 
     /// The first time that the shape comes down on the face's line with its support point over the face.

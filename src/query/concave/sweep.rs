@@ -182,12 +182,10 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         }
     }
 
-    /// How far an edge of one concave shape may be behind an edge of the other, and still be hit.
-    fn sinking(&self) -> T {
-        match self.pair.other {
-            ShapeRef::Convex(_) => T::ZERO,
-            ShapeRef::Concave(_) => T::of(2.0) * self.own.allowed_depth,
-        }
+    /// How near a piece must come to matter. A shape that sinks in one face can be stopped by a corner of the
+    /// next, which it never touches.
+    pub(super) fn clearance(&self) -> T {
+        self.skin + T::of(2.0) * self.own.allowed_depth
     }
 
     /// Where a box of one shape goes by the time `limit`, as the shape that is searched sees it.
@@ -197,8 +195,7 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             Role::Other => (self.pair.other.pose(), self.other, self.own),
         };
         let velocity = frame.rotation.inv_apply(other.velocity - own.velocity);
-        let (middle, half_size) =
-            (bounds.middle(), bounds.grown(self.skin + self.sinking()).half_size());
+        let (middle, half_size) = (bounds.middle(), bounds.grown(self.clearance()).half_size());
         let path = |origin, velocity, growth: T| Probe::Path {
             ray: Ray::unchecked(origin, velocity),
             half_size: half_size + Vec2::new(growth, growth),

@@ -95,7 +95,9 @@ impl Touch {
         let is_deepest_past = (tilt > 0.0) & side.is_convex[0] & (overhangs[0] > 0.0)
             | (tilt < 0.0) & side.is_convex[1] & (overhangs[1] > 0.0);
         // Where the ends of two parallel sides are level, rounding must not have both refuse.
-        let is_off = |distance: f64, end: usize| distance > if side.is_convex[end] { 0.5 * rounding } else { 0.0 };
+        let is_off = |distance: f64, end: usize| {
+            distance > if side.is_convex[end] { 0.5 * rounding } else { 0.0 }
+        };
         if is_off(before(left), 0) | is_off(beyond(right), 1) | is_deepest_past {
             return None;
         }
