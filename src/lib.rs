@@ -38,6 +38,7 @@ mod handle;
 #[cfg(doctest)]
 mod manual;
 mod math;
+mod movement;
 mod pair;
 #[cfg(feature = "serde")]
 mod saved;

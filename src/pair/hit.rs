@@ -81,7 +81,7 @@ fn separation_along<T: Real>(a: &Convex<T>, b: &Convex<T>, direction: Vec2<T>) -
 
 /// The direction across the motion along which the shapes are at least `clearance` apart, so that
 /// the motion cannot matter; `None` if they are not.
-pub(super) fn passing_side<T: Real>(
+pub(crate) fn passing_side<T: Real>(
     a: &Convex<T>,
     b: &Convex<T>,
     velocity: Vec2<T>,

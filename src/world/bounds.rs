@@ -15,7 +15,7 @@ const BOUNDS_POSITION: f64 = 3.0;
 
 /// The box around a placed shape, and how far it and the shape's queries may err.
 #[derive(Clone, Copy)]
-pub(super) struct Bounds<T: Real> {
+pub(crate) struct Bounds<T: Real> {
     tight: Aabb<T>,
     pub(super) padding: T,
 }
@@ -48,7 +48,7 @@ impl<T: Real> Bounds<T> {
 
     /// The padding of a shape that reaches so far from its origin along an axis.
     #[inline(always)]
-    pub(super) fn padding(reach: T, origin: Vec2<T>) -> T {
+    pub(crate) fn padding(reach: T, origin: Vec2<T>) -> T {
         roundings(BOUNDS_REACH, reach) + roundings(BOUNDS_POSITION, Aabb::around(origin).scale())
     }
 

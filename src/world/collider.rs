@@ -8,11 +8,11 @@ use crate::buffers::{clone_fields, prefetch};
 use crate::convex::{Core, Kind, SupportMap};
 use crate::math::{Aabb, IntoPoint, Pose, Ray, Real, Vec2, check};
 use crate::query::{self, Hit, HitKind, RayHit};
-use crate::shape::{Place, Placed, Shape};
+use crate::shape::{Place, Placed, Shape, ShapeRef};
 
 /// The cosine of the greatest angle between a one-way collider's direction and the normal of a
 /// surface that is solid: 60 degrees.
-const ONE_WAY_ALIGNMENT: f64 = 0.5;
+pub(crate) const ONE_WAY_ALIGNMENT: f64 = 0.5;
 
 /// Which colliders may meet, as one bit for each of 32 groups.
 ///
@@ -77,7 +77,7 @@ pub(crate) struct ColliderData<T: Real> {
     pub(crate) is_enabled: bool,
     pub(crate) is_swept: bool,
     /// If it is one-way, a unit vector in the shape's frame. Otherwise zero.
-    pub(super) direction: Vec2<T>,
+    pub(crate) direction: Vec2<T>,
 }
 
 impl<T: Real> Collider<T> {
@@ -239,7 +239,7 @@ impl<T: Real, U> Collider<T, U> {
 
 impl<T: Real> ColliderData<T> {
     #[inline(always)]
-    pub(super) fn placed(&self) -> Placed<'_, T> {
+    pub(crate) fn placed(&self) -> Placed<'_, T> {
         self.shape.at(self.pose)
     }
 
@@ -253,8 +253,12 @@ impl<T: Real> ColliderData<T> {
         }
     }
 
+    pub(crate) fn is_convex(&self) -> bool {
+        matches!(self.placed().0, ShapeRef::Convex(_))
+    }
+
     #[inline(always)]
-    pub(super) fn is_one_way(&self) -> bool {
+    pub(crate) fn is_one_way(&self) -> bool {
         self.direction != Vec2::ZERO
     }
 
@@ -275,7 +279,7 @@ impl<T: Real> ColliderData<T> {
 
     /// Whether a surface with this outward normal, in the world, is solid.
     #[inline]
-    pub(super) fn is_solid_toward(&self, normal: impl Into<Vec2<T>>) -> bool {
+    pub(crate) fn is_solid_toward(&self, normal: impl Into<Vec2<T>>) -> bool {
         !self.is_one_way()
             || self.pose.0.rotation.apply(self.direction).dot(normal.into())
                 >= T::of(ONE_WAY_ALIGNMENT)

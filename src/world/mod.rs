@@ -25,7 +25,6 @@ mod bodies;
 mod bounds;
 mod by_slot;
 mod carry;
-mod character;
 mod collider;
 mod collider_list;
 mod collision_world;
@@ -40,7 +39,6 @@ mod lender;
 mod manifold_list;
 mod manifold_store;
 mod memory;
-mod mover;
 mod narrow;
 mod pair;
 mod pair_map;
@@ -57,7 +55,6 @@ mod results;
 mod run;
 mod seams;
 mod search;
-mod slide;
 mod swept;
 mod terrain;
 mod touch;
@@ -66,7 +63,6 @@ mod touch;
 #[cfg(feature = "serde")]
 pub(crate) mod storage {
     pub(crate) use super::bodies::Member;
-    pub(crate) use super::character::{Footing, MAX_NEIGHBOURS, Memory, Neighbour};
     pub(crate) use super::filter::PairSet;
     pub(crate) use super::memory::CellMemory;
     pub(crate) use super::pair::{Flags, Pair};
@@ -75,11 +71,14 @@ pub(crate) mod storage {
     pub(crate) use super::registry::Change;
 }
 
-pub use character::{Character, CharacterStep, Response};
+pub(crate) use bounds::Bounds;
+pub(crate) use collider::{ColliderData, ONE_WAY_ALIGNMENT};
 pub use collider::{Collider, Groups};
 pub use collision_world::CollisionWorld;
 pub use contact::{ContactKey, ContactPair, ContactPairMut, Event, SweptHit, Touch};
 pub use handle::{BodyHandle, ColliderHandle};
 pub use queries::WorldQuery;
 pub use search::ColliderHit;
-pub use slide::{Slide, SlideHit};
+pub(crate) use search::{Few, Path, Search};
+
+pub use crate::movement::{Character, CharacterStep, Response, Slide, SlideHit};

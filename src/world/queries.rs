@@ -85,7 +85,7 @@ impl<'w, T: Real, U> WorldQuery<'w, T, U> {
     }
 
     #[inline]
-    pub(super) fn search(&self) -> Search<'_, T> {
+    pub(crate) fn search(&self) -> Search<'_, T> {
         Search {
             registry: self.registry,
             colliders: self.colliders,

@@ -115,7 +115,7 @@ impl<T: Real> Registry<T> {
 
     /// The slot of a live handle.
     #[inline(always)]
-    pub(super) fn slot(&self, handle: ColliderHandle) -> Result<u32, Error> {
+    pub(crate) fn slot(&self, handle: ColliderHandle) -> Result<u32, Error> {
         self.handles.slot(handle.0)
     }
 
@@ -135,7 +135,7 @@ impl<T: Real> Registry<T> {
     }
 
     #[inline]
-    pub(super) fn body_of(&self, slot: u32) -> Option<BodyHandle> {
+    pub(crate) fn body_of(&self, slot: u32) -> Option<BodyHandle> {
         self.attachment(slot).map(|attachment| attachment.body)
     }
 

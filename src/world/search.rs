@@ -30,7 +30,7 @@ compile_once!(
 );
 
 /// A query allocates only if it finds more than this holds in place.
-pub(super) type Few<I> = SmallVec<[I; 16]>;
+pub(crate) type Few<I> = SmallVec<[I; 16]>;
 
 /// What a [`WorldQuery`](super::WorldQuery) found, and on which collider.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,8 +57,8 @@ pub(super) trait Predicate {
 }
 
 /// The colliders that a query sees.
-pub(super) struct Search<'w, T: Real> {
-    pub(super) registry: &'w Registry<T>,
+pub(crate) struct Search<'w, T: Real> {
+    pub(crate) registry: &'w Registry<T>,
     pub(super) colliders: &'w dyn ColliderList<T>,
     pub(super) filter: &'w QueryFilter,
     pub(super) predicate: Option<&'w dyn Predicate>,
@@ -69,7 +69,7 @@ type HitVisitor<'a, T> = dyn FnMut(ColliderHit<Hit<T>>) -> T + 'a;
 
 /// How the shape of a query moves.
 #[derive(Clone, Copy)]
-pub(super) enum Path<T: Real> {
+pub(crate) enum Path<T: Real> {
     Straight(Cast<T>),
     Turning(Motion<T>),
 }
@@ -102,7 +102,7 @@ impl<T: Real> Path<T> {
 impl<'w, T: Real> Search<'w, T> {
     /// The collider in a slot, if it passes the filters.
     #[inline(always)]
-    pub(super) fn visible(&self, slot: u32) -> Option<&'w ColliderData<T>> {
+    pub(crate) fn visible(&self, slot: u32) -> Option<&'w ColliderData<T>> {
         self.visible_sensing(slot, false)
     }
 
@@ -119,6 +119,12 @@ impl<'w, T: Real> Search<'w, T> {
         passes.then_some(data)
     }
 
+    /// The collider of a handle that is not stale.
+    #[inline(always)]
+    pub(crate) fn data(&self, collider: ColliderHandle) -> &'w ColliderData<T> {
+        self.colliders.data(collider.0.slot)
+    }
+
     pub(super) fn found<H>(&self, slot: u32, hit: H) -> ColliderHit<H> {
         ColliderHit { collider: self.registry.handle(slot), hit }
     }
@@ -133,7 +139,7 @@ impl<'w, T: Real> Search<'w, T> {
     }
 
     /// The same, with the sensors too if `senses`.
-    pub(super) fn each_near_sensing(
+    pub(crate) fn each_near_sensing(
         &self,
         region: &Aabb<T>,
         senses: bool,
@@ -257,7 +263,7 @@ impl<T: Real> Search<'_, T> {
     }
 
     #[inline(never)]
-    pub(super) fn all_impacts(
+    pub(crate) fn all_impacts(
         &self,
         shape: Placed<T>,
         path: Path<T>,

@@ -14,4 +14,6 @@ mod ledges;
 mod platforms;
 mod pushes;
 mod random;
+mod reports;
 mod sliding;
+mod squeezes;

@@ -1,7 +1,9 @@
-//! The gap between the moving shape and one piece of a collider.
+//! Measuring the gap to one piece. A flat side settles most gaps by one support point, and the rest go to
+//! the query for a convex pair.
 
-use super::Mover;
-use super::pieces::Piece;
+use super::body::Body;
+use super::gap::{Enough, Gap};
+use super::piece::Piece;
 use crate::cache::PairCache;
 use crate::convex::{Convex, Edge, Kind};
 use crate::math::tolerance::roundings;
@@ -11,69 +13,20 @@ use crate::pair;
 /// Roundings by which a direction is tilted to pick one end of a flat side.
 const TILT: f64 = 8.0;
 
-/// How far the shape is from a piece.
-#[derive(Clone, Copy)]
-pub(super) struct Gap<T> {
-    /// Where the shape is.
-    pub(super) position: Vec2<T>,
-    pub(super) distance: T,
-    /// The piece's outward normal, and its nearest point.
-    pub(super) normal: Vec2<T>,
-    pub(super) point: Vec2<T>,
-    /// If the point is known to be on a flat side, how far the shape can move along that either way
-    /// and stay over it. Otherwise zero.
-    pub(super) room: T,
-    /// False if this is only the gap to a line that the piece is behind.
-    is_exact: bool,
-}
-
-impl<T: Real> Gap<T> {
-    /// The distance is convex in the position, so it is nowhere less than this.
-    pub(super) fn least_at(&self, position: Vec2<T>) -> T {
-        self.distance + self.normal.dot(position - self.position)
-    }
-
-    /// The gap at another position, if the shape is still over the same flat side there.
-    pub(super) fn carried_to(&self, position: Vec2<T>) -> Option<Self> {
-        let along = self.normal.cross(position - self.position);
-        let (point, room) = (self.point + self.normal.left() * along, self.room - along.vabs());
-        (room > T::ZERO).then(|| Self {
-            position,
-            distance: self.least_at(position),
-            point,
-            room,
-            ..*self
-        })
-    }
-}
-
-/// A gap need not be exact if it is at least `gap` all the way to the position `end`.
-#[derive(Clone, Copy)]
-pub(super) struct Enough<T> {
-    pub(super) end: Vec2<T>,
-    pub(super) gap: T,
-}
-
-impl<T: Real> Enough<T> {
-    fn is_shown_by(self, gap: &Gap<T>, position: Vec2<T>) -> bool {
-        gap.least_at(position).vmin(gap.least_at(self.end)) >= self.gap
-    }
-}
-
 /// A piece of a collider and a convex piece of the moving shape.
 pub(super) struct Pairing<'p, 'w, T: Real> {
     pub(super) piece: &'p Piece<'w, T>,
     /// As it is when the shape is at the origin.
     pub(super) own: &'p Convex<'w, T>,
     /// Set if that is the whole shape, whose gap the piece remembers.
-    pub(super) mover: Option<&'p Mover<'w, T>>,
+    pub(super) body: Option<&'p Body<'w, T>>,
 }
 
 impl<T: Real> Pairing<'_, '_, T> {
     /// A gap that costs nothing, from some position.
     #[inline]
     fn known(&self) -> Option<Gap<T>> {
-        self.mover.and(self.piece.known.get())
+        self.body.and(self.piece.known.get())
     }
 
     /// The gap, which is remembered; `None` if it is enough.
@@ -85,7 +38,7 @@ impl<T: Real> Pairing<'_, '_, T> {
             _ => {}
         }
         let gap = self.measure(position, Some(enough));
-        if self.mover.is_some() {
+        if self.body.is_some() {
             self.piece.known.set(Some(gap));
         }
         (!enough.is_shown_by(&gap, position)).then_some(gap)
@@ -96,11 +49,11 @@ impl<T: Real> Pairing<'_, '_, T> {
     #[inline(never)]
     pub(super) fn measure(&self, position: Vec2<T>, enough: Option<Enough<T>>) -> Gap<T> {
         let (other, own) = (&self.piece.convex, self.own);
-        let (Some(mover), Some(side)) = (self.mover, self.likely_side(position)) else {
+        let (Some(body), Some(side)) = (self.body, self.likely_side(position)) else {
             return self.measure_to(other, position);
         };
-        let (normal, length, doubt) = (side.normal, side.length(), T::of(2.0) * mover.tolerance);
-        let middle = side.coordinates(position + mover.bounds.middle()).x;
+        let (normal, length, doubt) = (side.normal, side.length(), T::of(2.0) * body.tolerance);
+        let middle = side.coordinates(position + body.bounds.middle()).x;
         let tilt = roundings(TILT, T::ONE).vcopysign(length * T::HALF - middle);
         let direction = own.pose.rotation.inv_apply(normal.left() * tilt - normal);
         let support = match own.kind {
@@ -130,7 +83,7 @@ impl<T: Real> Pairing<'_, '_, T> {
     /// The side of the piece's core that the shape is probably in front of.
     #[inline]
     fn likely_side(&self, position: Vec2<T>) -> Option<Edge<T>> {
-        let (Convex { kind, pose, .. }, bounds) = (&self.piece.convex, &self.mover?.bounds);
+        let (Convex { kind, pose, .. }, bounds) = (&self.piece.convex, &self.body?.bounds);
         let center = pose.inv_apply(position + bounds.middle());
         let side = match *kind {
             Kind::Segment(edge) => edge.facing(center - edge.start),

@@ -1,70 +1,69 @@
 //! Moving through the air, which is all that a character with no up does.
 
-use super::Response;
+use super::floor::Floor;
+use super::result::Response;
 use super::stepper::Stepper;
-use super::walk::Floor;
 use crate::Error;
 use crate::math::{Real, Vec2};
-use crate::world::mover::{Touch, Upright};
-use crate::world::slide::slid;
+use crate::movement::course::{Barrier, Course};
+use crate::movement::hit::SurfaceHit;
+use crate::movement::upright::Upright;
 
-/// How far a normal must point up for its surface to be a slope and not a sheer wall.
+/// How far a normal must point up for its surface to be a slope and not a sheer wall, whose normal
+/// may be off by a smooth shape's error.
 const LEANING: f64 = 1e-3;
 
 impl<'w, T: Real> Stepper<'_, 'w, T> {
     /// Flies until the time is up or it lands, and returns the floor if there is one.
     pub(super) fn fly(&mut self) -> Result<Option<Floor<'w, T>>, Error> {
-        let upright = self.mover.rules.upright;
+        let upright = self.upright();
         // Against a slope the character moves along it, while its velocity stays as the game needs it.
-        let (mut motion, mut wanted) = (self.velocity, self.velocity);
-        let (mut last, mut has_touched) = (None::<Touch<'w, T>>, false);
-        while motion != Vec2::ZERO && self.may_move() {
-            let sweep = self.mover.sweep(self.mover.position, motion * self.time);
-            let Some(touch) = self.advance(&sweep) else {
-                self.time = T::ZERO;
-                break;
-            };
-            self.time *= T::ONE - touch.time;
-            last = last.filter(|_| touch.time == T::ZERO);
-            let response = self.response(&touch);
-            let is_floor = upright.is_some_and(|upright| upright.is_walkable(touch.normal));
+        let mut course = Course::new(self.velocity, self.time);
+        let (mut last, mut has_touched) = (None::<SurfaceHit<'w, T>>, false);
+        while course.velocity != Vec2::ZERO && course.time > T::ZERO {
+            let motion = course.velocity;
+            self.heading = course.offset();
+            let Some(hit) = course.advance(self.mover, Course::cast) else { break };
+            (self.heading, self.time) = (Vec2::ZERO, course.time);
+            last = last.filter(|_| hit.time == T::ZERO);
+            let response = self.response(&hit);
             if response == Response::Slide
-                && let Some(onward) = self.nudge(&touch, last.as_ref(), motion)
+                && let Some(onward) = self.nudge(&hit, last.as_ref(), motion)
             {
-                (motion, last) = (onward, None);
+                (course, last) = (Course::new(onward, self.time), None);
                 continue;
             }
 
-            self.record(&touch);
-            let floor = Floor::new(touch, self.mover.position);
+            self.record(&hit);
+            let (floor, barrier) = (Floor::new(hit, self.mover.position()), Barrier::still(hit.normal));
+            let is_floor = upright.is_some_and(|upright| upright.is_walkable(hit.normal));
             match (response, upright) {
                 (Response::Stop, _) => {
                     (self.velocity, self.time) = (Vec2::ZERO, T::ZERO);
                     return Ok(is_floor.then_some(floor));
                 }
                 (Response::Bounce(restitution), _) if restitution != T::ZERO => {
-                    self.bounce(motion, touch.normal, restitution)?;
-                    (motion, wanted, last) = (self.velocity, self.velocity, None);
+                    self.bounce(motion, hit.normal, restitution)?;
+                    (course, last) = (Course::new(self.velocity, self.time), None);
                     continue;
                 }
-                (_, Some(upright)) if is_floor && !self.is_rising(upright) => {
+                // A jump that runs into rising ground lands there. One that clips a corner goes on.
+                (_, Some(upright)) if is_floor && (!self.is_rising(upright) || hit.face().is_some()) => {
                     self.velocity = upright.level(self.velocity);
                     return Ok(Some(floor));
                 }
-                (_, Some(upright)) if touch.normal.dot(upright.up) > T::of(LEANING) => {
-                    motion = self.along_slope(upright, touch.normal, motion);
-                    if last.is_some_and(|other| {
-                        slid(motion, touch.normal, Some(other.normal), motion) == Vec2::ZERO
-                    }) {
-                        (motion, self.velocity) = (Vec2::ZERO, Vec2::ZERO);
+                (_, Some(upright)) if hit.normal.dot(upright.up) > T::of(LEANING) => {
+                    course.turn(barrier, self.along_slope(upright, hit.normal, motion));
+                    if course.velocity == Vec2::ZERO && last.is_some() {
+                        self.velocity = Vec2::ZERO;
                     }
                 }
                 _ => {
-                    motion = slid(motion, touch.normal, last.map(|other| other.normal), wanted);
-                    self.velocity = motion;
+                    course.deflect(barrier);
+                    self.velocity = course.velocity;
                 }
             }
-            (last, has_touched) = (Some(touch), true);
+            (last, has_touched) = (Some(hit), true);
         }
 
         self.time = T::ZERO;

@@ -5,16 +5,17 @@
 
 use super::stepper::Stepper;
 use crate::math::{Polar, Real, Vec2};
-use crate::world::mover::Touch;
+use crate::movement::cast::TrialMove;
+use crate::movement::hit::SurfaceHit;
 
-/// The most pieces that a character looks past for an opening.
+/// The most pieces that a character looks past for an opening. A corner of tiles has up to four.
 const MAX_PIECES: usize = 6;
 /// The skins by which any character may be moved aside. It rests a skin from the floor, and must
 /// give that up to enter a corridor of its own height.
 const SQUEEZE: f64 = 1.25;
 /// An angle in radians that is slight, but far above rounding.
 const SLIGHT: f64 = 1.0 / 64.0;
-/// The cosine of the angle from which two normals are those of a funnel's sides.
+/// The cosine of the angle from which two normals are those of a funnel's sides, and not of a corner's.
 const FUNNEL: f64 = -0.5;
 
 /// Where to look for a way past an obstacle.
@@ -41,31 +42,31 @@ struct Opening<T> {
 
 impl<'w, T: Real> Stepper<'_, 'w, T> {
     fn squeeze(&self) -> T {
-        self.mover.skin * T::of(SQUEEZE)
+        self.mover.body.skin * T::of(SQUEEZE)
     }
 
     pub(super) fn nudge_distance(&self) -> T {
-        (self.character.nudge_distance + self.mover.slack()).vmax(self.squeeze())
+        (self.character.nudge_distance + self.mover.body.slack()).vmax(self.squeeze())
     }
 
     /// Moves a character in the air past what stopped it, if it can. Returns the motion to go on with.
     pub(super) fn nudge(
         &mut self,
-        touch: &Touch<'w, T>,
-        last: Option<&Touch<'w, T>>,
+        hit: &SurfaceHit<'w, T>,
+        last: Option<&SurfaceHit<'w, T>>,
         motion: Vec2<T>,
     ) -> Option<Vec2<T>> {
-        let up = self.mover.rules.upright.map(|upright| upright.up);
+        let up = self.upright().map(|upright| upright.up);
         let axis = match up {
             Some(up) => {
-                let closing = |axis: Vec2<T>| -touch.normal.dot(axis) * motion.dot(axis);
+                let closing = |axis: Vec2<T>| -hit.normal.dot(axis) * motion.dot(axis);
                 if closing(up) >= closing(up.left()) { up } else { up.left() }
             }
-            None if touch.face().is_some() => touch.normal,
+            None if hit.face().is_some() => hit.normal,
             None => motion.polar(Vec2::X).direction,
         };
-        let funnel = last.filter(|last| last.normal.dot(touch.normal) < T::of(FUNNEL));
-        let mouth = funnel.map(|other| (touch.point - other.point).left().polar(axis).direction);
+        let funnel = last.filter(|last| last.normal.dot(hit.normal) < T::of(FUNNEL));
+        let mouth = funnel.map(|other| (hit.point - other.point).left().polar(axis).direction);
 
         for axis in [mouth, Some(axis)].into_iter().flatten() {
             let axis = axis * T::ONE.vcopysign(axis.dot(motion));
@@ -74,15 +75,15 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 // A character is not nudged off a floor or onto one, nor back against its own motion.
                 let is_floor = up.is_some_and(|up| up.dot(side - axis) > T::HALF);
                 let to_corner =
-                    if is_floor || drift < -self.mover.tolerance { -T::INFINITY } else { nudge };
+                    if is_floor || drift < -self.mover.body.tolerance { -T::INFINITY } else { nudge };
                 Detour { axis, side, to_corner, to_gap: nudge + drift.vmax(T::ZERO) }
             };
-            let past = |touch| self.nearest_opening(touch, [axis.left(), axis.right()].map(detour));
-            let Some(opening) = past(touch).or_else(|| past(funnel?)) else { continue };
+            let past = |hit| self.nearest_opening(hit, [axis.left(), axis.right()].map(detour));
+            let Some(opening) = past(hit).or_else(|| past(funnel?)) else { continue };
             // A round shape that is lined up already gets in only by giving up its drift.
             let is_lined_up =
                 opening.entry == Vec2::ZERO && opening.aside.length() <= self.squeeze();
-            if is_lined_up && last.is_none() && opening.aside.length() <= self.mover.tolerance {
+            if is_lined_up && last.is_none() && opening.aside.length() <= self.mover.body.tolerance {
                 continue;
             }
             self.take(opening, motion);
@@ -99,36 +100,36 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     /// of a gap, if there is room. Returns whether it got on.
     pub(super) fn duck(
         &mut self,
-        touch: &Touch<T>,
-        floor: &Touch<T>,
+        hit: &SurfaceHit<T>,
+        floor: &SurfaceHit<T>,
         motion: Vec2<T>,
         length: T,
     ) -> bool {
-        let Some(upright) = self.mover.rules.upright else { return false };
+        let Some(upright) = self.upright() else { return false };
         let (start, Polar { length: speed, direction: axis }) =
-            (self.mover.position, motion.polar(Vec2::X));
+            (self.mover.position(), motion.polar(Vec2::X));
         let down = axis.left() * T::ONE.vcopysign(-axis.cross(upright.up));
         let detour = |side, reach| Detour { axis, side, to_corner: reach, to_gap: reach };
         let over_rim = || {
             floor.face().is_none().then(|| self.opening(floor, detour(-down, self.squeeze())))?
         };
         let Some(opening) =
-            self.opening(touch, detour(down, self.nudge_distance())).or_else(over_rim)
+            self.opening(hit, detour(down, self.nudge_distance())).or_else(over_rim)
         else {
             return false;
         };
         self.take(opening, motion);
-        let sweep = self.mover.sweep(self.mover.position, axis * length.vmin(speed * self.time));
-        self.advance(&sweep);
-        self.spend(axis.dot(self.mover.position - sweep.from), speed);
+        let trial = self.mover.trial(self.mover.position(), axis * length.vmin(speed * self.time));
+        self.advance(&trial);
+        self.spend(axis.dot(self.mover.position() - trial.from), speed);
         self.heading = axis;
-        axis.dot(self.mover.position - start) > self.mover.tolerance
+        axis.dot(self.mover.position() - start) > self.mover.body.tolerance
     }
 
     /// Moves a walking character into a narrow hole within `length` ahead, or beside it if it stands.
     pub(super) fn enter_hole(
         &mut self,
-        floor: &Touch<T>,
+        floor: &SurfaceHit<T>,
         normal: Vec2<T>,
         motion: Vec2<T>,
         length: T,
@@ -144,9 +145,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     }
 
     fn take(&mut self, Opening { aside, entry }: Opening<T>, motion: Vec2<T>) {
-        let start = self.mover.position;
-        self.move_to(start + aside);
-        self.move_to(start + aside + entry);
+        let start = self.mover.position();
+        self.mover.move_to(start + aside);
+        self.mover.move_to(start + aside + entry);
         self.heading = entry;
         // What the motion would have done anyway takes its time.
         let own = if aside.length() > self.nudge_distance() { aside } else { entry };
@@ -156,48 +157,48 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         }
     }
 
-    fn nearest_opening(&self, touch: &Touch<T>, detours: [Detour<T>; 2]) -> Option<Opening<T>> {
-        let openings = detours.into_iter().filter_map(|detour| self.opening(touch, detour));
+    fn nearest_opening(&self, hit: &SurfaceHit<T>, detours: [Detour<T>; 2]) -> Option<Opening<T>> {
+        let openings = detours.into_iter().filter_map(|detour| self.opening(hit, detour));
         openings.reduce(|a, b| if b.aside.length() < a.aside.length() { b } else { a })
     }
 
     /// The least move aside after which the character can go on along the axis.
-    fn opening(&self, touch: &Touch<T>, detour: Detour<T>) -> Option<Opening<T>> {
+    fn opening(&self, hit: &SurfaceHit<T>, detour: Detour<T>) -> Option<Opening<T>> {
         let (mover, Detour { axis, side, to_corner, to_gap }) = (&self.mover, detour);
         if to_gap < T::ZERO {
             return None;
         }
-        let (start, behind) = (mover.position, mover.extent(-side));
-        let clearing = |touch: &Touch<T>| touch.top(side) + behind - side.dot(start);
-        let mut distance = Some(clearing(touch).vmax(T::ZERO)).filter(|&it| it <= to_gap)?;
+        let (start, behind) = (mover.position(), mover.body.extent(-side));
+        let clearing = |hit: &SurfaceHit<T>| hit.top(side) + behind - side.dot(start);
+        let mut distance = Some(clearing(hit).vmax(T::ZERO)).filter(|&it| it <= to_gap)?;
 
         // The shape is in once its widest part has passed the obstacle's front. The tilt picks the
         // leading end of a flat side.
-        let widest = mover.farthest_point((axis * T::of(SLIGHT) - side).polar(axis).direction);
-        let depth = axis.dot(touch.point - widest).vmax(T::ZERO) + mover.skin * T::HALF;
+        let widest = start + mover.body.farthest_point((axis * T::of(SLIGHT) - side).polar(axis).direction);
+        let depth = axis.dot(hit.point - widest).vmax(T::ZERO) + mover.body.skin * T::HALF;
         let mut is_open = false;
         for _ in 0..MAX_PIECES {
-            let Some(next) = mover.cast(&mover.sweep(start + side * distance, axis * depth)) else {
+            let Some(next) = mover.cast(&mover.trial(start + side * distance, axis * depth)) else {
                 is_open = true;
                 break;
             };
             distance = Some(clearing(&next)).filter(|&it| distance < it && it <= to_gap)?;
         }
         let aside = side * distance;
-        if !is_open || mover.cast(&mover.shove(start, aside)).is_some() {
+        if !is_open || mover.cast(&TrialMove::to_touch(start, aside)).is_some() {
             return None;
         }
         // A gap has a wall on each side. A slope that falls away is none.
         let has_wall = |side: Vec2<T>, reach: T| {
-            let wall = mover.cast(&mover.sweep(start + aside + axis * depth, side * reach));
+            let wall = mover.cast(&mover.trial(start + aside + axis * depth, side * reach));
             wall.is_some_and(|wall| -wall.normal.dot(side) > T::HALF.vsqrt() + T::of(SLIGHT))
         };
         if distance > to_corner
-            && !(has_wall(side, to_gap + mover.skin) && has_wall(-side, mover.skin))
+            && !(has_wall(side, to_gap + mover.body.skin) && has_wall(-side, mover.body.skin))
         {
             return None;
         }
-        let is_flat = depth <= T::of(2.0) * mover.skin;
+        let is_flat = depth <= T::of(2.0) * mover.body.skin;
         Some(Opening { aside, entry: if is_flat { axis * depth } else { Vec2::ZERO } })
     }
 }

@@ -2,40 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::Response;
+use super::result::Response;
 use super::stepper::Stepper;
 use crate::math::{Aabb, Real, Vec2};
+use crate::movement::hit::SlideHit;
 use crate::query::{self, Cast, Hit};
-use crate::world::slide::SlideHit;
-
-/// The most corners of a path. Beyond that, its last stretch is taken as straight.
-const MAX_CORNERS: usize = 64;
-
-/// The positions that a character has moved through, in order.
-pub(super) struct Trail<T>(SmallVec<[Vec2<T>; MAX_CORNERS]>);
-
-impl<T: Real> Trail<T> {
-    #[inline]
-    pub(super) fn new() -> Self {
-        Self(SmallVec::new())
-    }
-
-    pub(super) fn add(&mut self, position: Vec2<T>) {
-        if *self.0.last().unwrap_or(&Vec2::ZERO) != position {
-            self.0.truncate(MAX_CORNERS - 1);
-            self.0.push(position);
-        }
-    }
-
-    /// The start and the offset of each stretch. A character that has not moved has one.
-    fn stretches(&self) -> impl Iterator<Item = (Vec2<T>, Vec2<T>)> {
-        let corner = |index: usize| self.0.get(index).copied().unwrap_or(Vec2::ZERO);
-        (0..self.0.len().max(1)).map(move |index| {
-            let start = corner(index.wrapping_sub(1));
-            (start, corner(index) - start)
-        })
-    }
-}
 
 /// Something that the path touched.
 struct Crossing<T: Real> {
@@ -46,31 +17,35 @@ struct Crossing<T: Real> {
 }
 
 impl<T: Real> Stepper<'_, '_, T> {
-    pub(super) fn trail_bounds(&self) -> Aabb<T> {
-        let corners = Aabb::of_points(self.trail.0.iter().copied().chain([Vec2::ZERO]));
-        self.mover.swept_bounds(corners.min, corners.max)
+    /// The box that the shape has passed through.
+    pub(super) fn path_bounds(&self) -> Aabb<T> {
+        let corners = Aabb::of_points(self.mover.path());
+        self.mover.body.bounds.swept(corners.min, corners.max)
     }
 
     pub(super) fn list_crossings(&mut self) {
         let (mover, mut crossings) = (&self.mover, SmallVec::<[Crossing<T>; 24]>::new());
-        mover.each_collider(&self.trail_bounds(), &mut |collider, data| {
+        // A character that has not moved has one stretch, of no length.
+        let ends = mover.path().skip(1).chain((mover.path().count() == 1).then_some(Vec2::ZERO));
+        let stretches = mover.path().zip(ends).map(|(start, end)| (start, end - start));
+        mover.obstacles.each_collider(&mover.body, &self.path_bounds(), &mut |collider, data| {
             if !data.is_sensor && self.respond.is_none() {
                 return;
             }
-            let other = mover.localized(data.placed());
+            let other = mover.obstacles.placed(&mover.body, collider, data);
             let crossing =
-                self.trail.stretches().enumerate().find_map(|(index, (start, offset))| {
+                stretches.clone().enumerate().find_map(|(index, (start, offset))| {
                     let described = |Hit { contact, .. }: &Hit<T>| SlideHit {
                         collider,
                         part: contact.part_b,
-                        point: (mover.origin + contact.point_b.into()).point(),
+                        point: (mover.body.origin + contact.point_b.into()).point(),
                         normal: -contact.normal,
                     };
                     let counts = |hit: &Hit<T>| {
                         data.is_sensor
                             || self.respond.is_some_and(|it| it(&described(hit)) == Response::Pass)
                     };
-                    let (shape, cast) = (mover.placed(start), Cast::by(offset));
+                    let (shape, cast) = (mover.body.placed(start), Cast::by(offset));
                     let hit =
                         query::cast_shape_where(&shape, &cast, &other, T::ONE, Some(&counts))?;
                     Some(Crossing {

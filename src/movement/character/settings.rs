@@ -1,32 +1,18 @@
-//! A character controller: its settings, and what it remembers from step to step.
-//!
-//! A step lets the [platforms] move the character, then [walks](walk) along the floor and
-//! [flies](fly) through the air in turn, and at last lists what it [crossed](crossings).
-
-mod crossings;
-mod fly;
-mod nudge;
-mod platforms;
-mod result;
-mod stepper;
-mod walk;
+//! A character's settings.
 
 use core::f64::consts::FRAC_PI_4;
 
 use nalgebra::Vector2;
 
-pub(crate) use platforms::Memory;
-#[cfg(feature = "serde")]
-pub(crate) use platforms::{Footing, MAX_NEIGHBOURS, Neighbour};
-pub use result::{CharacterStep, Response};
-
-use super::queries::WorldQuery;
-use super::slide::SlideHit;
+use super::memory::Memory;
 use crate::Error;
-use crate::math::{IntoPoint, Real, Rotation, Vec2, check};
+use crate::math::{IntoPoint, Real, Rotation, Transform, Vec2, check};
 use crate::shape::Placed;
-use platforms::Neighbours;
 
+/// The default skin and the default snap distance, as fractions of the shape's lesser side. The first is too
+/// small to see. The second is under any drop that a player would take for a ledge.
+const SKIN: f64 = 0.01;
+pub(super) const SNAP: f64 = 0.25;
 /// The greatest slope limit, in radians: 89 degrees. Nothing can stand on a wall.
 const STEEPEST: f64 = 1.553_343_1;
 
@@ -56,23 +42,24 @@ const STEEPEST: f64 = 1.553_343_1;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Character<T: Real> {
-    up: Option<Vec2<T>>,
+    pub(super) up: Option<Vec2<T>>,
     skin: Option<T>,
     max_slope: T,
     /// The turn by that angle.
-    slope: Rotation<T>,
-    step_height: T,
-    snap_distance: T,
-    nudge_distance: T,
+    pub(super) slope: Rotation<T>,
+    pub(super) step_height: T,
+    pub(super) step_width: T,
+    /// `None` if it goes by the shape's size.
+    pub(crate) snap_distance: Option<T>,
+    pub(super) nudge_distance: T,
+    drop_groups: u32,
     pub(crate) memory: Memory<T>,
-    /// The colliders that were near after the last step. The floor is one of them.
-    pub(crate) neighbours: Neighbours<T>,
 }
 
 /// Settings. Each length is in the world's units.
 impl<T: Real> Character<T> {
-    /// A character for which `up` is up. It walks on slopes of up to 45 degrees, and does not step,
-    /// snap or nudge.
+    /// A character for which `up` is up. It walks on slopes of up to 45 degrees and follows them
+    /// down, but does not step up or nudge.
     ///
     /// # Errors
     /// If `up` is zero or not finite.
@@ -91,10 +78,11 @@ impl<T: Real> Character<T> {
             max_slope,
             slope: Rotation::by(max_slope),
             step_height: T::ZERO,
-            snap_distance: T::ZERO,
+            step_width: T::ZERO,
+snap_distance: None,
             nudge_distance: T::ZERO,
-            memory: Memory::default(),
-            neighbours: Neighbours::new(),
+drop_groups: u32::MAX,
+memory: Memory::default(),
         }
     }
 
@@ -124,12 +112,22 @@ impl<T: Real> Character<T> {
         Ok(Self { step_height: check::length("step_height", step_height)?, ..self })
     }
 
-    /// Sets how far down it follows the ground as it walks, over a crest or down stairs.
+    /// Sets how far a tread must go on before the next wall, for it to be a step. A cliff of pixels is then
+    /// a wall, and not a flight of tiny stairs.
+    ///
+    /// # Errors
+    /// If the width is negative, not finite or beyond [`Real::RANGE`].
+    pub fn with_step_width(self, step_width: T) -> Result<Self, Error> {
+        Ok(Self { step_width: check::length("step_width", step_width)?, ..self })
+    }
+
+    /// Sets how far down it follows the ground as it walks, over a crest or down stairs. The default is a
+    /// quarter of the shape's lesser side. With zero, it leaves the ground at each crest.
     ///
     /// # Errors
     /// If the distance is negative, not finite or beyond [`Real::RANGE`].
     pub fn with_snap_distance(self, snap_distance: T) -> Result<Self, Error> {
-        Ok(Self { snap_distance: check::length("snap_distance", snap_distance)?, ..self })
+        Ok(Self { snap_distance: Some(check::length("snap_distance", snap_distance)?), ..self })
     }
 
     /// Sets how far it is moved aside to clear the corner of a ceiling, or to enter a gap.
@@ -138,6 +136,13 @@ impl<T: Real> Character<T> {
     /// If the distance is negative, not finite or beyond [`Real::RANGE`].
     pub fn with_nudge_distance(self, nudge_distance: T) -> Result<Self, Error> {
         Ok(Self { nudge_distance: check::length("nudge_distance", nudge_distance)?, ..self })
+    }
+
+    /// Has it [drop through](Self::drop_through) only colliders that are members of one of these
+    /// [groups](crate::world::Groups), so that a level's own one-sided ground can be spared.
+    #[must_use]
+    pub fn with_drop_groups(self, drop_groups: u32) -> Self {
+        Self { drop_groups, ..self }
     }
 
     /// Changes which way is up, as on a small planet. Turning the shape is up to the game.
@@ -169,9 +174,19 @@ impl<T: Real> Character<T> {
         self.step_height
     }
 
-    /// The [distance that it snaps down](Self::with_snap_distance).
+    /// The [least width of a step](Self::with_step_width).
+    pub fn step_width(&self) -> T {
+        self.step_width
+    }
+
+    /// The [distance that it snaps down](Self::with_snap_distance); zero also if that goes by the shape's size.
     pub fn snap_distance(&self) -> T {
-        self.snap_distance
+        self.snap_distance.unwrap_or(T::ZERO)
+    }
+
+    /// The [groups that it drops through](Self::with_drop_groups).
+    pub fn drop_groups(&self) -> u32 {
+        self.drop_groups
     }
 
     /// The [distance that it is nudged](Self::with_nudge_distance).
@@ -180,60 +195,12 @@ impl<T: Real> Character<T> {
     }
 }
 
-/// Moving.
-impl<T: Real> Character<T> {
-    /// Moves a convex shape at `velocity` for `duration`, among the colliders that `world` sees.
-    /// Move the platforms first, and leave the character's own collider out of the query.
-    ///
-    /// On a floor, the level part of the velocity is the speed along the ground. A velocity with an
-    /// upward part is a jump.
-    ///
-    /// # Errors
-    /// If the shape is concave or a half-plane, the duration is negative, or the velocity, the
-    /// duration or the end of the move is not finite or is beyond [`Real::RANGE`].
-    pub fn step<U>(
-        &mut self,
-        world: &WorldQuery<'_, T, U>,
-        shape: Placed<T>,
-        velocity: impl IntoPoint<T>,
-        duration: T,
-    ) -> Result<CharacterStep<T>, Error> {
-        stepper::step(self, &world.search(), shape, velocity.into_vec2(), duration, None)
-    }
+/// Of the shape's box in its own frame.
+pub(super) fn lesser_side<T: Real>(shape: Placed<T>) -> T {
+    let half = shape.0.moved_to(Transform::IDENTITY).aabb().half_size();
+    half.x.vmin(half.y) * T::of(2.0)
+}
 
-    /// As [`step`](Self::step), where `respond` chooses what each obstacle does to the character.
-    ///
-    /// It is also asked about surfaces that the character only looks at, and may be asked twice. So
-    /// act on the result, not in `respond`.
-    ///
-    /// # Errors
-    /// As for `step`, and if the restitution of a bounce is not from 0 to [`Real::RANGE`].
-    pub fn step_with<U>(
-        &mut self,
-        world: &WorldQuery<'_, T, U>,
-        shape: Placed<T>,
-        velocity: impl IntoPoint<T>,
-        duration: T,
-        respond: impl Fn(&SlideHit<T>) -> Response<T>,
-    ) -> Result<CharacterStep<T>, Error> {
-        stepper::step(self, &world.search(), shape, velocity.into_vec2(), duration, Some(&respond))
-    }
-
-    /// Has the next step pass through one-way floors. One that the character stands on stays open
-    /// until it has fallen through.
-    pub fn drop_through(&mut self) {
-        self.memory.wants_to_drop = true;
-    }
-
-    /// The collider that it stood on after the last step.
-    pub fn floor(&self) -> Option<super::ColliderHandle> {
-        self.memory.floor.map(|floor| floor.collider)
-    }
-
-    /// Forgets the floor and the colliders nearby, so that a platform that jumps to a new place does
-    /// not take the character along. A character that is moved by more than its size forgets by itself.
-    pub fn reset(&mut self) {
-        self.memory = Memory::default();
-        self.neighbours.clear();
-    }
+pub(super) fn default_skin<T: Real>(shape: Placed<T>) -> T {
+    lesser_side(shape) * T::of(SKIN)
 }

@@ -1,0 +1,242 @@
+//! What is in the way of a straight move.
+//!
+//! A piece is in the way only if the shape would really run into it by going on along its line. The
+//! shape then stops a skin short. So whatever it would merely pass, however closely, goes unfelt:
+//! the seams of a floor, and the sides of a gap that it just fits.
+
+use super::gap::{Enough, Gap};
+use super::hit::{Nearest, SurfaceHit};
+use super::mover::Mover;
+use super::obstacles::Moving;
+use super::pairing::Pairing;
+use crate::math::tolerance::roundings;
+use crate::math::{Real, Vec2};
+use crate::pair::{self, Cast, Context};
+use crate::shape::Backing;
+use crate::world::ColliderHandle;
+
+/// Roundings of a move's length by which it may close on a surface and still run along it.
+const PARALLEL: f64 = 64.0;
+/// The sine of the least angle at which a surface stops a move that ends in its skin. A shallower one
+/// would stop it hundreds of skins early.
+pub(super) const SHALLOW: f64 = 1.0 / 256.0;
+
+/// How much deeper a move may take the shape into what it overlaps.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sinking<T> {
+    Never,
+    /// By this much, on a way out.
+    By(T),
+    /// Until it is sunk by this fraction of its width. That goes for what it touches, too.
+    UpTo(T),
+}
+
+/// A straight move to be tried.
+#[derive(Clone, Copy)]
+pub(super) struct TrialMove<'a, T: Real> {
+    pub(super) from: Vec2<T>,
+    pub(super) offset: Vec2<T>,
+    /// The gap at which it stops.
+    pub(super) skin: T,
+    pub(super) sinking: Sinking<T>,
+    pub(super) moving: Moving,
+    /// Which colliders count.
+    pub(super) among: Option<&'a dyn Fn(ColliderHandle) -> bool>,
+}
+
+impl<T: Real> TrialMove<'_, T> {
+    /// A move of the shape that goes on until it touches.
+    pub(super) fn to_touch(from: Vec2<T>, offset: Vec2<T>) -> Self {
+        Self { from, offset, skin: T::ZERO, sinking: Sinking::Never, moving: Moving::Shape, among: None }
+    }
+
+    /// Where the move ends, if this is what stops it.
+    pub(super) fn end(&self, hit: &Option<SurfaceHit<T>>) -> Vec2<T> {
+        self.from + self.offset * hit.as_ref().map_or(T::ONE, |hit| hit.time)
+    }
+
+    /// The gap under which a solid counts as overlapped.
+    fn overlap(&self, tolerance: T) -> T {
+        if matches!(self.sinking, Sinking::UpTo(_)) { tolerance } else { -T::of(2.0) * tolerance }
+    }
+
+    fn counts(&self, collider: ColliderHandle) -> bool {
+        self.among.is_none_or(|counts| counts(collider))
+    }
+}
+
+/// The surfaces in the way of a move. Each is ranked by the earliest time at which rounding lets it be touched.
+struct Impacts<'w, T: Real> {
+    hits: Nearest<'w, T>,
+    /// By this time one has certainly been touched, so any that is ranked later is not the first.
+    deadline: T,
+    /// The fraction of the move after which nothing has been touched yet.
+    free: T,
+    /// Whether the shape starts in a solid, and one of them is concave.
+    is_tangled: bool,
+}
+
+impl<'w, T: Real> Impacts<'w, T> {
+    /// `time` is when the shape would touch the surface, which may be after the end of the move.
+    #[inline]
+    fn offer(&mut self, hit: &SurfaceHit<'w, T>, time: T, doubt: T) {
+        (self.deadline, self.free) = (self.deadline.vmin(time + doubt), self.free.vmin(time));
+        if time - doubt <= self.deadline {
+            self.hits.offer(time - doubt, hit);
+        }
+    }
+}
+
+impl<'w, T: Real> Mover<'w, T> {
+    /// A move of the shape that stops a skin short.
+    #[inline]
+    pub(super) fn trial<'a>(&self, from: Vec2<T>, offset: Vec2<T>) -> TrialMove<'a, T> {
+        TrialMove { skin: self.body.skin, ..TrialMove::to_touch(from, offset) }
+    }
+
+    /// Moves the shape as far as it can go, and returns what stopped it.
+    #[inline]
+    pub(super) fn advance(&mut self, trial: &TrialMove<T>) -> Option<SurfaceHit<'w, T>> {
+        let hit = self.cast(trial);
+        self.move_to(trial.end(&hit));
+        hit
+    }
+
+    /// The first surface in the way.
+    #[inline(never)]
+    pub(super) fn cast(&self, trial: &TrialMove<T>) -> Option<SurfaceHit<'w, T>> {
+        if trial.offset == Vec2::ZERO {
+            return None;
+        }
+        let (hits, never) = (Nearest::new(), T::INFINITY);
+        let mut impacts = Impacts { hits, deadline: never, free: never, is_tangled: false };
+        let (ends, margin) = ([trial.from, trial.from + trial.offset], self.near(trial).vmax(T::ZERO));
+        self.obstacles.each_pairing(&self.body, trial.moving, ends, margin, |pairing| {
+            self.meet_piece(pairing, trial, &mut impacts)
+        });
+        if impacts.is_tangled {
+            self.each_contact(trial.from, (trial.overlap(self.body.tolerance) + self.body.tolerance).vmax(T::ZERO), &mut |hit, _| {
+                if !hit.is_one_way && trial.counts(hit.collider) {
+                    self.meet_overlap(hit, trial, &mut impacts);
+                }
+            });
+        }
+        let mut hit = *impacts.hits.best(impacts.deadline, self.body.tolerance)?;
+        hit.time = hit.time.vmin(impacts.free);
+        hit.gap += hit.normal.dot(trial.offset) * hit.time;
+        // A flat side's own normal has no rounding from the contact, so a slide stays parallel to it.
+        if hit.room <= T::ZERO
+            && let Some(face) = hit.face()
+        {
+            hit.normal = face.normal;
+        }
+        Some(hit)
+    }
+
+    /// The gap above which a piece cannot matter to a move.
+    fn near(&self, trial: &TrialMove<T>) -> T {
+        trial.skin - self.body.slack().vmin(trial.skin + self.body.tolerance)
+    }
+
+    #[inline(never)]
+    fn meet_piece(&self, pairing: &Pairing<'_, 'w, T>, trial: &TrialMove<T>, impacts: &mut Impacts<'w, T>) {
+        let (&TrialMove { from, offset, skin, .. }, piece, body) = (trial, pairing.piece, &self.body);
+        let (length, end, near) = (offset.taxicab_length(), from + offset, self.near(trial));
+        let parallel = roundings(PARALLEL, length);
+        let faces_away = piece.edge.as_ref().is_some_and(|edge| {
+            edge.backing != Backing::TwoSided && edge.edge.normal.dot(offset) >= -parallel
+        });
+        if faces_away || !trial.counts(piece.collider) {
+            return;
+        }
+        let Some(start) = pairing.gap_at(from, Enough { end, gap: near }) else { return };
+        if piece.is_one_way() {
+            if let Some(hit) = self.one_way.holding(body, piece, &start) {
+                return self.block(&hit, T::ZERO, trial, impacts);
+            }
+        } else if trial.moving == Moving::Shape && start.distance < trial.overlap(body.tolerance) {
+            return match piece.data.is_convex() && body.whole.is_some() {
+                true => self.meet_overlap(piece.hit(start), trial, impacts),
+                false => impacts.is_tangled = true,
+            };
+        }
+        if start.normal.dot(offset) >= -parallel {
+            return;
+        }
+        let Some(Arrival { time, gap }) = self.arrival(pairing, &start, trial) else { return };
+
+        // A shape that comes within its skin over a flat side is stopped by that, though it would hit its end.
+        let to_skin = (start.distance - skin).vmax(T::ZERO) / -start.normal.dot(offset);
+        let gap = start.carried_to(from + offset * to_skin).filter(|_| gap.room <= T::ZERO).unwrap_or(gap);
+        let distance = if gap.normal == start.normal { start.distance } else { gap.least_at(from) };
+        let (closing, spare) = (-gap.normal.dot(offset), distance - skin);
+        let is_shallow = closing < length * T::of(SHALLOW) && distance - closing >= -body.tolerance;
+        if closing <= parallel || distance - closing >= near || is_shallow {
+            return;
+        }
+        let free = if spare > body.slack() { (spare / closing).vmin(time).vmin(T::ONE) } else { T::ZERO };
+        let room = gap.room - gap.normal.cross(from + offset * free - gap.position).vabs();
+        let hit = SurfaceHit { gap: distance, room, time: free, ..piece.hit(gap) };
+        let is_solid = !hit.is_one_way || self.one_way.is_solid(body, piece, &hit, &start, offset);
+        if is_solid && !self.passes(&hit) {
+            impacts.offer(&hit, time, body.tolerance / closing);
+        }
+    }
+
+    /// Where the line of a move runs into a piece that it closes on; `None` if it gets no more than rounding deep.
+    #[inline]
+    fn arrival(&self, pairing: &Pairing<'_, 'w, T>, start: &Gap<T>, trial: &TrialMove<T>) -> Option<Arrival<T>> {
+        let &TrialMove { from, offset, skin, .. } = trial;
+        let time = start.distance.vmax(T::ZERO) / -start.normal.dot(offset);
+        if let Some(gap) = start.carried_to(from + offset * time) {
+            return Some(Arrival { time, gap });
+        }
+        let (own, other) = (pairing.own.moved_to(pairing.own.pose.shifted(from)), &pairing.piece.convex);
+        let tolerance = self.body.tolerance;
+        if other.kind.is_bounded() && pair::passing_side(&own, other, offset, -tolerance).is_some() {
+            return None;
+        } else if start.distance <= tolerance {
+            return Some(Arrival { time: T::ZERO, gap: *start });
+        }
+        let max_time = (T::ONE + skin / (T::of(SHALLOW) * offset.taxicab_length())).vmin(T::RANGE);
+        let hit = pair::cast(&own, other, Cast::by(offset), max_time, Context::Shapes)?;
+        let gap = Gap {
+            position: from + offset * hit.time,
+            distance: hit.witness.point.separation,
+            normal: -hit.witness.normal,
+            point: other.pose.translation + hit.witness.point.offset_b,
+            room: T::ZERO,
+            is_exact: true,
+        };
+        Some(Arrival { time: hit.time, gap })
+    }
+
+    /// Has a solid that the shape starts in block a move that would take it deeper.
+    #[cold]
+    fn meet_overlap(&self, mut hit: SurfaceHit<'w, T>, trial: &TrialMove<T>, impacts: &mut Impacts<'w, T>) {
+        if let Some(side) = self.side_against(&hit).filter(|side| side.part == hit.part) {
+            hit.normal = side.normal;
+        }
+        let room = match trial.sinking {
+            Sinking::Never => T::ZERO,
+            Sinking::By(depth) => depth,
+            Sinking::UpTo(share) => hit.gap + (self.body.extent(hit.normal) + self.body.extent(-hit.normal)) * share,
+        };
+        self.block(&hit, room.vmax(T::ZERO), trial, impacts);
+    }
+
+    /// Has a surface that the shape overlaps stop a move once that has gone `room` deeper.
+    fn block(&self, hit: &SurfaceHit<'w, T>, room: T, trial: &TrialMove<T>, impacts: &mut Impacts<'w, T>) {
+        let closing = -hit.normal.dot(trial.offset);
+        if closing > room.vmax(roundings(PARALLEL, trial.offset.taxicab_length())) && !self.passes(hit) {
+            let time = room / closing;
+            impacts.offer(&SurfaceHit { time, ..*hit }, time, self.body.tolerance / closing);
+        }
+    }
+}
+
+/// When a move touches a piece, as a fraction of the move, and the gap then.
+struct Arrival<T> {
+    time: T,
+    gap: Gap<T>,
+}

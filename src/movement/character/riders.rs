@@ -1,0 +1,192 @@
+//! Other characters that stand on this one, or beside it on a platform, and have not stepped yet.
+//!
+//! They will be carried too, so this one sees them where they will be. A world does not know which colliders
+//! are characters. They are told by the way that they rest: a skin over their floor.
+
+use smallvec::SmallVec;
+
+use super::floor::Floor;
+use super::result::Response;
+use super::memory::{Rider, RiderStage};
+use super::platforms::Platforms;
+use super::settings::default_skin;
+use super::stepper::Stepper;
+use crate::math::{Real, Transform, Vec2};
+use crate::movement::obstacles::Shift;
+use crate::movement::one_way::THROUGH;
+use crate::movement::upright::Upright;
+use crate::query::{self, Cast, HitKind};
+use crate::shape::{Placed, ShapeRef};
+use crate::sort;
+use crate::world::{ColliderData, ColliderHandle, Path};
+
+/// The fraction of a skin by which a rider's gap may differ from that. It exceeds the error with which a
+/// round shape rests.
+const RESTING: f64 = 1.0 / 32.0;
+/// The same for one that is believed at first sight. A machine that passes hardly ever falls within it.
+const EXACT: f64 = 1.0 / 4096.0;
+
+/// The most colliders whose room is looked into in one step. Those farther up a pile are taken to be free.
+const MAX_LOADS: usize = 32;
+
+pub(super) type Riders = SmallVec<[Rider; 4]>;
+
+/// How a rider sits on the character.
+struct Seat<T> {
+ stage: RiderStage,
+ gap: T,
+}
+
+impl<'w, T: Real> Stepper<'_, 'w, T> {
+    /// Has the mover expect the riders and the fellow passengers to follow. Returns the riders.
+    #[inline(never)]
+    pub(super) fn expect_company(&mut self, upright: Upright<T>, platforms: &Platforms<T>) -> Riders {
+        let (body, carry, up) = (&self.mover.body, platforms.carry, upright.up);
+        let mut near = SmallVec::<[ColliderHandle; 16]>::new();
+        let region = body.bounds.swept(Vec2::ZERO, carry).grown(body.size() * T::of(THROUGH));
+        self.mover.obstacles.each_collider(body, &region, &mut |collider, data| {
+            let is_floor = platforms.floor.is_some_and(|floor| floor.collider == collider);
+            near.extend((could_be_character(data) && !is_floor).then_some(collider));
+        });
+        sort::unstable_by(&mut near, Ord::cmp);
+
+        let stride = up.cross(self.velocity).vabs() * self.time;
+        let is_walking = stride > T::ZERO && !self.is_rising(upright);
+        let climb = if is_walking { stride + self.character.step_height() } else { T::ZERO };
+        let (mut riders, mut loads_left) = (Riders::new(), MAX_LOADS);
+        for collider in near {
+            let offset = if let Some(Seat { stage, gap }) = self.seat_of(collider, upright, platforms) {
+                riders.push(Rider { collider, stage });
+                let rise = carry.length() + self.memory().carry.length() + (self.mover.body.skin - gap).vmax(T::ZERO);
+                match stage {
+                    RiderStage::Landed if !self.is_at_skin(self.placed(collider), gap, EXACT) => continue,
+                    RiderStage::Landed => up * rise,
+                    RiderStage::Riding | RiderStage::Late => up * (rise + climb),
+                }
+            } else if self.is_passenger_in_the_way(collider, platforms) {
+                carry
+            } else {
+                continue;
+            };
+            let offset = offset * self.room_for(collider, offset, platforms, &mut loads_left);
+            self.mover.obstacles.expected.push(Shift { collider, offset });
+        }
+        riders
+    }
+
+    /// Has a falling character land at once on one that is rising, and that would reach it in its next step.
+    /// That one could not tell it from a press.
+    pub(super) fn land_on_carrier(&mut self, platforms: &Platforms<T>) -> Option<Floor<'w, T>> {
+        let upright = self.upright().filter(|it| self.velocity.dot(it.up) < T::ZERO)?;
+        let world = self.mover.obstacles.world;
+        let rise_of = |it: &Shift<T>| if could_be_character(world.data(it.collider)) { upright.up.dot(it.offset) } else { T::ZERO };
+        let fastest = platforms.moved.iter().map(rise_of).fold(T::ZERO, T::vmax);
+        let fall = self.mover.trial(self.mover.position(), upright.up * -fastest);
+        let hit = self.mover.cast(&fall).filter(|it| upright.is_walkable(it.normal) && self.response(it) == Response::Slide)?;
+        let carrier = platforms.moved.iter().find(|it| it.collider == hit.collider)?;
+        (rise_of(carrier) > fastest * hit.time).then(|| {
+            self.mover.move_to(fall.end(&Some(hit)));
+            self.velocity = upright.level(self.velocity);
+            Floor::new(hit, self.mover.position())
+        })
+    }
+
+    fn placed(&self, collider: ColliderHandle) -> Placed<'w, T> {
+        let data = self.mover.obstacles.world.data(collider);
+        Placed(data.placed().0.moved_to(data.pose.0.shifted(-self.mover.body.origin)))
+    }
+
+    /// Whether a shape with this gap rests as a character does, with the same skin as this one or with its default.
+    fn is_at_skin(&self, shape: Placed<T>, gap: T, within: f64) -> bool {
+        let body = &self.mover.body;
+        let is_near = |skin: T| (gap - skin).vabs() <= skin * T::of(within) + body.tolerance;
+        is_near(body.skin + body.girth) || is_near(default_skin(shape))
+    }
+
+    /// The gap of a shape that is over another, and at most `margin` from it.
+    fn gap_over(&self, upper: Placed<T>, lower: Placed<T>, margin: T) -> Option<T> {
+        let contact = query::contact(lower, upper, margin)?;
+        self.upright()?.is_walkable(contact.normal.into()).then_some(contact.distance)
+    }
+
+    /// A rider has come to rest on the character by itself, without turning. A roof that the character has
+    /// come to is none.
+    fn seat_of(&self, collider: ColliderHandle, upright: Upright<T>, platforms: &Platforms<T>) -> Option<Seat<T>> {
+        let (body, other, up) = (&self.mover.body, self.placed(collider), upright.up);
+        let (own, margin, pose) = (body.placed(Vec2::ZERO), body.size() * T::of(THROUGH), other.0.pose());
+        if up.dot(other.aabb().middle() - body.center()) <= T::ZERO {
+            return None;
+        }
+        let memory = Some(self.memory()).filter(|_| platforms.is_remembered);
+        let known = memory.and_then(|it| it.riders.iter().find(|it| it.collider == collider));
+        let Some(gap) = self.gap_over(other, own, margin).filter(|&gap| self.is_at_skin(other, gap, RESTING)) else {
+            // If the order of stepping changes, this character gets two steps in a row.
+            let is_late = known?.stage == RiderStage::Riding && platforms.shift_of(collider).is_none();
+            let gap = up.dot(pose.translation) - body.extent(up) - extent(other, -up);
+            return (is_late && gap < body.skin).then_some(Seat { stage: RiderStage::Late, gap });
+        };
+        let has_landed = |old: Transform<T>| {
+            let old = old.shifted(platforms.rebase - body.origin);
+            let before = self.gap_over(Placed(other.0.moved_to(old)), own, margin);
+            old.rotation == pose.rotation && before.is_none_or(|it| (it - gap).vabs() > body.skin * T::HALF)
+        };
+        match memory.filter(|_| known.is_none()) {
+            Some(memory) => memory.pose_of(collider).is_none_or(has_landed).then_some(Seat { stage: RiderStage::Landed, gap }),
+            None => Some(Seat { stage: RiderStage::Riding, gap }),
+        }
+    }
+
+    /// Whether a collider stands where the floor was before it moved.
+    fn is_left_behind(&self, shape: Placed<T>, platforms: &Platforms<T>) -> bool {
+        platforms.floor.is_some_and(|floor| {
+            let height = floor.height_of(shape.0.pose().translation + platforms.carry);
+            self.is_at_skin(shape, height - extent(shape, -floor.normal), RESTING)
+        })
+    }
+
+    /// A fellow passenger has followed the floor's move before this one, and nothing else.
+    fn is_passenger_in_the_way(&self, collider: ColliderHandle, platforms: &Platforms<T>) -> bool {
+        let (body, other) = (&self.mover.body, self.placed(collider));
+        let shift = platforms.shift_of(collider).unwrap_or(Vec2::ZERO);
+        platforms.carry != Vec2::ZERO
+            && (shift - self.memory().carry).length() <= body.skin
+            && self.is_left_behind(other, platforms)
+            && query::cast_shape(body.placed(Vec2::ZERO), Cast { skin: body.skin, ..Cast::by(platforms.carry) }, other, T::ONE).is_some()
+    }
+
+    /// The fraction of an offset by which a collider can move, if those on it and beside it make way too.
+    fn room_for(&self, collider: ColliderHandle, offset: Vec2<T>, platforms: &Platforms<T>, loads_left: &mut usize) -> T {
+        if *loads_left == 0 || offset == Vec2::ZERO {
+            return T::ONE;
+        }
+        *loads_left -= 1;
+        let (world, mut room) = (self.mover.obstacles.world, T::ONE);
+        for found in world.all_impacts(world.data(collider).placed(), Path::Straight(Cast::by(offset)), T::ONE) {
+            let (data, other) = (world.data(found.collider), self.placed(found.collider));
+            if found.collider == collider || found.hit.kind == HitKind::Overlap || data.is_sensor {
+                continue;
+            }
+            let is_on_it = || {
+                let gap = self.gap_over(other, self.placed(collider), offset.length());
+                gap.is_some_and(|gap| self.is_at_skin(other, gap, RESTING))
+            };
+            let follows = could_be_character(data) && (is_on_it() || self.is_left_behind(other, platforms));
+            let more = if follows { self.room_for(found.collider, offset, platforms, loads_left) } else { T::ZERO };
+            room = room.vmin(found.hit.time + more);
+        }
+        room
+    }
+}
+
+fn could_be_character<T: Real>(data: &ColliderData<T>) -> bool {
+    let is_bounded = || matches!(data.placed().0, ShapeRef::Convex(it) if it.kind.is_bounded());
+    !data.is_fixed && !data.is_sensor && !data.is_one_way() && is_bounded()
+}
+
+/// How far a convex shape reaches from its origin along a unit direction.
+fn extent<T: Real>(shape: Placed<T>, direction: Vec2<T>) -> T {
+    match shape.0 {
+        ShapeRef::Convex(convex) => convex.extent(direction),
+        ShapeRef::Concave(_) => unreachable!("a character is convex"),
+    }
+}

@@ -1,0 +1,165 @@
+//! Moving along the ground: slopes, steps up, and snapping down.
+
+use super::floor::Floor;
+use super::result::Response;
+use super::stepper::Stepper;
+use crate::Error;
+use crate::math::{Real, Vec2};
+use crate::movement::cast::TrialMove;
+use crate::movement::hit::{Spot, SurfaceHit};
+use crate::movement::upright::Upright;
+
+/// The most strides that a walk is cut into. A faster one takes longer strides, and reaches farther down.
+const MAX_STRIDES: f64 = 16.0;
+/// How far a normal may point up for its surface to be a sheer riser, which the shape cannot lean on.
+const SHEER: f64 = 0.1;
+
+impl<'w, T: Real> Stepper<'_, 'w, T> {
+    /// Walks until the time is up, and returns the floor there; `None` if it leaves the ground first.
+    pub(super) fn walk(
+        &mut self,
+        upright: Upright<T>,
+        mut floor: Floor<'w, T>,
+    ) -> Result<Option<Floor<'w, T>>, Error> {
+        let (up, duration) = (upright.up, self.time);
+        let (run, leftward) = (upright.level(self.velocity), up.cross(self.velocity));
+        // Within this stride, no walkable ground falls away by more than the snap distance.
+        let short_stride = match self.snap_distance > T::ZERO {
+            true => self.snap_distance * self.character.slope.cos.vmin(T::HALF.vsqrt()),
+            false => T::INFINITY,
+        };
+
+        while self.time > T::ZERO && self.mover.may_move() {
+            let foot = Spot::of(&floor.hit);
+            self.mover.one_way.foot = Some(foot);
+            let leftward = leftward + self.belt_speed(foot)?;
+            let (speed, sense) = (leftward.vabs(), T::ONE.vcopysign(leftward));
+            let normal = if floor.is_perch { up } else { floor.hit.normal };
+            let (start, ahead, forward) = (self.mover.position(), normal.left() * sense, up.left() * sense);
+            let stride = short_stride.vmax(speed * duration / T::of(MAX_STRIDES));
+            let length = (speed * self.time).vmin(stride);
+            let room = if floor.is_perch { T::ZERO } else { floor.hit.room - length };
+            if room <= self.nudge_distance()
+                && self.enter_hole(&floor.hit, normal, ahead * speed, length)
+            {
+                let Some(bottom) = self.settle(upright, true, T::ZERO) else { return Ok(None) };
+                floor = bottom;
+                continue;
+            } else if speed == T::ZERO {
+                break;
+            }
+
+            let obstacle = self.advance(&self.mover.trial(start, ahead * length));
+            let fraction = obstacle.map_or(T::ONE, |hit| hit.time);
+            self.spend(length * fraction, speed);
+            if obstacle.is_none() && room > T::ZERO {
+                // The stride was along one flat side, so the floor is still there.
+                (floor.hit.point, floor.hit.room) = (floor.hit.point + ahead * length, room);
+                continue;
+            }
+            let Some(hit) = obstacle.filter(|_| fraction == T::ZERO) else {
+                // A stride may overshoot a crest, so an obstacle counts only if met from the ground.
+                let climbed = up.dot(self.mover.position() - start).vmax(T::ZERO);
+                let overshoot = self.snap_distance * (length / short_stride - T::ONE).vmax(T::ZERO);
+                if let Some(next) = self.settle(upright, true, climbed + overshoot) {
+                    floor = next;
+                    continue;
+                }
+                let Some(slope) = self.steep_rise(upright, climbed, forward) else { return Ok(None) };
+                self.mover.move_to(start);
+                self.record(&slope);
+                self.velocity = Vec2::ZERO;
+                return Ok(Some(floor));
+            };
+
+            let response = self.response(&hit);
+            if response == Response::Slide {
+                if upright.is_walkable(hit.normal) && hit.normal != normal {
+                    floor = Floor::new(hit, start);
+                    continue;
+                } else if let Some(next) = self.step_up(upright, &floor, &hit, forward, length) {
+                    self.spend(forward.dot(next.position - start), speed);
+                    floor = next;
+                    continue;
+                } else if [ahead, forward]
+                    .iter()
+                    .any(|&axis| self.duck(&hit, &floor.hit, axis * speed, length))
+                {
+                    let Some(next) = self.settle(upright, true, T::ZERO) else { return Ok(None) };
+                    floor = next;
+                    continue;
+                }
+            }
+            self.record(&hit);
+            if let Response::Bounce(restitution) = response {
+                self.bounce(run, hit.normal, restitution)?;
+                return Ok(None);
+            }
+            self.velocity = Vec2::ZERO;
+            return Ok(Some(floor));
+        }
+        self.velocity = run;
+        Ok(Some(floor))
+    }
+
+    /// The slope under a stride that has found no floor, if that goes on rising. Where ground grows steeper
+    /// little by little, a stride ends over a piece that is too steep without running into it.
+    fn steep_rise(&self, upright: Upright<T>, climbed: T, forward: Vec2<T>) -> Option<SurfaceHit<'w, T>> {
+        let fall = self.mover.trial(self.mover.position(), upright.up * -(climbed + self.mover.body.skin));
+        self.mover.cast(&fall).filter(|it| climbed > T::ZERO && it.normal.dot(forward) < T::ZERO)
+    }
+
+    /// Climbs a riser by going up, forward by about `length`, and down.
+    fn step_up(
+        &mut self,
+        upright: Upright<T>,
+        floor: &Floor<T>,
+        riser: &SurfaceHit<T>,
+        forward: Vec2<T>,
+        length: T,
+    ) -> Option<Floor<'w, T>> {
+        let (mover, up, highest) = (&self.mover, upright.up, self.character.step_height);
+        if highest == T::ZERO {
+            return None;
+        }
+        let (start, skin, top) = (mover.position(), mover.body.skin, riser.top(up));
+        let width = self.character.step_width;
+        // However slow it is, the shape must get over the edge to stand on it.
+        let is_sheer = riser.normal.dot(up) < T::of(SHEER);
+        let to_edge = riser.gap.vmax(T::ZERO) + skin * T::HALF;
+        let length = if is_sheer { length.vmax(to_edge) } else { length };
+        let attempt = |lift: T, length: T| {
+            let rise = TrialMove::to_touch(start, up * lift);
+            let raised = rise.end(&mover.cast(&rise));
+            let tread = mover.trial(raised, forward * (riser.gap.vmax(T::ZERO) + width - skin));
+            if width > skin && mover.cast(&tread).is_some_and(|it| !upright.is_walkable(it.normal)) {
+                return None;
+            }
+            let stride = mover.trial(raised, forward * length);
+            let over = stride.end(&mover.cast(&stride));
+            let (progress, reach) = (forward.dot(over - start), up.dot(raised - start));
+            if progress <= mover.body.tolerance.vmin(length * T::HALF) {
+                return None;
+            }
+            let next =
+                self.find_floor(upright, over, reach + self.snap_distance, highest)?;
+            let height = up.dot(next.hit.point);
+            let is_low = height - up.dot(floor.hit.point) <= highest + skin * T::HALF
+                || next.is_perch
+                || next.hit.face().is_none()
+                    && self.tread_above(upright, &next.hit, highest).is_some();
+            let is_other_ledge = next.hit.is_one_way && !riser.is_one_way && height > top + skin;
+            let gets_on = forward.dot(next.position - start) > progress * T::HALF;
+            (is_low && gets_on && !is_other_ledge).then_some((raised, over, next))
+        };
+        // A whole stride may end too high on a sloping tread. The full height may overshoot an
+        // opening, or a one-way ledge above the step.
+        let least = top + mover.body.extent(-up) - up.dot(start);
+        let (raised, over, next) = attempt(highest, length)
+            .or_else(|| (to_edge < length).then(|| attempt(highest, to_edge))?)
+            .or_else(|| (T::ZERO < least && least < highest).then(|| attempt(least, length))?)?;
+        [raised, over, next.position].into_iter().for_each(|position| self.mover.move_to(position));
+        self.heading = forward;
+        Some(next)
+    }
+}
