@@ -114,11 +114,11 @@ fn thin_shapes_never_tunnel_whatever_depth_is_allowed<T: Real>() {
 
 fn a_body_that_turns_while_it_rests_is_not_capped<T: Real>() {
     let floors: [(Shape<T>, V); 3] = [
-        (Rectangle::new(narrow::<T>(V::new(5.0, 0.5))).unwrap().into(), V::new(0.0, -0.5)),
+        (Rectangle::new(narrow::<T>(V::new(6.0, 0.5))).unwrap().into(), V::new(0.0, -0.5)),
         (HalfPlane::new(narrow::<T>(V::Y)).unwrap().into(), V::ZERO),
         (
-            TileMap::new([true; 10], 10, narrow::<T>(V::splat(1.0))).unwrap().into(),
-            V::new(-5.0, -1.0),
+            TileMap::new([true; 12], 12, narrow::<T>(V::splat(1.0))).unwrap().into(),
+            V::new(-6.0, -1.0),
         ),
     ];
     for seed in seeds(1000) {

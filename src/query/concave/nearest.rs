@@ -65,9 +65,14 @@ fn with_boundary_normal<T: Real>(
     witness: Witness<T>,
     [own, other]: [Option<BoundaryEdge<T>>; 2],
 ) -> Witness<T> {
-    let mend =
-        |edge: Option<BoundaryEdge<T>>, normal| edge.map_or(normal, |it| it.nearest_normal(normal));
-    let (normal, point) = (mend(own, -mend(other, -witness.normal)), witness.point);
+    // A smooth shape's normal may lean toward one end of an edge, while its point is elsewhere on that.
+    let mend = |edge: Option<BoundaryEdge<T>>, on: Vec2<T>, normal: Vec2<T>| match edge {
+        Some(it) if normal.dot(it.edge.support(normal) - on) > T::of(2.0) * touching(it.scale()) => it.side_toward(normal).edge.normal,
+        Some(it) => it.nearest_normal(normal),
+        None => normal,
+    };
+    let point = witness.point;
+    let normal = mend(own, point.offset_a, -mend(other, point.offset_b, -witness.normal));
     let offset_b = if normal == witness.normal {
         point.offset_b
     } else {

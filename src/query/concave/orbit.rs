@@ -174,7 +174,7 @@ impl Orbit {
             let max_depth = |normal: V| (course.max_depth)(rotation.inv_apply(normal));
             match look(&now, &Course { max_depth: &max_depth, ..*course }) {
                 ControlFlow::Break(impact) => return Some(impact),
-                ControlFlow::Continue(step) => time += step,
+                ControlFlow::Continue(step) => time = (time + step).vmax(time.next_up()),
             }
             // A hit is seen a little after its time.
             let lateness = 2.0 * HEAD_ON * course.sinking() / now.velocity.length();

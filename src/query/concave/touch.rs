@@ -134,6 +134,10 @@ impl Touch {
         let coincide =
             (normal.cross(second.on_solid - first.on_solid) <= rounding) & !is_cut(0) & !is_cut(1);
         let is_first_deeper = first.separation <= second.separation;
+        // A side that passes right over the face, and comes nearer toward the next one, has no contact here.
+        let passes_over = (overhangs[0] > 0.0) & (overhangs[1] > 0.0)
+            & is_cut(usize::from(!is_first_deeper))
+            & ((first.gap - second.gap).abs() > rounding);
         for (point, is_dropped) in [
             (&mut first, is_cut(0) | coincide & !is_first_deeper),
             (&mut second, is_cut(1) | coincide & is_first_deeper),
@@ -145,7 +149,7 @@ impl Touch {
             Role::Solid => Self { normal, points: [first, second], converged: true },
             Role::Other => Self { normal: -normal, points: [second, first], converged: true },
         };
-        (!(is_cut(0) & is_cut(1))).then_some(touch)
+        (!(is_cut(0) & is_cut(1) | passes_over)).then_some(touch)
     }
 
     /// The same for a lone corner of the other shape that stands over a face of the solid.

@@ -187,7 +187,7 @@ impl<T: Real> Inner<T> {
             return self.is_in_part(across, &|other| other != part as u32);
         }
         // Within a crack's own width of its mouth, either answer will do.
-        let reach = T::of(2.0) * gap + rounding;
+        let reach = T::of(2.0) * gap + rounding + self.boundary().stretch();
         let is_boundary_near =
             self.search(&Probe::Near(Aabb::around(point)), reach, &mut |edge, limit| {
                 if (edge.edge.nearest_point(point) - point).length() <= reach {

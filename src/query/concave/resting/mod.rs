@@ -8,7 +8,7 @@ mod proof;
 
 use smallvec::SmallVec;
 
-use self::proof::{Line, Plane, Proof};
+use self::proof::{Leeway, Line, Plane, Proof};
 use super::encounter::SHALLOW;
 use super::manifolds::{Contacts, PartContact, side_facing};
 use super::nearby::{Found, Surroundings};
@@ -217,7 +217,9 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
             return None;
         }
         let level = own.edge.normal.dot(own.edge.start) + separation.widen();
-        self.add(touch, boundary, [&own, &other], level, if is_deepest { room } else { 0.0 })
+        let play = |end: usize, distance: f64| if own.is_convex[end] { distance } else { f64::INFINITY };
+        let (room, play) = (if is_deepest { room } else { 0.0 }, play(0, along).vmin(play(1, length - along)));
+        self.add(touch, boundary, [&own, &other], Leeway { level, room, play })
     }
 
     /// How far along an edge's line the shape crosses it, given its lowest point. It may reach round one
@@ -312,7 +314,7 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
                 !own.is_thin() || corner.neighbour.dot(self.center - corner.vertex) > T::ZERO;
             return (is_met && !corner.is_free()).then_some(());
         }
-        let (touch, room) = match nearest {
+        let (touch, room, play) = match nearest {
             Some(found) => {
                 let tip = Side::circle(self.convex.farthest_point(-found.normal).cast(), 0.0);
                 let touch = Touch::along(
@@ -321,17 +323,16 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
                     &Pick::standing(&tip, Role::Other),
                 );
                 // A point's depth is exact, but a move that is not along its normal goes round a curve.
-                (Touch { converged: found.converged, ..touch }, -touch.separation() + self.rounding)
+                (Touch { converged: found.converged, ..touch }, -touch.separation() + self.rounding, 0.0)
             }
             None => {
                 let along = face.edge.coordinates(fan.edge.end).x;
-                (
-                    self.clip(own, &face, Role::Other)?,
-                    0.25 * along.vmin(face.edge.length() - along) + face.radius,
-                )
+                let play = along.vmin(face.edge.length() - along);
+                (self.clip(own, &face, Role::Other)?, 0.25 * play + face.radius, play)
             }
         };
-        self.add(touch, boundary, [own, &face], normal.dot(fan.edge.end) + touch.separation(), room)
+        let level = normal.dot(fan.edge.end) + touch.separation();
+        self.add(touch, boundary, [own, &face], Leeway { level, room, play })
     }
 
     #[inline(always)]
@@ -340,8 +341,7 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         touch: Touch,
         boundary: &BoundaryEdge<T>,
         sides: [&Side; 2],
-        level: f64,
-        room: f64,
+        Leeway { level, room, play }: Leeway,
     ) -> Option<()> {
         let (normal, separation, own) = (touch.normal, touch.separation(), sides[0]);
         // Rounding may have bent a flat stretch, which only the general method sees through.
@@ -359,7 +359,7 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         }
         // A shape whose centre is under the face may get out by the far side.
         let height = normal.dot(self.center.cast()) - (level - separation) + sides[1].radius;
-        self.planes.push(Plane { normal, separation, level, room: room.vmin(height) });
+        self.planes.push(Plane { normal, separation, leeway: Leeway { level, room: room.vmin(height), play } });
         if let Some(contact) = PartContact::new(&touch, sides, self.pair, self.margin) {
             let part = if boundary.part == MERGED {
                 self.part_under(boundary, &contact)
@@ -420,7 +420,7 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         }
         let (normal, deepest) = (manifold.normal.cast::<f64>(), manifold.deepest().point);
         let (separation, level) = (deepest.separation.widen(), normal.dot(deepest.offset_b.cast()));
-        self.planes.push(Plane { normal, separation, level, room: self.rounding - separation });
+        self.planes.push(Plane { normal, separation, leeway: Leeway { level, room: self.rounding - separation, play: 0.0 } });
         if deepest.separation <= self.margin {
             let manifold =
                 RawManifold::of_two(manifold.normal, manifold.points, false, self.margin);

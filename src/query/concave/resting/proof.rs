@@ -11,10 +11,18 @@ use crate::query::concave::side::V;
 pub(super) struct Plane {
     pub(super) normal: V,
     pub(super) separation: f64,
+    pub(super) leeway: Leeway,
+}
+
+/// Within what a contact's plane stands for the solid.
+#[derive(Clone, Copy)]
+pub(super) struct Leeway {
     /// How far along the normal the shape begins. What is less far is clear of it.
     pub(super) level: f64,
     /// No move under this length gets round the contact.
     pub(super) room: f64,
+    /// How far a move may go along the contact before that passes a convex corner.
+    pub(super) play: f64,
 }
 
 /// How far the shape is in front of a line.
@@ -56,14 +64,15 @@ impl<T: Real> Resting<'_, '_, T> {
         };
         let Some(first) = worst(V::ZERO) else { return Some(V::ZERO) };
         let (mut offset, mut length, mut room) =
-            (first.normal * -first.separation, -first.separation, first.room);
+            (first.normal * -first.separation, -first.separation, first.leeway.room);
         let is_violated = |it: &&Plane, offset| shortfall(it, offset) > 0.5 * self.rounding;
         if let Some(second) = worst(offset).filter(|it| is_violated(it, offset)) {
             let aside = shortfall(second, offset) / first.normal.cross(second.normal);
             offset = offset + first.normal.left() * aside;
             (length, room) =
-                (offset.length(), room.vmin(second.room).vmin(-2.0 * first.separation));
-            if self.planes.iter().any(|it| is_violated(&it, offset)) {
+                (offset.length(), room.vmin(second.leeway.room).vmin(-2.0 * first.separation));
+            let slides_off = |it: &Plane| it.normal.cross(offset).abs() > it.leeway.play;
+            if slides_off(first) || slides_off(second) || self.planes.iter().any(|it| is_violated(&it, offset)) {
                 return None;
             }
         }
@@ -79,7 +88,7 @@ impl<T: Real> Resting<'_, '_, T> {
             let is_behind = |plane: &Plane| {
                 let [start, end] =
                     [edge.start, edge.end].map(|end| plane.normal.dot(end.cast() - offset));
-                start.vmax(end) <= plane.level + self.rounding
+                start.vmax(end) <= plane.leeway.level + self.rounding
             };
             let is_free = self.planes.iter().any(is_behind)
                 || edge.coordinates(moved.farthest_point(-edge.normal)).y >= -rounding
