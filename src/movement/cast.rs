@@ -47,7 +47,14 @@ pub(super) struct TrialMove<'a, T: Real> {
 impl<T: Real> TrialMove<'_, T> {
     /// A move of the shape that goes on until it touches.
     pub(super) fn to_touch(from: Vec2<T>, offset: Vec2<T>) -> Self {
-        Self { from, offset, skin: T::ZERO, sinking: Sinking::Never, moving: Moving::Shape, among: None }
+        Self {
+            from,
+            offset,
+            skin: T::ZERO,
+            sinking: Sinking::Never,
+            moving: Moving::Shape,
+            among: None,
+        }
     }
 
     /// Where the move ends, if this is what stops it.
@@ -110,16 +117,21 @@ impl<'w, T: Real> Mover<'w, T> {
         }
         let (hits, never) = (Nearest::new(), T::INFINITY);
         let mut impacts = Impacts { hits, deadline: never, free: never, is_tangled: false };
-        let (ends, margin) = ([trial.from, trial.from + trial.offset], self.near(trial).vmax(T::ZERO));
+        let (ends, margin) =
+            ([trial.from, trial.from + trial.offset], self.near(trial).vmax(T::ZERO));
         self.obstacles.each_pairing(&self.body, trial.moving, ends, margin, |pairing| {
             self.meet_piece(pairing, trial, &mut impacts)
         });
         if impacts.is_tangled {
-            self.each_contact(trial.from, (trial.overlap(self.body.tolerance) + self.body.tolerance).vmax(T::ZERO), &mut |hit, _| {
-                if !hit.is_one_way && trial.counts(hit.collider) {
-                    self.meet_overlap(hit, trial, &mut impacts);
-                }
-            });
+            self.each_contact(
+                trial.from,
+                (trial.overlap(self.body.tolerance) + self.body.tolerance).vmax(T::ZERO),
+                &mut |hit, _| {
+                    if !hit.is_one_way && trial.counts(hit.collider) {
+                        self.meet_overlap(hit, trial, &mut impacts);
+                    }
+                },
+            );
         }
         let mut hit = *impacts.hits.best(impacts.deadline, self.body.tolerance)?;
         hit.time = hit.time.vmin(impacts.free);
@@ -139,8 +151,14 @@ impl<'w, T: Real> Mover<'w, T> {
     }
 
     #[inline(never)]
-    fn meet_piece(&self, pairing: &Pairing<'_, 'w, T>, trial: &TrialMove<T>, impacts: &mut Impacts<'w, T>) {
-        let (&TrialMove { from, offset, skin, .. }, piece, body) = (trial, pairing.piece, &self.body);
+    fn meet_piece(
+        &self,
+        pairing: &Pairing<'_, 'w, T>,
+        trial: &TrialMove<T>,
+        impacts: &mut Impacts<'w, T>,
+    ) {
+        let (&TrialMove { from, offset, skin, .. }, piece, body) =
+            (trial, pairing.piece, &self.body);
         let (length, end, near) = (offset.taxicab_length(), from + offset, self.near(trial));
         let parallel = roundings(PARALLEL, length);
         let faces_away = piece.edge.as_ref().is_some_and(|edge| {
@@ -167,14 +185,18 @@ impl<'w, T: Real> Mover<'w, T> {
 
         // A shape that comes within its skin over a flat side is stopped by that, though it would hit its end.
         let to_skin = (start.distance - skin).vmax(T::ZERO) / -start.normal.dot(offset);
-        let gap = start.carried_to(from + offset * to_skin).filter(|_| gap.room <= T::ZERO).unwrap_or(gap);
+        let gap = start
+            .carried_to(from + offset * to_skin)
+            .filter(|_| gap.room <= T::ZERO)
+            .unwrap_or(gap);
         let distance = if gap.normal == start.normal { start.distance } else { gap.least_at(from) };
         let (closing, spare) = (-gap.normal.dot(offset), distance - skin);
         let is_shallow = closing < length * T::of(SHALLOW) && distance - closing >= -body.tolerance;
         if closing <= parallel || distance - closing >= near || is_shallow {
             return;
         }
-        let free = if spare > body.slack() { (spare / closing).vmin(time).vmin(T::ONE) } else { T::ZERO };
+        let free =
+            if spare > body.slack() { (spare / closing).vmin(time).vmin(T::ONE) } else { T::ZERO };
         let room = gap.room - gap.normal.cross(from + offset * free - gap.position).vabs();
         let hit = SurfaceHit { gap: distance, room, time: free, ..piece.hit(gap) };
         let is_solid = !hit.is_one_way || self.one_way.is_solid(body, piece, &hit, &start, offset);
@@ -185,15 +207,22 @@ impl<'w, T: Real> Mover<'w, T> {
 
     /// Where the line of a move runs into a piece that it closes on; `None` if it gets no more than rounding deep.
     #[inline]
-    fn arrival(&self, pairing: &Pairing<'_, 'w, T>, start: &Gap<T>, trial: &TrialMove<T>) -> Option<Arrival<T>> {
+    fn arrival(
+        &self,
+        pairing: &Pairing<'_, 'w, T>,
+        start: &Gap<T>,
+        trial: &TrialMove<T>,
+    ) -> Option<Arrival<T>> {
         let &TrialMove { from, offset, skin, .. } = trial;
         let time = start.distance.vmax(T::ZERO) / -start.normal.dot(offset);
         if let Some(gap) = start.carried_to(from + offset * time) {
             return Some(Arrival { time, gap });
         }
-        let (own, other) = (pairing.own.moved_to(pairing.own.pose.shifted(from)), &pairing.piece.convex);
+        let (own, other) =
+            (pairing.own.moved_to(pairing.own.pose.shifted(from)), &pairing.piece.convex);
         let tolerance = self.body.tolerance;
-        if other.kind.is_bounded() && pair::passing_side(&own, other, offset, -tolerance).is_some() {
+        if other.kind.is_bounded() && pair::passing_side(&own, other, offset, -tolerance).is_some()
+        {
             return None;
         } else if start.distance <= tolerance {
             return Some(Arrival { time: T::ZERO, gap: *start });
@@ -213,22 +242,37 @@ impl<'w, T: Real> Mover<'w, T> {
 
     /// Has a solid that the shape starts in block a move that would take it deeper.
     #[cold]
-    fn meet_overlap(&self, mut hit: SurfaceHit<'w, T>, trial: &TrialMove<T>, impacts: &mut Impacts<'w, T>) {
+    fn meet_overlap(
+        &self,
+        mut hit: SurfaceHit<'w, T>,
+        trial: &TrialMove<T>,
+        impacts: &mut Impacts<'w, T>,
+    ) {
         if let Some(side) = self.side_against(&hit).filter(|side| side.part == hit.part) {
             hit.normal = side.normal;
         }
         let room = match trial.sinking {
             Sinking::Never => T::ZERO,
             Sinking::By(depth) => depth,
-            Sinking::UpTo(share) => hit.gap + (self.body.extent(hit.normal) + self.body.extent(-hit.normal)) * share,
+            Sinking::UpTo(share) => {
+                hit.gap + (self.body.extent(hit.normal) + self.body.extent(-hit.normal)) * share
+            }
         };
         self.block(&hit, room.vmax(T::ZERO), trial, impacts);
     }
 
     /// Has a surface that the shape overlaps stop a move once that has gone `room` deeper.
-    fn block(&self, hit: &SurfaceHit<'w, T>, room: T, trial: &TrialMove<T>, impacts: &mut Impacts<'w, T>) {
+    fn block(
+        &self,
+        hit: &SurfaceHit<'w, T>,
+        room: T,
+        trial: &TrialMove<T>,
+        impacts: &mut Impacts<'w, T>,
+    ) {
         let closing = -hit.normal.dot(trial.offset);
-        if closing > room.vmax(roundings(PARALLEL, trial.offset.taxicab_length())) && !self.passes(hit) {
+        if closing > room.vmax(roundings(PARALLEL, trial.offset.taxicab_length()))
+            && !self.passes(hit)
+        {
             let time = room / closing;
             impacts.offer(&SurfaceHit { time, ..*hit }, time, self.body.tolerance / closing);
         }

@@ -15,7 +15,12 @@ impl<'w, T: Real> Mover<'w, T> {
     /// Visits the contacts within `margin` as a solver would get them. These see a concave shape as a whole,
     /// where one edge cannot tell which way is out.
     #[inline(never)]
-    pub(super) fn each_contact(&self, position: Vec2<T>, margin: T, visit: &mut ContactVisitor<'_, 'w, T>) {
+    pub(super) fn each_contact(
+        &self,
+        position: Vec2<T>,
+        margin: T,
+        visit: &mut ContactVisitor<'_, 'w, T>,
+    ) {
         let (body, obstacles) = (&self.body, &*self.obstacles);
         let region = body.bounds.shifted(position).grown(margin);
         obstacles.each_collider(body, &region, &mut |collider, data| {
@@ -62,7 +67,9 @@ impl<'w, T: Real> Mover<'w, T> {
         let mut of_pieces = Nearest::new();
         nearest.clear();
         let visit = |pairing: &Pairing<'_, 'w, T>| {
-            let Some(gap) = pairing.gap_at(position, Enough { end: position, gap: reach }) else { return };
+            let Some(gap) = pairing.gap_at(position, Enough { end: position, gap: reach }) else {
+                return;
+            };
             let (piece, mut hit) = (pairing.piece, pairing.piece.hit(gap));
             let overlaps = gap.distance < -body.tolerance;
             if !hit.is_one_way {
@@ -71,7 +78,8 @@ impl<'w, T: Real> Mover<'w, T> {
                 hit = holding;
             } else {
                 is_inside |= one_way.is_sunk(body, gap.distance);
-                let is_leaving = gap.normal.dot(one_way.velocity) > T::ZERO && (overlaps || one_way.is_inside);
+                let is_leaving =
+                    gap.normal.dot(one_way.velocity) > T::ZERO && (overlaps || one_way.is_inside);
                 if is_leaving || !one_way.is_solid(body, piece, &hit, &gap, Vec2::ZERO) {
                     return;
                 }

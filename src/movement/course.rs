@@ -28,7 +28,8 @@ impl<T: Real> Barrier<T> {
     /// The velocity that keeps up with both barriers; `None` if they make too narrow a wedge.
     pub(super) fn with(self, other: Self) -> Option<Vec2<T>> {
         let sine = self.normal.cross(other.normal);
-        let velocity = (other.normal.right() * self.speed + self.normal.left() * other.speed) / sine;
+        let velocity =
+            (other.normal.right() * self.speed + self.normal.left() * other.speed) / sine;
         (sine.vabs() >= T::of(WEDGE)).then_some(velocity)
     }
 }

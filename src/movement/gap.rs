@@ -50,4 +50,3 @@ impl<T: Real> Enough<T> {
         gap.least_at(position).vmin(gap.least_at(self.end)) >= self.gap
     }
 }
-

@@ -93,7 +93,8 @@ fn move_and_slide<T: Real>(
     let duration = check::length("duration", duration)?;
     let skin = cast.skin - check::between("allowed_depth", cast.allowed_depth, T::ZERO, cast.skin)?;
     let travel = cast.velocity.length() * duration;
-    let (mut body, mut obstacles) = (Body::new(shape, skin, travel), Obstacles::new(world, Sensors::AsFiltered));
+    let (mut body, mut obstacles) =
+        (Body::new(shape, skin, travel), Obstacles::new(world, Sensors::AsFiltered));
     let region = body.bounds.grown(travel + T::of(2.0) * body.reach());
     obstacles.gather(&mut body, region, T::ZERO, &mut |_, _| {});
     let mover = &mut Mover::new(body, &mut obstacles);
@@ -165,8 +166,8 @@ fn lift_clear<T: Real>(mover: &mut Mover<T>) -> Option<SlideHit<T>> {
         }
     });
     let ledge = shallowest.iter().next()?;
-    let [footing, lift]: [TrialMove<T>; 2] =
-        [-body.skin, body.skin - ledge.gap].map(|height| mover.trial(position, ledge.normal * height));
+    let [footing, lift]: [TrialMove<T>; 2] = [-body.skin, body.skin - ledge.gap]
+        .map(|height| mover.trial(position, ledge.normal * height));
     if mover.cast(&footing).is_some() || mover.cast(&lift).is_some() {
         return None;
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::body::Body;
 use super::hit::{SlideHit, Spot, SurfaceHit};
 use super::obstacles::Obstacles;
-use super::one_way::{OneWayState};
+use super::one_way::OneWayState;
 use crate::math::{Real, Vec2};
 
 /// The most straight moves in one call. A few are usual, and ground of many short edges takes one for each.

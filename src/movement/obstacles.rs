@@ -102,25 +102,29 @@ impl<'w, T: Real> Obstacles<'w, T> {
     ) {
         let (center, mut scale, mut is_complete) = (body.center(), T::ZERO, true);
         let watched = region.shifted(body.origin).grown(watch + body.tolerance);
-        self.world.each_near_sensing(&watched, self.sensors == Sensors::Sensed, &mut |collider, data| {
-            seen(collider, data);
-            if !self.is_obstacle(data) {
-                return;
-            }
-            let shape = self.placed(body, collider, data).0;
-            if let ShapeRef::Concave(Concave { solid, pose }) = &shape {
-                self.may_be_buried |= solid.contains(pose.inv_apply(center));
-            }
-            each_piece(collider, data, &shape, &Probe::Near(region), &mut |piece| {
-                if piece.convex.kind.is_bounded() {
-                    scale = scale.vmax(piece.bounds.scale());
+        self.world.each_near_sensing(
+            &watched,
+            self.sensors == Sensors::Sensed,
+            &mut |collider, data| {
+                seen(collider, data);
+                if !self.is_obstacle(data) {
+                    return;
                 }
-                is_complete &= self.pieces.len() < MAX_KEPT;
-                if is_complete {
-                    self.pieces.push(piece);
+                let shape = self.placed(body, collider, data).0;
+                if let ShapeRef::Concave(Concave { solid, pose }) = &shape {
+                    self.may_be_buried |= solid.contains(pose.inv_apply(center));
                 }
-            });
-        });
+                each_piece(collider, data, &shape, &Probe::Near(region), &mut |piece| {
+                    if piece.convex.kind.is_bounded() {
+                        scale = scale.vmax(piece.bounds.scale());
+                    }
+                    is_complete &= self.pieces.len() < MAX_KEPT;
+                    if is_complete {
+                        self.pieces.push(piece);
+                    }
+                });
+            },
+        );
         self.region = is_complete.then_some(region);
         body.allow_for(scale);
     }

@@ -96,8 +96,9 @@ impl<T: Real> OneWayState<T> {
         start: &Gap<T>,
         offset: Vec2<T>,
     ) -> bool {
-        let height_over =
-            |direction: Vec2<T>| direction.dot(start.position - hit.point) - body.extent(-direction);
+        let height_over = |direction: Vec2<T>| {
+            direction.dot(start.position - hit.point) - body.extent(-direction)
+        };
         // A shape that is partway through one edge meets the end of the next from the side.
         let is_open = !piece.data.is_solid_toward(hit.normal)
             || piece.edge.is_some_and(|edge| {
@@ -108,7 +109,8 @@ impl<T: Real> OneWayState<T> {
         if is_open || self.is_sunk(body, start.distance) || self.drops_through(body, piece, hit) {
             return false;
         }
-        let is_at_joint = piece.one_way_edge().is_some_and(|it| !it.corner_toward(hit.normal).is_free());
+        let is_at_joint =
+            piece.one_way_edge().is_some_and(|it| !it.corner_toward(hit.normal).is_free());
         if is_at_joint || hit.face().is_some() {
             return true;
         }
@@ -116,14 +118,18 @@ impl<T: Real> OneWayState<T> {
         // The shape meets a tip: the free end of a chain, or a corner of a collider. A round one sinks below
         // a tip before it touches it, as it walks or falls past.
         let front = piece.front();
-        let upright = self.upright.unwrap_or(Upright { up: front, flatness: T::of(ONE_WAY_ALIGNMENT) });
+        let upright =
+            self.upright.unwrap_or(Upright { up: front, flatness: T::of(ONE_WAY_ALIGNMENT) });
         let (up, motion) = (upright.up, if offset == Vec2::ZERO { self.velocity } else { offset });
-        let is_under_foot = |foot: Spot<T>| foot.height_of(hit.point).vmin(up.dot(hit.point - foot.point)) <= body.skin;
+        let is_under_foot = |foot: Spot<T>| {
+            foot.height_of(hit.point).vmin(up.dot(hit.point - foot.point)) <= body.skin
+        };
         let falls = -up.dot(motion) > up.cross(motion).vabs() && !self.is_inside;
         let was_over = |direction| !self.is_sunk(body, height_over(direction));
         hit.normal.dot(front) > T::ZERO
             && (was_over(front)
-                || upright.is_walkable(hit.normal) && (was_over(up) || self.foot.map_or(falls, is_under_foot)))
+                || upright.is_walkable(hit.normal)
+                    && (was_over(up) || self.foot.map_or(falls, is_under_foot)))
     }
 
     fn drops_through(&self, body: &Body<T>, piece: &Piece<T>, hit: &SurfaceHit<T>) -> bool {

@@ -40,7 +40,10 @@ impl<'w, T: Real> Piece<'w, T> {
         self.one_way_edge().map_or_else(of_collider, |edge| edge.edge.normal)
     }
 
-    pub(super) fn hit(&self, Gap { distance, normal, point, room, .. }: Gap<T>) -> SurfaceHit<'w, T> {
+    pub(super) fn hit(
+        &self,
+        Gap { distance, normal, point, room, .. }: Gap<T>,
+    ) -> SurfaceHit<'w, T> {
         let Self { collider, part, convex: surface, .. } = *self;
         let (is_one_way, gap, time) = (self.is_one_way(), distance, T::ZERO);
         SurfaceHit { collider, part, surface, is_one_way, point, normal, gap, room, time }

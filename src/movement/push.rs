@@ -41,7 +41,8 @@ impl<'w, T: Real> Mover<'w, T> {
     /// Pushes the shape from the deepest surface first.
     #[inline]
     pub(super) fn push_out(&mut self, goal: Goal<T>, met: &mut dyn FnMut(Pusher<T>)) {
-        let least = if matches!(goal, Goal::Free) { T::ZERO } else { self.body.skin - self.body.slack() };
+        let least =
+            if matches!(goal, Goal::Free) { T::ZERO } else { self.body.skin - self.body.slack() };
         if self.is_clear(least) {
             (self.clearance, self.one_way.is_inside) = (self.body.skin, false);
             self.crushers.clear();
@@ -60,7 +61,9 @@ impl<'w, T: Real> Mover<'w, T> {
             if is_last || pushes == MAX_PUSHES || self.has_reached(goal, &contacts) {
                 break;
             }
-            let Some(deepest) = contacts.best(self.clearance + slack * T::HALF, tolerance) else { break };
+            let Some(deepest) = contacts.best(self.clearance + slack * T::HALF, tolerance) else {
+                break;
+            };
             if self.side_against(deepest).is_some() {
                 break;
             } else if let Some(exit) = self.out_of_seam(deepest, &contacts) {
@@ -68,7 +71,8 @@ impl<'w, T: Real> Mover<'w, T> {
                 continue;
             }
             let is_overlap = self.clearance < -tolerance;
-            let mut meet = |this: &Self, hit| met(Pusher { hit: this.body.in_world(&hit), is_overlap });
+            let mut meet =
+                |this: &Self, hit| met(Pusher { hit: this.body.in_world(&hit), is_overlap });
             meet(self, *deepest);
             let mut push = TrialMove::to_touch(self.position(), self.push_from(deepest));
             if let Some(opposite) = self.opposite(push.offset, &contacts) {
@@ -88,7 +92,8 @@ impl<'w, T: Real> Mover<'w, T> {
     }
 
     fn has_reached(&self, goal: Goal<T>, contacts: &Nearest<T>) -> bool {
-        let (slack, is_free) = (self.body.slack(), self.clearance >= -self.body.tolerance * T::HALF);
+        let (slack, is_free) =
+            (self.body.slack(), self.clearance >= -self.body.tolerance * T::HALF);
         // The corner at a seam is ahead too, but lies in the plane of a nearer surface.
         let is_flush = |hit: &SurfaceHit<T>, plane: &SurfaceHit<T>| {
             plane.gap < hit.gap && plane.normal.dot(hit.point - plane.point).vabs() <= slack
@@ -116,7 +121,11 @@ impl<'w, T: Real> Mover<'w, T> {
     }
 
     /// The surface whose skin a push would take the shape deepest into.
-    fn opposite<'c>(&self, push: Vec2<T>, contacts: &'c Nearest<'w, T>) -> Option<&'c SurfaceHit<'w, T>> {
+    fn opposite<'c>(
+        &self,
+        push: Vec2<T>,
+        contacts: &'c Nearest<'w, T>,
+    ) -> Option<&'c SurfaceHit<'w, T>> {
         let gap_after = |hit: &SurfaceHit<T>| hit.gap + hit.normal.dot(push);
         contacts
             .iter()
@@ -135,10 +144,17 @@ impl<'w, T: Real> Mover<'w, T> {
     }
 
     /// The push toward the middle of a corridor.
-    fn to_middle<'a>(&self, a: &SurfaceHit<T>, b: &SurfaceHit<T>, goal: Goal<T>) -> TrialMove<'a, T> {
+    fn to_middle<'a>(
+        &self,
+        a: &SurfaceHit<T>,
+        b: &SurfaceHit<T>,
+        goal: Goal<T>,
+    ) -> TrialMove<'a, T> {
         let push = TrialMove::to_touch(self.position(), a.normal * ((b.gap - a.gap) * T::HALF));
         match goal {
-            Goal::Middle { give } if a.gap + b.gap < T::ZERO => TrialMove { sinking: Sinking::UpTo(give), ..push },
+            Goal::Middle { give } if a.gap + b.gap < T::ZERO => {
+                TrialMove { sinking: Sinking::UpTo(give), ..push }
+            }
             _ => push,
         }
     }
@@ -152,7 +168,8 @@ impl<'w, T: Real> Mover<'w, T> {
         }
         let along = deepest.normal.left();
         let inward = skin.vcopysign(along.dot(deepest.surface.center() - deepest.point));
-        let [inside, beyond] = [-skin, skin].map(|height| deepest.point + deepest.normal * height + along * inward);
+        let [inside, beyond] =
+            [-skin, skin].map(|height| deepest.point + deepest.normal * height + along * inward);
         let mut is_seam = false;
         obstacles.each_collider(body, &Aabb::around(beyond), &mut |collider, data| {
             let holds = |point| {
@@ -170,8 +187,12 @@ impl<'w, T: Real> Mover<'w, T> {
             let sunk_in = contacts.iter().filter(|it| it.gap < -skin);
             let top = sunk_in.fold(-T::INFINITY, |top, it| top.vmax(it.top(way)));
             let length = top + body.extent(-way) - way.dot(self.position()) + skin;
-            let trial = TrialMove { sinking: Sinking::By(skin), ..TrialMove::to_touch(self.position(), way * length) };
-            (length <= T::of(2.0) * body.size() && self.cast(&trial).is_none()).then_some(trial.offset)
+            let trial = TrialMove {
+                sinking: Sinking::By(skin),
+                ..TrialMove::to_touch(self.position(), way * length)
+            };
+            (length <= T::of(2.0) * body.size() && self.cast(&trial).is_none())
+                .then_some(trial.offset)
         };
         let exits = [along, -along].into_iter().filter(|_| is_seam).filter_map(exit);
         exits.reduce(|a, b| if b.length() < a.length() { b } else { a })

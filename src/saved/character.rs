@@ -130,7 +130,9 @@ impl<T: Real> SavedCharacter<T> {
             is_inside: memory.is_inside,
             crushers: List(memory.crushers.iter().copied().map(SavedFooting::of).collect()),
             riders: List(memory.riders.iter().map(|it| (it.collider, it.stage)).collect()),
-            neighbours: List(memory.neighbours.iter().map(|it| (it.collider, Pose(it.pose))).collect()),
+            neighbours: List(
+                memory.neighbours.iter().map(|it| (it.collider, Pose(it.pose))).collect(),
+            ),
         }
     }
 
@@ -157,8 +159,18 @@ impl<T: Real> SavedCharacter<T> {
             dropped: self.dropped.map(SavedFooting::build).transpose()?,
             wants_to_drop: self.wants_to_drop,
             is_inside: self.is_inside,
-            crushers: self.crushers.0.into_iter().map(SavedFooting::build).collect::<Result<_, _>>()?,
-            riders: self.riders.0.into_iter().map(|(collider, stage)| Rider { collider, stage }).collect(),
+            crushers: self
+                .crushers
+                .0
+                .into_iter()
+                .map(SavedFooting::build)
+                .collect::<Result<_, _>>()?,
+            riders: self
+                .riders
+                .0
+                .into_iter()
+                .map(|(collider, stage)| Rider { collider, stage })
+                .collect(),
             neighbours: self.neighbours.0.into_iter().map(neighbour).collect(),
         };
         Ok(character)

@@ -72,8 +72,8 @@ pub(crate) mod storage {
 }
 
 pub(crate) use bounds::Bounds;
-pub(crate) use collider::{ColliderData, ONE_WAY_ALIGNMENT};
 pub use collider::{Collider, Groups};
+pub(crate) use collider::{ColliderData, ONE_WAY_ALIGNMENT};
 pub use collision_world::CollisionWorld;
 pub use contact::{ContactKey, ContactPair, ContactPairMut, Event, SweptHit, Touch};
 pub use handle::{BodyHandle, ColliderHandle};

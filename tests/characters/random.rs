@@ -63,7 +63,7 @@ fn a_step_allocates_nothing() {
                 game.shift(lift, [0.0, 12.0]);
                 game.rise = if frame == 40 { 200.0 } else { game.rise };
                 let count = allocation_counter::measure(|| _ = game.step(110.0)).count_total;
-                assert_eq!(count, 0);
+                assert_eq!(count, 0, "{hero:?} in frame {frame}, {spacing} apart");
             }
             assert!(game.x() > 100.0);
         }

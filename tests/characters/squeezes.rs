@@ -20,8 +20,6 @@ fn pill(half_length: f32, radius: f32) -> Shape<f32> {
     Capsule::new([0.0, -half_length], [0.0, half_length], radius).unwrap().into()
 }
 
-
-
 /// A slanted plank is driven at a shape that stands between a wall, whose face is x = 0, and a roof.
 struct Squeeze {
     hero: Shape<f32>,
@@ -162,4 +160,3 @@ fn a_character_that_slides_past_does_not_shove_one_that_stands() -> Result<(), E
     assert!(moved <= 0.007, "pushed by {moved}, where the skin is 0.007");
     Ok(())
 }
-

@@ -33,27 +33,25 @@ impl<T: Real> Stepper<'_, '_, T> {
                 return;
             }
             let other = mover.obstacles.placed(&mover.body, collider, data);
-            let crossing =
-                stretches.clone().enumerate().find_map(|(index, (start, offset))| {
-                    let described = |Hit { contact, .. }: &Hit<T>| SlideHit {
-                        collider,
-                        part: contact.part_b,
-                        point: (mover.body.origin + contact.point_b.into()).point(),
-                        normal: -contact.normal,
-                    };
-                    let counts = |hit: &Hit<T>| {
-                        data.is_sensor
-                            || self.respond.is_some_and(|it| it(&described(hit)) == Response::Pass)
-                    };
-                    let (shape, cast) = (mover.body.placed(start), Cast::by(offset));
-                    let hit =
-                        query::cast_shape_where(&shape, &cast, &other, T::ONE, Some(&counts))?;
-                    Some(Crossing {
-                        when: (index, hit.time),
-                        hit: described(&hit),
-                        is_sensor: data.is_sensor,
-                    })
-                });
+            let crossing = stretches.clone().enumerate().find_map(|(index, (start, offset))| {
+                let described = |Hit { contact, .. }: &Hit<T>| SlideHit {
+                    collider,
+                    part: contact.part_b,
+                    point: (mover.body.origin + contact.point_b.into()).point(),
+                    normal: -contact.normal,
+                };
+                let counts = |hit: &Hit<T>| {
+                    data.is_sensor
+                        || self.respond.is_some_and(|it| it(&described(hit)) == Response::Pass)
+                };
+                let (shape, cast) = (mover.body.placed(start), Cast::by(offset));
+                let hit = query::cast_shape_where(&shape, &cast, &other, T::ONE, Some(&counts))?;
+                Some(Crossing {
+                    when: (index, hit.time),
+                    hit: described(&hit),
+                    is_sensor: data.is_sensor,
+                })
+            });
             if let Some(new) = crossing {
                 let order = |it: &Crossing<T>| (it.when, it.hit.collider);
                 crossings.insert(crossings.partition_point(|old| order(old) < order(&new)), new);

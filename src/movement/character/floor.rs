@@ -55,7 +55,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 
     /// The floor that a character is still resting on, which needs only the shortest of casts.
     pub(super) fn rest(&self, upright: Upright<T>) -> Option<Floor<'w, T>> {
-        let fall = self.mover.trial(self.mover.position(), upright.up * -(self.mover.body.skin * T::HALF));
+        let fall =
+            self.mover.trial(self.mover.position(), upright.up * -(self.mover.body.skin * T::HALF));
         let hit = self
             .mover
             .cast(&fall)
@@ -83,29 +84,33 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         }
         // It may be at the foot of the slope, or wedged against another.
         let lean = up.cross(hit.normal);
-        let slip =
-            mover.trial(position, hit.normal.left() * (T::of(2.0) * mover.body.skin).vcopysign(lean));
+        let slip = mover
+            .trial(position, hit.normal.left() * (T::of(2.0) * mover.body.skin).vcopysign(lean));
         let second = mover.cast(&slip)?;
         let position = slip.end(&Some(second));
         match upright.is_walkable(second.normal) {
             true => Some(Floor::new(second, position)),
-            false => (up.cross(second.normal) * lean <= T::ZERO)
-                .then(|| Floor::perch(hit, position, up)),
+            false => {
+                (up.cross(second.normal) * lean <= T::ZERO).then(|| Floor::perch(hit, position, up))
+            }
         }
     }
 
     /// If a hit is on a step of up to this height, the normal of the step's tread. A step has
     /// walkable ground just behind its top and just before its foot.
-    pub(super) fn tread_above(&self, upright: Upright<T>, hit: &SurfaceHit<T>, height: T) -> Option<Vec2<T>> {
+    pub(super) fn tread_above(
+        &self,
+        upright: Upright<T>,
+        hit: &SurfaceHit<T>,
+        height: T,
+    ) -> Option<Vec2<T>> {
         if height == T::ZERO {
             return None;
         }
         let (mover, up, skin) = (&self.mover, upright.up, self.mover.body.skin);
         let out = up.left() * skin.vcopysign(up.cross(hit.normal));
         let low_and_high = |hit: &SurfaceHit<T>| match hit.face() {
-            Some(face) => {
-                [-up, up].map(|end| face.support(end) + face.normal * hit.surface.radius)
-            }
+            Some(face) => [-up, up].map(|end| face.support(end) + face.normal * hit.surface.radius),
             None => [hit.point; 2],
         };
         let ground = |from: Vec2<T>, depth: T| {
@@ -126,5 +131,4 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         }
         None
     }
-
 }

@@ -35,7 +35,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             }
 
             self.record(&hit);
-            let (floor, barrier) = (Floor::new(hit, self.mover.position()), Barrier::still(hit.normal));
+            let (floor, barrier) =
+                (Floor::new(hit, self.mover.position()), Barrier::still(hit.normal));
             let is_floor = upright.is_some_and(|upright| upright.is_walkable(hit.normal));
             match (response, upright) {
                 (Response::Stop, _) => {
@@ -48,7 +49,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                     continue;
                 }
                 // A jump that runs into rising ground lands there. One that clips a corner goes on.
-                (_, Some(upright)) if is_floor && (!self.is_rising(upright) || hit.face().is_some()) => {
+                (_, Some(upright))
+                    if is_floor && (!self.is_rising(upright) || hit.face().is_some()) =>
+                {
                     self.velocity = upright.level(self.velocity);
                     return Ok(Some(floor));
                 }

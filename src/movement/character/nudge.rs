@@ -74,8 +74,11 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 let (nudge, drift) = (self.nudge_distance(), side.dot(motion) * self.time);
                 // A character is not nudged off a floor or onto one, nor back against its own motion.
                 let is_floor = up.is_some_and(|up| up.dot(side - axis) > T::HALF);
-                let to_corner =
-                    if is_floor || drift < -self.mover.body.tolerance { -T::INFINITY } else { nudge };
+                let to_corner = if is_floor || drift < -self.mover.body.tolerance {
+                    -T::INFINITY
+                } else {
+                    nudge
+                };
                 Detour { axis, side, to_corner, to_gap: nudge + drift.vmax(T::ZERO) }
             };
             let past = |hit| self.nearest_opening(hit, [axis.left(), axis.right()].map(detour));
@@ -83,7 +86,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             // A round shape that is lined up already gets in only by giving up its drift.
             let is_lined_up =
                 opening.entry == Vec2::ZERO && opening.aside.length() <= self.squeeze();
-            if is_lined_up && last.is_none() && opening.aside.length() <= self.mover.body.tolerance {
+            if is_lined_up && last.is_none() && opening.aside.length() <= self.mover.body.tolerance
+            {
                 continue;
             }
             self.take(opening, motion);
@@ -174,7 +178,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 
         // The shape is in once its widest part has passed the obstacle's front. The tilt picks the
         // leading end of a flat side.
-        let widest = start + mover.body.farthest_point((axis * T::of(SLIGHT) - side).polar(axis).direction);
+        let widest =
+            start + mover.body.farthest_point((axis * T::of(SLIGHT) - side).polar(axis).direction);
         let depth = axis.dot(hit.point - widest).vmax(T::ZERO) + mover.body.skin * T::HALF;
         let mut is_open = false;
         for _ in 0..MAX_PIECES {

@@ -60,9 +60,11 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let (groups, through) = (self.character.drop_groups(), size * T::of(THROUGH));
         let displacement = memory.position.map(|last| self.mover.body.origin - last);
         platforms.rebase = displacement.map_or(Vec2::ZERO, |it| self.rebase(it));
-        platforms.is_remembered = displacement
-            .is_some_and(|it| Aabb::around(it - platforms.rebase).scale() <= size + self.mover.body.skin);
-        self.mover.one_way.dropping = memory.wants_to_drop.then_some(Dropping { groups, from: None });
+        platforms.is_remembered = displacement.is_some_and(|it| {
+            Aabb::around(it - platforms.rebase).scale() <= size + self.mover.body.skin
+        });
+        self.mover.one_way.dropping =
+            memory.wants_to_drop.then_some(Dropping { groups, from: None });
         if !platforms.is_remembered {
             return self.mover.one_way.allowed_depth = through;
         }
@@ -73,7 +75,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             self.mover.one_way.dropping = Some(Dropping { groups, from });
         }
         self.mover.one_way.foot = platforms.floor;
-        self.mover.one_way.hold = platforms.floor.map(|floor| Hold { floor, was_inside: memory.is_inside });
+        self.mover.one_way.hold =
+            platforms.floor.map(|floor| Hold { floor, was_inside: memory.is_inside });
         for &side in &memory.crushers {
             self.mover.crushers.extend(self.spot_of(side));
         }
@@ -81,7 +84,10 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let (body, world, mut turn) = (&self.mover.body, self.mover.obstacles.world, T::ZERO);
         platforms.has_loose = false;
         for &Neighbour { collider, pose } in &memory.neighbours {
-            let Some(data) = world.registry.slot(collider).ok().map(|_| world.data(collider)) else { continue };
+            let Some(data) = world.registry.slot(collider).ok().map(|_| world.data(collider))
+            else {
+                continue;
+            };
             let (old, new) = (pose.shifted(platforms.rebase), data.pose.0);
             platforms.has_loose |= !data.is_fixed;
             if new != old && self.obstacle(collider).is_some() {
@@ -92,7 +98,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         }
         // The shape does not turn with a ledge, so a corner of it may sink in.
         self.mover.one_way.allowed_depth = (T::of(2.0) * size * turn).vmin(through);
-        platforms.carry = memory.floor.and_then(|it| self.shift_under(it, platforms)).unwrap_or(Vec2::ZERO);
+        platforms.carry =
+            memory.floor.and_then(|it| self.shift_under(it, platforms)).unwrap_or(Vec2::ZERO);
     }
 
     /// The game has moved the character by `displacement`. This is that too if it explains the moves of the
@@ -102,16 +109,22 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let gain = |it: &Neighbour<T>| {
             let is_floor = memory.floor.is_some_and(|floor| floor.collider == it.collider);
             let expected = if is_floor { memory.carry } else { Vec2::ZERO };
-            let surprise = self.obstacle(it.collider)?.pose.0.translation - it.pose.translation - expected;
+            let surprise =
+                self.obstacle(it.collider)?.pose.0.translation - it.pose.translation - expected;
             Some(surprise.length() - (surprise - displacement).length())
         };
         let is_rebased = displacement != Vec2::ZERO
-            && memory.neighbours.iter().filter_map(gain).fold(T::ZERO, |sum, it| sum + it) > T::ZERO;
+            && memory.neighbours.iter().filter_map(gain).fold(T::ZERO, |sum, it| sum + it)
+                > T::ZERO;
         if is_rebased { displacement } else { Vec2::ZERO }
     }
 
     /// How far the ground at a footing has moved since the last step; `None` if it has not.
-    pub(super) fn shift_under(&self, footing: Footing<T>, platforms: &Platforms<T>) -> Option<Vec2<T>> {
+    pub(super) fn shift_under(
+        &self,
+        footing: Footing<T>,
+        platforms: &Platforms<T>,
+    ) -> Option<Vec2<T>> {
         platforms.shift_of(footing.collider)?;
         let old = self.memory().pose_of(footing.collider)?.shifted(platforms.rebase);
         Some(shift_at(footing.point, old, self.obstacle(footing.collider)?.pose.0))
@@ -129,12 +142,13 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let registry = self.mover.obstacles.world.registry;
         let body_of = |collider: ColliderHandle| registry.body_of(collider.0.slot);
         let vehicle = floor.and_then(body_of);
-        let shift_of = |collider: ColliderHandle| match pushers.iter().find(|it| it.collider == collider) {
-            Some(pusher) => pusher.offset,
-            None if platforms.shift_of(collider).is_some() => carry,
-            None if vehicle.is_some() && body_of(collider) == vehicle => carry,
-            None => Vec2::ZERO,
-        };
+        let shift_of =
+            |collider: ColliderHandle| match pushers.iter().find(|it| it.collider == collider) {
+                Some(pusher) => pusher.offset,
+                None if platforms.shift_of(collider).is_some() => carry,
+                None if vehicle.is_some() && body_of(collider) == vehicle => carry,
+                None => Vec2::ZERO,
+            };
         // Colliders that move alike are cast together, so that no seam between them is felt.
         let mut shifts = SmallVec::<[Vec2<T>; USUAL_NEIGHBOURS]>::new();
         for shift in [Vec2::ZERO, carry].into_iter().chain(pushers.iter().map(|it| it.offset)) {
@@ -146,7 +160,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 let trial = TrialMove::to_touch(mover.position() + lag, course.offset() - lag);
                 mover.cast(&TrialMove { among: Some(&is_alike), ..trial })
             };
-            let earlier = |best: SurfaceHit<'w, T>, next: SurfaceHit<'w, T>| if next.time < best.time { next } else { best };
+            let earlier = |best: SurfaceHit<'w, T>, next: SurfaceHit<'w, T>| {
+                if next.time < best.time { next } else { best }
+            };
             shifts.iter().filter_map(against).reduce(earlier)
         };
 
@@ -154,7 +170,10 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         while let Some(hit) = course.advance(self.mover, cast) {
             self.record(&hit);
             self.mover.note_side(Spot::of(&hit));
-            course.deflect(Barrier { normal: hit.normal, speed: hit.normal.dot(shift_of(hit.collider)) });
+            course.deflect(Barrier {
+                normal: hit.normal,
+                speed: hit.normal.dot(shift_of(hit.collider)),
+            });
         }
     }
 
@@ -166,6 +185,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let path = Ray::unchecked(body.center() + offset, carry - offset);
         body.bounds.swept(offset, carry).intersects(&other.aabb())
             && obstacles.expected.iter().all(|it| it.collider != collider)
-            && (query::intersects(body.placed(carry), other) || query::cast_ray(path, other, T::ONE).is_some())
+            && (query::intersects(body.placed(carry), other)
+                || query::cast_ray(path, other, T::ONE).is_some())
     }
 }

@@ -77,7 +77,8 @@ impl<T: Real> CharacterStep<T> {
     /// Lists a surface, and notes it if it is a wall or a ceiling.
     pub(super) fn record(&mut self, upright: Option<Upright<T>>, hit: SlideHit<T>) {
         let kind = |hit: &SlideHit<T>| {
-            [T::ONE, -T::ONE].map(|sign| upright.is_some_and(|it| it.is_walkable(Vec2::from(hit.normal) * sign)))
+            [T::ONE, -T::ONE]
+                .map(|sign| upright.is_some_and(|it| it.is_walkable(Vec2::from(hit.normal) * sign)))
         };
         match kind(&hit) {
             [true, _] => {}

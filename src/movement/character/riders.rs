@@ -6,9 +6,9 @@
 use smallvec::SmallVec;
 
 use super::floor::Floor;
-use super::result::Response;
 use super::memory::{Rider, RiderStage};
 use super::platforms::Platforms;
+use super::result::Response;
 use super::settings::default_skin;
 use super::stepper::Stepper;
 use crate::math::{Real, Transform, Vec2};
@@ -33,14 +33,18 @@ pub(super) type Riders = SmallVec<[Rider; 4]>;
 
 /// How a rider sits on the character.
 struct Seat<T> {
- stage: RiderStage,
- gap: T,
+    stage: RiderStage,
+    gap: T,
 }
 
 impl<'w, T: Real> Stepper<'_, 'w, T> {
     /// Has the mover expect the riders and the fellow passengers to follow. Returns the riders.
     #[inline(never)]
-    pub(super) fn expect_company(&mut self, upright: Upright<T>, platforms: &Platforms<T>) -> Riders {
+    pub(super) fn expect_company(
+        &mut self,
+        upright: Upright<T>,
+        platforms: &Platforms<T>,
+    ) -> Riders {
         let (body, carry, up) = (&self.mover.body, platforms.carry, upright.up);
         let mut near = SmallVec::<[ColliderHandle; 16]>::new();
         let region = body.bounds.swept(Vec2::ZERO, carry).grown(body.size() * T::of(THROUGH));
@@ -55,11 +59,17 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let climb = if is_walking { stride + self.character.step_height() } else { T::ZERO };
         let (mut riders, mut loads_left) = (Riders::new(), MAX_LOADS);
         for collider in near {
-            let offset = if let Some(Seat { stage, gap }) = self.seat_of(collider, upright, platforms) {
+            let offset = if let Some(Seat { stage, gap }) =
+                self.seat_of(collider, upright, platforms)
+            {
                 riders.push(Rider { collider, stage });
-                let rise = carry.length() + self.memory().carry.length() + (self.mover.body.skin - gap).vmax(T::ZERO);
+                let rise = carry.length()
+                    + self.memory().carry.length()
+                    + (self.mover.body.skin - gap).vmax(T::ZERO);
                 match stage {
-                    RiderStage::Landed if !self.is_at_skin(self.placed(collider), gap, EXACT) => continue,
+                    RiderStage::Landed if !self.is_at_skin(self.placed(collider), gap, EXACT) => {
+                        continue;
+                    }
                     RiderStage::Landed => up * rise,
                     RiderStage::Riding | RiderStage::Late => up * (rise + climb),
                 }
@@ -79,10 +89,19 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     pub(super) fn land_on_carrier(&mut self, platforms: &Platforms<T>) -> Option<Floor<'w, T>> {
         let upright = self.upright().filter(|it| self.velocity.dot(it.up) < T::ZERO)?;
         let world = self.mover.obstacles.world;
-        let rise_of = |it: &Shift<T>| if could_be_character(world.data(it.collider)) { upright.up.dot(it.offset) } else { T::ZERO };
+        let rise_of = |it: &Shift<T>| {
+            if could_be_character(world.data(it.collider)) {
+                upright.up.dot(it.offset)
+            } else {
+                T::ZERO
+            }
+        };
         let fastest = platforms.moved.iter().map(rise_of).fold(T::ZERO, T::vmax);
         let fall = self.mover.trial(self.mover.position(), upright.up * -fastest);
-        let hit = self.mover.cast(&fall).filter(|it| upright.is_walkable(it.normal) && self.response(it) == Response::Slide)?;
+        let hit = self
+            .mover
+            .cast(&fall)
+            .filter(|it| upright.is_walkable(it.normal) && self.response(it) == Response::Slide)?;
         let carrier = platforms.moved.iter().find(|it| it.collider == hit.collider)?;
         (rise_of(carrier) > fastest * hit.time).then(|| {
             self.mover.move_to(fall.end(&Some(hit)));
@@ -111,27 +130,40 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 
     /// A rider has come to rest on the character by itself, without turning. A roof that the character has
     /// come to is none.
-    fn seat_of(&self, collider: ColliderHandle, upright: Upright<T>, platforms: &Platforms<T>) -> Option<Seat<T>> {
+    fn seat_of(
+        &self,
+        collider: ColliderHandle,
+        upright: Upright<T>,
+        platforms: &Platforms<T>,
+    ) -> Option<Seat<T>> {
         let (body, other, up) = (&self.mover.body, self.placed(collider), upright.up);
-        let (own, margin, pose) = (body.placed(Vec2::ZERO), body.size() * T::of(THROUGH), other.0.pose());
+        let (own, margin, pose) =
+            (body.placed(Vec2::ZERO), body.size() * T::of(THROUGH), other.0.pose());
         if up.dot(other.aabb().middle() - body.center()) <= T::ZERO {
             return None;
         }
         let memory = Some(self.memory()).filter(|_| platforms.is_remembered);
         let known = memory.and_then(|it| it.riders.iter().find(|it| it.collider == collider));
-        let Some(gap) = self.gap_over(other, own, margin).filter(|&gap| self.is_at_skin(other, gap, RESTING)) else {
+        let Some(gap) =
+            self.gap_over(other, own, margin).filter(|&gap| self.is_at_skin(other, gap, RESTING))
+        else {
             // If the order of stepping changes, this character gets two steps in a row.
-            let is_late = known?.stage == RiderStage::Riding && platforms.shift_of(collider).is_none();
+            let is_late =
+                known?.stage == RiderStage::Riding && platforms.shift_of(collider).is_none();
             let gap = up.dot(pose.translation) - body.extent(up) - extent(other, -up);
             return (is_late && gap < body.skin).then_some(Seat { stage: RiderStage::Late, gap });
         };
         let has_landed = |old: Transform<T>| {
             let old = old.shifted(platforms.rebase - body.origin);
             let before = self.gap_over(Placed(other.0.moved_to(old)), own, margin);
-            old.rotation == pose.rotation && before.is_none_or(|it| (it - gap).vabs() > body.skin * T::HALF)
+            old.rotation == pose.rotation
+                && before.is_none_or(|it| (it - gap).vabs() > body.skin * T::HALF)
         };
         match memory.filter(|_| known.is_none()) {
-            Some(memory) => memory.pose_of(collider).is_none_or(has_landed).then_some(Seat { stage: RiderStage::Landed, gap }),
+            Some(memory) => memory
+                .pose_of(collider)
+                .is_none_or(has_landed)
+                .then_some(Seat { stage: RiderStage::Landed, gap }),
             None => Some(Seat { stage: RiderStage::Riding, gap }),
         }
     }
@@ -151,17 +183,33 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         platforms.carry != Vec2::ZERO
             && (shift - self.memory().carry).length() <= body.skin
             && self.is_left_behind(other, platforms)
-            && query::cast_shape(body.placed(Vec2::ZERO), Cast { skin: body.skin, ..Cast::by(platforms.carry) }, other, T::ONE).is_some()
+            && query::cast_shape(
+                body.placed(Vec2::ZERO),
+                Cast { skin: body.skin, ..Cast::by(platforms.carry) },
+                other,
+                T::ONE,
+            )
+            .is_some()
     }
 
     /// The fraction of an offset by which a collider can move, if those on it and beside it make way too.
-    fn room_for(&self, collider: ColliderHandle, offset: Vec2<T>, platforms: &Platforms<T>, loads_left: &mut usize) -> T {
+    fn room_for(
+        &self,
+        collider: ColliderHandle,
+        offset: Vec2<T>,
+        platforms: &Platforms<T>,
+        loads_left: &mut usize,
+    ) -> T {
         if *loads_left == 0 || offset == Vec2::ZERO {
             return T::ONE;
         }
         *loads_left -= 1;
         let (world, mut room) = (self.mover.obstacles.world, T::ONE);
-        for found in world.all_impacts(world.data(collider).placed(), Path::Straight(Cast::by(offset)), T::ONE) {
+        for found in world.all_impacts(
+            world.data(collider).placed(),
+            Path::Straight(Cast::by(offset)),
+            T::ONE,
+        ) {
             let (data, other) = (world.data(found.collider), self.placed(found.collider));
             if found.collider == collider || found.hit.kind == HitKind::Overlap || data.is_sensor {
                 continue;
@@ -170,8 +218,13 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 let gap = self.gap_over(other, self.placed(collider), offset.length());
                 gap.is_some_and(|gap| self.is_at_skin(other, gap, RESTING))
             };
-            let follows = could_be_character(data) && (is_on_it() || self.is_left_behind(other, platforms));
-            let more = if follows { self.room_for(found.collider, offset, platforms, loads_left) } else { T::ZERO };
+            let follows =
+                could_be_character(data) && (is_on_it() || self.is_left_behind(other, platforms));
+            let more = if follows {
+                self.room_for(found.collider, offset, platforms, loads_left)
+            } else {
+                T::ZERO
+            };
             room = room.vmin(found.hit.time + more);
         }
         room

@@ -79,10 +79,10 @@ impl<T: Real> Character<T> {
             slope: Rotation::by(max_slope),
             step_height: T::ZERO,
             step_width: T::ZERO,
-snap_distance: None,
+            snap_distance: None,
             nudge_distance: T::ZERO,
-drop_groups: u32::MAX,
-memory: Memory::default(),
+            drop_groups: u32::MAX,
+            memory: Memory::default(),
         }
     }
 

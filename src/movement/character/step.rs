@@ -19,7 +19,7 @@ use crate::movement::body::Body;
 use crate::movement::hit::{SlideHit, Spot};
 use crate::movement::mover::Mover;
 use crate::movement::obstacles::{Obstacles, Sensors};
-use crate::movement::one_way::{THROUGH};
+use crate::movement::one_way::THROUGH;
 use crate::movement::push::Goal;
 use crate::movement::upright::Upright;
 use crate::shape::{Place, Placed, ShapeRef};
@@ -137,7 +137,8 @@ fn change_shape<T: Real>(
     let (old, new, mut changed) = (as_convex(from)?, as_convex(to)?, character.clone());
     let up = character.up.unwrap_or(Vec2::Y);
     let width = |shape: &Convex<T>, axis: Vec2<T>| shape.extent(axis) + shape.extent(-axis);
-    let middle = |shape: &Convex<T>, axis: Vec2<T>| (shape.extent(axis) - shape.extent(-axis)) * T::HALF;
+    let middle =
+        |shape: &Convex<T>, axis: Vec2<T>| (shape.extent(axis) - shape.extent(-axis)) * T::HALF;
     let rise = match character.up {
         Some(_) => new.extent(-up) - old.extent(-up),
         None => middle(&old, up) - middle(&new, up),
@@ -147,14 +148,20 @@ fn change_shape<T: Real>(
     changed.memory.wants_to_drop = false;
     let start = step(&mut changed, world, from, Vec2::ZERO, T::ZERO, None)?.pose.0.shifted(offset);
     changed.memory.position = Some(start.translation);
-    let fitted = step(&mut changed, world, Placed(to.0.moved_to(start)), Vec2::ZERO, T::ZERO, None)?;
+    let fitted =
+        step(&mut changed, world, Placed(to.0.moved_to(start)), Vec2::ZERO, T::ZERO, None)?;
 
     // A longer push has taken it out from under a roof, or through one.
     let growth = |axis: Vec2<T>| (width(&new, axis) - width(&old, axis)).vmax(T::ZERO) * T::HALF;
     let skin = character.skin().unwrap_or(default_skin(to));
-    let (push, slack) = (fitted.pose.0.translation - start.translation, character.nudge_distance + skin + skin);
+    let (push, slack) =
+        (fitted.pose.0.translation - start.translation, character.nudge_distance + skin + skin);
     let lift = match character.up {
-        Some(_) => width(&new, up.left()) * T::HALF * (character.slope.sin / character.slope.cos).vmin(T::ONE),
+        Some(_) => {
+            width(&new, up.left())
+                * T::HALF
+                * (character.slope.sin / character.slope.cos).vmin(T::ONE)
+        }
         None => growth(up),
     };
     let fits = !fitted.is_crushed
@@ -177,7 +184,8 @@ fn step<T: Real>(
     duration: T,
     respond: Option<&Respond<T>>,
 ) -> Result<CharacterStep<T>, Error> {
-    let (velocity, time) = (check::point("velocity", velocity)?, check::length("duration", duration)?);
+    let (velocity, time) =
+        (check::point("velocity", velocity)?, check::length("duration", duration)?);
     as_convex(shape)?;
     let skin = character.skin().unwrap_or_else(|| default_skin(shape));
     let snap_distance = character.snap_distance.unwrap_or_else(|| lesser_side(shape) * T::of(SNAP));
@@ -188,12 +196,21 @@ fn step<T: Real>(
         passes
     };
     let mut obstacles = Obstacles::new(world, Sensors::Sensed);
-    let mover = &mut Mover::new(Body::new(shape, skin, velocity.taxicab_length() * time), &mut obstacles);
+    let mover =
+        &mut Mover::new(Body::new(shape, skin, velocity.taxicab_length() * time), &mut obstacles);
     mover.one_way.upright = character.up.map(|up| Upright { up, flatness: character.slope.cos });
     mover.passes = respond.map(|_| &passes as _);
     let mut result = CharacterStep::new(shape.pose());
-    let mut stepper =
-        Stepper { character, mover, respond, result: &mut result, snap_distance, velocity, time, heading: Vec2::ZERO };
+    let mut stepper = Stepper {
+        character,
+        mover,
+        respond,
+        result: &mut result,
+        snap_distance,
+        velocity,
+        time,
+        heading: Vec2::ZERO,
+    };
 
     let (mut platforms, mut riders) = (Platforms::new(), Riders::new());
     stepper.recall(&mut platforms);
@@ -220,7 +237,8 @@ fn step<T: Real>(
         add_neighbour(&mut neighbours, floor.collider, world.data(floor.collider).pose);
     }
     let memory = &mut character.memory;
-    (memory.position, memory.floor, memory.carry) = (Some(result.pose.0.translation), floor, platforms.carry);
+    (memory.position, memory.floor, memory.carry) =
+        (Some(result.pose.0.translation), floor, platforms.carry);
     (memory.dropped, memory.wants_to_drop, memory.is_inside) = (dropped, false, is_inside);
     (memory.crushers, memory.riders) = (crushers, riders);
     memory.neighbours.clear();
@@ -241,7 +259,11 @@ fn add_neighbour<T: Real>(neighbours: &mut Neighbours<T>, collider: ColliderHand
 impl<'w, T: Real> Stepper<'_, 'w, T> {
     /// Gathers what the step may touch, and the neighbours for the next. If there is no sensor among them, it
     /// returns the region that was searched.
-    fn look_around(&mut self, platforms: &Platforms<T>, neighbours: &mut Neighbours<T>) -> Option<Aabb<T>> {
+    fn look_around(
+        &mut self,
+        platforms: &Platforms<T>,
+        neighbours: &mut Neighbours<T>,
+    ) -> Option<Aabb<T>> {
         let (carry, offset) = (platforms.carry, self.velocity * self.time);
         // What lies outside this is still found, by a search of its own.
         let spread = match self.upright().filter(|_| platforms.floor.is_some()) {
@@ -253,7 +275,10 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         };
         let Mover { body, obstacles, .. } = self.mover;
         let ends = Aabb::of_points([Vec2::ZERO, carry, carry + offset]);
-        let region = body.bounds.swept(ends.min - spread, ends.max + spread).grown(T::of(2.0) * body.reach());
+        let region = body
+            .bounds
+            .swept(ends.min - spread, ends.max + spread)
+            .grown(T::of(2.0) * body.reach());
         let (watch, mut sees_sensor) = (body.size() + carry.taxicab_length(), false);
         obstacles.gather(body, region, watch, &mut |collider, data| match data.is_sensor {
             true => sees_sensor = true,
@@ -307,14 +332,20 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     }
 
     /// Fills in the result, apart from the crossings.
-    fn report(&mut self, platforms: &Platforms<T>, floor: Option<&Floor<T>>, duration: T) -> Result<(), Error> {
+    fn report(
+        &mut self,
+        platforms: &Platforms<T>,
+        floor: Option<&Floor<T>>,
+        duration: T,
+    ) -> Result<(), Error> {
         let (mut carry, mut belt) = (platforms.carry, Vec2::ZERO);
         if let Some(Floor { hit, .. }) = floor {
             self.record(hit);
             self.result.floor = Some(self.mover.body.in_world(hit));
             belt = hit.normal.left() * self.belt_speed(Spot::of(hit))?;
             if !platforms.moved.is_empty() {
-                carry = self.shift_under(self.footing(Spot::of(hit)), platforms).unwrap_or(Vec2::ZERO);
+                carry =
+                    self.shift_under(self.footing(Spot::of(hit)), platforms).unwrap_or(Vec2::ZERO);
             }
         } else if let Some(floor) = platforms.floor {
             belt = floor.normal.left() * self.belt_speed(floor)?;
@@ -323,7 +354,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         self.result.platform_velocity = (velocity.unwrap_or(Vec2::ZERO) + belt).vector();
         self.result.pose = self.mover.body.pose(self.mover.position())?;
         self.result.velocity = self.velocity.vector();
-        (self.result.is_crushed, self.result.is_capped) = (self.mover.is_crushed(), self.mover.is_capped());
+        (self.result.is_crushed, self.result.is_capped) =
+            (self.mover.is_crushed(), self.mover.is_capped());
         Ok(())
     }
 

@@ -86,13 +86,20 @@ impl<'s, 'w, T: Real> Stepper<'s, 'w, T> {
         let Spot { collider, part, point, normal } = floor;
         let (point, normal) = ((self.mover.body.origin + point).point(), normal.vector());
         match self.respond.map(|respond| respond(&SlideHit { collider, part, point, normal })) {
-            Some(Response::Convey(velocity)) => Ok(floor.normal.cross(check::point("surface velocity", velocity)?)),
+            Some(Response::Convey(velocity)) => {
+                Ok(floor.normal.cross(check::point("surface velocity", velocity)?))
+            }
             _ => Ok(T::ZERO),
         }
     }
 
     /// Rebounds from a surface that `motion` leads into.
-    pub(super) fn bounce(&mut self, motion: Vec2<T>, normal: Vec2<T>, restitution: T) -> Result<(), Error> {
+    pub(super) fn bounce(
+        &mut self,
+        motion: Vec2<T>,
+        normal: Vec2<T>,
+        restitution: T,
+    ) -> Result<(), Error> {
         let factor = T::ONE + check::length("restitution", restitution)?;
         let velocity = motion - normal * (normal.dot(motion).vmin(T::ZERO) * factor);
         self.velocity = check::point("the velocity after a bounce", velocity)?;
@@ -107,13 +114,22 @@ impl<'s, 'w, T: Real> Stepper<'s, 'w, T> {
     }
 
     /// Where a remembered place is now.
-    pub(super) fn spot_of(&self, Footing { collider, part, point, normal }: Footing<T>) -> Option<Spot<T>> {
+    pub(super) fn spot_of(
+        &self,
+        Footing { collider, part, point, normal }: Footing<T>,
+    ) -> Option<Spot<T>> {
         let pose = self.obstacle(collider)?.pose.0.shifted(-self.mover.body.origin);
         Some(Spot { collider, part, point: pose.apply(point), normal: pose.rotation.apply(normal) })
     }
 
     pub(super) fn footing(&self, Spot { collider, part, point, normal }: Spot<T>) -> Footing<T> {
-        let pose = self.mover.obstacles.world.data(collider).pose.0.shifted(-self.mover.body.origin);
-        Footing { collider, part, point: pose.inv_apply(point), normal: pose.rotation.inv_apply(normal) }
+        let pose =
+            self.mover.obstacles.world.data(collider).pose.0.shifted(-self.mover.body.origin);
+        Footing {
+            collider,
+            part,
+            point: pose.inv_apply(point),
+            normal: pose.rotation.inv_apply(normal),
+        }
     }
 }

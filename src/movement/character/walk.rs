@@ -35,7 +35,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let leftward = leftward + self.belt_speed(foot)?;
             let (speed, sense) = (leftward.vabs(), T::ONE.vcopysign(leftward));
             let normal = if floor.is_perch { up } else { floor.hit.normal };
-            let (start, ahead, forward) = (self.mover.position(), normal.left() * sense, up.left() * sense);
+            let (start, ahead, forward) =
+                (self.mover.position(), normal.left() * sense, up.left() * sense);
             let stride = short_stride.vmax(speed * duration / T::of(MAX_STRIDES));
             let length = (speed * self.time).vmin(stride);
             let room = if floor.is_perch { T::ZERO } else { floor.hit.room - length };
@@ -65,7 +66,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                     floor = next;
                     continue;
                 }
-                let Some(slope) = self.steep_rise(upright, climbed, forward) else { return Ok(None) };
+                let Some(slope) = self.steep_rise(upright, climbed, forward) else {
+                    return Ok(None);
+                };
                 self.mover.move_to(start);
                 self.record(&slope);
                 self.velocity = Vec2::ZERO;
@@ -104,8 +107,14 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 
     /// The slope under a stride that has found no floor, if that goes on rising. Where ground grows steeper
     /// little by little, a stride ends over a piece that is too steep without running into it.
-    fn steep_rise(&self, upright: Upright<T>, climbed: T, forward: Vec2<T>) -> Option<SurfaceHit<'w, T>> {
-        let fall = self.mover.trial(self.mover.position(), upright.up * -(climbed + self.mover.body.skin));
+    fn steep_rise(
+        &self,
+        upright: Upright<T>,
+        climbed: T,
+        forward: Vec2<T>,
+    ) -> Option<SurfaceHit<'w, T>> {
+        let fall =
+            self.mover.trial(self.mover.position(), upright.up * -(climbed + self.mover.body.skin));
         self.mover.cast(&fall).filter(|it| climbed > T::ZERO && it.normal.dot(forward) < T::ZERO)
     }
 
@@ -132,7 +141,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let rise = TrialMove::to_touch(start, up * lift);
             let raised = rise.end(&mover.cast(&rise));
             let tread = mover.trial(raised, forward * (riser.gap.vmax(T::ZERO) + width - skin));
-            if width > skin && mover.cast(&tread).is_some_and(|it| !upright.is_walkable(it.normal)) {
+            if width > skin && mover.cast(&tread).is_some_and(|it| !upright.is_walkable(it.normal))
+            {
                 return None;
             }
             let stride = mover.trial(raised, forward * length);
@@ -141,8 +151,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             if progress <= mover.body.tolerance.vmin(length * T::HALF) {
                 return None;
             }
-            let next =
-                self.find_floor(upright, over, reach + self.snap_distance, highest)?;
+            let next = self.find_floor(upright, over, reach + self.snap_distance, highest)?;
             let height = up.dot(next.hit.point);
             let is_low = height - up.dot(floor.hit.point) <= highest + skin * T::HALF
                 || next.is_perch

@@ -67,7 +67,11 @@ fn with_boundary_normal<T: Real>(
 ) -> Witness<T> {
     // A smooth shape's normal may lean toward one end of an edge, while its point is elsewhere on that.
     let mend = |edge: Option<BoundaryEdge<T>>, on: Vec2<T>, normal: Vec2<T>| match edge {
-        Some(it) if normal.dot(it.edge.support(normal) - on) > T::of(2.0) * touching(it.scale()) => it.side_toward(normal).edge.normal,
+        Some(it)
+            if normal.dot(it.edge.support(normal) - on) > T::of(2.0) * touching(it.scale()) =>
+        {
+            it.side_toward(normal).edge.normal
+        }
         Some(it) => it.nearest_normal(normal),
         None => normal,
     };

@@ -13,7 +13,7 @@ use crate::shape::{Backing, Concave, ShapeRef};
 const JOINT: f64 = 0.25;
 
 /// Roundings by which a point is kept from a boundary before it is tested for being inside.
-const PROBE_DEPTH: f64 = 4.0;
+pub(super) const PROBE_DEPTH: f64 = 4.0;
 
 /// A way to place `b`, and to allow for rounding.
 #[derive(Clone, Copy)]

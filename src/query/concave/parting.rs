@@ -5,7 +5,7 @@
 
 use super::convolution::{Curve, Form, OnCurve, find_curves};
 use super::encounter::Encounter;
-use super::overlap::Placement;
+use super::overlap::{PROBE_DEPTH, Placement};
 use super::side::{MAX_MITRE, MAX_SIDES, Side, Usage, V};
 use super::solid_pair::Role;
 use crate::math::{Lanes, Real, Rotation};
@@ -204,7 +204,9 @@ impl<T: Real> Encounter<'_, '_, T> {
         let second_normal = other.normal_at(offset, sides, self.overhang())?;
         let (first, second) = (normal.dot(offset), second_normal.dot(offset));
         let cosine = normal.dot(second_normal);
-        let is_between = (first - cosine * second).vmin(second - cosine * first) >= -rounding;
+        // A foot that is this near the other curve may seem blocked by it, so the crossing stands in.
+        let slack = (PROBE_DEPTH + 2.0) * rounding;
+        let is_between = (first - cosine * second).vmin(second - cosine * first) >= -slack;
         (is_between && first.vmax(second) >= -1.5 * rounding)
             .then_some(Proposal { on_curve: OnCurve { offset, normal }, second_normal })
     }

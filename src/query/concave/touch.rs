@@ -135,7 +135,8 @@ impl Touch {
             (normal.cross(second.on_solid - first.on_solid) <= rounding) & !is_cut(0) & !is_cut(1);
         let is_first_deeper = first.separation <= second.separation;
         // A side that passes right over the face, and comes nearer toward the next one, has no contact here.
-        let passes_over = (overhangs[0] > 0.0) & (overhangs[1] > 0.0)
+        let passes_over = (overhangs[0] > 0.0)
+            & (overhangs[1] > 0.0)
             & is_cut(usize::from(!is_first_deeper))
             & ((first.gap - second.gap).abs() > rounding);
         for (point, is_dropped) in [

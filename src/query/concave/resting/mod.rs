@@ -217,8 +217,10 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
             return None;
         }
         let level = own.edge.normal.dot(own.edge.start) + separation.widen();
-        let play = |end: usize, distance: f64| if own.is_convex[end] { distance } else { f64::INFINITY };
-        let (room, play) = (if is_deepest { room } else { 0.0 }, play(0, along).vmin(play(1, length - along)));
+        let play =
+            |end: usize, distance: f64| if own.is_convex[end] { distance } else { f64::INFINITY };
+        let (room, play) =
+            (if is_deepest { room } else { 0.0 }, play(0, along).vmin(play(1, length - along)));
         self.add(touch, boundary, [&own, &other], Leeway { level, room, play })
     }
 
@@ -323,7 +325,11 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
                     &Pick::standing(&tip, Role::Other),
                 );
                 // A point's depth is exact, but a move that is not along its normal goes round a curve.
-                (Touch { converged: found.converged, ..touch }, -touch.separation() + self.rounding, 0.0)
+                (
+                    Touch { converged: found.converged, ..touch },
+                    -touch.separation() + self.rounding,
+                    0.0,
+                )
             }
             None => {
                 let along = face.edge.coordinates(fan.edge.end).x;
@@ -359,7 +365,11 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         }
         // A shape whose centre is under the face may get out by the far side.
         let height = normal.dot(self.center.cast()) - (level - separation) + sides[1].radius;
-        self.planes.push(Plane { normal, separation, leeway: Leeway { level, room: room.vmin(height), play } });
+        self.planes.push(Plane {
+            normal,
+            separation,
+            leeway: Leeway { level, room: room.vmin(height), play },
+        });
         if let Some(contact) = PartContact::new(&touch, sides, self.pair, self.margin) {
             let part = if boundary.part == MERGED {
                 self.part_under(boundary, &contact)
@@ -420,7 +430,11 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
         }
         let (normal, deepest) = (manifold.normal.cast::<f64>(), manifold.deepest().point);
         let (separation, level) = (deepest.separation.widen(), normal.dot(deepest.offset_b.cast()));
-        self.planes.push(Plane { normal, separation, leeway: Leeway { level, room: self.rounding - separation, play: 0.0 } });
+        self.planes.push(Plane {
+            normal,
+            separation,
+            leeway: Leeway { level, room: self.rounding - separation, play: 0.0 },
+        });
         if deepest.separation <= self.margin {
             let manifold =
                 RawManifold::of_two(manifold.normal, manifold.points, false, self.margin);

@@ -72,7 +72,10 @@ impl<T: Real> Resting<'_, '_, T> {
             (length, room) =
                 (offset.length(), room.vmin(second.leeway.room).vmin(-2.0 * first.separation));
             let slides_off = |it: &Plane| it.normal.cross(offset).abs() > it.leeway.play;
-            if slides_off(first) || slides_off(second) || self.planes.iter().any(|it| is_violated(&it, offset)) {
+            if slides_off(first)
+                || slides_off(second)
+                || self.planes.iter().any(|it| is_violated(&it, offset))
+            {
                 return None;
             }
         }
