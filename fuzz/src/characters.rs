@@ -8,11 +8,16 @@ use crate::character_judge::{self as judge, Dice, Level};
 const STEPS: usize = 300;
 
 pub fn run<T: Scalar>(input: &mut Unstructured) -> Result<()> {
-    let level = *input.choose(&[Level::Walkable, Level::Rough, Level::Cluttered])?;
-    let compares = input.ratio(1, 4)?;
+    let level =
+        *input.choose(&[Level::Walkable, Level::Rough, Level::Cluttered, Level::Crowded])?;
+    let game = input.int_in_range(0..=7)?;
     let dice = &mut Dice::new(input.bytes(input.len())?, 0);
-    let check = if compares { judge::compare::<T> } else { judge::play::<T> };
-    if let Err(fault) = check(level, STEPS, dice) {
+    let outcome = match game {
+        0 | 1 => judge::compare::<T>(level, STEPS, dice),
+        2 | 3 => judge::squeeze::<T>(dice),
+        _ => judge::play::<T>(level, STEPS, dice),
+    };
+    if let Err(fault) = outcome {
         panic!("{}: {}", fault.rule, fault.details);
     }
     Ok(())

@@ -3,7 +3,7 @@
 #[path = "../../tests/suite/queries/calls.rs"]
 pub mod calls;
 mod casts;
-#[path = "../../tests/characters/judge.rs"]
+#[path = "../../tests/characters/judge/mod.rs"]
 mod character_judge;
 mod characters;
 mod checks;

@@ -181,14 +181,21 @@ impl<'w, T: Real> Mover<'w, T> {
         if start.normal.dot(offset) >= -parallel {
             return;
         }
-        let Some(Arrival { time, gap }) = self.arrival(pairing, &start, trial) else { return };
+        let Some(Arrival { time, mut gap }) = self.arrival(pairing, &start, trial) else { return };
 
-        // A shape that comes within its skin over a flat side is stopped by that, though it would hit its end.
-        let to_skin = (start.distance - skin).vmax(T::ZERO) / -start.normal.dot(offset);
-        let gap = start
-            .carried_to(from + offset * to_skin)
-            .filter(|_| gap.room <= T::ZERO)
-            .unwrap_or(gap);
+        // A shape that comes within its skin over a flat side is stopped by that, though its line leads to
+        // the side's end. The next piece may go straight on from there.
+        if gap.room <= T::ZERO && gap.normal != start.normal && piece.hit(start).face().is_some() {
+            let to_skin = (start.distance - skin).vmax(T::ZERO) / -start.normal.dot(offset);
+            let there = if to_skin > T::ZERO {
+                pairing.measure(from + offset * to_skin, None)
+            } else {
+                start
+            };
+            if there.distance <= skin + body.slack() && piece.hit(there).face().is_some() {
+                gap = there;
+            }
+        }
         let distance = if gap.normal == start.normal { start.distance } else { gap.least_at(from) };
         let (closing, spare) = (-gap.normal.dot(offset), distance - skin);
         let is_shallow = closing < length * T::of(SHALLOW) && distance - closing >= -body.tolerance;

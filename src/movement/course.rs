@@ -10,10 +10,13 @@ use crate::math::{Real, Vec2};
 
 /// The sine of the narrowest wedge that a shape is driven out of: about 7 degrees. It comes out faster than the
 /// wedge closes, by one over the sine. A narrower one crushes it.
-pub(super) const WEDGE: f64 = 1.0 / 8.0;
+const WEDGE: f64 = 1.0 / 8.0;
+
+/// A shape that meets this many barriers without getting anywhere is hemmed in. Two settle most moves.
+const MAX_BARRIERS: u8 = 8;
 
 /// A line that a shape must stay in front of.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Barrier<T> {
     pub(super) normal: Vec2<T>,
     /// How fast it moves along its normal.
@@ -41,13 +44,14 @@ pub(super) struct Course<T> {
     pub(super) time: T,
     /// The velocity that was asked for. A slide never leads back against it.
     wanted: Vec2<T>,
-    /// The last two barriers that were met at the present place, the later first.
-    met: [Option<Barrier<T>>; 2],
+    /// The last barrier that was met at the present place, and how many have been.
+    last: Option<Barrier<T>>,
+    met: u8,
 }
 
 impl<T: Real> Course<T> {
     pub(super) fn new(velocity: Vec2<T>, time: T) -> Self {
-        Self { velocity, time, wanted: velocity, met: [None; 2] }
+        Self { velocity, time, wanted: velocity, last: None, met: 0 }
     }
 
     /// Goes on at the velocity until the time is up, or `cast` finds a surface in the way of that offset.
@@ -62,10 +66,11 @@ impl<T: Real> Course<T> {
         }
         let hit = cast(mover, self);
         let free = hit.map_or(T::ONE, |hit| hit.time);
-        mover.move_to(mover.position() + self.offset() * free);
+        let moved = self.offset() * free;
+        mover.move_to(mover.position() + moved);
         self.time *= T::ONE - free;
-        if free > T::ZERO {
-            self.met = [None; 2];
+        if moved.taxicab_length() > mover.body.tolerance {
+            (self.last, self.met) = (None, 0);
         }
         hit
     }
@@ -87,24 +92,23 @@ impl<T: Real> Course<T> {
         if normal.dot(velocity) < speed {
             velocity = normal.left() * normal.cross(velocity) + normal * speed;
         }
-        let is_driven = speed > T::ZERO || self.met[0].is_some_and(|last| last.speed > T::ZERO);
+        let is_driven = speed > T::ZERO || self.last.is_some_and(|last| last.speed > T::ZERO);
         let leads_back = !is_driven && speed == T::ZERO && velocity.dot(self.wanted) <= T::ZERO;
         self.turn(barrier, if leads_back { Vec2::ZERO } else { velocity });
     }
 
     /// Goes on along a barrier at this velocity, unless that leads into the one before it.
     pub(super) fn turn(&mut self, barrier: Barrier<T>, velocity: Vec2<T>) {
-        let [last, before] = self.met;
         let slack = T::of(SHALLOW) * velocity.taxicab_length();
-        self.velocity = velocity;
-        if let Some(last) = last
-            && (last.normal.dot(velocity) < last.speed - slack || before == Some(barrier))
-        {
-            match barrier.with(last) {
-                Some(velocity) if before != Some(barrier) => self.velocity = velocity,
-                _ => (self.velocity, self.time) = (Vec2::ZERO, T::ZERO),
-            }
+        let onward = match self.last {
+            _ if self.met >= MAX_BARRIERS => None,
+            Some(last) if last.normal.dot(velocity) < last.speed - slack => barrier.with(last),
+            _ => Some(velocity),
+        };
+        (self.last, self.met) = (Some(barrier), self.met.saturating_add(1));
+        self.velocity = onward.unwrap_or(Vec2::ZERO);
+        if onward.is_none() {
+            self.time = T::ZERO;
         }
-        self.met = [Some(barrier), last];
     }
 }

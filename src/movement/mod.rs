@@ -42,6 +42,6 @@ mod move_and_slide;
 
 pub use character::{Character, CharacterStep, Response};
 #[cfg(feature = "serde")]
-pub(crate) use character::{Footing, Memory, Neighbour, Rider, RiderStage};
+pub(crate) use character::{Footing, Memory, Neighbour, Rider};
 pub use hit::SlideHit;
 pub use move_and_slide::Slide;

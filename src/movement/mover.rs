@@ -81,7 +81,7 @@ impl<'w, T: Real> Mover<'w, T> {
 
     /// Whether the last push left the shape in a solid.
     pub(super) fn is_crushed(&self) -> bool {
-        self.clearance + self.body.girth < -self.body.slack()
+        self.clearance + self.body.girth < -T::of(2.0) * self.body.tolerance
     }
 
     #[inline]

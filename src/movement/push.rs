@@ -1,13 +1,11 @@
 //! Pushes a shape out of what it overlaps, and out to its skin where there is room.
 
-use super::cast::{Sinking, TrialMove};
+use super::cast::{SHALLOW, Sinking, TrialMove};
 use super::course::Barrier;
 use super::hit::{Nearest, SlideHit, Spot, SurfaceHit};
 use super::mover::Mover;
-use crate::convex::Convex;
 use crate::math::{Aabb, Real, Vec2};
 use crate::query;
-use crate::shape::{Placed, ShapeRef};
 
 /// The most pushes that free the shape at one place. Each takes it out of one or two surfaces. If it is still
 /// in a solid then, it is crushed.
@@ -55,9 +53,12 @@ impl<'w, T: Real> Mover<'w, T> {
     fn push_until(&mut self, goal: Goal<T>, met: &mut dyn FnMut(Pusher<T>)) {
         let (mut contacts, mut is_last, mut is_jammed) = (Nearest::new(), false, false);
         let (skin, slack, tolerance) = (self.body.skin, self.body.slack(), self.body.tolerance);
+        let start = self.position();
         for pushes in 0..=MAX_PUSHES {
             self.find_contacts(&mut contacts);
             self.clearance = contacts.iter().fold(skin, |least, it| least.vmin(it.gap));
+            // However many pushes it takes, the shape is not thrown by more than its size.
+            is_last |= pushes > 1 && (self.position() - start).length() > self.body.size();
             if is_last || pushes == MAX_PUSHES || self.has_reached(goal, &contacts) {
                 break;
             }
@@ -87,6 +88,7 @@ impl<'w, T: Real> Mover<'w, T> {
                 (is_last, is_jammed) = (is_last || is_jammed, true);
             }
         }
+        self.undo_rounding(&contacts);
         self.obstacles.may_be_buried &= self.is_crushed();
         self.note_crushers(&contacts);
     }
@@ -168,19 +170,20 @@ impl<'w, T: Real> Mover<'w, T> {
         }
         let along = deepest.normal.left();
         let inward = skin.vcopysign(along.dot(deepest.surface.center() - deepest.point));
-        let [inside, beyond] =
-            [-skin, skin].map(|height| deepest.point + deepest.normal * height + along * inward);
-        let mut is_seam = false;
-        obstacles.each_collider(body, &Aabb::around(beyond), &mut |collider, data| {
-            let holds = |point| {
-                let point = Placed(ShapeRef::Convex(Convex::point(point)));
-                query::intersects(point, obstacles.placed(body, collider, data))
+        let (point, mut is_seam) = (deepest.point + along * inward, false);
+        obstacles.each_collider(body, &Aabb::around(point).grown(skin), &mut |collider, data| {
+            let is_flush = || {
+                let found =
+                    query::project_point(obstacles.placed(body, collider, data), point.point());
+                found.is_ok_and(|it| {
+                    it.distance.vabs() <= skin
+                        && (deepest.normal + it.normal.into()).length() <= T::of(SHALLOW)
+                })
             };
             is_seam |= collider != deepest.collider
                 && obstacles.is_obstacle(data)
                 && !data.is_one_way()
-                && holds(beyond)
-                && !holds(inside)
+                && is_flush()
                 && !self.passes(&SurfaceHit { collider, ..*deepest });
         });
         let exit = |way: Vec2<T>| {
@@ -196,6 +199,18 @@ impl<'w, T: Real> Mover<'w, T> {
         };
         let exits = [along, -along].into_iter().filter(|_| is_seam).filter_map(exit);
         exits.reduce(|a, b| if b.length() < a.length() { b } else { a })
+    }
+
+    /// Takes a crushed shape back out of a surface that only rounding has put it in. As it moves along that,
+    /// the errors would add up.
+    fn undo_rounding(&mut self, contacts: &Nearest<T>) {
+        let most = self.body.tolerance * T::of(4.0);
+        let is_rounding =
+            |it: &&SurfaceHit<T>| -most < it.gap && it.gap < -self.body.tolerance * T::HALF;
+        if let Some(hit) = contacts.iter().find(is_rounding).filter(|_| self.clearance <= -most) {
+            let push = TrialMove::to_touch(self.position(), hit.normal * -hit.gap);
+            self.advance(&TrialMove { sinking: Sinking::By(most), ..push });
+        }
     }
 
     /// Keeps the side of each collider that the shape is left in.

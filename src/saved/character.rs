@@ -6,7 +6,7 @@ use super::contacts::Many;
 use super::list::List;
 use crate::Error;
 use crate::math::{Pose, Real, Vec2, check};
-use crate::movement::{Footing, Memory, Neighbour, Rider, RiderStage};
+use crate::movement::{Footing, Memory, Neighbour, Rider};
 use crate::world::{Character, ColliderHandle};
 
 /// A character with new fields gets a new variant.
@@ -36,7 +36,7 @@ struct SavedCharacter<T: Real> {
     wants_to_drop: bool,
     is_inside: bool,
     crushers: Many<(SavedFooting<T>, u32)>,
-    riders: Many<(ColliderHandle, RiderStage)>,
+    riders: Many<(ColliderHandle, u8, bool)>,
     neighbours: Many<(ColliderHandle, Pose<T>)>,
 }
 
@@ -129,7 +129,9 @@ impl<T: Real> SavedCharacter<T> {
             wants_to_drop: memory.wants_to_drop,
             is_inside: memory.is_inside,
             crushers: List(memory.crushers.iter().copied().map(SavedFooting::of).collect()),
-            riders: List(memory.riders.iter().map(|it| (it.collider, it.stage)).collect()),
+            riders: List(
+                memory.riders.iter().map(|it| (it.collider, it.steps, it.is_late)).collect(),
+            ),
             neighbours: List(
                 memory.neighbours.iter().map(|it| (it.collider, Pose(it.pose))).collect(),
             ),
@@ -169,7 +171,7 @@ impl<T: Real> SavedCharacter<T> {
                 .riders
                 .0
                 .into_iter()
-                .map(|(collider, stage)| Rider { collider, stage })
+                .map(|(collider, steps, is_late)| Rider { collider, steps, is_late })
                 .collect(),
             neighbours: self.neighbours.0.into_iter().map(neighbour).collect(),
         };

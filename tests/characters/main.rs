@@ -1,6 +1,7 @@
 //! `move_and_slide` and `Character`.
 //!
 //! `TEST_EFFORT=100 cargo test --all-features --test characters` plays a hundred times as many levels.
+//! `TEST_SEED` sets the first seed.
 
 #[path = "../../examples/common/solver.rs"]
 mod solver;

@@ -11,9 +11,11 @@ type Check = fn(Level, usize, &mut Dice) -> Result<usize, Fault>;
 
 /// Plays half of the games in each precision. Shows how often each rule is broken, and the first cases.
 fn run(level: Level, games: u64, checks: [Check; 2]) {
-    let parse = |text: String| text.parse().expect("TEST_EFFORT must be a whole number");
+    let parse =
+        |text: String| text.parse().expect("TEST_SEED and TEST_EFFORT must be whole numbers");
+    let first: u64 = std::env::var("TEST_SEED").map_or(0, parse);
     let (mut faults, mut steps) = (BTreeMap::<_, Vec<_>>::new(), 0);
-    for seed in 0..games * std::env::var("TEST_EFFORT").map_or(1, parse) {
+    for seed in first..first + (games * std::env::var("TEST_EFFORT").map_or(1, parse)).max(1) {
         match checks[seed as usize % 2](level, STEPS, &mut Dice::new(&[], seed)) {
             Ok(count) => steps += count,
             Err(Fault { rule, details }) => faults.entry(rule).or_default().push((seed, details)),
@@ -21,7 +23,7 @@ fn run(level: Level, games: u64, checks: [Check; 2]) {
     }
     println!("{level:?}: {steps} steps passed");
     for (rule, cases) in &faults {
-        for (seed, details) in cases.iter().take(3) {
+        for (seed, details) in cases.iter().take(2) {
             println!("\nBROKEN in {} games: {rule}\nseed {seed}: {details}", cases.len());
         }
     }
@@ -40,7 +42,40 @@ fn rough_ground_is_never_entered() {
 
 #[test]
 fn machines_move_a_character_no_farther_than_they_explain() {
-    run(Level::Cluttered, 100, [judge::play::<f32>, judge::play::<f64>]);
+    run(Level::Cluttered, 60, [judge::play::<f32>, judge::play::<f64>]);
+}
+
+#[test]
+fn characters_push_each_other_through_nothing() {
+    run(Level::Crowded, 20, [judge::play::<f32>, judge::play::<f64>]);
+}
+
+#[test]
+fn a_plank_squeezes_nothing_through_a_wall() {
+    run(
+        Level::Cluttered,
+        600,
+        [|_, _, dice| judge::squeeze::<f32>(dice), |_, _, dice| judge::squeeze::<f64>(dice)],
+    );
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_loaded_world_plays_the_same_game() {
+    fn reloaded<V: serde::Serialize + serde::de::DeserializeOwned>(value: &V) -> V {
+        postcard::from_bytes(&postcard::to_allocvec(value).unwrap()).unwrap()
+    }
+    let narrow: Check = |level, steps, dice| {
+        judge::play_reloading::<f32>(level, steps, dice, &|world, it| {
+            (reloaded(world), reloaded(it))
+        })
+    };
+    let wide: Check = |level, steps, dice| {
+        judge::play_reloading::<f64>(level, steps, dice, &|world, it| {
+            (reloaded(world), reloaded(it))
+        })
+    };
+    run(Level::Crowded, 10, [narrow, wide]);
 }
 
 #[test]

@@ -3,7 +3,14 @@
 use smallvec::SmallVec;
 
 use crate::math::{Real, Transform, Vec2};
-use crate::world::ColliderHandle;
+use crate::world::{ColliderData, ColliderHandle};
+
+/// A step allocates only if it remembers more colliders than this.
+pub(super) const USUAL_NEIGHBOURS: usize = 64;
+
+/// The most fixed colliders that are remembered, beside the floor. Ground of fine blocks has hundreds, and
+/// they seldom move. All others are remembered.
+const MAX_FIXED: usize = USUAL_NEIGHBOURS / 2 - 1;
 
 /// A collider, and where it was. The poses that a world keeps are those of its last update, which may be
 /// older or newer than a character's last step.
@@ -26,21 +33,10 @@ pub(crate) struct Footing<T> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Rider {
     pub(crate) collider: ColliderHandle,
-    pub(crate) stage: RiderStage,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "snake_case")
-)]
-pub(crate) enum RiderStage {
-    /// It has just come, and may only be passing.
-    Landed,
-    Riding,
-    /// It has missed a step.
-    Late,
+    /// For how many steps it has stayed there, up to the greatest number.
+    pub(crate) steps: u8,
+    /// Whether it has missed the last step.
+    pub(crate) is_late: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -58,12 +54,47 @@ pub(crate) struct Memory<T: Real> {
     /// The sides of the colliders that it is crushed by.
     pub(crate) crushers: SmallVec<[Footing<T>; 4]>,
     pub(crate) riders: SmallVec<[Rider; 4]>,
-    /// The colliders that were near, in order. The floor is one of them.
-    pub(crate) neighbours: SmallVec<[Neighbour<T>; 32]>,
+    /// The colliders that were near. The floor is one of them.
+    pub(crate) neighbours: SmallVec<[Neighbour<T>; USUAL_NEIGHBOURS]>,
 }
 
 impl<T: Real> Memory<T> {
     pub(super) fn pose_of(&self, collider: ColliderHandle) -> Option<Transform<T>> {
         self.neighbours.iter().find(|it| it.collider == collider).map(|it| it.pose)
+    }
+}
+
+/// The neighbours that a step finds. What is kept, and its order, do not depend on that of the search.
+pub(super) struct Neighbours<T> {
+    loose: SmallVec<[Neighbour<T>; USUAL_NEIGHBOURS / 2]>,
+    fixed: SmallVec<[Neighbour<T>; USUAL_NEIGHBOURS / 2]>,
+}
+
+impl<T: Real> Neighbours<T> {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self { loose: SmallVec::new(), fixed: SmallVec::new() }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, collider: ColliderHandle, data: &ColliderData<T>) {
+        let list = if data.is_fixed { &mut self.fixed } else { &mut self.loose };
+        let place =
+            list.iter().rposition(|it| it.collider < collider).map_or(0, |before| before + 1);
+        list.insert(place, Neighbour { collider, pose: data.pose.0 });
+        self.fixed.truncate(MAX_FIXED);
+    }
+
+    pub(super) fn store(
+        &self,
+        floor: Option<(ColliderHandle, &ColliderData<T>)>,
+        memory: &mut Memory<T>,
+    ) {
+        memory.neighbours.clear();
+        memory.neighbours.extend_from_slice(&self.loose);
+        memory.neighbours.extend_from_slice(&self.fixed);
+        if let Some((collider, data)) = floor.filter(|it| memory.pose_of(it.0).is_none()) {
+            memory.neighbours.push(Neighbour { collider, pose: data.pose.0 });
+        }
     }
 }

@@ -29,6 +29,6 @@ mod crossings;
 mod step;
 
 #[cfg(feature = "serde")]
-pub(crate) use memory::{Footing, Memory, Neighbour, Rider, RiderStage};
+pub(crate) use memory::{Footing, Memory, Neighbour, Rider};
 pub use result::{CharacterStep, Response};
 pub use settings::Character;

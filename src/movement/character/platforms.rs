@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::memory::{Footing, Neighbour};
+use super::memory::{Footing, Neighbour, USUAL_NEIGHBOURS};
 use super::stepper::Stepper;
 use crate::math::{Aabb, Ray, Real, Transform, Vec2};
 use crate::movement::cast::TrialMove;
@@ -16,9 +16,6 @@ use crate::movement::obstacles::Shift;
 use crate::movement::one_way::{Dropping, Hold, THROUGH};
 use crate::query;
 use crate::world::ColliderHandle;
-
-/// A step allocates only if more colliders than this are near.
-pub(super) const USUAL_NEIGHBOURS: usize = 64;
 
 /// What has happened since the last step.
 pub(super) struct Platforms<T> {
@@ -66,7 +63,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         self.mover.one_way.dropping =
             memory.wants_to_drop.then_some(Dropping { groups, from: None });
         if !platforms.is_remembered {
-            return self.mover.one_way.allowed_depth = through;
+            return;
         }
 
         platforms.floor = memory.floor.and_then(|floor| self.spot_of(floor));

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::floor::Floor;
-use super::memory::{Rider, RiderStage};
+use super::memory::Rider;
 use super::platforms::Platforms;
 use super::result::Response;
 use super::settings::default_skin;
@@ -23,8 +23,13 @@ use crate::world::{ColliderData, ColliderHandle, Path};
 /// The fraction of a skin by which a rider's gap may differ from that. It exceeds the error with which a
 /// round shape rests.
 const RESTING: f64 = 1.0 / 32.0;
-/// The same for one that is believed at first sight. A machine that passes hardly ever falls within it.
-const EXACT: f64 = 1.0 / 4096.0;
+/// The same for one that is believed at first sight, where rounding is coarse. Elsewhere it must be exact to
+/// rounding, which a passing machine hardly ever is.
+const EXACT: f64 = 1.0 / 1024.0;
+
+/// The steps for which a rider must have stayed before the character walks up into it. Only a ride that
+/// would otherwise crush the character cannot wait that long.
+const SETTLED: u8 = 4;
 
 /// The most colliders whose room is looked into in one step. Those farther up a pile are taken to be free.
 const MAX_LOADS: usize = 32;
@@ -33,7 +38,7 @@ pub(super) type Riders = SmallVec<[Rider; 4]>;
 
 /// How a rider sits on the character.
 struct Seat<T> {
-    stage: RiderStage,
+    rider: Rider,
     gap: T,
 }
 
@@ -59,25 +64,23 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let climb = if is_walking { stride + self.character.step_height() } else { T::ZERO };
         let (mut riders, mut loads_left) = (Riders::new(), MAX_LOADS);
         for collider in near {
-            let offset = if let Some(Seat { stage, gap }) =
-                self.seat_of(collider, upright, platforms)
-            {
-                riders.push(Rider { collider, stage });
-                let rise = carry.length()
-                    + self.memory().carry.length()
-                    + (self.mover.body.skin - gap).vmax(T::ZERO);
-                match stage {
-                    RiderStage::Landed if !self.is_at_skin(self.placed(collider), gap, EXACT) => {
+            let offset =
+                if let Some(Seat { rider, gap }) = self.seat_of(collider, upright, platforms) {
+                    riders.push(rider);
+                    let body = &self.mover.body;
+                    let exact = (body.tolerance * T::of(0.25)).vmin(body.skin * T::of(EXACT));
+                    if rider.steps == 0 && self.off_skin(self.placed(collider), gap) > exact {
                         continue;
                     }
-                    RiderStage::Landed => up * rise,
-                    RiderStage::Riding | RiderStage::Late => up * (rise + climb),
-                }
-            } else if self.is_passenger_in_the_way(collider, platforms) {
-                carry
-            } else {
-                continue;
-            };
+                    let rise = carry.length()
+                        + self.memory().carry.length()
+                        + (self.mover.body.skin - gap).vmax(T::ZERO);
+                    up * if rider.steps >= SETTLED { rise + climb } else { rise }
+                } else if self.is_passenger_in_the_way(collider, platforms) {
+                    carry
+                } else {
+                    continue;
+                };
             let offset = offset * self.room_for(collider, offset, platforms, &mut loads_left);
             self.mover.obstacles.expected.push(Shift { collider, offset });
         }
@@ -116,10 +119,14 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     }
 
     /// Whether a shape with this gap rests as a character does, with the same skin as this one or with its default.
-    fn is_at_skin(&self, shape: Placed<T>, gap: T, within: f64) -> bool {
+    fn is_at_skin(&self, shape: Placed<T>, gap: T) -> bool {
+        self.off_skin(shape, gap)
+            <= self.mover.body.skin * T::of(RESTING) + self.mover.body.tolerance
+    }
+
+    fn off_skin(&self, shape: Placed<T>, gap: T) -> T {
         let body = &self.mover.body;
-        let is_near = |skin: T| (gap - skin).vabs() <= skin * T::of(within) + body.tolerance;
-        is_near(body.skin + body.girth) || is_near(default_skin(shape))
+        (gap - body.skin - body.girth).vabs().vmin((gap - default_skin(shape)).vabs())
     }
 
     /// The gap of a shape that is over another, and at most `margin` from it.
@@ -145,13 +152,15 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let memory = Some(self.memory()).filter(|_| platforms.is_remembered);
         let known = memory.and_then(|it| it.riders.iter().find(|it| it.collider == collider));
         let Some(gap) =
-            self.gap_over(other, own, margin).filter(|&gap| self.is_at_skin(other, gap, RESTING))
+            self.gap_over(other, own, margin).filter(|&gap| self.is_at_skin(other, gap))
         else {
             // If the order of stepping changes, this character gets two steps in a row.
-            let is_late =
-                known?.stage == RiderStage::Riding && platforms.shift_of(collider).is_none();
+            let rider = *known.filter(|it| {
+                it.steps > 0 && !it.is_late && platforms.shift_of(collider).is_none()
+            })?;
             let gap = up.dot(pose.translation) - body.extent(up) - extent(other, -up);
-            return (is_late && gap < body.skin).then_some(Seat { stage: RiderStage::Late, gap });
+            return (gap < body.skin)
+                .then_some(Seat { rider: Rider { is_late: true, ..rider }, gap });
         };
         let has_landed = |old: Transform<T>| {
             let old = old.shifted(platforms.rebase - body.origin);
@@ -159,20 +168,19 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             old.rotation == pose.rotation
                 && before.is_none_or(|it| (it - gap).vabs() > body.skin * T::HALF)
         };
-        match memory.filter(|_| known.is_none()) {
-            Some(memory) => memory
-                .pose_of(collider)
-                .is_none_or(has_landed)
-                .then_some(Seat { stage: RiderStage::Landed, gap }),
-            None => Some(Seat { stage: RiderStage::Riding, gap }),
-        }
+        let steps = match (known, memory) {
+            (Some(rider), _) => rider.steps.saturating_add(1),
+            (None, Some(memory)) => memory.pose_of(collider).is_none_or(has_landed).then_some(0)?,
+            (None, None) => 1,
+        };
+        Some(Seat { rider: Rider { collider, steps, is_late: false }, gap })
     }
 
     /// Whether a collider stands where the floor was before it moved.
     fn is_left_behind(&self, shape: Placed<T>, platforms: &Platforms<T>) -> bool {
         platforms.floor.is_some_and(|floor| {
             let height = floor.height_of(shape.0.pose().translation + platforms.carry);
-            self.is_at_skin(shape, height - extent(shape, -floor.normal), RESTING)
+            self.is_at_skin(shape, height - extent(shape, -floor.normal))
         })
     }
 
@@ -216,7 +224,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             }
             let is_on_it = || {
                 let gap = self.gap_over(other, self.placed(collider), offset.length());
-                gap.is_some_and(|gap| self.is_at_skin(other, gap, RESTING))
+                gap.is_some_and(|gap| self.is_at_skin(other, gap))
             };
             let follows =
                 could_be_character(data) && (is_on_it() || self.is_left_behind(other, platforms));

@@ -2,11 +2,9 @@
 
 use core::cell::Cell;
 
-use smallvec::SmallVec;
-
 use super::floor::Floor;
-use super::memory::{Footing, Memory, Neighbour};
-use super::platforms::{Platforms, USUAL_NEIGHBOURS};
+use super::memory::{Footing, Memory, Neighbours};
+use super::platforms::Platforms;
 use super::result::{CharacterStep, Response};
 use super::riders::Riders;
 use super::settings::{Character, SNAP, default_skin, lesser_side};
@@ -45,7 +43,12 @@ impl<T: Real> Character<T> {
         velocity: impl IntoPoint<T>,
         duration: T,
     ) -> Result<CharacterStep<T>, Error> {
-        step(self, &world.search(), shape, velocity.into_vec2(), duration, None)
+        step(
+            self,
+            &world.search(),
+            shape,
+            Input { velocity: velocity.into_vec2(), duration, ..Input::IDLE },
+        )
     }
 
     /// As [`step`](Self::step), where `respond` chooses what each obstacle does to the character.
@@ -64,7 +67,8 @@ impl<T: Real> Character<T> {
         duration: T,
         respond: impl Fn(&SlideHit<T>) -> Response<T>,
     ) -> Result<CharacterStep<T>, Error> {
-        step(self, &world.search(), shape, velocity.into_vec2(), duration, Some(&respond))
+        let input = Input { velocity: velocity.into_vec2(), duration, ..Input::IDLE };
+        step(self, &world.search(), shape, Input { respond: Some(&respond), ..input })
     }
 
     /// Changes from one shape to another with the feet kept where they are, as to crouch or to stand up.
@@ -116,6 +120,19 @@ impl<T: Real> Character<T> {
     }
 }
 
+struct Input<'a, T: Real> {
+    velocity: Vec2<T>,
+    duration: T,
+    respond: Option<&'a Respond<'a, T>>,
+    /// How far the shape may have grown into what is beside it.
+    growth: T,
+}
+
+impl<T: Real> Input<'_, T> {
+    const IDLE: Self =
+        Self { velocity: Vec2::ZERO, duration: T::ZERO, respond: None, growth: T::ZERO };
+}
+
 fn as_convex<T: Real>(shape: Placed<T>) -> Result<Convex<T>, Error> {
     match shape.0 {
         ShapeRef::Convex(convex) if convex.kind.is_bounded() => Ok(convex),
@@ -146,10 +163,10 @@ fn change_shape<T: Real>(
     let offset = up * rise + up.left() * (middle(&old, up.left()) - middle(&new, up.left()));
 
     changed.memory.wants_to_drop = false;
-    let start = step(&mut changed, world, from, Vec2::ZERO, T::ZERO, None)?.pose.0.shifted(offset);
+    let start = step(&mut changed, world, from, Input::IDLE)?.pose.0.shifted(offset);
     changed.memory.position = Some(start.translation);
-    let fitted =
-        step(&mut changed, world, Placed(to.0.moved_to(start)), Vec2::ZERO, T::ZERO, None)?;
+    let input = Input { growth: width(&new, up.left()) * T::HALF, ..Input::IDLE };
+    let fitted = step(&mut changed, world, Placed(to.0.moved_to(start)), input)?;
 
     // A longer push has taken it out from under a roof, or through one.
     let growth = |axis: Vec2<T>| (width(&new, axis) - width(&old, axis)).vmax(T::ZERO) * T::HALF;
@@ -180,9 +197,7 @@ fn step<T: Real>(
     character: &mut Character<T>,
     world: &Search<T>,
     shape: Placed<T>,
-    velocity: Vec2<T>,
-    duration: T,
-    respond: Option<&Respond<T>>,
+    Input { velocity, duration, respond, growth }: Input<T>,
 ) -> Result<CharacterStep<T>, Error> {
     let (velocity, time) =
         (check::point("velocity", velocity)?, check::length("duration", duration)?);
@@ -223,7 +238,7 @@ fn step<T: Real>(
     if !platforms.moved.is_empty() {
         stepper.ride(&platforms);
     }
-    let floor = stepper.travel(&platforms)?;
+    let floor = stepper.travel(&platforms, growth)?;
     stepper.report(&platforms, floor.as_ref(), duration)?;
     if has_passed.get() || !free_of_sensors.is_some_and(|it| it.contains(&stepper.path_bounds())) {
         stepper.list_crossings();
@@ -233,27 +248,13 @@ fn step<T: Real>(
     let dropped = stepper.floor_to_go_on_dropping_through(&platforms).filter(|_| floor.is_none());
     let crushers = stepper.mover.crushers.iter().map(|&side| stepper.footing(side)).collect();
     let is_inside = stepper.mover.one_way.is_inside;
-    if let Some(floor) = floor {
-        add_neighbour(&mut neighbours, floor.collider, world.data(floor.collider).pose);
-    }
     let memory = &mut character.memory;
     (memory.position, memory.floor, memory.carry) =
         (Some(result.pose.0.translation), floor, platforms.carry);
     (memory.dropped, memory.wants_to_drop, memory.is_inside) = (dropped, false, is_inside);
     (memory.crushers, memory.riders) = (crushers, riders);
-    memory.neighbours.clear();
-    memory.neighbours.extend_from_slice(&neighbours);
+    neighbours.store(floor.map(|it| (it.collider, world.data(it.collider))), memory);
     Ok(result)
-}
-
-type Neighbours<T> = SmallVec<[Neighbour<T>; USUAL_NEIGHBOURS]>;
-
-#[inline]
-fn add_neighbour<T: Real>(neighbours: &mut Neighbours<T>, collider: ColliderHandle, pose: Pose<T>) {
-    let place = neighbours.iter().filter(|it| it.collider < collider).count();
-    if neighbours.get(place).is_none_or(|it| it.collider != collider) {
-        neighbours.insert(place, Neighbour { collider, pose: pose.0 });
-    }
 }
 
 impl<'w, T: Real> Stepper<'_, 'w, T> {
@@ -282,18 +283,33 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let (watch, mut sees_sensor) = (body.size() + carry.taxicab_length(), false);
         obstacles.gather(body, region, watch, &mut |collider, data| match data.is_sensor {
             true => sees_sensor = true,
-            false => add_neighbour(neighbours, collider, data.pose),
+            false => neighbours.add(collider, data),
         });
         (!sees_sensor).then(|| region.grown(watch))
     }
 
-    /// Frees the character, and has it walk and fly until the time is up. Returns the floor at the end.
-    fn travel(&mut self, platforms: &Platforms<T>) -> Result<Option<Floor<'w, T>>, Error> {
-        let start = self.mover.position();
+    /// Pushes the character out of what it has been put in, or has grown into. It did not get there by a move,
+    /// so a one-way surface that it is not far through is solid.
+    fn get_free(&mut self, platforms: &Platforms<T>, growth: T) {
+        let allowed_depth = self.mover.one_way.allowed_depth;
+        if !platforms.is_remembered || !self.memory().is_inside && platforms.moved.is_empty() {
+            self.mover.one_way.allowed_depth = self.mover.body.size() * T::of(THROUGH);
+        }
+        self.mover.one_way.allowed_depth = self.mover.one_way.allowed_depth.vmax(growth);
         self.push_out(Goal::Free);
         if !self.mover.is_crushed() {
-            self.mover.one_way.hold = None;
+            (self.mover.one_way.allowed_depth, self.mover.one_way.hold) = (allowed_depth, None);
         }
+    }
+
+    /// Frees the character, and has it walk and fly until the time is up. Returns the floor at the end.
+    fn travel(
+        &mut self,
+        platforms: &Platforms<T>,
+        growth: T,
+    ) -> Result<Option<Floor<'w, T>>, Error> {
+        let start = self.mover.position();
+        self.get_free(platforms, growth);
         let mut floor = None;
         if let Some(upright) = self.upright().filter(|&upright| !self.is_rising(upright)) {
             // A push out of the ground may overshoot.
