@@ -40,6 +40,8 @@ pub(super) struct TrialMove<'a, T: Real> {
     pub(super) skin: T,
     pub(super) sinking: Sinking<T>,
     pub(super) moving: Moving,
+    /// Whether it goes straight down, to find a floor.
+    pub(super) is_lowering: bool,
     /// Which colliders count.
     pub(super) among: Option<&'a dyn Fn(ColliderHandle) -> bool>,
 }
@@ -52,7 +54,7 @@ impl<T: Real> TrialMove<'_, T> {
             offset,
             skin: T::ZERO,
             sinking: Sinking::Never,
-            moving: Moving::Shape,
+            moving: Moving::Shape, is_lowering: false,
             among: None,
         }
     }
@@ -87,7 +89,7 @@ impl<'w, T: Real> Impacts<'w, T> {
     /// `time` is when the shape would touch the surface, which may be after the end of the move.
     #[inline]
     fn offer(&mut self, hit: &SurfaceHit<'w, T>, time: T, doubt: T) {
-        (self.deadline, self.free) = (self.deadline.vmin(time + doubt), self.free.vmin(time));
+        (self.deadline, self.free) = (self.deadline.vmin(time + doubt), self.free.vmin(time.vmax(T::ZERO)));
         if time - doubt <= self.deadline {
             self.hits.offer(time - doubt, hit);
         }
@@ -136,12 +138,6 @@ impl<'w, T: Real> Mover<'w, T> {
         let mut hit = *impacts.hits.best(impacts.deadline, self.body.tolerance)?;
         hit.time = hit.time.vmin(impacts.free);
         hit.gap += hit.normal.dot(trial.offset) * hit.time;
-        // A flat side's own normal has no rounding from the contact, so a slide stays parallel to it.
-        if hit.room <= T::ZERO
-            && let Some(face) = hit.face()
-        {
-            hit.normal = face.normal;
-        }
         Some(hit)
     }
 
@@ -185,14 +181,15 @@ impl<'w, T: Real> Mover<'w, T> {
 
         // A shape that comes within its skin over a flat side is stopped by that, though its line leads to
         // the side's end. The next piece may go straight on from there.
-        if gap.room <= T::ZERO && gap.normal != start.normal && piece.hit(start).face().is_some() {
+        let has_face = |gap: Gap<T>| gap.room > T::ZERO || piece.hit(gap).face().is_some();
+ if !has_face(gap) && has_face(start) {
             let to_skin = (start.distance - skin).vmax(T::ZERO) / -start.normal.dot(offset);
             let there = if to_skin > T::ZERO {
                 pairing.measure(from + offset * to_skin, None)
             } else {
                 start
             };
-            if there.distance <= skin + body.slack() && piece.hit(there).face().is_some() {
+            if there.distance <= skin + body.slack() && has_face(there) {
                 gap = there;
             }
         }
@@ -208,7 +205,10 @@ impl<'w, T: Real> Mover<'w, T> {
         let hit = SurfaceHit { gap: distance, room, time: free, ..piece.hit(gap) };
         let is_solid = !hit.is_one_way || self.one_way.is_solid(body, piece, &hit, &start, offset);
         if is_solid && !self.passes(&hit) {
-            impacts.offer(&hit, time, body.tolerance / closing);
+            // A shape that is lowered rests on the first floor whose skin it reaches, so it follows the ground
+            // without a jump where one floor takes over from another.
+            let is_lowered = trial.is_lowering && self.one_way.upright.is_some_and(|it| it.is_walkable(hit.normal));
+            impacts.offer(&hit, if is_lowered { (spare / closing).vmin(time) } else { time }, body.tolerance / closing);
         }
     }
 
@@ -221,30 +221,37 @@ impl<'w, T: Real> Mover<'w, T> {
         trial: &TrialMove<T>,
     ) -> Option<Arrival<T>> {
         let &TrialMove { from, offset, skin, .. } = trial;
-        let time = start.distance.vmax(T::ZERO) / -start.normal.dot(offset);
-        if let Some(gap) = start.carried_to(from + offset * time) {
-            return Some(Arrival { time, gap });
+        let (closing, tolerance) = (-start.normal.dot(offset), self.body.tolerance);
+        let time = start.distance.vmax(T::ZERO) / closing;
+        let on_face = start.carried_to(from + offset * time).map(|gap| Arrival { time, gap });
+        // The line goes on deep under a flat side, unless it meets that near its end.
+        if on_face.as_ref().is_some_and(|it| it.gap.room * closing > tolerance * offset.taxicab_length()) {
+            return on_face;
         }
-        let (own, other) =
-            (pairing.own.moved_to(pairing.own.pose.shifted(from)), &pairing.piece.convex);
-        let tolerance = self.body.tolerance;
-        if other.kind.is_bounded() && pair::passing_side(&own, other, offset, -tolerance).is_some()
-        {
+        let (own, other) = (pairing.own.moved_to(pairing.own.pose.shifted(from)), &pairing.piece.convex);
+        if other.kind.is_bounded() && pair::passing_side(&own, other, offset, -tolerance).is_some() {
             return None;
-        } else if start.distance <= tolerance {
-            return Some(Arrival { time: T::ZERO, gap: *start });
+        } else if on_face.is_some() {
+            return on_face;
         }
-        let max_time = (T::ONE + skin / (T::of(SHALLOW) * offset.taxicab_length())).vmin(T::RANGE);
-        let hit = pair::cast(&own, other, Cast::by(offset), max_time, Context::Shapes)?;
-        let gap = Gap {
-            position: from + offset * hit.time,
-            distance: hit.witness.point.separation,
-            normal: -hit.witness.normal,
-            point: other.pose.translation + hit.witness.point.offset_b,
-            room: T::ZERO,
-            is_exact: true,
+        let (mut time, mut gap) = (T::ZERO, *start);
+        let to_plane = |normal: Vec2<T>, point: Vec2<T>| {
+            let distance = normal.dot(own.pose.translation - point) - own.extent(-normal);
+            Gap { position: from, distance, normal, point, room: T::ZERO, is_exact: false }
         };
-        Some(Arrival { time: hit.time, gap })
+        if start.distance > tolerance {
+            let max_time = (T::ONE + skin / (T::of(SHALLOW) * offset.taxicab_length())).vmin(T::RANGE);
+            let hit = pair::cast(&own, other, Cast::by(offset), max_time, Context::Shapes)?;
+            (time, gap) = (hit.time, to_plane(-hit.witness.normal, other.pose.translation + hit.witness.point.offset_b));
+        }
+        // Where rounding cannot tell a corner from the side beside it, the side counts, as it would at a seam.
+        if let Some(side) = pairing.piece.hit(gap).flattest().filter(|it| it.normal.dot(offset) < T::ZERO) {
+            let on_side = to_plane(side.normal, gap.point + (side.normal - gap.normal) * other.radius);
+            if on_side.least_at(from + offset * time) >= -tolerance {
+                gap = on_side;
+            }
+        }
+        Some(Arrival { time, gap })
     }
 
     /// Has a solid that the shape starts in block a move that would take it deeper.
@@ -286,7 +293,7 @@ impl<'w, T: Real> Mover<'w, T> {
     }
 }
 
-/// When a move touches a piece, as a fraction of the move, and the gap then.
+/// When a move touches a piece, as a fraction of the move, and the gap to the plane that it touches.
 struct Arrival<T> {
     time: T,
     gap: Gap<T>,

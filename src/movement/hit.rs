@@ -53,6 +53,11 @@ pub(super) struct SurfaceHit<'w, T: Real> {
 impl<T: Real> SurfaceHit<'_, T> {
     /// The flat side of the surface that is touched; `None` at a corner or on a curve.
     pub(super) fn face(&self) -> Option<Edge<T>> {
+        self.flattest().filter(|edge| edge.normal.cross(self.normal).vabs() <= T::of(FLAT))
+    }
+
+    /// The side of the surface whose normal is nearest to that of the hit, if it has sides.
+    pub(super) fn flattest(&self) -> Option<Edge<T>> {
         let Convex { kind, pose, .. } = self.surface;
         let normal = pose.rotation.inv_apply(self.normal);
         let edge = match kind {
@@ -60,7 +65,7 @@ impl<T: Real> SurfaceHit<'_, T> {
             Kind::HalfPlane(_) => return Some(Edge::at(self.point, self.normal)),
             _ => kind.edge_facing(normal)?.edge,
         };
-        (edge.normal.cross(normal).vabs() <= T::of(FLAT)).then(|| edge.transformed(pose))
+        Some(edge.transformed(pose))
     }
 
     /// How far the surface reaches from the origin along a unit direction.
@@ -76,7 +81,8 @@ impl<T: Real> SurfaceHit<'_, T> {
         let protrusion = |plane: &Self, piece: &Self| {
             (piece.top(plane.normal) - plane.normal.dot(plane.point)).vmax(tolerance)
         };
-        (protrusion(self, other), self.key()) < (protrusion(other, self), other.key())
+        let rank = |own: &Self, other: &Self| (protrusion(own, other), own.face().is_none(), own.key());
+        rank(self, other) < rank(other, self)
     }
 
     fn key(&self) -> (ColliderHandle, u32, [T; 4]) {

@@ -55,13 +55,18 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 
     /// The floor that a character is still resting on, which needs only the shortest of casts.
     pub(super) fn rest(&self, upright: Upright<T>) -> Option<Floor<'w, T>> {
-        let fall =
-            self.mover.trial(self.mover.position(), upright.up * -(self.mover.body.skin * T::HALF));
+        let fall = self.lowering(upright, self.mover.position(), T::ZERO);
         let hit = self
             .mover
             .cast(&fall)
             .filter(|it| it.time == T::ZERO && upright.is_walkable(it.normal))?;
         Some(Floor::new(hit, fall.from))
+    }
+
+    /// A move down by `reach`, and by enough more to find a floor that the character rests on there.
+    fn lowering<'a>(&self, upright: Upright<T>, from: Vec2<T>, reach: T) -> TrialMove<'a, T> {
+        let offset = upright.up * -(reach + self.mover.body.skin * T::HALF);
+        TrialMove { is_lowering: true, ..self.mover.trial(from, offset) }
     }
 
     /// The floor within `reach` below a position. That includes the edge of a step of up to
@@ -74,7 +79,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         highest_step: T,
     ) -> Option<Floor<'w, T>> {
         let (mover, up) = (&self.mover, upright.up);
-        let fall = mover.trial(from, up * -(reach + mover.body.skin * T::HALF));
+        let fall = self.lowering(upright, from, reach);
         let hit = mover.cast(&fall)?;
         let position = fall.end(&Some(hit));
         if upright.is_walkable(hit.normal) {

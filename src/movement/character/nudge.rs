@@ -134,16 +134,16 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     pub(super) fn enter_hole(
         &mut self,
         floor: &SurfaceHit<T>,
-        normal: Vec2<T>,
+        up: Vec2<T>,
         motion: Vec2<T>,
         length: T,
     ) -> bool {
         let detour = |side: Vec2<T>| {
             let is_behind = side.dot(motion) < T::ZERO;
             let to_gap = if is_behind { -T::INFINITY } else { self.nudge_distance() + length };
-            Detour { axis: -normal, side, to_corner: -T::INFINITY, to_gap }
+            Detour { axis: -up, side, to_corner: -T::INFINITY, to_gap }
         };
-        let opening = self.nearest_opening(floor, [normal.left(), normal.right()].map(detour));
+        let opening = self.nearest_opening(floor, [up.left(), up.right()].map(detour));
         let opening = opening.filter(|it| it.aside != Vec2::ZERO);
         opening.map(|opening| self.take(opening, motion)).is_some()
     }
@@ -180,7 +180,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         // leading end of a flat side.
         let widest =
             start + mover.body.farthest_point((axis * T::of(SLIGHT) - side).polar(axis).direction);
-        let depth = axis.dot(hit.point - widest).vmax(T::ZERO) + mover.body.skin * T::HALF;
+        let to_front = axis.dot(hit.point - widest).vmax(T::ZERO);
+        let depth = to_front + self.squeeze();
         let mut is_open = false;
         for _ in 0..MAX_PIECES {
             let Some(next) = mover.cast(&mover.trial(start + side * distance, axis * depth)) else {
@@ -203,7 +204,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         {
             return None;
         }
-        let is_flat = depth <= T::of(2.0) * mover.body.skin;
-        Some(Opening { aside, entry: if is_flat { axis * depth } else { Vec2::ZERO } })
+        let is_flat = to_front <= T::of(1.5) * mover.body.skin;
+        Some(Opening { aside, entry: if is_flat { axis * (to_front + mover.body.skin * T::HALF) } else { Vec2::ZERO } })
     }
 }

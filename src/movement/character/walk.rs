@@ -41,7 +41,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let length = (speed * self.time).vmin(stride);
             let room = if floor.is_perch { T::ZERO } else { floor.hit.room - length };
             if room <= self.nudge_distance()
-                && self.enter_hole(&floor.hit, normal, ahead * speed, length)
+                && self.enter_hole(&floor.hit, up, forward * speed, length)
             {
                 let Some(bottom) = self.settle(upright, true, T::ZERO) else { return Ok(None) };
                 floor = bottom;
