@@ -4,75 +4,19 @@
 //! shape then stops a skin short. So whatever it would merely pass, however closely, goes unfelt:
 //! the seams of a floor, and the sides of a gap that it just fits.
 
-use super::gap::{Enough, Gap};
+use super::arrival::{Approach, Arrival};
+use super::gap::Enough;
 use super::hit::{Nearest, SurfaceHit};
 use super::mover::Mover;
 use super::obstacles::Moving;
 use super::pairing::Pairing;
+use super::trial::{SHALLOW, Sinking, TrialMove};
 use crate::math::tolerance::roundings;
 use crate::math::{Real, Vec2};
-use crate::pair::{self, Cast, Context};
 use crate::shape::Backing;
-use crate::world::ColliderHandle;
 
 /// Roundings of a move's length by which it may close on a surface and still run along it.
 const PARALLEL: f64 = 64.0;
-/// The sine of the least angle at which a surface stops a move that ends in its skin. A shallower one
-/// would stop it hundreds of skins early.
-pub(super) const SHALLOW: f64 = 1.0 / 256.0;
-
-/// How much deeper a move may take the shape into what it overlaps.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sinking<T> {
-    Never,
-    /// By this much, on a way out.
-    By(T),
-    /// Until it is sunk by this fraction of its width. That goes for what it touches, too.
-    UpTo(T),
-}
-
-/// A straight move to be tried.
-#[derive(Clone, Copy)]
-pub(super) struct TrialMove<'a, T: Real> {
-    pub(super) from: Vec2<T>,
-    pub(super) offset: Vec2<T>,
-    /// The gap at which it stops.
-    pub(super) skin: T,
-    pub(super) sinking: Sinking<T>,
-    pub(super) moving: Moving,
-    /// Whether it goes straight down, to find a floor.
-    pub(super) is_lowering: bool,
-    /// Which colliders count.
-    pub(super) among: Option<&'a dyn Fn(ColliderHandle) -> bool>,
-}
-
-impl<T: Real> TrialMove<'_, T> {
-    /// A move of the shape that goes on until it touches.
-    pub(super) fn to_touch(from: Vec2<T>, offset: Vec2<T>) -> Self {
-        Self {
-            from,
-            offset,
-            skin: T::ZERO,
-            sinking: Sinking::Never,
-            moving: Moving::Shape, is_lowering: false,
-            among: None,
-        }
-    }
-
-    /// Where the move ends, if this is what stops it.
-    pub(super) fn end(&self, hit: &Option<SurfaceHit<T>>) -> Vec2<T> {
-        self.from + self.offset * hit.as_ref().map_or(T::ONE, |hit| hit.time)
-    }
-
-    /// The gap under which a solid counts as overlapped.
-    fn overlap(&self, tolerance: T) -> T {
-        if matches!(self.sinking, Sinking::UpTo(_)) { tolerance } else { -T::of(2.0) * tolerance }
-    }
-
-    fn counts(&self, collider: ColliderHandle) -> bool {
-        self.among.is_none_or(|counts| counts(collider))
-    }
-}
 
 /// The surfaces in the way of a move. Each is ranked by the earliest time at which rounding lets it be touched.
 struct Impacts<'w, T: Real> {
@@ -89,7 +33,8 @@ impl<'w, T: Real> Impacts<'w, T> {
     /// `time` is when the shape would touch the surface, which may be after the end of the move.
     #[inline]
     fn offer(&mut self, hit: &SurfaceHit<'w, T>, time: T, doubt: T) {
-        (self.deadline, self.free) = (self.deadline.vmin(time + doubt), self.free.vmin(time.vmax(T::ZERO)));
+        (self.deadline, self.free) =
+            (self.deadline.vmin(time + doubt), self.free.vmin(time.vmax(T::ZERO)));
         if time - doubt <= self.deadline {
             self.hits.offer(time - doubt, hit);
         }
@@ -177,23 +122,10 @@ impl<'w, T: Real> Mover<'w, T> {
         if start.normal.dot(offset) >= -parallel {
             return;
         }
-        let Some(Arrival { time, mut gap }) = self.arrival(pairing, &start, trial) else { return };
+        let approach = Approach { pairing, start, trial, body };
+        let Some(Arrival { time, gap }) = approach.arrival() else { return };
 
-        // A shape that comes within its skin over a flat side is stopped by that, though its line leads to
-        // the side's end. The next piece may go straight on from there.
-        let has_face = |gap: Gap<T>| gap.room > T::ZERO || piece.hit(gap).face().is_some();
- if !has_face(gap) && has_face(start) {
-            let to_skin = (start.distance - skin).vmax(T::ZERO) / -start.normal.dot(offset);
-            let there = if to_skin > T::ZERO {
-                pairing.measure(from + offset * to_skin, None)
-            } else {
-                start
-            };
-            if there.distance <= skin + body.slack() && has_face(there) {
-                gap = there;
-            }
-        }
-        let distance = if gap.normal == start.normal { start.distance } else { gap.least_at(from) };
+        let distance = if gap.room > T::ZERO { start.distance } else { gap.least_at(from) };
         let (closing, spare) = (-gap.normal.dot(offset), distance - skin);
         let is_shallow = closing < length * T::of(SHALLOW) && distance - closing >= -body.tolerance;
         if closing <= parallel || distance - closing >= near || is_shallow {
@@ -207,51 +139,14 @@ impl<'w, T: Real> Mover<'w, T> {
         if is_solid && !self.passes(&hit) {
             // A shape that is lowered rests on the first floor whose skin it reaches, so it follows the ground
             // without a jump where one floor takes over from another.
-            let is_lowered = trial.is_lowering && self.one_way.upright.is_some_and(|it| it.is_walkable(hit.normal));
-            impacts.offer(&hit, if is_lowered { (spare / closing).vmin(time) } else { time }, body.tolerance / closing);
+            let is_lowered = trial.is_lowering
+                && self.one_way.upright.is_some_and(|it| it.is_walkable(hit.normal));
+            impacts.offer(
+                &hit,
+                if is_lowered { (spare / closing).vmin(time) } else { time },
+                body.tolerance / closing,
+            );
         }
-    }
-
-    /// Where the line of a move runs into a piece that it closes on; `None` if it gets no more than rounding deep.
-    #[inline]
-    fn arrival(
-        &self,
-        pairing: &Pairing<'_, 'w, T>,
-        start: &Gap<T>,
-        trial: &TrialMove<T>,
-    ) -> Option<Arrival<T>> {
-        let &TrialMove { from, offset, skin, .. } = trial;
-        let (closing, tolerance) = (-start.normal.dot(offset), self.body.tolerance);
-        let time = start.distance.vmax(T::ZERO) / closing;
-        let on_face = start.carried_to(from + offset * time).map(|gap| Arrival { time, gap });
-        // The line goes on deep under a flat side, unless it meets that near its end.
-        if on_face.as_ref().is_some_and(|it| it.gap.room * closing > tolerance * offset.taxicab_length()) {
-            return on_face;
-        }
-        let (own, other) = (pairing.own.moved_to(pairing.own.pose.shifted(from)), &pairing.piece.convex);
-        if other.kind.is_bounded() && pair::passing_side(&own, other, offset, -tolerance).is_some() {
-            return None;
-        } else if on_face.is_some() {
-            return on_face;
-        }
-        let (mut time, mut gap) = (T::ZERO, *start);
-        let to_plane = |normal: Vec2<T>, point: Vec2<T>| {
-            let distance = normal.dot(own.pose.translation - point) - own.extent(-normal);
-            Gap { position: from, distance, normal, point, room: T::ZERO, is_exact: false }
-        };
-        if start.distance > tolerance {
-            let max_time = (T::ONE + skin / (T::of(SHALLOW) * offset.taxicab_length())).vmin(T::RANGE);
-            let hit = pair::cast(&own, other, Cast::by(offset), max_time, Context::Shapes)?;
-            (time, gap) = (hit.time, to_plane(-hit.witness.normal, other.pose.translation + hit.witness.point.offset_b));
-        }
-        // Where rounding cannot tell a corner from the side beside it, the side counts, as it would at a seam.
-        if let Some(side) = pairing.piece.hit(gap).flattest().filter(|it| it.normal.dot(offset) < T::ZERO) {
-            let on_side = to_plane(side.normal, gap.point + (side.normal - gap.normal) * other.radius);
-            if on_side.least_at(from + offset * time) >= -tolerance {
-                gap = on_side;
-            }
-        }
-        Some(Arrival { time, gap })
     }
 
     /// Has a solid that the shape starts in block a move that would take it deeper.
@@ -291,10 +186,4 @@ impl<'w, T: Real> Mover<'w, T> {
             impacts.offer(&SurfaceHit { time, ..*hit }, time, self.body.tolerance / closing);
         }
     }
-}
-
-/// When a move touches a piece, as a fraction of the move, and the gap to the plane that it touches.
-struct Arrival<T> {
-    time: T,
-    gap: Gap<T>,
 }

@@ -3,9 +3,9 @@
 //! Its callers go round it with [`Course::advance`] and [`Course::deflect`]. Surfaces may move, so the same
 //! loop carries and pushes a shape.
 
-use super::cast::SHALLOW;
 use super::hit::SurfaceHit;
 use super::mover::Mover;
+use super::trial::SHALLOW;
 use crate::math::{Real, Vec2};
 
 /// The sine of the narrowest wedge that a shape is driven out of: about 7 degrees. It comes out faster than the

@@ -81,7 +81,8 @@ impl<T: Real> SurfaceHit<'_, T> {
         let protrusion = |plane: &Self, piece: &Self| {
             (piece.top(plane.normal) - plane.normal.dot(plane.point)).vmax(tolerance)
         };
-        let rank = |own: &Self, other: &Self| (protrusion(own, other), own.face().is_none(), own.key());
+        let rank =
+            |own: &Self, other: &Self| (protrusion(own, other), own.face().is_none(), own.key());
         rank(self, other) < rank(other, self)
     }
 

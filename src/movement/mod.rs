@@ -25,6 +25,10 @@ mod pairing;
 
 mod obstacles;
 
+mod trial;
+
+mod arrival;
+
 mod one_way;
 
 mod mover;

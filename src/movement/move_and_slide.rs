@@ -3,12 +3,12 @@
 use nalgebra::Vector2;
 
 use super::body::Body;
-use super::cast::TrialMove;
 use super::course::{Barrier, Course};
 use super::hit::{Nearest, SlideHit};
 use super::mover::Mover;
 use super::obstacles::{Obstacles, Sensors};
 use super::push::Goal;
+use super::trial::TrialMove;
 use crate::Error;
 use crate::compiled::compile_once;
 use crate::math::{Pose, Real, Vec2, check};

@@ -1,9 +1,9 @@
 //! Pushes a shape out of what it overlaps, and out to its skin where there is room.
 
-use super::cast::{SHALLOW, Sinking, TrialMove};
 use super::course::Barrier;
 use super::hit::{Nearest, SlideHit, Spot, SurfaceHit};
 use super::mover::Mover;
+use super::trial::{SHALLOW, Sinking, TrialMove};
 use crate::math::{Aabb, Real, Vec2};
 use crate::query;
 
@@ -98,13 +98,16 @@ impl<'w, T: Real> Mover<'w, T> {
             (self.body.slack(), self.clearance >= -self.body.tolerance * T::HALF);
         // The corner at a seam is ahead too, but lies in the plane of a nearer surface.
         let is_flush = |hit: &SurfaceHit<T>, plane: &SurfaceHit<T>| {
-            plane.gap + self.body.tolerance < hit.gap && plane.normal.dot(hit.point - plane.point).vabs() <= slack
+            plane.gap + self.body.tolerance < hit.gap
+                && plane.normal.dot(hit.point - plane.point).vabs() <= slack
         };
         let is_waived = match goal {
             Goal::Free => true,
             Goal::Middle { .. } => false,
             Goal::Skin { heading } => contacts.iter().any(|hit| {
-                (hit.gap < self.body.skin - slack || hit.face().is_none()) && hit.normal.dot(heading) < T::of(AGAINST) * heading.length()
+                (hit.gap < self.body.skin - slack || hit.face().is_none())
+                    && hit.normal.dot(heading)
+                        < T::of(AGAINST) * heading.length() - self.body.tolerance
                     && !contacts.iter().any(|plane| is_flush(hit, plane))
             }),
         };

@@ -23,7 +23,7 @@ fn run(level: Level, games: u64, checks: [Check; 2]) {
     }
     println!("{level:?}: {steps} steps passed");
     for (rule, cases) in &faults {
-        for (seed, details) in cases.iter().take(12) {
+        for (seed, details) in cases.iter().take(4) {
             println!("\nBROKEN in {} games: {rule}\nseed {seed}: {details}", cases.len());
         }
     }

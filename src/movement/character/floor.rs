@@ -2,9 +2,9 @@
 
 use super::stepper::Stepper;
 use crate::math::{Real, Vec2};
-use crate::movement::cast::TrialMove;
 use crate::movement::hit::SurfaceHit;
 use crate::movement::obstacles::Moving;
+use crate::movement::trial::TrialMove;
 use crate::movement::upright::Upright;
 
 /// The most steep sides, one below another, that make the riser of a step: a bevel, the wall and a fillet.

@@ -5,8 +5,8 @@
 
 use super::stepper::Stepper;
 use crate::math::{Polar, Real, Vec2};
-use crate::movement::cast::TrialMove;
 use crate::movement::hit::SurfaceHit;
+use crate::movement::trial::TrialMove;
 
 /// The most pieces that a character looks past for an opening. A corner of tiles has up to four.
 const MAX_PIECES: usize = 6;
@@ -205,6 +205,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             return None;
         }
         let is_flat = to_front <= T::of(1.5) * mover.body.skin;
-        Some(Opening { aside, entry: if is_flat { axis * (to_front + mover.body.skin * T::HALF) } else { Vec2::ZERO } })
+        Some(Opening {
+            aside,
+            entry: if is_flat { axis * (to_front + mover.body.skin * T::HALF) } else { Vec2::ZERO },
+        })
     }
 }

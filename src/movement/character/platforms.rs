@@ -8,12 +8,12 @@ use smallvec::SmallVec;
 use super::memory::{Footing, Neighbour, USUAL_NEIGHBOURS};
 use super::stepper::Stepper;
 use crate::math::{Aabb, Ray, Real, Transform, Vec2};
-use crate::movement::cast::TrialMove;
 use crate::movement::course::{Barrier, Course};
 use crate::movement::hit::{Spot, SurfaceHit};
 use crate::movement::mover::Mover;
 use crate::movement::obstacles::Shift;
 use crate::movement::one_way::{Dropping, Hold, THROUGH};
+use crate::movement::trial::TrialMove;
 use crate::query;
 use crate::world::ColliderHandle;
 

@@ -342,7 +342,10 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let body = &self.mover.body;
         let is_low = floor.is_some_and(|floor| floor.hit.gap < body.skin - body.slack());
         if is_low || self.mover.position() != platforms.carry || !platforms.is_remembered {
-            self.push_out(Goal::Skin { heading: self.heading });
+            let on_floor = self.upright().filter(|_| floor.is_some());
+            self.push_out(Goal::Skin {
+                heading: on_floor.map_or(self.heading, |it| it.level(self.heading)),
+            });
         }
         Ok(floor)
     }

@@ -5,10 +5,10 @@ use super::result::{CharacterStep, Response};
 use super::settings::Character;
 use crate::Error;
 use crate::math::{Real, Vec2, check};
-use crate::movement::cast::TrialMove;
 use crate::movement::hit::{SlideHit, Spot, SurfaceHit};
 use crate::movement::mover::Mover;
 use crate::movement::push::Goal;
+use crate::movement::trial::TrialMove;
 use crate::movement::upright::Upright;
 use crate::world::{ColliderData, ColliderHandle};
 

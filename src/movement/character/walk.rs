@@ -5,8 +5,8 @@ use super::result::Response;
 use super::stepper::Stepper;
 use crate::Error;
 use crate::math::{Real, Vec2};
-use crate::movement::cast::TrialMove;
 use crate::movement::hit::{Spot, SurfaceHit};
+use crate::movement::trial::TrialMove;
 use crate::movement::upright::Upright;
 
 /// The most strides that a walk is cut into. A faster one takes longer strides, and reaches farther down.
@@ -40,7 +40,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let stride = short_stride.vmax(speed * duration / T::of(MAX_STRIDES));
             let length = (speed * self.time).vmin(stride);
             let room = if floor.is_perch { T::ZERO } else { floor.hit.room - length };
-            if room <= self.nudge_distance()
+            if (room + length) * normal.dot(up) - length <= self.nudge_distance()
                 && self.enter_hole(&floor.hit, up, forward * speed, length)
             {
                 let Some(bottom) = self.settle(upright, true, T::ZERO) else { return Ok(None) };
@@ -115,7 +115,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     ) -> Option<SurfaceHit<'w, T>> {
         let fall =
             self.mover.trial(self.mover.position(), upright.up * -(climbed + self.mover.body.skin));
-        self.mover.cast(&fall).filter(|it| climbed > T::ZERO && it.normal.dot(forward) < T::ZERO)
+        self.mover
+            .cast(&fall)
+            .filter(|it| climbed > self.mover.body.tolerance && it.normal.dot(forward) < T::ZERO)
     }
 
     /// Climbs a riser by going up, forward by about `length`, and down.
