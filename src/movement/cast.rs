@@ -6,7 +6,7 @@
 
 use super::arrival::{Approach, Arrival};
 use super::gap::Enough;
-use super::hit::{Nearest, SurfaceHit};
+use super::hit::{Nearest, Spot, SurfaceHit};
 use super::mover::Mover;
 use super::obstacles::Moving;
 use super::pairing::Pairing;
@@ -137,15 +137,23 @@ impl<'w, T: Real> Mover<'w, T> {
         let hit = SurfaceHit { gap: distance, room, time: free, ..piece.hit(gap) };
         let is_solid = !hit.is_one_way || self.one_way.is_solid(body, piece, &hit, &start, offset);
         if is_solid && !self.passes(&hit) {
-            // A shape that is lowered rests on the first floor whose skin it reaches, so it follows the ground
-            // without a jump where one floor takes over from another.
-            let is_lowered = trial.is_lowering
-                && self.one_way.upright.is_some_and(|it| it.is_walkable(hit.normal));
-            impacts.offer(
-                &hit,
-                if is_lowered { (spare / closing).vmin(time) } else { time },
-                body.tolerance / closing,
-            );
+            impacts.offer(&hit, self.rank(&hit, time, trial), body.tolerance / closing);
+        }
+    }
+
+    /// Surfaces count in the order in which they would be touched. But a shape that is lowered rests on the
+    /// first floor whose skin it reaches, and stays on its own, so it follows the ground without a jump.
+    #[inline]
+    fn rank(&self, hit: &SurfaceHit<T>, time: T, trial: &TrialMove<T>) -> T {
+        if !trial.is_lowering || !self.one_way.upright.is_some_and(|it| it.is_walkable(hit.normal))
+        {
+            return time;
+        }
+        let is_own =
+            |foot: Spot<T>| foot.normal.cross(hit.normal).vabs() <= roundings(PARALLEL, T::ONE);
+        match hit.time == T::ZERO && self.one_way.foot.is_some_and(is_own) {
+            true => -T::ONE,
+            false => ((hit.gap - trial.skin) / -hit.normal.dot(trial.offset)).vclamp(T::ZERO, time),
         }
     }
 

@@ -98,7 +98,8 @@ impl<'w, T: Real> Mover<'w, T> {
             (self.body.slack(), self.clearance >= -self.body.tolerance * T::HALF);
         // The corner at a seam is ahead too, but lies in the plane of a nearer surface.
         let is_flush = |hit: &SurfaceHit<T>, plane: &SurfaceHit<T>| {
-            plane.gap + self.body.tolerance < hit.gap
+            (plane.gap + self.body.tolerance < hit.gap
+                || plane.gap <= hit.gap + slack && hit.face().is_none() && plane.face().is_some())
                 && plane.normal.dot(hit.point - plane.point).vabs() <= slack
         };
         let is_waived = match goal {

@@ -12,9 +12,9 @@ use crate::movement::trial::TrialMove;
 use crate::movement::upright::Upright;
 use crate::world::{ColliderData, ColliderHandle};
 
-/// The sine of the least angle above level at which a velocity is a jump. A level velocity that was
-/// computed from a slanted up has rounding errors.
-const JUMP: f64 = 1e-5;
+/// The sine of the angle within which a velocity is level, or straight down. One that was computed from a
+/// slanted up has rounding errors.
+pub(super) const SKEW: f64 = 1e-5;
 
 /// The game's choice for an obstacle.
 pub(super) type Respond<'a, T> = dyn Fn(&SlideHit<T>) -> Response<T> + 'a;
@@ -43,7 +43,7 @@ impl<'s, 'w, T: Real> Stepper<'s, 'w, T> {
     }
 
     pub(super) fn is_rising(&self, upright: Upright<T>) -> bool {
-        self.velocity.dot(upright.up) > T::of(JUMP) * self.velocity.taxicab_length()
+        self.velocity.dot(upright.up) > T::of(SKEW) * self.velocity.taxicab_length()
     }
 
     /// Takes the time that a distance needs at a speed.

@@ -2,7 +2,7 @@
 
 use super::floor::Floor;
 use super::result::Response;
-use super::stepper::Stepper;
+use super::stepper::{SKEW, Stepper};
 use crate::Error;
 use crate::math::{Real, Vec2};
 use crate::movement::hit::{Spot, SurfaceHit};
@@ -23,6 +23,11 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     ) -> Result<Option<Floor<'w, T>>, Error> {
         let (up, duration) = (upright.up, self.time);
         let (run, leftward) = (upright.level(self.velocity), up.cross(self.velocity));
+        let leftward = if leftward.vabs() > T::of(SKEW) * self.velocity.taxicab_length() {
+            leftward
+        } else {
+            T::ZERO
+        };
         // Within this stride, no walkable ground falls away by more than the snap distance.
         let short_stride = match self.snap_distance > T::ZERO {
             true => self.snap_distance * self.character.slope.cos.vmin(T::HALF.vsqrt()),
@@ -133,7 +138,12 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         if highest == T::ZERO {
             return None;
         }
-        let (start, skin, top) = (mover.position(), mover.body.skin, riser.top(up));
+        let (start, skin) = (mover.position(), mover.body.skin);
+        let top = up.dot(
+            riser
+                .face()
+                .map_or(riser.point, |face| face.support(up) + face.normal * riser.surface.radius),
+        );
         let width = self.character.step_width;
         // However slow it is, the shape must get over the edge to stand on it.
         let is_sheer = riser.normal.dot(up) < T::of(SHEER);

@@ -23,13 +23,28 @@ pub fn compare<T: Real>(level: Level, steps: usize, dice: &mut Dice) -> Result<u
         let rise =
             if jumps { dice.between(2.0, 16.0) } else { leader.rise - GRAVITY * stage.duration };
         let (from, velocity) = (stage.place(leader.pose), V::new(run, rise));
+        let before = leader.clone();
         let results = games.each_mut().map(|(world, player)| player.step(stage, world, velocity));
         let first = &results[0];
         for (form, step) in results.iter().enumerate() {
-            let miss = (stage.place(step.pose) - stage.place(first.pose)).norm();
-            if miss > SKIN / 4.0 + 4.0 * stage.rounding::<T>()
-                || step.floor.is_some() != first.floor.is_some()
-            {
+            let miss = |other: &CharacterStep<T>| {
+                (stage.place(step.pose) - stage.place(other.pose)).norm()
+            };
+            let agrees = |other: &CharacterStep<T>| {
+                miss(other) <= SKIN / 4.0 + 4.0 * stage.rounding::<T>()
+                    && step.floor.is_some() == other.floor.is_some()
+            };
+            // The forms' vertices differ by rounding. So a step may be that of a start which differs a little.
+            let agrees_from = |shift: V| {
+                let pose = stage.pose(from + shift, 0.0);
+                agrees(&Player { pose, ..before.clone() }.step(stage, &games[0].0, velocity))
+            };
+            let lengths = [1.0, 4.0, 16.0].map(|it| (it * stage.rounding::<T>()).min(SKIN / 8.0));
+            let mut shifts = [V::x(), -V::x(), V::y(), -V::y()]
+                .into_iter()
+                .flat_map(|way| lengths.map(|it| way * it));
+            if !agrees(first) && !shifts.any(agrees_from) {
+                let miss = miss(first);
                 let column = (from.x as usize).max(1) - 1;
                 let details = format!(
                     "form {form} is off by {miss} in frame {frame}, from {from:?} at {velocity:?} to {:?} and {:?}\n{stage:?}\n\
@@ -42,6 +57,10 @@ pub fn compare<T: Real>(level: Level, steps: usize, dice: &mut Dice) -> Result<u
             }
         }
         // Each step starts from the same bits, so that rounding does not add up.
+        let is_on_floor = first.floor.is_some();
+        if results.iter().any(|step| step.floor.is_some() != is_on_floor) {
+            games.iter_mut().for_each(|(_, player)| player.character.reset());
+        }
         games.iter_mut().for_each(|(_, player)| player.pose = first.pose);
     }
     Ok(steps)
