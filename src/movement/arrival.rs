@@ -9,6 +9,10 @@ use crate::convex::{Convex, Edge};
 use crate::math::{Real, Vec2};
 use crate::pair::{self, Cast, Context};
 
+/// The sine of the angle under which a move glances off a side: 30 degrees. The hidden side of a block in a
+/// walkable slope is met more steeply.
+const GLANCING: f64 = 0.5;
+
 /// A move that closes on a piece.
 pub(super) struct Approach<'a, 'w, T: Real> {
     pub(super) pairing: &'a Pairing<'a, 'w, T>,
@@ -57,16 +61,36 @@ impl<T: Real> Approach<'_, '_, T> {
     fn general_arrival(&self) -> Option<Arrival<T>> {
         let (&TrialMove { from, offset, .. }, piece) = (self.trial, self.pairing.piece);
         let own = self.pairing.own.moved_to(self.pairing.own.pose.shifted(from));
-        let passes =
-            || pair::passing_side(&own, &piece.convex, offset, -self.body.tolerance).is_some();
-        if piece.convex.kind.is_bounded() && passes() {
+        let (tolerance, length) = (self.body.tolerance, offset.length());
+        let side = piece.hit(self.start).flattest().filter(|it| it.normal.dot(offset) < T::ZERO);
+        let arrival = |gap: Gap<T>| {
+            let time = gap.distance.vmax(T::ZERO) / (-gap.normal.dot(offset)).vmax(tolerance);
+            Arrival { time, gap }
+        };
+        // The line of a glancing move touches far ahead, where the side may go on as another piece.
+        let glancing = side.filter(|it| -it.normal.dot(offset) < length * T::of(GLANCING));
+        if let Some(gap) = glancing.and_then(|side| self.over_side(&own, side)) {
+            return Some(arrival(gap));
+        } else if piece.convex.kind.is_bounded()
+            && pair::passing_side(&own, &piece.convex, offset, -tolerance).is_some()
+        {
             return None;
         }
-        let side = piece.hit(self.start).flattest().filter(|it| it.normal.dot(offset) < T::ZERO);
-        let gap =
+        let mut gap =
             side.and_then(|side| self.onto_side(&own, side)).or_else(|| self.by_cast(&own))?;
-        let time = gap.distance.vmax(T::ZERO) / (-gap.normal.dot(offset)).vmax(self.body.tolerance);
-        Some(Arrival { time, gap: side.and_then(|side| self.over_side(&gap, side)).unwrap_or(gap) })
+        // So may that of a round shape, which is then not stopped by the corner at the side's end.
+        let is_beside = |side: &Edge<T>| {
+            side.normal != gap.normal && side.normal.cross(gap.normal).vabs() < T::of(GLANCING)
+        };
+        if let Some(side) = side.filter(|it| is_beside(it) && piece.hit(gap).face().is_none()) {
+            gap = self.over_side(&own, side).unwrap_or(gap);
+        }
+        // A plane may come within the skin though its piece does not.
+        let found = arrival(gap);
+        let is_near = || {
+            self.pairing.measure(from + offset, None).distance < self.trial.skin - self.body.slack()
+        };
+        (found.time <= T::ONE || is_near()).then_some(found)
     }
 
     /// From where the move starts, to the plane through a point.
@@ -131,21 +155,21 @@ impl<T: Real> Approach<'_, '_, T> {
         )
     }
 
-    /// A shape that comes within its skin over a flat side is stopped by that, though its line leads to the
-    /// corner at the side's end. The next piece may go straight on from there.
-    fn over_side(&self, arrival: &Gap<T>, side: Edge<T>) -> Option<Gap<T>> {
-        let (&TrialMove { from, offset, skin, .. }, start) = (self.trial, self.start);
-        let has_face = |gap: Gap<T>| self.pairing.piece.hit(gap).face().is_some();
-        if arrival.normal == side.normal || !has_face(start) || has_face(*arrival) {
+    /// The plane of a side, if the shape is over that as it comes within its skin.
+    fn over_side(&self, own: &Convex<T>, side: Edge<T>) -> Option<Gap<T>> {
+        let (&TrialMove { from, offset, skin, .. }, piece) = (self.trial, self.pairing.piece);
+        let gap = self.to_plane(own, side.normal, side.start + side.normal * piece.convex.radius);
+        let time = (gap.distance - skin).vmax(T::ZERO) / -side.normal.dot(offset);
+        if skin == T::ZERO || time > T::ONE || gap.distance < -self.body.tolerance {
             return None;
         }
-        let time = (start.distance - skin).vmax(T::ZERO) / -start.normal.dot(offset);
-        let there =
-            if time > T::ZERO { self.pairing.measure(from + offset * time, None) } else { start };
-        (there.distance <= skin + self.body.slack() && has_face(there)).then_some(Gap {
-            normal: side.normal,
-            room: T::ZERO,
-            ..there
-        })
+        let there = if time > T::ZERO {
+            self.pairing.measure(from + offset * time, None)
+        } else {
+            self.start
+        };
+        let is_over = there.distance <= gap.least_at(there.position) + self.body.tolerance
+            && piece.hit(there).face().is_some();
+        is_over.then_some(Gap { point: there.point, ..gap })
     }
 }

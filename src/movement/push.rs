@@ -96,12 +96,6 @@ impl<'w, T: Real> Mover<'w, T> {
     fn has_reached(&self, goal: Goal<T>, contacts: &Nearest<T>) -> bool {
         let (slack, is_free) =
             (self.body.slack(), self.clearance >= -self.body.tolerance * T::HALF);
-        // The corner at a seam is ahead too, but lies in the plane of a nearer surface.
-        let is_flush = |hit: &SurfaceHit<T>, plane: &SurfaceHit<T>| {
-            (plane.gap + self.body.tolerance < hit.gap
-                || plane.gap <= hit.gap + slack && hit.face().is_none() && plane.face().is_some())
-                && plane.normal.dot(hit.point - plane.point).vabs() <= slack
-        };
         let is_waived = match goal {
             Goal::Free => true,
             Goal::Middle { .. } => false,
@@ -109,10 +103,22 @@ impl<'w, T: Real> Mover<'w, T> {
                 (hit.gap < self.body.skin - slack || hit.face().is_none())
                     && hit.normal.dot(heading)
                         < T::of(AGAINST) * heading.length() - self.body.tolerance
-                    && !contacts.iter().any(|plane| is_flush(hit, plane))
+                    && !self.is_at_seam(hit, contacts)
             }),
         };
         self.clearance >= self.body.skin - slack || is_free && is_waived
+    }
+
+    /// Whether a contact is with a corner that lies in the plane of another, which is as near.
+    fn is_at_seam(&self, hit: &SurfaceHit<T>, contacts: &Nearest<T>) -> bool {
+        let slack = self.body.slack();
+        let is_flush = |plane: &SurfaceHit<T>| {
+            plane.gap <= hit.gap + slack
+                && plane.normal.dot(hit.point - plane.point).vabs() <= slack
+                && plane.normal.dot(hit.normal) > T::of(AGAINST)
+                && plane.face().is_some()
+        };
+        hit.face().is_none() && contacts.iter().any(is_flush)
     }
 
     /// The push to a skin from one surface. A floor pushes straight up, so nothing creeps down it.
@@ -137,6 +143,7 @@ impl<'w, T: Real> Mover<'w, T> {
             .iter()
             .filter(|it| it.normal.dot(push) < T::of(AGAINST) * push.length())
             .filter(|it| gap_after(it) < self.body.skin - self.body.slack())
+            .filter(|it| !self.is_at_seam(it, contacts))
             .reduce(|best, next| if gap_after(next) < gap_after(best) { next } else { best })
     }
 
