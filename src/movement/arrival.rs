@@ -3,6 +3,7 @@
 
 use super::body::Body;
 use super::gap::Gap;
+use super::hit::{face, flattest};
 use super::pairing::Pairing;
 use super::trial::{SHALLOW, TrialMove};
 use crate::convex::{Convex, Edge};
@@ -16,7 +17,7 @@ const GLANCING: f64 = 0.5;
 /// A move that closes on a piece.
 pub(super) struct Approach<'a, 'w, T: Real> {
     pub(super) pairing: &'a Pairing<'a, 'w, T>,
-    pub(super) start: Gap<T>,
+    pub(super) start: &'a Gap<T>,
     pub(super) trial: &'a TrialMove<'a, T>,
     pub(super) body: &'a Body<'w, T>,
 }
@@ -32,7 +33,7 @@ impl<T: Real> Approach<'_, '_, T> {
     /// `None` if the line gets no more than rounding deep.
     #[inline]
     pub(super) fn arrival(&self) -> Option<Arrival<T>> {
-        let (&TrialMove { from, offset, .. }, start) = (self.trial, &self.start);
+        let (&TrialMove { from, offset, .. }, start) = (self.trial, self.start);
         let closing = -start.normal.dot(offset);
         let time = start.distance.vmax(T::ZERO) / closing;
         // The line goes on deep under a flat side, unless it meets that near its end.
@@ -61,14 +62,19 @@ impl<T: Real> Approach<'_, '_, T> {
     fn general_arrival(&self) -> Option<Arrival<T>> {
         let (&TrialMove { from, offset, .. }, piece) = (self.trial, self.pairing.piece);
         let own = self.pairing.own.moved_to(self.pairing.own.pose.shifted(from));
-        let (tolerance, length) = (self.body.tolerance, offset.length());
-        let side = piece.hit(self.start).flattest().filter(|it| it.normal.dot(offset) < T::ZERO);
+        let tolerance = self.body.tolerance;
+        let side =
+            flattest(&piece.convex, self.start.normal).filter(|it| it.normal.dot(offset) < T::ZERO);
         let arrival = |gap: Gap<T>| {
             let time = gap.distance.vmax(T::ZERO) / (-gap.normal.dot(offset)).vmax(tolerance);
             Arrival { time, gap }
         };
         // The line of a glancing move touches far ahead, where the side may go on as another piece.
-        let glancing = side.filter(|it| -it.normal.dot(offset) < length * T::of(GLANCING));
+        let is_glancing = |it: &Edge<T>| {
+            it.normal.dot(offset) * it.normal.dot(offset)
+                < offset.length_squared() * T::of(GLANCING * GLANCING)
+        };
+        let glancing = side.filter(is_glancing);
         if let Some(gap) = glancing.and_then(|side| self.over_side(&own, side)) {
             return Some(arrival(gap));
         } else if piece.convex.kind.is_bounded()
@@ -76,13 +82,15 @@ impl<T: Real> Approach<'_, '_, T> {
         {
             return None;
         }
-        let mut gap =
-            side.and_then(|side| self.onto_side(&own, side)).or_else(|| self.by_cast(&own))?;
+        let on_side = side.and_then(|side| self.onto_side(&own, side));
+        let mut gap = on_side.or_else(|| self.by_cast(&own))?;
         // So may that of a round shape, which is then not stopped by the corner at the side's end.
         let is_beside = |side: &Edge<T>| {
             side.normal != gap.normal && side.normal.cross(gap.normal).vabs() < T::of(GLANCING)
         };
-        if let Some(side) = side.filter(|it| is_beside(it) && piece.hit(gap).face().is_none()) {
+        if let Some(side) =
+            side.filter(|it| is_beside(it) && face(&piece.convex, gap.normal).is_none())
+        {
             gap = self.over_side(&own, side).unwrap_or(gap);
         }
         // A plane may come within the skin though its piece does not.
@@ -90,7 +98,10 @@ impl<T: Real> Approach<'_, '_, T> {
         let is_near = || {
             self.pairing.measure(from + offset, None).distance < self.trial.skin - self.body.slack()
         };
-        (found.time <= T::ONE || is_near()).then_some(found)
+        (found.time <= T::ONE
+            || self.start.distance < self.trial.skin + self.body.slack()
+            || is_near())
+        .then_some(found)
     }
 
     /// From where the move starts, to the plane through a point.
@@ -123,7 +134,7 @@ impl<T: Real> Approach<'_, '_, T> {
     fn by_cast(&self, own: &Convex<T>) -> Option<Gap<T>> {
         let (&TrialMove { from, offset, skin, .. }, piece) = (self.trial, self.pairing.piece);
         let (reach, tolerance) = (self.reach(), self.body.tolerance);
-        let (mut place, mut gap) = (from, self.start);
+        let (mut place, mut gap) = (from, *self.start);
         if gap.distance > reach + tolerance {
             let max_time = (T::ONE + (skin - reach) / (T::of(SHALLOW) * offset.taxicab_length()))
                 .vmin(T::RANGE);
@@ -140,7 +151,7 @@ impl<T: Real> Approach<'_, '_, T> {
         }
         // Where rounding cannot tell a corner from the side beside it, the side counts, as it would at a seam.
         // Its own normal also has no error, so a slide stays parallel to it.
-        let side = piece.hit(gap).flattest().filter(|it| it.normal.dot(offset) < T::ZERO);
+        let side = flattest(&piece.convex, gap.normal).filter(|it| it.normal.dot(offset) < T::ZERO);
         let on_side = side.map(|it| {
             self.to_plane(
                 own,
@@ -163,13 +174,21 @@ impl<T: Real> Approach<'_, '_, T> {
         if skin == T::ZERO || time > T::ONE || gap.distance < -self.body.tolerance {
             return None;
         }
+        // The lowest point alone shows that it is, unless two sides lie flat on each other.
+        let lowest = own.farthest_point(-side.normal) + offset * time;
+        if (T::ZERO..=side.length()).contains(&side.coordinates(lowest).x) {
+            return Some(Gap {
+                point: lowest - side.normal * gap.least_at(from + offset * time),
+                ..gap
+            });
+        }
         let there = if time > T::ZERO {
             self.pairing.measure(from + offset * time, None)
         } else {
-            self.start
+            *self.start
         };
         let is_over = there.distance <= gap.least_at(there.position) + self.body.tolerance
-            && piece.hit(there).face().is_some();
+            && face(&piece.convex, there.normal).is_some();
         is_over.then_some(Gap { point: there.point, ..gap })
     }
 }

@@ -34,7 +34,7 @@ pub(super) struct Body<'w, T: Real> {
 
 impl<'w, T: Real> Body<'w, T> {
     /// `travel` is about the length of the move.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(shape: Placed<'w, T>, skin: T, travel: T) -> Self {
         let pose = shape.0.pose();
         let local = shape.0.moved_to(Transform { translation: Vec2::ZERO, ..pose });

@@ -5,7 +5,7 @@
 //! the seams of a floor, and the sides of a gap that it just fits.
 
 use super::arrival::{Approach, Arrival};
-use super::gap::Enough;
+use super::gap::{Enough, Gap};
 use super::hit::{Nearest, Spot, SurfaceHit};
 use super::mover::Mover;
 use super::obstacles::Moving;
@@ -31,7 +31,7 @@ struct Impacts<'w, T: Real> {
 
 impl<'w, T: Real> Impacts<'w, T> {
     /// `time` is when the shape would touch the surface, which may be after the end of the move.
-    #[inline]
+    #[inline(always)]
     fn offer(&mut self, hit: &SurfaceHit<'w, T>, time: T, doubt: T) {
         (self.deadline, self.free) =
             (self.deadline.vmin(time + doubt), self.free.vmin(time.vmax(T::ZERO)));
@@ -98,8 +98,7 @@ impl<'w, T: Real> Mover<'w, T> {
         trial: &TrialMove<T>,
         impacts: &mut Impacts<'w, T>,
     ) {
-        let (&TrialMove { from, offset, skin, .. }, piece, body) =
-            (trial, pairing.piece, &self.body);
+        let (&TrialMove { from, offset, .. }, piece) = (trial, pairing.piece);
         let (length, end, near) = (offset.taxicab_length(), from + offset, self.near(trial));
         let parallel = roundings(PARALLEL, length);
         let faces_away = piece.edge.as_ref().is_some_and(|edge| {
@@ -108,14 +107,30 @@ impl<'w, T: Real> Mover<'w, T> {
         if faces_away || !trial.counts(piece.collider) {
             return;
         }
-        let Some(start) = pairing.gap_at(from, Enough { end, gap: near }) else { return };
+        if let Some(start) = pairing.gap_at(from, Enough { end, gap: near }) {
+            self.meet_near_piece(pairing, &start, trial, impacts);
+        }
+    }
+
+    #[inline(always)]
+    fn meet_near_piece(
+        &self,
+        pairing: &Pairing<'_, 'w, T>,
+        start: &Gap<T>,
+        trial: &TrialMove<T>,
+        impacts: &mut Impacts<'w, T>,
+    ) {
+        let (&TrialMove { from, offset, skin, .. }, piece, body) =
+            (trial, pairing.piece, &self.body);
+        let (length, near) = (offset.taxicab_length(), self.near(trial));
+        let parallel = roundings(PARALLEL, length);
         if piece.is_one_way() {
-            if let Some(hit) = self.one_way.holding(body, piece, &start) {
+            if let Some(hit) = self.one_way.holding(body, piece, start) {
                 return self.block(&hit, T::ZERO, trial, impacts);
             }
         } else if trial.moving == Moving::Shape && start.distance < trial.overlap(body.tolerance) {
             return match piece.data.is_convex() && body.whole.is_some() {
-                true => self.meet_overlap(piece.hit(start), trial, impacts),
+                true => self.meet_overlap(piece.hit(*start), trial, impacts),
                 false => impacts.is_tangled = true,
             };
         }
@@ -135,7 +150,7 @@ impl<'w, T: Real> Mover<'w, T> {
             if spare > body.slack() { (spare / closing).vmin(time).vmin(T::ONE) } else { T::ZERO };
         let room = gap.room - gap.normal.cross(from + offset * free - gap.position).vabs();
         let hit = SurfaceHit { gap: distance, room, time: free, ..piece.hit(gap) };
-        let is_solid = !hit.is_one_way || self.one_way.is_solid(body, piece, &hit, &start, offset);
+        let is_solid = !hit.is_one_way || self.one_way.is_solid(body, piece, &hit, start, offset);
         if is_solid && !self.passes(&hit) {
             impacts.offer(&hit, self.rank(&hit, time, trial), body.tolerance / closing);
         }

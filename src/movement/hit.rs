@@ -52,20 +52,9 @@ pub(super) struct SurfaceHit<'w, T: Real> {
 
 impl<T: Real> SurfaceHit<'_, T> {
     /// The flat side of the surface that is touched; `None` at a corner or on a curve.
+    #[inline]
     pub(super) fn face(&self) -> Option<Edge<T>> {
-        self.flattest().filter(|edge| edge.normal.cross(self.normal).vabs() <= T::of(FLAT))
-    }
-
-    /// The side of the surface whose normal is nearest to that of the hit, if it has sides.
-    pub(super) fn flattest(&self) -> Option<Edge<T>> {
-        let Convex { kind, pose, .. } = self.surface;
-        let normal = pose.rotation.inv_apply(self.normal);
-        let edge = match kind {
-            Kind::Segment(edge) => edge.facing(normal),
-            Kind::HalfPlane(_) => return Some(Edge::at(self.point, self.normal)),
-            _ => kind.edge_facing(normal)?.edge,
-        };
-        Some(edge.transformed(pose))
+        face(&self.surface, self.normal)
     }
 
     /// How far the surface reaches from the origin along a unit direction.
@@ -131,7 +120,16 @@ impl<'w, T: Real> Nearest<'w, T> {
         Self(SmallVec::new())
     }
 
+    #[inline(always)]
     pub(super) fn offer(&mut self, rank: T, hit: &SurfaceHit<'w, T>) {
+        match self.0.is_empty() {
+            true => self.0.push(Ranked { rank, hit: *hit }),
+            false => self.insert(rank, hit),
+        }
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, rank: T, hit: &SurfaceHit<'w, T>) {
         let is_nearer = |old: &&Ranked<T>| {
             (old.rank, old.hit.key()).partial_cmp(&(rank, hit.key())) != Some(Ordering::Greater)
         };
@@ -156,4 +154,23 @@ impl<'w, T: Real> Nearest<'w, T> {
         let hits = self.0.iter().take_while(|it| it.rank <= tied).map(|it| &it.hit);
         hits.reduce(|best, next| if next.outranks(best, tolerance) { next } else { best })
     }
+}
+
+/// The side of a surface whose normal is nearest to this one, if it has sides.
+#[inline]
+pub(super) fn flattest<T: Real>(surface: &Convex<T>, normal: Vec2<T>) -> Option<Edge<T>> {
+    let Convex { kind, pose, .. } = surface;
+    let local = pose.rotation.inv_apply(normal);
+    let edge = match kind {
+        Kind::Segment(edge) => edge.facing(local),
+        Kind::HalfPlane(own) => Edge::at(Vec2::ZERO, *own),
+        _ => kind.edge_facing(local)?.edge,
+    };
+    Some(edge.transformed(*pose))
+}
+
+/// The side that has this normal.
+#[inline(never)]
+pub(super) fn face<T: Real>(surface: &Convex<T>, normal: Vec2<T>) -> Option<Edge<T>> {
+    flattest(surface, normal).filter(|edge| edge.normal.cross(normal).vabs() <= T::of(FLAT))
 }

@@ -97,7 +97,7 @@ fn move_and_slide<T: Real>(
         (Body::new(shape, skin, travel), Obstacles::new(world, Sensors::AsFiltered));
     let region = body.bounds.grown(travel + T::of(2.0) * body.reach());
     obstacles.gather(&mut body, region, T::ZERO, &mut |_, _| {});
-    let mover = &mut Mover::new(body, &mut obstacles);
+    let mover = &mut Mover::new(&mut body, &mut obstacles);
     mover.one_way.allowed_depth = mover.body.skin.vmax(cast.skin);
 
     let mut slider = Slider { course: Course::new(cast.velocity, duration), hits: Few::new() };

@@ -15,7 +15,7 @@ const MAX_MOVES: usize = 256;
 pub(super) type Passes<'a, T> = dyn Fn(&SlideHit<T>) -> bool + 'a;
 
 pub(super) struct Mover<'w, T: Real> {
-    pub(super) body: Body<'w, T>,
+    pub(super) body: &'w mut Body<'w, T>,
     pub(super) obstacles: &'w mut Obstacles<'w, T>,
     pub(super) one_way: OneWayState<T>,
     pub(super) passes: Option<&'w Passes<'w, T>>,
@@ -32,8 +32,8 @@ pub(super) struct Mover<'w, T: Real> {
 }
 
 impl<'w, T: Real> Mover<'w, T> {
-    #[inline]
-    pub(super) fn new(body: Body<'w, T>, obstacles: &'w mut Obstacles<'w, T>) -> Self {
+    #[inline(always)]
+    pub(super) fn new(body: &'w mut Body<'w, T>, obstacles: &'w mut Obstacles<'w, T>) -> Self {
         Self {
             clearance: body.skin,
             body,

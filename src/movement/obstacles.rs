@@ -9,6 +9,7 @@ use super::pairing::Pairing;
 use super::piece::{Piece, each_piece, search_solid};
 use crate::bvh::Probe;
 use crate::convex::Convex;
+use crate::math::rows::each_bit;
 use crate::math::{Aabb, Ray, Real, Vec2};
 use crate::shape::{Concave, Placed, ShapeRef};
 use crate::world::{ColliderData, ColliderHandle, Search};
@@ -101,13 +102,17 @@ impl<'w, T: Real> Obstacles<'w, T> {
         seen: &mut ColliderVisitor<'_, 'w, T>,
     ) {
         let (center, mut scale, mut is_complete) = (body.center(), T::ZERO, true);
-        let watched = region.shifted(body.origin).grown(watch + body.tolerance);
+        let inner = region.shifted(body.origin).grown(body.tolerance);
+        let watched = inner.grown(watch);
         self.world.each_near_sensing(
             &watched,
             self.sensors == Sensors::Sensed,
             &mut |collider, data| {
                 seen(collider, data);
-                if !self.is_obstacle(data) {
+                let is_expected = !self.expected.is_empty();
+                if !self.is_obstacle(data)
+                    || !(is_expected || self.world.may_reach(collider, &inner))
+                {
                     return;
                 }
                 let shape = self.placed(body, collider, data).0;
@@ -144,8 +149,13 @@ impl<'w, T: Real> Obstacles<'w, T> {
         let region = bounds.swept(from, to);
         match &body.whole {
             Some(own) if is_shape && self.region.is_some_and(|kept| kept.contains(&region)) => {
-                for piece in self.pieces.iter().filter(|it| it.bounds.intersects(&region)) {
-                    visit(&Pairing { piece, own, body: Some(body) });
+                // Which pieces are near is hard to predict, so they are all tested before any is visited.
+                let bit = |piece: &Piece<T>| u64::from(piece.bounds.intersects(&region));
+                let pieces = &self.pieces[..];
+                for index in
+                    each_bit(pieces.iter().rev().fold(0, |bits, piece| bits << 1 | bit(piece)))
+                {
+                    visit(&Pairing { piece: &pieces[index], own, body: Some(body) });
                 }
             }
             _ => self.search_pairings(body, moving, [from, to], bounds, &mut visit),

@@ -91,9 +91,16 @@ impl<T: Real> Pairing<'_, '_, T> {
                 let beyond = center.vabs() - half - pose.rotation.half_size_of(bounds.half_size());
                 Edge::of_box(half, center.axis(beyond.x > beyond.y))
             }
-            Kind::Polygon(_) => {
-                kind.edge_facing(pose.rotation.inv_apply(self.known()?.normal))?.edge
-            }
+            Kind::Polygon(_) => match self.known() {
+                Some(gap) => kind.edge_facing(pose.rotation.inv_apply(gap.normal))?.edge,
+                None if kind.is_small() => {
+                    let higher = |a: Edge<T>, b: Edge<T>| {
+                        if b.coordinates(center).y > a.coordinates(center).y { b } else { a }
+                    };
+                    kind.edges().reduce(higher)?
+                }
+                None => return None,
+            },
             _ => return None,
         };
         Some(side.transformed(*pose))

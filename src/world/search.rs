@@ -125,6 +125,12 @@ impl<'w, T: Real> Search<'w, T> {
         self.colliders.data(collider.0.slot)
     }
 
+    /// Whether the box of a collider that is switched on touches a region.
+    #[inline(always)]
+    pub(crate) fn may_reach(&self, collider: ColliderHandle, region: &Aabb<T>) -> bool {
+        self.registry.boxes.get(collider.0.slot).is_some_and(|bounds| bounds.intersects(region))
+    }
+
     pub(super) fn found<H>(&self, slot: u32, hit: H) -> ColliderHit<H> {
         ColliderHit { collider: self.registry.handle(slot), hit }
     }

@@ -1,6 +1,6 @@
 //! Finding the ground that bears a character.
 
-use super::stepper::Stepper;
+use super::stepper::{Floor, Stepper};
 use crate::math::{Real, Vec2};
 use crate::movement::hit::SurfaceHit;
 use crate::movement::obstacles::Moving;
@@ -9,27 +9,6 @@ use crate::movement::upright::Upright;
 
 /// The most steep sides, one below another, that make the riser of a step: a bevel, the wall and a fillet.
 const MAX_RISER_SIDES: usize = 3;
-
-/// Ground that bears the character.
-#[derive(Clone, Copy)]
-pub(super) struct Floor<'w, T: Real> {
-    /// Its normal is walkable, even if the shape leans on a steep corner.
-    pub(super) hit: SurfaceHit<'w, T>,
-    /// Where the character is when it stands there.
-    pub(super) position: Vec2<T>,
-    /// Whether it leans on the edge of a step, or is held between two steep slopes.
-    pub(super) is_perch: bool,
-}
-
-impl<'w, T: Real> Floor<'w, T> {
-    pub(super) fn new(hit: SurfaceHit<'w, T>, position: Vec2<T>) -> Self {
-        Self { hit, position, is_perch: false }
-    }
-
-    fn perch(hit: SurfaceHit<'w, T>, position: Vec2<T>, normal: Vec2<T>) -> Self {
-        Self { hit: SurfaceHit { normal, ..hit }, position, is_perch: true }
-    }
-}
 
 impl<'w, T: Real> Stepper<'_, 'w, T> {
     /// Moves down onto the floor, if there is one within reach. That is the height that the
@@ -54,6 +33,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     }
 
     /// The floor that a character is still resting on, which needs only the shortest of casts.
+    #[inline(always)]
     pub(super) fn rest(&self, upright: Upright<T>) -> Option<Floor<'w, T>> {
         let fall = self.lowering(upright, self.mover.position(), T::ZERO);
         let hit = self

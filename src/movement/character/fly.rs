@@ -1,8 +1,7 @@
 //! Moving through the air, which is all that a character with no up does.
 
-use super::floor::Floor;
 use super::result::Response;
-use super::stepper::Stepper;
+use super::stepper::{Floor, Stepper};
 use crate::Error;
 use crate::math::{Real, Vec2};
 use crate::movement::course::{Barrier, Course};

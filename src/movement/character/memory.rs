@@ -79,9 +79,15 @@ impl<T: Real> Neighbours<T> {
     #[inline]
     pub(super) fn add(&mut self, collider: ColliderHandle, data: &ColliderData<T>) {
         let list = if data.is_fixed { &mut self.fixed } else { &mut self.loose };
-        let place =
-            list.iter().rposition(|it| it.collider < collider).map_or(0, |before| before + 1);
-        list.insert(place, Neighbour { collider, pose: data.pose.0 });
+        // The lists are short, and a search finds colliders mostly in order.
+        list.push(Neighbour { collider, pose: data.pose.0 });
+        let list = &mut list[..];
+        for index in (1..list.len()).rev() {
+            if list[index - 1].collider < collider {
+                break;
+            }
+            list.swap(index - 1, index);
+        }
         self.fixed.truncate(MAX_FIXED);
     }
 
@@ -91,8 +97,7 @@ impl<T: Real> Neighbours<T> {
         memory: &mut Memory<T>,
     ) {
         memory.neighbours.clear();
-        memory.neighbours.extend_from_slice(&self.loose);
-        memory.neighbours.extend_from_slice(&self.fixed);
+        self.loose.iter().chain(&self.fixed).for_each(|&it| memory.neighbours.push(it));
         if let Some((collider, data)) = floor.filter(|it| memory.pose_of(it.0).is_none()) {
             memory.neighbours.push(Neighbour { collider, pose: data.pose.0 });
         }

@@ -180,7 +180,10 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         // leading end of a flat side.
         let widest =
             start + mover.body.farthest_point((axis * T::of(SLIGHT) - side).polar(axis).direction);
-        let to_front = axis.dot(hit.point - widest).vmax(T::ZERO);
+        // A lip that slopes toward the gap ends a little farther on than where it was hit.
+        let lip = hit.surface.farthest_point((side - axis * T::of(SLIGHT)).polar(side).direction);
+        let is_lip_near = (lip - hit.point).length() <= T::of(2.0) * self.squeeze() + distance;
+        let to_front = axis.dot(if is_lip_near { lip } else { hit.point } - widest).vmax(T::ZERO);
         let depth = to_front + self.squeeze();
         let mut is_open = false;
         for _ in 0..MAX_PIECES {
@@ -204,7 +207,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         {
             return None;
         }
-        let is_flat = to_front <= T::of(1.5) * mover.body.skin;
+        let is_flat = to_front <= T::of(2.0) * self.squeeze();
         Some(Opening {
             aside,
             entry: if is_flat { axis * (to_front + mover.body.skin * T::HALF) } else { Vec2::ZERO },

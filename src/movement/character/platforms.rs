@@ -66,19 +66,19 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             return;
         }
 
-        platforms.floor = memory.floor.and_then(|floor| self.spot_of(floor));
+        let floor = memory.floor.and_then(|floor| self.spot_of(floor));
+        platforms.floor = floor;
         let from = memory.dropped.filter(|_| !memory.wants_to_drop).and_then(|it| self.spot_of(it));
         if from.is_some() {
             self.mover.one_way.dropping = Some(Dropping { groups, from });
         }
-        self.mover.one_way.foot = platforms.floor;
-        self.mover.one_way.hold =
-            platforms.floor.map(|floor| Hold { floor, was_inside: memory.is_inside });
+        self.mover.one_way.foot = floor;
+        self.mover.one_way.hold = floor.map(|floor| Hold { floor, was_inside: memory.is_inside });
         for &side in &memory.crushers {
             self.mover.crushers.extend(self.spot_of(side));
         }
 
-        let (body, world, mut turn) = (&self.mover.body, self.mover.obstacles.world, T::ZERO);
+        let (body, world, mut turn) = (&*self.mover.body, self.mover.obstacles.world, T::ZERO);
         platforms.has_loose = false;
         for &Neighbour { collider, pose } in &memory.neighbours {
             let Some(data) = world.registry.slot(collider).ok().map(|_| world.data(collider))
@@ -95,8 +95,11 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         }
         // The shape does not turn with a ledge, so a corner of it may sink in.
         self.mover.one_way.allowed_depth = (T::of(2.0) * size * turn).vmin(through);
-        platforms.carry =
-            memory.floor.and_then(|it| self.shift_under(it, platforms)).unwrap_or(Vec2::ZERO);
+        platforms.carry = memory
+            .floor
+            .filter(|_| !platforms.moved.is_empty())
+            .and_then(|it| self.shift_under(it, platforms))
+            .unwrap_or(Vec2::ZERO);
     }
 
     /// The game has moved the character by `displacement`. This is that too if it explains the moves of the
@@ -177,7 +180,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     /// Whether a collider that has moved is in the character, where the carry would leave that, or has gone
     /// through its middle. If it has only cut a corner, it may have gone round, as another character does.
     fn has_reached(&self, &Shift { collider, offset }: &Shift<T>, carry: Vec2<T>) -> bool {
-        let (body, obstacles) = (&self.mover.body, &*self.mover.obstacles);
+        let (body, obstacles) = (&*self.mover.body, &*self.mover.obstacles);
         let other = obstacles.placed(body, collider, obstacles.world.data(collider));
         let path = Ray::unchecked(body.center() + offset, carry - offset);
         body.bounds.swept(offset, carry).intersects(&other.aabb())

@@ -5,12 +5,11 @@
 
 use smallvec::SmallVec;
 
-use super::floor::Floor;
 use super::memory::Rider;
 use super::platforms::Platforms;
 use super::result::Response;
 use super::settings::default_skin;
-use super::stepper::Stepper;
+use super::stepper::{Floor, Stepper};
 use crate::math::{Real, Transform, Vec2};
 use crate::movement::obstacles::Shift;
 use crate::movement::one_way::THROUGH;
@@ -50,7 +49,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         upright: Upright<T>,
         platforms: &Platforms<T>,
     ) -> Riders {
-        let (body, carry, up) = (&self.mover.body, platforms.carry, upright.up);
+        let (body, carry, up) = (&*self.mover.body, platforms.carry, upright.up);
         let mut near = SmallVec::<[ColliderHandle; 16]>::new();
         let region = body.bounds.swept(Vec2::ZERO, carry).grown(body.size() * T::of(THROUGH));
         self.mover.obstacles.each_collider(body, &region, &mut |collider, data| {
@@ -143,7 +142,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         upright: Upright<T>,
         platforms: &Platforms<T>,
     ) -> Option<Seat<T>> {
-        let (body, other, up) = (&self.mover.body, self.placed(collider), upright.up);
+        let (body, other, up) = (&*self.mover.body, self.placed(collider), upright.up);
         let (own, margin, pose) =
             (body.placed(Vec2::ZERO), body.size() * T::of(THROUGH), other.0.pose());
         if up.dot(other.aabb().middle() - body.center()) <= T::ZERO {
@@ -186,7 +185,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 
     /// A fellow passenger has followed the floor's move before this one, and nothing else.
     fn is_passenger_in_the_way(&self, collider: ColliderHandle, platforms: &Platforms<T>) -> bool {
-        let (body, other) = (&self.mover.body, self.placed(collider));
+        let (body, other) = (&*self.mover.body, self.placed(collider));
         let shift = platforms.shift_of(collider).unwrap_or(Vec2::ZERO);
         platforms.carry != Vec2::ZERO
             && (shift - self.memory().carry).length() <= body.skin

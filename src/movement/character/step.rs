@@ -2,13 +2,12 @@
 
 use core::cell::Cell;
 
-use super::floor::Floor;
 use super::memory::{Footing, Memory, Neighbours};
 use super::platforms::Platforms;
 use super::result::{CharacterStep, Response};
 use super::riders::Riders;
 use super::settings::{Character, SNAP, default_skin, lesser_side};
-use super::stepper::{Respond, Stepper};
+use super::stepper::{Floor, Respond, Stepper};
 use crate::Error;
 use crate::compiled::compile_once;
 use crate::convex::Convex;
@@ -47,7 +46,7 @@ impl<T: Real> Character<T> {
             self,
             &world.search(),
             shape,
-            Input { velocity: velocity.into_vec2(), duration, ..Input::IDLE },
+            &Input { velocity: velocity.into_vec2(), duration, ..Input::IDLE },
         )
     }
 
@@ -68,7 +67,7 @@ impl<T: Real> Character<T> {
         respond: impl Fn(&SlideHit<T>) -> Response<T>,
     ) -> Result<CharacterStep<T>, Error> {
         let input = Input { velocity: velocity.into_vec2(), duration, ..Input::IDLE };
-        step(self, &world.search(), shape, Input { respond: Some(&respond), ..input })
+        step(self, &world.search(), shape, &Input { respond: Some(&respond), ..input })
     }
 
     /// Changes from one shape to another with the feet kept where they are, as to crouch or to stand up.
@@ -163,10 +162,10 @@ fn change_shape<T: Real>(
     let offset = up * rise + up.left() * (middle(&old, up.left()) - middle(&new, up.left()));
 
     changed.memory.wants_to_drop = false;
-    let start = step(&mut changed, world, from, Input::IDLE)?.pose.0.shifted(offset);
+    let start = step(&mut changed, world, from, &Input::IDLE)?.pose.0.shifted(offset);
     changed.memory.position = Some(start.translation);
     let input = Input { growth: width(&new, up.left()) * T::HALF, ..Input::IDLE };
-    let fitted = step(&mut changed, world, Placed(to.0.moved_to(start)), input)?;
+    let fitted = step(&mut changed, world, Placed(to.0.moved_to(start)), &input)?;
 
     // A longer push has taken it out from under a roof, or through one.
     let growth = |axis: Vec2<T>| (width(&new, axis) - width(&old, axis)).vmax(T::ZERO) * T::HALF;
@@ -197,7 +196,7 @@ fn step<T: Real>(
     character: &mut Character<T>,
     world: &Search<T>,
     shape: Placed<T>,
-    Input { velocity, duration, respond, growth }: Input<T>,
+    &Input { velocity, duration, respond, growth }: &Input<T>,
 ) -> Result<CharacterStep<T>, Error> {
     let (velocity, time) =
         (check::point("velocity", velocity)?, check::length("duration", duration)?);
@@ -211,8 +210,8 @@ fn step<T: Real>(
         passes
     };
     let mut obstacles = Obstacles::new(world, Sensors::Sensed);
-    let mover =
-        &mut Mover::new(Body::new(shape, skin, velocity.taxicab_length() * time), &mut obstacles);
+    let mut body = Body::new(shape, skin, velocity.taxicab_length() * time);
+    let mover = &mut Mover::new(&mut body, &mut obstacles);
     mover.one_way.upright = character.up.map(|up| Upright { up, flatness: character.slope.cos });
     mover.passes = respond.map(|_| &passes as _);
     let mut result = CharacterStep::new(shape.pose());
@@ -238,21 +237,29 @@ fn step<T: Real>(
     if !platforms.moved.is_empty() {
         stepper.ride(&platforms);
     }
-    let floor = stepper.travel(&platforms, growth)?;
+    let mut floor = None;
+    stepper.travel(&platforms, growth, &mut floor)?;
     stepper.report(&platforms, floor.as_ref(), duration)?;
     if has_passed.get() || !free_of_sensors.is_some_and(|it| it.contains(&stepper.path_bounds())) {
         stepper.list_crossings();
     }
 
-    let floor = floor.map(|it| stepper.footing(Spot::of(&it.hit)));
-    let dropped = stepper.floor_to_go_on_dropping_through(&platforms).filter(|_| floor.is_none());
-    let crushers = stepper.mover.crushers.iter().map(|&side| stepper.footing(side)).collect();
+    let floor = floor.as_ref().map(|it| stepper.footing(Spot::of(&it.hit)));
+    let dropped =
+        floor.is_none().then(|| stepper.floor_to_go_on_dropping_through(&platforms)).flatten();
+    let is_burdened = !(stepper.mover.crushers.is_empty() && riders.is_empty());
+    let crushers = is_burdened
+        .then(|| stepper.mover.crushers.iter().map(|&side| stepper.footing(side)).collect());
     let is_inside = stepper.mover.one_way.is_inside;
     let memory = &mut character.memory;
     (memory.position, memory.floor, memory.carry) =
         (Some(result.pose.0.translation), floor, platforms.carry);
     (memory.dropped, memory.wants_to_drop, memory.is_inside) = (dropped, false, is_inside);
-    (memory.crushers, memory.riders) = (crushers, riders);
+    memory.crushers.clear();
+    memory.riders.clear();
+    if let Some(crushers) = crushers {
+        (memory.crushers, memory.riders) = (crushers, riders);
+    }
     neighbours.store(floor.map(|it| (it.collider, world.data(it.collider))), memory);
     Ok(result)
 }
@@ -302,52 +309,53 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         }
     }
 
-    /// Frees the character, and has it walk and fly until the time is up. Returns the floor at the end.
+    /// Frees the character, and has it walk and fly until the time is up. It leaves the floor at the end in `floor`.
     fn travel(
         &mut self,
         platforms: &Platforms<T>,
         growth: T,
-    ) -> Result<Option<Floor<'w, T>>, Error> {
+        floor: &mut Option<Floor<'w, T>>,
+    ) -> Result<(), Error> {
         let start = self.mover.position();
         self.get_free(platforms, growth);
-        let mut floor = None;
         if let Some(upright) = self.upright().filter(|&upright| !self.is_rising(upright)) {
-            // A push out of the ground may overshoot.
-            let lift = upright.up.dot(self.mover.position() - start).vmax(T::ZERO);
-            let was_on_floor = platforms.floor.is_some();
-            floor = was_on_floor.then(|| self.rest(upright)).flatten();
-            floor = floor.or_else(|| self.settle(upright, was_on_floor, lift));
-            floor = floor.filter(|floor| self.response(&floor.hit) == Response::Slide);
+            if platforms.floor.is_some() {
+                *floor = self.rest(upright);
+            }
+            if floor.is_none() {
+                // A push out of the ground may overshoot.
+                let lift = upright.up.dot(self.mover.position() - start).vmax(T::ZERO);
+                *floor = self.settle(upright, platforms.floor.is_some(), lift);
+            }
+            floor.take_if(|floor| self.response(&floor.hit) != Response::Slide);
         }
         loop {
-            if let (Some(start), Some(upright)) = (floor, self.upright()) {
-                floor = self.walk(upright, start)?;
-                if floor.is_some() {
-                    break;
-                }
+            if let (Some(floor), Some(upright)) = (&mut *floor, self.upright())
+                && self.walk(upright, floor)?
+            {
+                break;
             }
             self.mover.one_way.foot = None;
-            floor = self.fly()?;
+            *floor = self.fly()?;
             if floor.is_none() || self.time <= T::ZERO || self.mover.is_capped() {
                 break;
             }
         }
-
         if floor.is_none() && !platforms.moved.is_empty() {
-            floor = self.land_on_carrier(platforms);
+            *floor = self.land_on_carrier(platforms);
         }
 
         // One that stands still does not give way to what has come within its skin. That may be another
         // character, whose skin is thinner.
         let body = &self.mover.body;
-        let is_low = floor.is_some_and(|floor| floor.hit.gap < body.skin - body.slack());
+        let is_low = floor.as_ref().is_some_and(|floor| floor.hit.gap < body.skin - body.slack());
         if is_low || self.mover.position() != platforms.carry || !platforms.is_remembered {
             let on_floor = self.upright().filter(|_| floor.is_some());
             self.push_out(Goal::Skin {
                 heading: on_floor.map_or(self.heading, |it| it.level(self.heading)),
             });
         }
-        Ok(floor)
+        Ok(())
     }
 
     /// Fills in the result, apart from the crossings.

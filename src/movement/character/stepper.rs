@@ -19,6 +19,27 @@ pub(super) const SKEW: f64 = 1e-5;
 /// The game's choice for an obstacle.
 pub(super) type Respond<'a, T> = dyn Fn(&SlideHit<T>) -> Response<T> + 'a;
 
+/// Ground that bears the character.
+#[derive(Clone, Copy)]
+pub(super) struct Floor<'w, T: Real> {
+    /// Its normal is walkable, even if the shape leans on a steep corner.
+    pub(super) hit: SurfaceHit<'w, T>,
+    /// Where the character is when it stands there.
+    pub(super) position: Vec2<T>,
+    /// Whether it leans on the edge of a step, or is held between two steep slopes.
+    pub(super) is_perch: bool,
+}
+
+impl<'w, T: Real> Floor<'w, T> {
+    pub(super) fn new(hit: SurfaceHit<'w, T>, position: Vec2<T>) -> Self {
+        Self { hit, position, is_perch: false }
+    }
+
+    pub(super) fn perch(hit: SurfaceHit<'w, T>, position: Vec2<T>, normal: Vec2<T>) -> Self {
+        Self { hit: SurfaceHit { normal, ..hit }, position, is_perch: true }
+    }
+}
+
 pub(super) struct Stepper<'s, 'w, T: Real> {
     pub(super) character: &'s Character<T>,
     pub(super) mover: &'s mut Mover<'w, T>,
@@ -53,6 +74,7 @@ impl<'s, 'w, T: Real> Stepper<'s, 'w, T> {
     }
 
     /// Moves as far as it can, and returns what stopped it.
+    #[inline(always)]
     pub(super) fn advance(&mut self, trial: &TrialMove<T>) -> Option<SurfaceHit<'w, T>> {
         let hit = self.mover.advance(trial);
         self.heading = if hit.is_some() { Vec2::ZERO } else { trial.offset };
@@ -82,11 +104,14 @@ impl<'s, 'w, T: Real> Stepper<'s, 'w, T> {
     }
 
     /// How fast the surface of a floor moves along itself, to the left of its normal.
+    #[inline]
     pub(super) fn belt_speed(&self, floor: Spot<T>) -> Result<T, Error> {
-        let Spot { collider, part, point, normal } = floor;
+        let (Some(respond), Spot { collider, part, point, normal }) = (self.respond, floor) else {
+            return Ok(T::ZERO);
+        };
         let (point, normal) = ((self.mover.body.origin + point).point(), normal.vector());
-        match self.respond.map(|respond| respond(&SlideHit { collider, part, point, normal })) {
-            Some(Response::Convey(velocity)) => {
+        match respond(&SlideHit { collider, part, point, normal }) {
+            Response::Convey(velocity) => {
                 Ok(floor.normal.cross(check::point("surface velocity", velocity)?))
             }
             _ => Ok(T::ZERO),
@@ -114,6 +139,7 @@ impl<'s, 'w, T: Real> Stepper<'s, 'w, T> {
     }
 
     /// Where a remembered place is now.
+    #[inline(always)]
     pub(super) fn spot_of(
         &self,
         Footing { collider, part, point, normal }: Footing<T>,
@@ -122,6 +148,7 @@ impl<'s, 'w, T: Real> Stepper<'s, 'w, T> {
         Some(Spot { collider, part, point: pose.apply(point), normal: pose.rotation.apply(normal) })
     }
 
+    #[inline(always)]
     pub(super) fn footing(&self, Spot { collider, part, point, normal }: Spot<T>) -> Footing<T> {
         let pose =
             self.mover.obstacles.world.data(collider).pose.0.shifted(-self.mover.body.origin);

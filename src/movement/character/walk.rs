@@ -1,8 +1,7 @@
 //! Moving along the ground: slopes, steps up, and snapping down.
 
-use super::floor::Floor;
 use super::result::Response;
-use super::stepper::{SKEW, Stepper};
+use super::stepper::{Floor, SKEW, Stepper};
 use crate::Error;
 use crate::math::{Real, Vec2};
 use crate::movement::hit::{Spot, SurfaceHit};
@@ -15,12 +14,12 @@ const MAX_STRIDES: f64 = 16.0;
 const SHEER: f64 = 0.1;
 
 impl<'w, T: Real> Stepper<'_, 'w, T> {
-    /// Walks until the time is up, and returns the floor there; `None` if it leaves the ground first.
+    /// Walks until the time is up, and keeps `floor` up to date. Returns false if it leaves the ground first.
     pub(super) fn walk(
         &mut self,
         upright: Upright<T>,
-        mut floor: Floor<'w, T>,
-    ) -> Result<Option<Floor<'w, T>>, Error> {
+        floor: &mut Floor<'w, T>,
+    ) -> Result<bool, Error> {
         let (up, duration) = (upright.up, self.time);
         let (run, leftward) = (upright.level(self.velocity), up.cross(self.velocity));
         let leftward = if leftward.vabs() > T::of(SKEW) * self.velocity.taxicab_length() {
@@ -48,15 +47,15 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             if (room + length) * normal.dot(up) - length <= self.nudge_distance()
                 && self.enter_hole(&floor.hit, up, forward * speed, length)
             {
-                let Some(bottom) = self.settle(upright, true, T::ZERO) else { return Ok(None) };
-                floor = bottom;
+                let Some(bottom) = self.settle(upright, true, T::ZERO) else { return Ok(false) };
+                *floor = bottom;
                 continue;
             } else if speed == T::ZERO {
                 break;
             }
 
             let obstacle = self.advance(&self.mover.trial(start, ahead * length));
-            let fraction = obstacle.map_or(T::ONE, |hit| hit.time);
+            let fraction = obstacle.as_ref().map_or(T::ONE, |hit| hit.time);
             self.spend(length * fraction, speed);
             if obstacle.is_none() && room > T::ZERO {
                 // The stride was along one flat side, so the floor is still there.
@@ -67,47 +66,51 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 // A stride may overshoot a crest, so an obstacle counts only if met from the ground.
                 let climbed = up.dot(self.mover.position() - start).vmax(T::ZERO);
                 let overshoot = self.snap_distance * (length / short_stride - T::ONE).vmax(T::ZERO);
-                if let Some(next) = self.settle(upright, true, climbed + overshoot) {
-                    floor = next;
+                // Level ground is most likely still there, which the shortest of casts shows.
+                let resting = (normal == up).then(|| self.rest(upright)).flatten();
+                if let Some(next) =
+                    resting.or_else(|| self.settle(upright, true, climbed + overshoot))
+                {
+                    *floor = next;
                     continue;
                 }
                 let Some(slope) = self.steep_rise(upright, climbed, forward) else {
-                    return Ok(None);
+                    return Ok(false);
                 };
                 self.mover.move_to(start);
                 self.record(&slope);
                 self.velocity = Vec2::ZERO;
-                return Ok(Some(floor));
+                return Ok(true);
             };
 
             let response = self.response(&hit);
             if response == Response::Slide {
                 if upright.is_walkable(hit.normal) && hit.normal != normal {
-                    floor = Floor::new(hit, start);
+                    *floor = Floor::new(hit, start);
                     continue;
-                } else if let Some(next) = self.step_up(upright, &floor, &hit, forward, length) {
+                } else if let Some(next) = self.step_up(upright, floor, &hit, forward, length) {
                     self.spend(forward.dot(next.position - start), speed);
-                    floor = next;
+                    *floor = next;
                     continue;
                 } else if [ahead, forward]
                     .iter()
                     .any(|&axis| self.duck(&hit, &floor.hit, axis * speed, length))
                 {
-                    let Some(next) = self.settle(upright, true, T::ZERO) else { return Ok(None) };
-                    floor = next;
+                    let Some(next) = self.settle(upright, true, T::ZERO) else { return Ok(false) };
+                    *floor = next;
                     continue;
                 }
             }
             self.record(&hit);
             if let Response::Bounce(restitution) = response {
                 self.bounce(run, hit.normal, restitution)?;
-                return Ok(None);
+                return Ok(false);
             }
             self.velocity = Vec2::ZERO;
-            return Ok(Some(floor));
+            return Ok(true);
         }
         self.velocity = run;
-        Ok(Some(floor))
+        Ok(true)
     }
 
     /// The slope under a stride that has found no floor, if that goes on rising. Where ground grows steeper
