@@ -108,6 +108,7 @@ fn bad_input_is_refused_by_name_and_changes_nothing() -> Outcome {
         named(walker().with_skin(bad).err(), "skin");
         named(walker().with_max_slope(bad).err(), "max_slope");
         named(walker().with_step_height(bad).err(), "step_height");
+        named(walker().with_step_width(bad).err(), "step_width");
         named(walker().with_snap_distance(bad).err(), "snap_distance");
         named(walker().with_nudge_distance(bad).err(), "nudge_distance");
         named(throw(Response::Bounce(bad), 100.0, 0.0).err(), "restitution");
@@ -153,7 +154,14 @@ fn a_saved_character_goes_on_as_the_original() {
     let saved = serde_json::to_string(&game.character).unwrap();
     assert_eq!(serde_json::from_str::<Character<f32>>(&saved).unwrap(), game.character);
     game.shift(game.character.floor().unwrap(), [60.0, 60.0]);
-    for character in [serde_json::from_str(json).unwrap(), postcard::from_bytes(bytes).unwrap()] {
+    let samples: [(_, &[u8]); 2] = [
+        (json, bytes),
+        (include_str!("saved/character-2.json"), include_bytes!("saved/character-2-f32.postcard")),
+    ];
+    let loaded = samples.map(|(json, bytes)| {
+        [serde_json::from_str(json).unwrap(), postcard::from_bytes(bytes).unwrap()]
+    });
+    for character in loaded.into_iter().flatten() {
         let step = Game { character, ..game.clone() }.step(0.0);
         assert_eq!(step.pose, game.clone().step(0.0).pose);
         assert_near(step.pose.translation().x, 1.0, 1e-4);

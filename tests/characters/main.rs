@@ -7,11 +7,13 @@
 mod solver;
 
 mod calls;
+mod company;
 mod game;
 mod gaps;
 mod ground;
 mod judge;
 mod ledges;
+mod platformer;
 mod platforms;
 mod pushes;
 mod random;

@@ -2,7 +2,7 @@
 
 use narrowphase::prelude::*;
 
-type World = CollisionWorld<f32>;
+use crate::game::World;
 
 fn pose(x: f32, y: f32, angle: f32) -> Pose<f32> {
     Pose::new([x, y], angle).unwrap()
@@ -139,7 +139,7 @@ fn a_rider_with_room_behind_it_is_not_crushed() {
 }
 
 /// The walker slides up the side of a standing character and rounds its corner, a skin away all the
-/// time. The chord of that bent path cuts the corner, and the one who stands is pushed a whole step.
+/// time. The chord of that bent path cuts the corner.
 #[test]
 fn a_character_that_slides_past_does_not_shove_one_that_stands() -> Result<(), Error> {
     let shape = Rectangle::new([0.35_f32, 0.35])?;

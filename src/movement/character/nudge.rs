@@ -207,7 +207,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         {
             return None;
         }
-        let is_flat = to_front <= T::of(2.0) * self.squeeze();
+        let is_flat = axis.dot(hit.point - widest) <= T::of(1.5) * mover.body.skin
+            || hit.face().is_some() && to_front <= T::of(2.0) * self.squeeze();
         Some(Opening {
             aside,
             entry: if is_flat { axis * (to_front + mover.body.skin * T::HALF) } else { Vec2::ZERO },

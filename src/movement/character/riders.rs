@@ -14,7 +14,7 @@ use crate::math::{Real, Transform, Vec2};
 use crate::movement::obstacles::Shift;
 use crate::movement::one_way::THROUGH;
 use crate::movement::upright::Upright;
-use crate::query::{self, Cast, HitKind};
+use crate::query::{self, Cast, Contact, HitKind};
 use crate::shape::{Placed, ShapeRef};
 use crate::sort;
 use crate::world::{ColliderData, ColliderHandle, Path};
@@ -196,7 +196,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 other,
                 T::ONE,
             )
-            .is_some()
+            .is_some_and(|hit| hit.kind == HitKind::Impact)
     }
 
     /// The fraction of an offset by which a collider can move, if those on it and beside it make way too.
@@ -218,7 +218,11 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             T::ONE,
         ) {
             let (data, other) = (world.data(found.collider), self.placed(found.collider));
-            if found.collider == collider || found.hit.kind == HitKind::Overlap || data.is_sensor {
+            // What it is well inside has moved already, or has yet to follow.
+            let Contact { distance, normal, .. } = found.hit.contact;
+            let is_in_the_way =
+                distance >= -self.mover.body.slack() && offset.dot(normal.into()) > T::ZERO;
+            if found.collider == collider || !is_in_the_way || data.is_sensor {
                 continue;
             }
             let is_on_it = || {
