@@ -4,7 +4,7 @@
 pub mod calls;
 mod casts;
 #[path = "../../tests/characters/judge/mod.rs"]
-mod character_judge;
+pub mod character_judge;
 mod characters;
 mod checks;
 #[path = "../../tests/solids/judge/mod.rs"]

@@ -66,7 +66,7 @@ impl<'w, T: Real> Mover<'w, T> {
         let mut impacts = Impacts { hits, deadline: never, free: never, is_tangled: false };
         let (ends, margin) =
             ([trial.from, trial.from + trial.offset], self.near(trial).vmax(T::ZERO));
-        self.obstacles.each_pairing(&self.body, trial.moving, ends, margin, |pairing| {
+        self.obstacles.each_pairing(self.body, trial.moving, ends, margin, |pairing| {
             self.meet_piece(pairing, trial, &mut impacts)
         });
         if impacts.is_tangled {

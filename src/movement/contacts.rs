@@ -53,7 +53,7 @@ impl<'w, T: Real> Mover<'w, T> {
     pub(super) fn is_clear(&self, gap: T) -> bool {
         let position = self.position();
         let mut is_clear = !self.obstacles.may_be_buried && self.body.whole.is_some();
-        self.obstacles.each_pairing(&self.body, Moving::Shape, [position; 2], gap, |pairing| {
+        self.obstacles.each_pairing(self.body, Moving::Shape, [position; 2], gap, |pairing| {
             is_clear &= pairing.gap_at(position, Enough { end: position, gap }).is_none();
         });
         is_clear

@@ -28,11 +28,11 @@ impl<T: Real> Stepper<'_, '_, T> {
         // A character that has not moved has one stretch, of no length.
         let ends = mover.path().skip(1).chain((mover.path().count() == 1).then_some(Vec2::ZERO));
         let stretches = mover.path().zip(ends).map(|(start, end)| (start, end - start));
-        mover.obstacles.each_collider(&mover.body, &self.path_bounds(), &mut |collider, data| {
+        mover.obstacles.each_collider(mover.body, &self.path_bounds(), &mut |collider, data| {
             if !data.is_sensor && self.respond.is_none() {
                 return;
             }
-            let other = mover.obstacles.placed(&mover.body, collider, data);
+            let other = mover.obstacles.placed(mover.body, collider, data);
             let crossing = stretches.clone().enumerate().find_map(|(index, (start, offset))| {
                 let described = |Hit { contact, .. }: &Hit<T>| SlideHit {
                     collider,
