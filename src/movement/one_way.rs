@@ -21,8 +21,9 @@ pub(super) const THROUGH: f64 = 0.25;
 #[derive(Clone, Copy)]
 pub(super) struct Hold<T> {
     pub(super) floor: Spot<T>,
-    /// Whether the shape was partway through some one-way surface then.
-    pub(super) was_inside: bool,
+    /// Whether the shape may be in a one-way surface by no change of its own: it was partway through one then,
+    /// or a collider other than the floor has moved since.
+    pub(super) may_be_passing: bool,
 }
 
 /// A wish to drop through one-way floors.
@@ -63,7 +64,8 @@ impl<T: Real> OneWayState<T> {
         piece: &Piece<'w, T>,
         gap: &Gap<T>,
     ) -> Option<SurfaceHit<'w, T>> {
-        let Hold { floor, was_inside } = self.hold.filter(|_| gap.distance < -body.tolerance)?;
+        let Hold { floor, may_be_passing } =
+            self.hold.filter(|_| gap.distance < -body.tolerance)?;
         let (hit, up, near) = (piece.hit(*gap), floor.normal, body.reach());
         let faces_up = |normal: Vec2<T>| normal.dot(up) >= T::of(ONE_WAY_ALIGNMENT);
         let hit = match faces_up(hit.normal) {
@@ -78,10 +80,11 @@ impl<T: Real> OneWayState<T> {
         let [top, bottom] = [hit.top(up), -hit.top(-up)].map(|it| it - up.dot(floor.point));
         let is_same = piece.collider == floor.collider;
         // Whatever is new under its feet has come from a change of shape, and not from the side.
-        let is_new_ground = !was_inside
+        let is_new_ground = !may_be_passing
             && -hit.gap <= body.size() * T::of(THROUGH)
             && (is_same || bottom <= near && top >= -near);
-        let is_floor = is_same && piece.part == floor.part || top.vabs() <= near || is_new_ground;
+        let is_flush = top.vabs() <= near && piece.front().cross(up).vabs() <= T::of(JOINT_SLACK);
+        let is_floor = is_same && piece.part == floor.part || is_flush || is_new_ground;
         (is_floor && piece.front().dot(up) > T::ZERO && !self.drops_through(body, piece, &hit))
             .then_some(hit)
     }
@@ -99,8 +102,12 @@ impl<T: Real> OneWayState<T> {
         let height_over = |direction: Vec2<T>| {
             direction.dot(start.position - hit.point) - body.extent(-direction)
         };
+        // A corner that bears the shape goes on doing so, however far the collider has tipped.
+        let still_bears = self.foot.is_some_and(|foot| foot.collider == piece.collider)
+            && self.upright.is_some_and(|upright| upright.is_walkable(hit.normal))
+            && hit.normal.dot(piece.front()) > T::of(JOINT_SLACK);
         // A shape that is partway through one edge meets the end of the next from the side.
-        let is_open = !piece.data.is_solid_toward(hit.normal)
+        let is_open = !(piece.data.is_solid_toward(hit.normal) || still_bears)
             || piece.edge.is_some_and(|edge| {
                 let front = edge.side_toward(hit.normal).edge.normal;
                 edge.owner_on_either_side(hit.normal, T::of(JOINT_SLACK)) == Owner::Nobody

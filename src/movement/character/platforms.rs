@@ -73,7 +73,6 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             self.mover.one_way.dropping = Some(Dropping { groups, from });
         }
         self.mover.one_way.foot = floor;
-        self.mover.one_way.hold = floor.map(|floor| Hold { floor, was_inside: memory.is_inside });
         for &side in &memory.crushers {
             self.mover.crushers.extend(self.spot_of(side));
         }
@@ -93,6 +92,10 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 turn = turn.vmax((new.rotation.x_axis() - old.rotation.x_axis()).length());
             }
         }
+        self.mover.one_way.hold = floor.map(|floor| {
+            let has_company = platforms.moved.iter().any(|it| it.collider != floor.collider);
+            Hold { floor, may_be_passing: memory.is_inside || has_company }
+        });
         // The shape does not turn with a ledge, so a corner of it may sink in.
         self.mover.one_way.allowed_depth = (T::of(2.0) * size * turn).vmin(through);
         platforms.carry = memory

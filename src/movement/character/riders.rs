@@ -163,9 +163,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         };
         let has_landed = |old: Transform<T>| {
             let old = old.shifted(platforms.rebase - body.origin);
-            let before = self.gap_over(Placed(other.0.moved_to(old)), own, margin);
+            let before = query::contact(own, Placed(other.0.moved_to(old)), margin);
             old.rotation == pose.rotation
-                && before.is_none_or(|it| (it - gap).vabs() > body.skin * T::HALF)
+                && before.is_none_or(|it| (it.distance - gap).vabs() > body.skin * T::HALF)
         };
         let steps = match (known, memory) {
             (Some(rider), _) => rider.steps.saturating_add(1),
