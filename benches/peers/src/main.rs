@@ -35,17 +35,12 @@ const GROUPS: &[Group] = &[
     Group { name: "broadphase", run: broadphase::run },
     Group { name: "planning", run: planning::run },
     Group { name: "frame", run: frame::run },
-    Group { name: "exact", run: exact },
+    Group { name: "exact", run: pairs::exact },
+    Group { name: "exact-frame", run: frame::exact },
     Group { name: "rapier", run: rapier::calls::run },
     Group { name: "rapier-step", run: rapier::steps::run },
     Group { name: "character", run: character::run },
 ];
-
-/// The rows of other groups in which we reuse contact points, again without that.
-fn exact(report: &mut Report) {
-    pairs::exact(report);
-    frame::exact(report);
-}
 
 /// Times narrowphase against parry2d and Box2D.
 #[derive(Parser)]
