@@ -131,6 +131,11 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
 
 /// What is in the world.
 impl<T: Real, U, D> CollisionWorld<T, U, D> {
+    #[inline(always)]
+    pub(crate) fn registry(&self) -> &super::Registry<T> {
+        &self.pipeline.registry
+    }
+
     /// The number of colliders.
     pub fn len(&self) -> usize {
         self.pipeline.registry.handles.len()

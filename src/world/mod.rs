@@ -29,7 +29,6 @@ mod collider;
 mod collider_list;
 mod collision_world;
 mod contact;
-mod cracks;
 mod difference;
 mod edits;
 mod filter;
@@ -47,14 +46,11 @@ mod pairs;
 mod parallel_poses;
 mod pipeline;
 mod poses;
-mod queries;
-mod rays;
+mod query;
 mod record;
 mod registry;
 mod results;
 mod run;
-mod seams;
-mod search;
 mod swept;
 mod terrain;
 mod touch;
@@ -72,13 +68,17 @@ pub(crate) mod storage {
 }
 
 pub(crate) use bounds::Bounds;
+use bounds::turning_bounds;
+use by_slot::BySlot;
 pub use collider::{Collider, Groups};
 pub(crate) use collider::{ColliderData, ONE_WAY_ALIGNMENT};
+use collider_list::ColliderList;
 pub use collision_world::CollisionWorld;
 pub use contact::{ContactKey, ContactPair, ContactPairMut, Event, SweptHit, Touch};
 pub use handle::{BodyHandle, ColliderHandle};
-pub use queries::WorldQuery;
-pub use search::ColliderHit;
-pub(crate) use search::{Few, Path, Search};
+pub use query::{ColliderHit, WorldQuery};
+pub(crate) use query::{Few, Path, Search};
+use registry::Registry;
+use swept::velocity_at;
 
 pub use crate::movement::{Character, CharacterStep, Response, Slide, SlideHit};

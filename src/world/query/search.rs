@@ -6,20 +6,18 @@ use core::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
-use super::bounds::{Bounds, turning_bounds};
-use super::collider::{ColliderData, Groups};
-use super::collider_list::ColliderList;
 use super::cracks::{Crack, Visited};
-use super::handle::{BodyHandle, ColliderHandle};
-use super::registry::Registry;
 use super::seams::Landing;
-use super::swept::velocity_at;
 use crate::compiled::compile_once;
 use crate::convex::Kind;
 use crate::math::{Aabb, Ray, Real, Vec2, check};
 use crate::query::{self, Cast, Contact, Hit, HitKind, Motion, RayCrossing, RayHit};
 use crate::shape::{Placed, ShapeRef};
 use crate::sort;
+use crate::world::{
+    BodyHandle, Bounds, ColliderData, ColliderHandle, ColliderList, Groups, Landing, Registry,
+    turning_bounds, velocity_at,
+};
 
 compile_once!(
     Search::<T>::in_region,

@@ -3,11 +3,11 @@
 //! There a hit is on the corner of one collider, so its normal can be anything between those of the
 //! face and of the side that the neighbour hides. The right one is the face's.
 
-use super::bounds::Bounds;
 use crate::math::tolerance::roundings;
 use crate::math::{Aabb, Pose, Real, Transform, Vec2};
 use crate::query;
 use crate::shape::{Place, Placed, Point};
+use crate::world::Bounds;
 
 /// Roundings of the distance travelled by which the point of a hit may be off.
 const TRAVEL: f64 = 8.0;

@@ -2,7 +2,6 @@
 
 use alloc::vec::Vec;
 
-use super::bounds::Bounds;
 use super::cracks::{Crack, Visited};
 use super::seams::Landing;
 use super::search::{Best, ColliderHit, Few, Search, compare, replace};
@@ -11,6 +10,7 @@ use crate::math::{Ray, Real, Vec2, check};
 use crate::query::{self, Departure, RayCrossing, RayHit, Walls};
 use crate::shape::{Place, Shape, ShapeRef};
 use crate::sort;
+use crate::world::Bounds;
 
 compile_once!(
     Search::<T>::cast_ray,

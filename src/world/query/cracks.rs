@@ -4,8 +4,6 @@
 //! one of them enters a collider while the other is in a second, the way is shut. Few rays pass that
 //! near the edge of anything, and only those pay for the flanks.
 
-use super::collider::ColliderData;
-use super::handle::ColliderHandle;
 use super::search::{ColliderHit, Few, Search, compare};
 use crate::bvh::Probe;
 use crate::compiled::compile_once;
@@ -15,6 +13,7 @@ use crate::math::{Aabb, Ray, Real, Vec2, check};
 use crate::query::{self, Contact, Hit, HitKind, RayHit};
 use crate::shape::{Concave, Placed, ShapeRef};
 use crate::sort;
+use crate::world::{ColliderData, ColliderHandle};
 
 compile_once!(Search::<T>::skims_any, Search::<T>::cracks);
 

@@ -1,17 +1,22 @@
 //! Spatial queries on a whole world.
 
+mod cracks;
+mod rays;
+mod seams;
+mod search;
+
 use core::fmt;
 
-use super::by_slot::BySlot;
-use super::collider::{Collider, Groups};
-use super::collision_world::CollisionWorld;
-use super::handle::{BodyHandle, ColliderHandle};
-use super::registry::Registry;
-use super::search::{ColliderHit, Path, Predicate, QueryFilter, Search};
+pub use self::search::ColliderHit;
+pub(crate) use self::search::{Few, Path, Search};
+use self::search::{Predicate, QueryFilter};
 use crate::Error;
 use crate::math::{Aabb, IntoPoint, Pose, Ray, Real, Transform, check};
 use crate::query::{Cast, Contact, Hit, Motion, RayCrossing, RayHit};
 use crate::shape::{Place, Placed, Point};
+use crate::world::{
+    BodyHandle, BySlot, Collider, ColliderHandle, CollisionWorld, Groups, Registry,
+};
 
 type UserPredicate<'w, T, U> = dyn Fn(ColliderHandle, &Collider<T, U>) -> bool + 'w;
 
@@ -48,7 +53,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// Starts a query that sees every collider but the sensors and those that are switched off.
     #[inline]
     pub fn query(&self) -> WorldQuery<'_, T, U> {
-        let (registry, colliders) = (&self.pipeline.registry, &self.colliders);
+        let (registry, colliders) = (self.registry(), &self.colliders);
         WorldQuery { registry, colliders, filter: QueryFilter::default(), predicate: None }
     }
 }
