@@ -15,7 +15,7 @@ use crate::query::{self, Cast, Contact, Hit, HitKind, Motion, RayCrossing, RayHi
 use crate::shape::{Placed, ShapeRef};
 use crate::sort;
 use crate::world::{
-    BodyHandle, Bounds, ColliderData, ColliderHandle, ColliderList, Groups, Landing, Registry,
+    BodyHandle, Bounds, ColliderData, ColliderHandle, ColliderList, Groups, Registry,
     turning_bounds, velocity_at,
 };
 
