@@ -28,4 +28,5 @@ mod rare;
 mod round_parts;
 mod samples;
 mod sliding;
+mod turning;
 mod ways_out;

@@ -186,3 +186,32 @@ fn a_flat_ellipse_only_touches_a_pin_at_its_centre() -> Outcome {
     assert!(contact.is_some_and(|it| it.distance.abs() < 1e-6), "{contact:?}");
     Ok(())
 }
+
+#[test]
+fn a_far_shape_is_nearest_to_a_corner_at_the_origin() -> Outcome {
+    let (block, far) = (TileMap::new([true], 1, [0.75, -0.5])?, Rectangle::new([0.7, 0.3])?);
+    for step in 1..200u8 {
+        let turn = 0.0075 * f32::from(step);
+        let pose = Pose::new([-30.0 * turn.cos(), 30.0 * turn.sin()], 9.0 * turn)?;
+        let found = query::contact(far.at(pose), block.at(at(0.0, 0.0)), 99.0).unwrap();
+        let off =
+            query::distance(Point::new().at(at(found.point_a.x, found.point_a.y)), far.at(pose));
+        assert!(off < 1e-4, "{step}: {found:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_chain_that_leaves_a_narrow_notch_has_its_contact_on_both_chains() -> Outcome {
+    let wall =
+        Chain::closed([[-0.9, 0.0], [-0.9, -0.015], [0.0, -0.015], [0.0, 0.225]], Sides::Both)?;
+    let points = [[3, 2], [0, 2], [0, 0], [1, 0], [1, 1], [2, 1]];
+    let spiral = Chain::open(points.map(|it| it.map(|x: u8| 0.15 * f32::from(x))), Sides::Both)?;
+    let pose = Pose::from_cos_sin([-0.75, 0.0375], -0.99999815, -0.0019272236)?;
+    let (spiral, wall) = (spiral.at(pose), wall.at(at(0.0, 0.0)));
+    let found = query::contact(spiral, wall, 0.0).unwrap();
+    for (point, chain) in [(found.point_a, spiral), (found.point_b, wall)] {
+        assert!(query::distance(Point::new().at(at(point.x, point.y)), chain) < 4e-6, "{found:?}");
+    }
+    Ok(())
+}

@@ -149,7 +149,7 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
                 let approaches = [(course, &orbits[0]), (course.reversed(), &orbits[1])]
                     .map(|(course, orbit)| Approach { course, orbit, is_linear, limit });
                 self.each_hit(&approaches, [&own, &other], &mut |hit| {
-                    if !self.lets_through([own_piece, piece], &hit) {
+                    if hit.time <= first.limit() && !self.lets_through([own_piece, piece], &hit) {
                         first.offer(self, hit, [own_piece.part, piece.part]);
                     }
                 });

@@ -150,7 +150,7 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
     /// Forgets what has been gathered, and gathers for shallow contacts within `margin`.
     #[inline]
     pub(super) fn restart(&mut self, margin: f64) {
-        self.margin = margin;
+        (self.margin, self.work) = (margin, 0);
         self.lists.samples.clear();
         self.gather(self.first_reach());
     }

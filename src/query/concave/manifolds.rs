@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::encounter::{Encounter, Memory, OneWay};
 use super::nearby::Surroundings;
 use super::overlap::{Placement, may_be_within};
-use super::parting::Purpose;
+use super::parting::{Parting, Purpose};
 use super::resting;
 use super::side::{MAX_SIDES, Side, Usage, V, find_pair};
 use super::smooth::{SMOOTH_ROUNDING, Smooth};
@@ -116,16 +116,19 @@ fn parted_contacts<T: Real>(
     contacts: &mut Contacts<T>,
 ) -> f64 {
     Encounter::run(pair, margin, OneWay::LetsThrough, memory, |encounter| {
-        // The polygons in smooth shapes grow toward all that is gathered, which the margin must not sway.
-        let is_swayed = !encounter.smooth.is_empty() && margin > T::ZERO;
-        if is_swayed {
+        // What the margin gathers must not sway the parting. It could, as the polygons in smooth shapes grow
+        // toward all of that, and as it sets the rounding by which a tight fit is made thinner.
+        let is_swayed = |it: &Option<Parting>| it.is_some_and(|it| it.placement.shrinkage() > 0.0);
+        let at_once = (encounter.smooth.is_empty() || margin == T::ZERO)
+            .then(|| encounter.part(Purpose::Contacts))
+            .filter(|parting| margin == T::ZERO || !is_swayed(parting));
+        let parting = at_once.unwrap_or_else(|| {
             encounter.restart(0.0);
-        }
-        let parting = encounter.part(Purpose::Contacts);
-        if is_swayed {
+            let parting = encounter.part(Purpose::Contacts);
             encounter.margin = margin.widen();
             encounter.gather(encounter.reach);
-        }
+            parting
+        });
         let placement = parting.map_or(Placement::at(V::ZERO), |it| it.placement);
         let converged = parting.is_none_or(|it| it.converged);
         Collector::new(encounter, placement, converged, contacts).run();

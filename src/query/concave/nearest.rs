@@ -10,6 +10,9 @@ use crate::math::{Aabb, Real, Transform, Vec2};
 use crate::pair;
 use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef, Solid};
 
+/// The sine of an angle that exceeds the error of a smooth shape's normal in `f32`.
+const LEAN: f64 = 0.01;
+
 /// Whether shapes whose boundaries do not touch overlap all the same.
 pub(super) fn is_one_inside_other<T: Real>(pair: &SolidPair<T>) -> bool {
     let until = |is_found: bool, limit| if is_found { stop() } else { limit };
@@ -44,10 +47,11 @@ pub(super) fn nearest_pieces<T: Real>(pair: &SolidPair<T>, margin: T) -> Option<
         let [a, b] = [own, other].map(|piece| piece.convex.pose.translation);
         witness.point = from_origins(witness.point, a, b);
         let edges = [own, other].map(|piece| piece.edge.map(as_two_sided));
-        let (turn, witness) = (witness.normal, with_boundary_normal(witness, edges));
+        let rounding = touching(own.scale().vmax(other.scale()));
+        let (turn, witness) = (witness.normal, with_boundary_normal(witness, edges, rounding));
         // If the normal had to be turned, the next edge ties to rounding and has the true points.
         let is_turned = (turn - witness.normal).taxicab_length() > touching(T::of(8.0));
-        let handicap = if is_turned { touching(own.scale().vmax(other.scale())) } else { T::ZERO };
+        let handicap = if is_turned { rounding } else { T::ZERO };
         // Ties go the same way whatever the order of the search.
         let (parts, on, normal) = ([own.part, other.part], witness.point.offset_a, witness.normal);
         let rank = (separation + handicap, parts, [on.x, on.y, normal.x, normal.y]);
@@ -64,16 +68,15 @@ pub(super) fn nearest_pieces<T: Real>(pair: &SolidPair<T>, margin: T) -> Option<
 fn with_boundary_normal<T: Real>(
     witness: Witness<T>,
     [own, other]: [Option<BoundaryEdge<T>>; 2],
+    rounding: T,
 ) -> Witness<T> {
     // A smooth shape's normal may lean toward one end of an edge, while its point is elsewhere on that.
-    let mend = |edge: Option<BoundaryEdge<T>>, on: Vec2<T>, normal: Vec2<T>| match edge {
-        Some(it)
-            if normal.dot(it.edge.support(normal) - on) > T::of(2.0) * touching(it.scale()) =>
-        {
-            it.side_toward(normal).edge.normal
-        }
-        Some(it) => it.nearest_normal(normal),
-        None => normal,
+    let mend = |edge: Option<BoundaryEdge<T>>, on: Vec2<T>, normal: Vec2<T>| {
+        let Some(edge) = edge else { return normal };
+        let face = edge.side_toward(normal).edge.normal;
+        let leans = face.cross(normal).vabs() <= T::of(LEAN)
+            && normal.dot(edge.edge.support(normal) - on) > T::of(2.0) * rounding;
+        if leans { face } else { edge.nearest_normal(normal) }
     };
     let point = witness.point;
     let normal = mend(own, point.offset_a, -mend(other, point.offset_b, -witness.normal));

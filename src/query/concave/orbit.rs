@@ -206,9 +206,14 @@ impl Orbit {
         let (edge, radii) = (side.edge, side.radius + corner.radius);
         let (mut is_from_front, mut came_round_corner) = (false, false);
         let (normal, rounding, sinking) = (edge.normal, course.rounding, course.sinking());
+        let mut last_rest = f64::MIN;
         self.follow([side, corner], course, max_time, &mut |now, course| {
-            let (vertex, rest) = (now.corner.edge.end, course.rest(normal));
+            let vertex = now.corner.edge.end;
             let gap = edge.coordinates(vertex).y - radii;
+            // A thin shape is allowed deeper as it turns. Were a corner that has sunk to gain by that, it could
+            // stay at its limit for any number of steps.
+            let rest = course.rest(normal).vmax(last_rest);
+            last_rest = if gap <= sinking { rest } else { f64::MIN };
             let (floor, lowest_floor) = (course.floor(normal), course.floor_at_joint());
             is_from_front = gap >= floor || is_from_front && gap >= lowest_floor;
 
@@ -224,7 +229,11 @@ impl Orbit {
                 let room = bound.height + bound.depth;
                 match bound.end {
                     Some(end) => {
-                        step = step.vmax(time_for(room, bound.outward));
+                        // The face goes on under an inner corner as far as a thin shape may sink there, which grows.
+                        let growth = course.wanted_depth + course.floor(side.neighbours[end]);
+                        let growth = if side.is_inner(end) { growth.vmax(0.0) } else { 0.0 };
+                        step = step.vmax(time_for(room - growth, bound.outward));
+                        is_trimmed |= room > 0.25 * rounding;
                         is_past_corner |= side.is_convex[end] && room > 0.25 * rounding;
                     }
                     None => is_trimmed |= room > rounding,
@@ -287,7 +296,7 @@ impl Orbit {
                     ControlFlow::Continue(f64::INFINITY)
                 }
                 false => {
-                    let normal = if may_pass { side.nearest_in_fan(normal) } else { normal };
+                    let normal = side.nearest_in_fan(normal);
                     ControlFlow::Break(
                         now.impact(course, normal, gap, &|_| center + normal * side.radius),
                     )

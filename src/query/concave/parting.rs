@@ -62,10 +62,11 @@ pub(super) enum Purpose {
 }
 
 /// A move that the curves propose.
-struct Proposal {
-    on_curve: OnCurve,
-    /// The normal of the second curve, or that of the first again.
-    second_normal: V,
+struct Proposal<'c> {
+    offset: V,
+    /// The two that cross there, or one twice.
+    curves: [&'c Curve; 2],
+    normals: [V; 2],
 }
 
 /// The search within one radius.
@@ -153,9 +154,11 @@ impl<T: Real> Encounter<'_, '_, T> {
             } else if self.is_out_of_work() {
                 return round.best.map(|best| Parting { converged: false, ..best });
             }
-            if let Some(on_curve) = self.nearest_on(&curve) {
-                let proposal = Proposal { on_curve, second_normal: on_curve.normal };
-                self.offer(&proposal, &curve, &mut round);
+            if let Some(OnCurve { offset, normal }) = self.nearest_on(&curve) {
+                self.offer(
+                    &Proposal { offset, curves: [&curve; 2], normals: [normal; 2] },
+                    &mut round,
+                );
             }
             if curve.near >= round.limit {
                 continue;
@@ -172,7 +175,7 @@ impl<T: Real> Encounter<'_, '_, T> {
                 }
                 for offset in curve.crossings(&other, self.overhang()).into_iter().flatten() {
                     if let Some(proposal) = self.crossing_at(offset, [&curve, &other]) {
-                        self.offer(&proposal, &curve, &mut round);
+                        self.offer(&proposal, &mut round);
                     }
                 }
             }
@@ -198,22 +201,25 @@ impl<T: Real> Encounter<'_, '_, T> {
 
     /// A shortest move at a crossing lies between the normals of the two curves.
     #[inline]
-    fn crossing_at(&self, offset: V, [curve, other]: [&Curve; 2]) -> Option<Proposal> {
+    fn crossing_at<'c>(&self, offset: V, curves: [&'c Curve; 2]) -> Option<Proposal<'c>> {
         let (sides, rounding) = (self.lists.sides(), self.rounding);
-        let normal = curve.normal_at(offset, sides, self.overhang())?;
-        let second_normal = other.normal_at(offset, sides, self.overhang())?;
+        let normal = curves[0].normal_at(offset, sides, self.overhang())?;
+        let second_normal = curves[1].normal_at(offset, sides, self.overhang())?;
         let (first, second) = (normal.dot(offset), second_normal.dot(offset));
         let cosine = normal.dot(second_normal);
         // A foot that is this near the other curve may seem blocked by it, so the crossing stands in.
         let slack = (PROBE_DEPTH + 2.0) * rounding;
         let is_between = (first - cosine * second).vmin(second - cosine * first) >= -slack;
-        (is_between && first.vmax(second) >= -1.5 * rounding)
-            .then_some(Proposal { on_curve: OnCurve { offset, normal }, second_normal })
+        (is_between && first.vmax(second) >= -1.5 * rounding).then_some(Proposal {
+            offset,
+            curves,
+            normals: [normal, second_normal],
+        })
     }
 
     /// Takes a proposal that is free, and shorter than the best so far.
-    fn offer(&mut self, proposal: &Proposal, curve: &Curve, round: &mut Round) {
-        let Proposal { on_curve: OnCurve { offset, normal }, second_normal } = *proposal;
+    fn offer(&mut self, proposal: &Proposal, round: &mut Round) {
+        let Proposal { offset, curves, normals: [normal, second_normal] } = *proposal;
         let square = offset.length_squared();
         if !(round.done < square && square <= round.limit)
             || (square == round.limit && round.best.is_some())
@@ -227,17 +233,25 @@ impl<T: Real> Encounter<'_, '_, T> {
         let nudge = if is_narrow { mitre.polar(V::ZERO).direction * MAX_MITRE } else { mitre };
         let plain = Placement { nudge, ..Placement::at(offset) };
         let mut free = self.free_version(plain, &mut round.blockers);
+        let mut touched = 0;
         if free.is_none() && is_narrow {
-            let outward =
-                Placement { nudge: mitre, ..Placement::at(offset + mitre * self.rounding) };
-            let is_in_reach = outward.offset.length_squared() <= round.limit;
-            free = is_in_reach.then(|| self.free_version(outward, &mut round.blockers)).flatten();
+            let outward = offset + mitre * self.rounding;
+            // The shapes touch there only by a curve that is long enough.
+            let reaches =
+                |it: &&Curve| it.normal_at(outward, self.lists.sides(), self.rounding).is_some();
+            if outward.length_squared() <= round.limit
+                && let Some(index) = curves.iter().position(reaches)
+            {
+                let outward = Placement { nudge: mitre, ..Placement::at(outward) };
+                (free, touched) = (self.free_version(outward, &mut round.blockers), index);
+            }
         }
         let Some(placement) = free else { return };
+        let (curve, of_curve) = (curves[touched], proposal.normals[touched]);
         let ([own, other], end) = (curve.sides_in(self.lists.sides()), placement.offset);
         let point = match curve.form.face() {
-            Some(Role::Solid) => other.edge.end + end - normal * other.radius,
-            _ => own.edge.end + normal * own.radius,
+            Some(Role::Solid) => other.edge.end + end - of_curve * other.radius,
+            _ => own.edge.end + of_curve * own.radius,
         };
         let parts = self.parts_under([own, other], [point, point - end]);
         let is_foot = normal == second_normal && normal.cross(offset).abs() <= self.rounding;

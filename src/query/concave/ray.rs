@@ -213,11 +213,11 @@ pub(crate) fn ray_crossings<T: Real>(
     };
     if is_in_doubt && is_on_boundary(local.origin) {
         let end = local.point_at(max_time.vmin(T::RANGE / local.direction.taxicab_length())).into();
-        is_inside = match (balance(rest), rest.first()) {
-            (Ordering::Equal, _) if !is_on_boundary(end) => solid.contains(end),
-            (Ordering::Equal, Some(first)) => !first.is_entry,
-            (Ordering::Equal, None) => balance(start).is_gt(),
-            (balance, _) => balance.is_lt(),
+        let places = rest.chunk_by(|a, b| b.time - a.time <= slack);
+        is_inside = match places.map(balance).find(|it| it.is_ne()) {
+            Some(first) => first.is_lt(),
+            None if !is_on_boundary(end) => solid.contains(end),
+            None => rest.first().map_or(balance(start).is_gt(), |first| !first.is_entry),
         };
     }
     let first = start.iter().find(|it| it.is_entry == is_inside && balance(start).is_ne()).copied();

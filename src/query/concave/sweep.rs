@@ -232,33 +232,46 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
         }
     }
 
-    /// Whether a hit is with a one-way edge that has the other shape's centre behind it, or with a wall
-    /// under a ledge on which that shape stands.
+    /// Whether a hit is with a one-way edge that has the other shape's centre behind it at the start, or with
+    /// a wall under a ledge on which that shape stands. A turn may bring the centre round to the front.
     #[inline]
     pub(super) fn lets_through(&self, pieces: [&Piece<T>; 2], hit: &RawHit<T>) -> bool {
         [Role::Solid, Role::Other].into_iter().any(|role| {
             let Some(edge) = &pieces[role.index()].edge else { return false };
-            let center = |time| self.center_at(role.opposite(), time);
+            let opposite = role.opposite();
+            let center = |time| self.moved(opposite, time).apply(self.pair.center_of(opposite));
             // A shape that came from the front may have sunk past its centre.
             let has_behind = |time: T, sunk: T| {
                 let rounding = touching(edge.scale() + center(time).taxicab_length());
                 edge.has_behind(center(time), sunk + rounding * T::of(tolerance::CERTAIN))
             };
             match edge.backing {
-                Backing::OneWay if self.is_linear() => has_behind(T::ZERO, T::ZERO),
                 Backing::OneWay => {
-                    has_behind(hit.time, -hit.witness.point.separation.vmin(T::ZERO))
+                    let sunk = -hit.witness.point.separation.vmin(T::ZERO);
+                    has_behind(T::ZERO, T::ZERO)
+                        && (self.is_linear() || has_behind(hit.time, sunk))
+                        && (self.pair.concave(opposite).is_none() || self.are_crossed(hit))
                 }
                 _ => edge.is_hidden_from(|| center(hit.time)),
             }
         })
     }
 
-    /// Where the centre of the shape with this role is then, as the pieces of the other see it.
-    fn center_at(&self, role: Role, time: T) -> Vec2<T> {
-        let [of_pieces, of_center] =
+    /// Whether the shapes overlap at a hit by more than that explains. A hook has its centre behind an edge
+    /// that it meets from the front, so only this shows that a concave shape is on its way through.
+    #[cold]
+    fn are_crossed(&self, hit: &RawHit<T>) -> bool {
+        let mut pair = *self.pair;
+        pair.other = pair.other.moved_to(self.moved(Role::Other, hit.time).mul(pair.other.pose()));
+        let rounding = T::of(tolerance::CERTAIN) * pair.touching();
+        deepest(&pair).is_some_and(|it| -it.witness.point.separation > self.clearance() + rounding)
+    }
+
+    /// Where the shape with this role has been taken by a time, as the other sees it.
+    fn moved(&self, role: Role, time: T) -> Transform<T> {
+        let [of_viewer, of_shape] =
             if role == Role::Other { [self.own, self.other] } else { [self.other, self.own] };
         let moved = |motion: Motion<T>| motion.advance(Transform::IDENTITY, time);
-        moved(of_pieces).inv_apply(moved(of_center).apply(self.pair.center_of(role)))
+        moved(of_viewer).inv_mul(moved(of_shape))
     }
 }

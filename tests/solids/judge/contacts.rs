@@ -185,7 +185,11 @@ impl<'a, T: Real> Meeting<'a, T> {
         let (solid, mover, tolerance) = (&self.solid.figure, &self.figure, 2.0 * self.tolerance);
         let fits = |&Touch { on_solid, on_mover, normal, .. }: &Touch| {
             if self.mover.kind != Kind::Concave {
-                return solid.has_normal(on_solid, normal, 0.0, tolerance);
+                // The slack of an ellipse would join a corner to the far side of a narrow crack.
+                let rounding = tolerance - 2.0 * self.mover.slack;
+                return [tolerance, rounding]
+                    .iter()
+                    .any(|&it| solid.has_normal(on_solid, normal, 0.0, it));
             }
             let of_solid = solid.has_normal(on_solid, normal, slide, tolerance);
             let of_mover = mover.has_normal(on_mover, -normal, slide, tolerance);
