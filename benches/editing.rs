@@ -60,5 +60,18 @@ fn craters(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, set_tile, craters);
+/// One upright slot through a stack of layers, whose time should follow their number.
+fn slot(criterion: &mut Criterion) {
+    for count in [200, 2000_u16] {
+        let layer = |y: f32| [[-5.0, y], [5.0, y], [5.0, y + 1.0], [-5.0, y + 1.0]];
+        let layers = (0..count).map(|index| layer(2.0 * f32::from(index)));
+        let land = MultiPolygon::from_rings(layers, FillRule::NonZero).unwrap();
+        let slot = Rectangle::new([1.0, 3.0 * f32::from(count)]).unwrap();
+        criterion.bench_function(&format!("slot through layers/{count}"), |bencher| {
+            bencher.iter(|| land.clone().subtract(slot.at(Pose::IDENTITY), 0.0));
+        });
+    }
+}
+
+criterion_group!(benches, set_tile, craters, slot);
 criterion_main!(benches);

@@ -83,6 +83,14 @@ fn maps(criterion: &mut Criterion) {
     group.bench_function("small field among 10,000 circles", |bencher| {
         bencher.iter(|| DistanceField::new(&scene, grid));
     });
+    for count in [50, 500] {
+        let stick = |_| (Rectangle::new([5.0, 0.001]).unwrap(), random_pose(&mut rng, [4.0; 2]));
+        let scene = Scene::new((0..count).map(stick)).unwrap();
+        let grid = Grid::new([-4.0, -4.0], 0.5, [24, 24]).unwrap();
+        group.bench_function(BenchmarkId::new("field of crossing sticks", count), |bencher| {
+            bencher.iter(|| DistanceField::new(&scene, grid));
+        });
+    }
     group.finish();
 }
 

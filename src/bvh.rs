@@ -35,6 +35,14 @@ pub(crate) enum Probe<T: Real> {
 }
 
 impl<T: Real> Probe<T> {
+    /// The depth below a point, of all that is straight below it to rounding.
+    #[cfg(feature = "union")]
+    pub(crate) fn down_from(point: Vec2<T>) -> Self {
+        use crate::math::tolerance::{CULLING, resolution, roundings};
+        let width = roundings(CULLING, point.taxicab_length()) + resolution();
+        Self::Path { ray: Ray::unchecked(point, -Vec2::Y), half_size: Vec2::new(width, width) }
+    }
+
     /// A box outside which nothing is within `limit`.
     #[inline]
     pub(crate) fn region(&self, limit: T) -> Aabb<T> {

@@ -88,6 +88,7 @@ fn single_term<T: Real>(name: &'static str, shape: Placed<T>) -> Result<Term<T>,
 }
 
 fn terms<T: Real>(name: &'static str, shape: Placed<T>) -> Result<Vec<Term<T>>, Error> {
+    shape.0.check_room("parts of the sum", 0, MAX_SUM_PARTS)?;
     let mut terms = Vec::new();
     shape.0.try_for_each_part(|part| term(name, part).map(|term| terms.push(term)))?;
     Ok(terms)

@@ -28,7 +28,7 @@ pub struct Region<T: Real> {
 ///
 /// # Errors
 /// If `excess` is negative or not finite, a shape is a half-plane, or the shapes have more than
-/// [`MAX_VERTICES`] vertices in all.
+/// [`MAX_VERTICES`] vertices in all, or their outlines cross more often than that.
 pub fn union<'a, T: Real>(
     shapes: impl IntoIterator<Item = Placed<'a, T>>,
     excess: T,
@@ -43,7 +43,7 @@ pub fn union<'a, T: Real>(
         shape_count += 1;
     }
     let scalar = Scalar::of::<T>();
-    let regions = if shape_count > 1 { merge(&rings, 0.0, scalar) } else { fill(&rings, scalar) };
+    let regions = if shape_count > 1 { merge(&rings, 0.0, scalar) } else { fill(&rings, scalar) }?;
     let region = |rings: Vec<Vec<Vec2<f64>>>| {
         let mut rings = rings.iter().map(|ring| ring.iter().map(|it| it.cast().point()).collect());
         Some(Region { outline: rings.next()?, holes: rings.collect() })

@@ -5,14 +5,14 @@ use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::layout::{Instance, Layer, Layout, Prototype, padded, put};
+use super::layout::{Instance, Layer, Layout, Prototype, padded};
 use super::obb::ObbBounds;
 use super::part::{Part, take_apart};
 use super::scene::Obstacle;
 use super::{OccupancyGrid, Scene};
 use crate::Error;
 use crate::math::{Aabb, Pose, Real, Transform, Vec2, check};
-use crate::shape::{MAX_PARTS, Point, Shape, TileMap};
+use crate::shape::{MAX_PARTS, Place, Shape, TileMap};
 
 impl<T: Real> Default for Scene<T> {
     /// A scene with no obstacles.
@@ -113,6 +113,7 @@ impl<T: Real> Scene<T> {
 
     /// Adds an obstacle, but not yet to the tree.
     fn add(&mut self, shape: Shape<T>, pose: Transform<T>) -> Result<usize, Error> {
+        shape.at(Pose(pose)).0.check_room("obstacles", self.layout.instances.len(), MAX_PARTS)?;
         let (number, parts) = (self.next_number, take_apart(&shape, pose));
         check::count("obstacles", self.layout.instances.len() + parts.len(), 0, MAX_PARTS)?;
         let instances = self.add_parts(number, parts);
@@ -131,10 +132,10 @@ impl<T: Real> Scene<T> {
             let key = box_key(&part);
             let add_prototype = || {
                 let bounds = padded(part.convex().aabb().grown(part.seam));
-                let index = layout.prototypes.insert(Prototype { obstacle, bounds, shift });
-                put(&mut layer.boxes, index, ObbBounds::of(&part, shift));
-                put(&mut layer.shapes, index, part);
-                index as u32
+                layout.prototypes.push(Prototype { obstacle, bounds, shift, last_instance: None });
+                layer.boxes.push(ObbBounds::of(&part, shift));
+                layer.shapes.push(part);
+                layout.prototypes.len() as u32 - 1
             };
             let prototype = match key {
                 Some(key) => *known_boxes.entry(key).or_insert_with(add_prototype),
@@ -153,12 +154,12 @@ impl<T: Real> Scene<T> {
     fn take(&mut self, number: usize) -> Result<Shape<T>, Error> {
         self.check_is_editable()?;
         let obstacle = self.obstacles.remove(&number).ok_or(Error::NoObstacle { number })?;
-        let layout = Arc::make_mut(&mut self.layout);
+        let (layout, layer) = (Arc::make_mut(&mut self.layout), &mut self.layers[0]);
         for &instance in obstacle.instances.iter().rev() {
-            let prototype = layout.instances.all[instance].prototype as usize;
-            layout.remove(instance);
-            layout.prototypes.remove(prototype);
-            self.layers[0].shapes[prototype] = Part::new(Point::new().into(), Transform::IDENTITY);
+            if let Some(prototype) = layout.remove(instance) {
+                layer.shapes.swap_remove(prototype);
+                layer.boxes.swap_remove(prototype);
+            }
         }
         Ok(obstacle.shape)
     }

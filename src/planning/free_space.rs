@@ -1,7 +1,8 @@
 //! Where a scene's obstacles meet free space: what the depth of a point is measured to.
 //!
 //! The depth within one convex part would fall to zero at every seam. So each part's sides are cut
-//! where other sides meet them, and only the segments with free space just outside are kept.
+//! where other sides meet them, and only the pieces with free space just outside count. Crossing
+//! obstacles make quadratically many pieces, so each is tested only once it is the nearest to a point.
 
 use alloc::collections::BTreeMap;
 use alloc::vec;
@@ -36,7 +37,8 @@ pub(super) struct FreeSpaceBoundary<'a, T: Real> {
     untraced: Vec<EditableBvh<T>>,
     /// The sides of the traced parts and of their neighbours.
     outlines: BTreeMap<PartId, Outline>,
-    segments: Vec<BoundarySegment>,
+    sides: Vec<CutSide>,
+    /// Over the sides that may still have a free piece.
     tree: EditableBvh<f64>,
 }
 
@@ -44,6 +46,50 @@ pub(super) struct FreeSpaceBoundary<'a, T: Real> {
 struct Outline {
     sides: Vec<BoundarySegment>,
     tree: Bvh<f64>,
+}
+
+/// A side of a traced part, cut where other sides meet it.
+struct CutSide {
+    whole: BoundarySegment,
+    /// In order, less those that were found buried.
+    pieces: Vec<Piece>,
+}
+
+/// A range along a side that is either all free or all buried.
+#[derive(Clone, Copy)]
+struct Piece {
+    from: f64,
+    to: f64,
+    is_known_free: bool,
+}
+
+impl CutSide {
+    /// The distance to the nearest free piece, or `limit` if that is less.
+    fn distance_to(
+        &mut self,
+        point: Vec2<f64>,
+        limit: f64,
+        is_free: &dyn Fn(&BoundarySegment) -> bool,
+    ) -> f64 {
+        let along = self.whole.direction.dot(point - self.whole.origin);
+        while let Some(last) = self.pieces.len().checked_sub(1) {
+            let is_passed =
+                |at: usize| along - self.pieces[at].to > self.pieces[at + 1].from - along;
+            let before = self.pieces.partition_point(|piece| piece.from <= along).saturating_sub(1);
+            let index = before + usize::from(before < last && is_passed(before));
+            let Piece { from, to, is_known_free } = self.pieces[index];
+            let segment = BoundarySegment { from, to, ..self.whole };
+            let distance = segment.distance_to(point);
+            if distance >= limit {
+                break;
+            } else if is_known_free || is_free(&segment) {
+                self.pieces[index].is_known_free = true;
+                return distance;
+            }
+            self.pieces.remove(index);
+        }
+        limit
+    }
 }
 
 impl<'a, T: Real> FreeSpaceBoundary<'a, T> {
@@ -54,21 +100,32 @@ impl<'a, T: Real> FreeSpaceBoundary<'a, T> {
             grid_size: grid.aabb().half_size().length().widen(),
             untraced: vec![scene.layout.tree.clone(); scene.layers.len()],
             outlines: BTreeMap::new(),
-            segments: Vec::new(),
+            sides: Vec::new(),
             tree: EditableBvh::new(&[]),
         }
     }
 
     /// Infinite if there is no free space.
     pub(super) fn distance_to(&mut self, point: Vec2<f64>) -> f64 {
-        let measure = |index: usize, _| self.segments[index].distance_to(point);
-        let mut least = self.tree.least_distance(Aabb::around(point), f64::INFINITY, measure);
+        let (scene, grid_size, mut buried) = (self.scene, self.grid_size, Vec::new());
+        let is_free = |piece: &BoundarySegment| !scene.touches(&piece.probe(grid_size));
+        let mut least =
+            self.tree.least_distance(Aabb::around(point), f64::INFINITY, |index, limit| {
+                let distance = self.sides[index].distance_to(point, limit, &is_free);
+                buried.extend(self.sides[index].pieces.is_empty().then_some(index));
+                distance
+            });
+        for index in buried {
+            self.tree.remove(index, self.sides[index].whole.aabb());
+        }
         while let Some(id) = self.nearest_untraced(point, least) {
-            self.untraced[id.layer].remove(id.instance, self.scene.layout.bounds(id.instance));
-            for segment in self.trace(id) {
-                least = segment.distance_to(point).vmin(least);
-                self.tree.insert(self.segments.len(), segment.aabb());
-                self.segments.push(segment);
+            self.untraced[id.layer].remove(id.instance, scene.layout.bounds(id.instance));
+            for mut side in self.trace(id) {
+                least = side.distance_to(point, least, &is_free);
+                if !side.pieces.is_empty() {
+                    self.tree.insert(self.sides.len(), side.whole.aabb());
+                    self.sides.push(side);
+                }
             }
         }
         least
@@ -87,15 +144,15 @@ impl<'a, T: Real> FreeSpaceBoundary<'a, T> {
         nearest
     }
 
-    /// The pieces of a part's sides that have free space just outside.
-    fn trace(&mut self, id: PartId) -> Vec<BoundarySegment> {
+    /// The sides of a part, unless it is sure to be buried.
+    fn trace(&mut self, id: PartId) -> Vec<CutSide> {
         let (scene, convex) = (self.scene, self.scene.convex(id));
         if is_buried(scene, &convex) {
             return Vec::new();
         }
         let own_sides = sides_of(scene, id, self.excess);
         let curve = self.excess.vmax(FINEST_CURVE * convex.scale().widen());
-        let (mut segments, mut cuts) = (Vec::new(), Vec::new());
+        let (mut cut_sides, mut cuts) = (Vec::new(), Vec::new());
         for side in &own_sides {
             let (region, mut slack) = (side.aabb(), side.slack);
             let near = region.grown(2.0 * curve + 2.0 * slack);
@@ -114,16 +171,12 @@ impl<'a, T: Real> FreeSpaceBoundary<'a, T> {
             cuts.dedup();
             cuts.insert(0, side.from);
             cuts.push(side.to);
-            let pieces = cuts.windows(2).map(|ends| BoundarySegment {
-                from: ends[0],
-                to: ends[1],
-                slack,
-                ..*side
-            });
-            segments.extend(pieces.filter(|piece| !scene.touches(&piece.probe(self.grid_size))));
+            let piece = |ends: &[f64]| Piece { from: ends[0], to: ends[1], is_known_free: false };
+            let pieces = cuts.windows(2).map(piece).collect();
+            cut_sides.push(CutSide { whole: BoundarySegment { slack, ..*side }, pieces });
             cuts.clear();
         }
-        segments
+        cut_sides
     }
 }
 

@@ -14,7 +14,10 @@ use crate::math::{Aabb, Real, Vec2, tolerance};
 #[derive(Clone, Debug)]
 pub(super) struct Layout<T: Real> {
     pub(super) instances: Slots<Instance<T>>,
-    pub(super) prototypes: Slots<Prototype<T>>,
+    /// The list has no gaps, so that a slice costs nothing for what was removed.
+    pub(super) prototypes: Vec<Prototype<T>>,
+    /// For each instance, the one of the same prototype that was added before it.
+    earlier: Vec<Option<u32>>,
     /// Its items are the instances.
     pub(super) tree: EditableBvh<T>,
     /// The sum of the binary exponents of the instances' sizes.
@@ -35,6 +38,7 @@ pub(super) struct Prototype<T: Real> {
     pub(super) bounds: Aabb<T>,
     /// The farthest that an instance is from the world's origin.
     pub(super) shift: T,
+    pub(super) last_instance: Option<u32>,
 }
 
 /// A shape for each prototype. A scene has one layer, and a slice one for each part of the robot.
@@ -56,19 +60,27 @@ impl<T: Real> Layer<T> {
 
 impl<T: Real> Layout<T> {
     pub(super) fn new() -> Self {
-        let (instances, prototypes) = (Slots::new(), Slots::new());
-        Self { instances, prototypes, tree: EditableBvh::new(&[]), exponents: 0 }
+        let (instances, prototypes) = (Slots::new(), Vec::new());
+        Self {
+            instances,
+            prototypes,
+            earlier: Vec::new(),
+            tree: EditableBvh::new(&[]),
+            exponents: 0,
+        }
     }
 
     /// The box that an instance has in the tree.
     pub(super) fn bounds(&self, instance: usize) -> Aabb<T> {
         let Instance { origin, prototype } = self.instances.all[instance];
-        padded(self.prototypes.all[prototype as usize].bounds.shifted(origin))
+        padded(self.prototypes[prototype as usize].bounds.shifted(origin))
     }
 
     /// Adds an instance, but not yet to the tree.
     pub(super) fn add(&mut self, instance: Instance<T>) -> usize {
         let index = self.instances.insert(instance);
+        let last = &mut self.prototypes[instance.prototype as usize].last_instance;
+        put(&mut self.earlier, index, last.replace(index as u32));
         self.exponents += self.exponent(index);
         index
     }
@@ -85,10 +97,25 @@ impl<T: Real> Layout<T> {
         }
     }
 
-    pub(super) fn remove(&mut self, instance: usize) {
+    /// Removes the last instance of a prototype. If that leaves none, it returns the prototype's
+    /// index, which the last prototype takes over.
+    pub(super) fn remove(&mut self, instance: usize) -> Option<usize> {
         self.tree.remove(instance, self.bounds(instance));
         self.exponents -= self.exponent(instance);
         self.instances.remove(instance);
+
+        let index = self.instances.all[instance].prototype as usize;
+        debug_assert_eq!(self.prototypes[index].last_instance, Some(instance as u32));
+        self.prototypes[index].last_instance = self.earlier[instance];
+        if self.earlier[instance].is_some() {
+            return None;
+        }
+        self.prototypes.swap_remove(index);
+        let last = self.prototypes.get(index).and_then(|moved| moved.last_instance);
+        for moved in core::iter::successors(last, |&it| self.earlier[it as usize]) {
+            self.instances.all[moved as usize].prototype = index as u32;
+        }
+        Some(index)
     }
 
     /// The geometric mean of the half sizes of the parts, roughly.
@@ -131,16 +158,14 @@ impl<V> Slots<V> {
         index
     }
 
-    /// It does nothing in a gap.
-    pub(super) fn remove(&mut self, index: usize) {
-        if core::mem::take(&mut self.is_used[index]) {
-            self.gaps.push(index);
-        }
+    fn remove(&mut self, index: usize) {
+        self.is_used[index] = false;
+        self.gaps.push(index);
     }
 }
 
 /// Replaces an item of a list, or adds one just past its end.
-pub(super) fn put<V>(list: &mut Vec<V>, index: usize, value: V) {
+fn put<V>(list: &mut Vec<V>, index: usize, value: V) {
     match list.get_mut(index) {
         Some(old) => *old = value,
         None => list.push(value),

@@ -89,7 +89,7 @@ impl<T: Real> Rasterizer<T> {
         let mut keys = Vec::new();
         for instance in layout.instances.indices() {
             let prototype = layout.instances.all[instance].prototype as usize;
-            let own = &layout.prototypes.all[prototype];
+            let own = &layout.prototypes[prototype];
             let room = 4.0 * rasterizer.slack(own.shift, own.bounds.scale() + growth.scale()) + 2.0;
             let bounds =
                 layout.bounds(instance).plus(&growth).grown(T::of(room) * grid.cell_size());
@@ -129,7 +129,7 @@ impl<T: Real> Rasterizer<T> {
         let (mut spans, mut stamp) = (Spans::default(), Vec::new());
         let half_cell = if self.coverage == Coverage::WholeCell { 0.5 } else { 0.0 };
         for batches in self.batches.chunk_by(|a, b| a.prototype == b.prototype) {
-            let shift = scene.layout.prototypes.all[batches[0].prototype].shift;
+            let shift = scene.layout.prototypes[batches[0].prototype].shift;
             for layer in &scene.layers {
                 let part = &layer.shapes[batches[0].prototype];
                 let Outline { corners, error } = self.outline(part, &batches[0]);

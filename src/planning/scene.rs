@@ -177,7 +177,7 @@ impl<T: Real> Scene<T> {
 
     pub(super) fn obstacle_of(&self, id: PartId) -> usize {
         let prototype = self.layout.instances.all[id.instance].prototype;
-        self.layout.prototypes.all[prototype as usize].obstacle
+        self.layout.prototypes[prototype as usize].obstacle
     }
 
     /// The obstacle that a part was cut from, unless the part stands alone or is in a slice.
@@ -194,13 +194,12 @@ impl<T: Real> Scene<T> {
         })
     }
 
-    /// The greatest value that the shapes in use give, with the farthest shifts of their instances.
+    /// The greatest value that the shapes give, with the farthest shifts of their instances.
     pub(super) fn greatest(&self, value: impl Fn(&Part<T>, T) -> T) -> T {
-        let prototypes = &self.layout.prototypes;
         let mut greatest = T::ZERO;
-        for index in prototypes.indices() {
-            for layer in &self.layers {
-                greatest = value(&layer.shapes[index], prototypes.all[index].shift).vmax(greatest);
+        for layer in &self.layers {
+            for (shape, prototype) in layer.shapes.iter().zip(&self.layout.prototypes) {
+                greatest = value(shape, prototype.shift).vmax(greatest);
             }
         }
         greatest

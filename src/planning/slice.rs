@@ -131,7 +131,7 @@ impl<'a, T: Real> Slicer<'a, T> {
     ) -> Result<Layer<T>, Error> {
         let count = obstacles.len();
         let (mut shapes, mut boxes) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        for (obstacle, prototype) in obstacles.iter().zip(&self.scene.layout.prototypes.all) {
+        for (obstacle, prototype) in obstacles.iter().zip(&self.scene.layout.prototypes) {
             let seam = obstacle.part.seam + robot.part.seam;
             let sum = Part { seam, ..self.sum(obstacle, robot, prototype.shift)? };
             boxes.push(ObbBounds::of(&sum, prototype.shift));

@@ -72,7 +72,7 @@ pub(crate) fn outline_of<T: Real>(
         }
         ShapeRef::Concave(Concave { solid, pose }) => {
             let parts = rings_around(&solid.convex_parts(), excess)?;
-            let mut rings = merge(&parts, solid.seam_width().widen(), Scalar::of::<T>()).concat();
+            let mut rings = merge(&parts, solid.seam_width().widen(), Scalar::of::<T>())?.concat();
             move_to(pose, &mut rings);
             Ok(rings)
         }

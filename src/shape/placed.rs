@@ -1,6 +1,7 @@
 //! Any shape with a pose: the argument of every query.
 
 use super::{Concave, Solid};
+use crate::Error;
 use crate::compiled::compile_once;
 use crate::convex::{BoundingCircle, Convex, SupportMap};
 use crate::math::{Aabb, Pose, Real, Transform};
@@ -39,6 +40,21 @@ impl<'a, T: Real> ShapeRef<'a, T> {
         match self {
             Self::Convex(convex) => convex.aabb(),
             Self::Concave(concave) => concave.aabb(),
+        }
+    }
+
+    /// Refuses a shape, before it is taken apart, whose parts would take a list of `count` past `limit`.
+    pub(crate) fn check_room(
+        &self,
+        name: &'static str,
+        count: usize,
+        limit: usize,
+    ) -> Result<(), Error> {
+        match self {
+            Self::Concave(it) if it.solid.has_more_parts_than(limit.saturating_sub(count)) => {
+                Err(Error::TooMany { argument: name.into(), limit })
+            }
+            _ => Ok(()),
         }
     }
 

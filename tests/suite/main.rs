@@ -8,6 +8,7 @@ mod broadphase;
 mod editing;
 mod engine_types;
 mod geometry;
+mod limits;
 mod outlines;
 mod pyramid;
 #[cfg(feature = "testing")]

@@ -11,7 +11,7 @@ use super::fill::Scalar;
 use super::noding::{Noder, Piece, add_up};
 use super::{LinkedEdge, link};
 use crate::Error;
-use crate::bvh::Bvh;
+use crate::bvh::{Bvh, Probe};
 use crate::geometry::predicates::left_to_right;
 use crate::geometry::span::{DirectedEdge, Span};
 use crate::math::{Aabb, Lanes, Vec2};
@@ -107,13 +107,15 @@ fn are_within(a: Span, b: Span, reach: f64) -> bool {
     has_end_near(a, b) || has_end_near(b, a) || a.crosses(&b)
 }
 
+/// Whether an edge of the old boundary is among the ordered pieces.
+fn is_taken(pieces: &[Piece], edge: DirectedEdge) -> bool {
+    let place = pieces.binary_search_by(|piece| piece.span.order(&edge.span()));
+    place.is_ok_and(|index| pieces[index].old != 0)
+}
+
 /// Moves the edges that are not among the ordered pieces yet into them, and returns those.
 fn take(pieces: &mut Vec<Piece>, found: &mut Vec<DirectedEdge>) -> Vec<DirectedEdge> {
-    let is_new = |edge: &DirectedEdge| {
-        let place = pieces.binary_search_by(|piece| piece.span.order(&edge.span()));
-        !place.is_ok_and(|index| pieces[index].old != 0)
-    };
-    let mut new: Vec<_> = found.drain(..).filter(is_new).collect();
+    let mut new: Vec<_> = found.drain(..).filter(|&edge| !is_taken(pieces, edge)).collect();
     if !new.is_empty() {
         sort::stable_by(&mut new, |a, b| a.span().order(&b.span()));
         new.dedup();
@@ -139,38 +141,85 @@ fn take_adjacent(
     take(pieces, &mut found)
 }
 
+/// The winding numbers of a place.
+#[derive(Clone, Copy, Default)]
+struct Winding {
+    solid: i32,
+    tool: i32,
+}
+
 /// The noded pieces that have the result on just one side, with that side on their left.
+///
+/// The winding numbers below a piece are those above the next edge down. That is a piece which a
+/// sweep would meet earlier, or an old edge that is out of the tool's reach.
 fn result_edges(
     solid: &dyn EdgeIndex,
     operation: Operation,
     pieces: &[Piece],
 ) -> Vec<DirectedEdge> {
-    let changed: Vec<_> = pieces.iter().filter(|it| it.solid != it.old || it.tool != 0).collect();
-    let boxes: Vec<_> = changed.iter().map(|piece| piece.span.aabb()).collect();
-    let tree = Bvh::new(&boxes);
-    let bottom = boxes.iter().fold(0.0, |bottom, aabb| aabb.min.y.vmin(bottom));
-    let is_inside = |solid: i32, tool: i32| match operation {
+    let mut live: Vec<_> = pieces.iter().filter(|piece| piece.is_live()).collect();
+    sort::stable_by(&mut live, |a, b| {
+        left_to_right(a.span.left, b.span.left).then_with(|| b.span.side_of(a.span.right))
+    });
+    let tree = Bvh::new(&live.iter().map(|piece| piece.span.aabb()).collect::<Vec<_>>());
+    let is_inside = |Winding { solid, tool }| match operation {
         Operation::Add => solid > 0 || tool > 0,
         Operation::Subtract => solid > 0 && tool <= 0,
     };
-    let result_edge = |piece: &Piece| {
-        // The winding numbers just above the piece: the old solid's, and what has changed below.
-        let was_solid =
-            if piece.old == 0 { is_solid_above(solid, piece.span) } else { piece.old > 0 };
-        let (mut in_solid, mut in_tool) = (i32::from(was_solid), 0);
-        let start = piece.span.left;
-        let ray = Aabb { min: Vec2::new(start.x, bottom.vmin(start.y)), max: start };
-        tree.for_each_overlap(ray, |index| {
-            let other = changed[index];
-            if passes_below(other.span, piece.span) {
-                (in_solid, in_tool) = (in_solid + other.solid - other.old, in_tool + other.tool);
+    let (mut windings_above, mut edges) = (Vec::with_capacity(live.len()), Vec::new());
+    for piece in &live {
+        let mut next = NextDown::from(piece.span);
+        tree.search(&Probe::down_from(piece.span.left), next.depth, &mut |index, _| {
+            if let Some(&above) = windings_above.get(index) {
+                next.offer(live[index].span, above);
             }
+            next.depth
         });
-        let (above, below) =
-            (is_inside(in_solid, in_tool), is_inside(in_solid - piece.solid, in_tool - piece.tool));
-        (above != below).then(|| piece.span.directed(if above { 1 } else { -1 }))
-    };
-    pieces.iter().filter(|piece| piece.is_live()).filter_map(result_edge).collect()
+        solid.below(piece.span.left, &mut |edge| {
+            if passes_below(edge.span(), piece.span) && !is_taken(pieces, edge) {
+                next.offer(edge.span(), Winding { solid: edge.is_rightward().into(), tool: 0 });
+            }
+            next.depth
+        });
+        let below = next.winding;
+        let above = Winding { solid: below.solid + piece.solid, tool: below.tool + piece.tool };
+        windings_above.push(above);
+        if is_inside(above) != is_inside(below) {
+            edges.push(piece.span.directed(if is_inside(above) { 1 } else { -1 }));
+        }
+    }
+    edges
+}
+
+/// The search for the highest edge that passes below the start of a span.
+struct NextDown {
+    span: Span,
+    highest: Option<Span>,
+    /// Just above the highest edge.
+    winding: Winding,
+    /// No edge that is farther down than this can be higher.
+    depth: f64,
+}
+
+impl NextDown {
+    fn from(span: Span) -> Self {
+        Self { span, highest: None, winding: Winding::default(), depth: f64::INFINITY }
+    }
+
+    /// Takes an edge, which crosses no other, and the winding numbers just above it.
+    fn offer(&mut self, new: Span, winding: Winding) {
+        let is_higher = |old: Span| match left_to_right(old.left, new.left).is_le() {
+            true => passes_below(old, new),
+            false => !passes_below(new, old),
+        };
+        if passes_below(new, self.span) && self.highest.is_none_or(is_higher) {
+            let (start, along) = (self.span.left, new.right - new.left);
+            let fraction = if along.x > 0.0 { (start.x - new.left.x) / along.x } else { 0.0 };
+            let rounding = 8.0 * f64::PRECISION * (new.aabb().scale() + start.y.abs());
+            self.depth = (start.y - (new.left.y + along.y * fraction) + rounding).vmax(0.0);
+            (self.highest, self.winding) = (Some(new), winding);
+        }
+    }
 }
 
 /// Whether `lower` passes below the place that is just above the start of `upper`.
@@ -180,25 +229,4 @@ fn passes_below(lower: Span, upper: Span) -> bool {
     left_to_right(lower.left, upper.left).is_le()
         && left_to_right(upper.left, lower.right).is_lt()
         && lower.side_of(upper.left).then_with(|| lower.side_of(upper.right)).is_ge()
-}
-
-/// Whether the place just above the start of a span is in the solid. The next edge down knows.
-fn is_solid_above(solid: &dyn EdgeIndex, span: Span) -> bool {
-    let (mut highest, mut depth) = (None::<DirectedEdge>, f64::INFINITY);
-    solid.below(span.left, &mut |edge| {
-        let new = edge.span();
-        let is_higher = |old: Span| match left_to_right(old.left, new.left).is_le() {
-            true => passes_below(old, new),
-            false => !passes_below(new, old),
-        };
-        if passes_below(new, span) && highest.is_none_or(|old| is_higher(old.span())) {
-            let along = new.right - new.left;
-            let fraction = if along.x > 0.0 { (span.left.x - new.left.x) / along.x } else { 0.0 };
-            let rounding = 8.0 * f64::PRECISION * (new.aabb().scale() + span.left.y.abs());
-            (highest, depth) =
-                (Some(edge), span.left.y - (new.left.y + along.y * fraction) + rounding);
-        }
-        depth
-    });
-    highest.is_some_and(DirectedEdge::is_rightward)
 }

@@ -10,11 +10,12 @@ use i_overlay::i_float::int::point::IntPoint;
 use super::noding::{Noder, Piece};
 use super::rings_of;
 use crate::Error;
+use crate::bvh::Bvh;
 use crate::geometry::MAX_VERTICES;
 use crate::geometry::decompose::oriented_boundary;
 use crate::geometry::predicates::without_underflow;
 use crate::geometry::simplify::simplified_ring;
-use crate::geometry::span::DirectedEdge;
+use crate::geometry::span::{DirectedEdge, Span};
 use crate::math::{Aabb, Lanes, Real, Vec2, check, tolerance};
 
 /// Steps of the lattice within which sides are flush. Posing a part and snapping it take up to four.
@@ -61,12 +62,11 @@ pub(crate) fn boundary_of(
     scalar: Scalar,
 ) -> Result<Vec<DirectedEdge>, Error> {
     oriented_boundary(rings).or_else(|_| {
-        check_crossings(rings)?;
         let rule = match rule {
             FillRule::NonZero => OverlayRule::NonZero,
             FillRule::EvenOdd => OverlayRule::EvenOdd,
         };
-        let filled = Lattice::spanning(rings, scalar).fill(rings, rule).concat();
+        let filled = Lattice::spanning(rings, scalar).fill(rings, rule)?.concat();
         check::count("vertices", filled.iter().map(Vec::len).sum(), 0, MAX_VERTICES)?;
         oriented_boundary(&filled)
     })
@@ -79,18 +79,18 @@ pub(crate) fn fill_simplified(
     scalar: Scalar,
 ) -> Result<Vec<DirectedEdge>, Error> {
     let rings: Vec<_> = rings.iter().map(|ring| simplified_ring(ring, tolerance)).collect();
-    oriented_boundary(&rings).or_else(|_| oriented_boundary(&fill(&rings, scalar).concat()))
+    oriented_boundary(&rings).or_else(|_| oriented_boundary(&fill(&rings, scalar)?.concat()))
 }
 
 /// Where the rings' winding number is positive: for each piece, its outline and then its holes.
-pub(crate) fn fill(rings: &[Ring], scalar: Scalar) -> Vec<Vec<Ring>> {
+pub(crate) fn fill(rings: &[Ring], scalar: Scalar) -> Result<Vec<Vec<Ring>>, Error> {
     Lattice::spanning(rings, scalar).fill(rings, OverlayRule::Positive)
 }
 
 /// [`fill`], where sides that are within `seam` or rounding of each other leave no slit.
-pub(crate) fn merge(rings: &[Ring], seam: f64, scalar: Scalar) -> Vec<Vec<Ring>> {
+pub(crate) fn merge(rings: &[Ring], seam: f64, scalar: Scalar) -> Result<Vec<Vec<Ring>>, Error> {
     let lattice = Lattice::spanning(rings, scalar);
-    let regions = lattice.fill(rings, OverlayRule::Positive);
+    let regions = lattice.fill(rings, OverlayRule::Positive)?;
     let edges = regions.iter().flatten().flat_map(|ring| DirectedEdge::all_of(ring));
     let mut pieces = edges.map(Piece::of_tool).collect();
     let noder = Noder {
@@ -100,7 +100,7 @@ pub(crate) fn merge(rings: &[Ring], seam: f64, scalar: Scalar) -> Vec<Vec<Ring>>
     };
     if noder.run(&mut pieces, &mut |_, _| {}).is_err() {
         // The regions are right as they are, but for their slits.
-        return regions;
+        return Ok(regions);
     }
     let copies = |piece: &Piece| {
         core::iter::repeat_n(piece.span.directed(piece.tool), piece.tool.unsigned_abs() as usize)
@@ -111,22 +111,23 @@ pub(crate) fn merge(rings: &[Ring], seam: f64, scalar: Scalar) -> Vec<Vec<Ring>>
     lattice.fill(&straight, OverlayRule::Positive)
 }
 
-/// Refuses a scribble before its crossings are computed, since they may be quadratically many.
-///
-/// If half of the edges cross `median` others or more, there are at least a quarter of `median`
-/// crossings for each edge. The median is taken from a sample.
+/// Counts the crossings before any is stored, since they may be quadratically many. It stops at the limit.
 fn check_crossings(rings: &[Ring]) -> Result<(), Error> {
-    const SAMPLES: usize = 15;
-    let spans = || rings.iter().flat_map(|ring| DirectedEdge::all_of(ring)).map(DirectedEdge::span);
-    let count = spans().count();
-    if count.saturating_mul(count) / 4 <= MAX_VERTICES {
+    let count: usize = rings.iter().map(Vec::len).sum();
+    if count.saturating_mul(count) / 2 <= MAX_VERTICES {
         return Ok(());
     }
-    let samples = spans().step_by(count / SAMPLES);
-    let mut crossings: Vec<_> = samples.map(|a| spans().filter(|b| a.crosses(b)).count()).collect();
-    crossings.sort_unstable();
-    let least = crossings[crossings.len() / 2].saturating_mul(count) / 4;
-    check::count("crossings of the rings", least, 0, MAX_VERTICES).map(drop)
+    let edges = rings.iter().flat_map(|ring| DirectedEdge::all_of(ring));
+    let spans: Vec<_> = edges.map(DirectedEdge::span).collect();
+    let tree = Bvh::new(&spans.iter().map(Span::aabb).collect::<Vec<_>>());
+    let mut crossings = 0;
+    for (index, span) in spans.iter().enumerate() {
+        tree.for_each_overlap(span.aabb(), |other| {
+            crossings += usize::from(index < other && span.crosses(&spans[other]));
+        });
+        check::count("crossings of the rings", crossings, 0, MAX_VERTICES)?;
+    }
+    Ok(())
 }
 
 /// Integer coordinates that the scalar holds exactly, so that rounding cannot make outlines cross.
@@ -141,12 +142,13 @@ impl Lattice {
         Self { step: libm::scalbn(scalar.precision, libm::ilogb(scale)) }
     }
 
-    fn fill(&self, rings: &[Ring], rule: OverlayRule) -> Vec<Vec<Ring>> {
+    fn fill(&self, rings: &[Ring], rule: OverlayRule) -> Result<Vec<Vec<Ring>>, Error> {
+        check_crossings(rings)?;
         let snapped = |ring: &Ring| ring.iter().map(|&corner| self.snap(corner)).collect();
         let rings: Vec<Vec<_>> = rings.iter().map(snapped).collect();
         let ring = |ring: Vec<_>| ring.into_iter().map(|corner| self.point(corner)).collect();
         let regions = rings.simplify(rule, IntOverlayOptions::default());
-        regions.into_iter().map(|rings| rings.into_iter().map(ring).collect()).collect()
+        Ok(regions.into_iter().map(|rings| rings.into_iter().map(ring).collect()).collect())
     }
 
     fn snap(&self, point: Vec2<f64>) -> IntPoint<i64> {

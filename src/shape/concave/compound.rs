@@ -106,7 +106,8 @@ fn flatten<T: Real>(
             return Err(unfit("is a map with one-way tiles, which cannot be a part"));
         }
         (_, ShapeRef::Convex(_)) => flat.push(CompoundPart { shape, pose }),
-        (_, ShapeRef::Concave(concave)) => {
+        (_, placed @ ShapeRef::Concave(concave)) => {
+            placed.check_room("parts", flat.len(), MAX_PARTS)?;
             for part in concave.solid.convex_parts() {
                 flat.push(CompoundPart { pose: pose.compose(part.pose)?, ..part });
             }

@@ -49,6 +49,12 @@ pub(crate) trait Solid<T: Real> {
     /// The convex parts, for sums, slices and compounds.
     fn convex_parts(&self) -> Vec<CompoundPart<T>>;
 
+    /// Whether [`convex_parts`](Self::convex_parts) would make more than `room` parts. Only a shape
+    /// whose parts take far more memory than it does need tell.
+    fn has_more_parts_than(&self, _room: usize) -> bool {
+        false
+    }
+
     /// Whether the solid edges enclose the whole shape, and every one ends exactly where another starts.
     #[cfg(feature = "union")]
     fn has_closed_boundary(&self) -> bool {

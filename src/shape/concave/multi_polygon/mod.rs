@@ -210,14 +210,8 @@ impl<T: Real> EdgeIndex for MultiPolygon<T> {
     }
 
     fn below(&self, point: Vec2<f64>, visit: &mut dyn FnMut(DirectedEdge) -> f64) {
-        let width = tolerance::roundings(tolerance::CULLING, T::of(point.taxicab_length()))
-            + tolerance::resolution();
-        let down = Probe::Path {
-            ray: Ray::unchecked(point.cast(), -Vec2::Y),
-            half_size: Vec2::new(width, width),
-        };
         let rounded_up = |depth: f64| T::of(depth * (1.0 + tolerance::CULLING * T::PRECISION));
-        self.root.search(&down, T::GREATEST, &mut |edge, limit| {
+        self.root.search(&Probe::down_from(point.cast()), T::GREATEST, &mut |edge, limit| {
             rounded_up(visit(directed(edge))).vclamp(T::ZERO, limit)
         });
     }

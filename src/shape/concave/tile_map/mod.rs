@@ -313,6 +313,24 @@ impl<T: Real> Solid<T> for Inner<T> {
         }
         parts
     }
+
+    fn has_more_parts_than(&self, room: usize) -> bool {
+        let [columns, rows] = self.cells.size;
+        let new_in_row = |row: i32| {
+            let mut below =
+                (row > 0).then(|| self.cells.runs(row - 1)).into_iter().flatten().peekable();
+            let new_in_run = |run: Run| match run.tile {
+                SOLID => {
+                    while below.next_if(|it| it.start < run.start).is_some() {}
+                    usize::from(below.peek() != Some(&run))
+                }
+                tile if self.palette.sides(tile).is_empty() => 0,
+                _ => (run.end - run.start) as usize,
+            };
+            self.cells.runs(row).map(new_in_run).sum::<usize>()
+        };
+        columns as usize * rows as usize > room && (0..rows).map(new_in_row).sum::<usize>() > room
+    }
 }
 
 /// A box of solid cells that the next row may still extend.
