@@ -250,6 +250,20 @@ void frame_step(World *w, const b2Transform *poses) {
     b2SetLengthUnitsPerMeter(unit);
 }
 
+// The twin of `Pipeline::solve`.
+uint32_t frame_solve(World *w) {
+    uint32_t sum = 0;
+    for (Pair *pair = w->pairs; pair < w->pairs + w->pair_count; pair++) {
+        if (pair->count == 0) continue;
+        sum += pair->a + pair->b;
+        for (Point *point = pair->points; point < pair->points + pair->count; point++) {
+            float torque = b2Cross(point->anchor_a, pair->normal) - b2Cross(point->anchor_b, pair->normal);
+            point->impulses = (b2Vec2){0.5f * point->impulses.x + point->separation, 0.5f * point->impulses.y + torque};
+        }
+    }
+    return sum;
+}
+
 size_t frame_pair_count(const World *w) { return w->pair_count; }
 
 // Infinity if the pair has no points. All the ground counts as one body, after the others.

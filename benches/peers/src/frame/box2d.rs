@@ -34,6 +34,7 @@ struct Setup {
 unsafe extern "C" {
     fn frame_create(setup: &Setup) -> *mut c_void;
     fn frame_step(world: *mut c_void, poses: *const Placement);
+    fn frame_solve(world: *mut c_void) -> u32;
     fn frame_pair_count(world: *const c_void) -> usize;
     fn frame_separation(world: *const c_void, index: usize, bodies: &mut [u32; 2]) -> f32;
     fn frame_destroy(world: *mut c_void);
@@ -86,6 +87,11 @@ impl Pipeline for Box2d {
     fn step(&mut self, frame: &[Placement]) {
         // SAFETY: the slice has a pose for each body.
         unsafe { frame_step(self.raw, frame[..self.count].as_ptr()) }
+    }
+
+    fn solve(&mut self) -> u32 {
+        // SAFETY: the world is live.
+        unsafe { frame_solve(self.raw) }
     }
 
     fn contacts(&self) -> Contacts {

@@ -1,4 +1,5 @@
-//! Whole frames: poses in, then bounds, the broadphase, manifolds and the data of their points.
+//! Whole frames: poses in, then bounds, the broadphase and manifolds. Then, as a solver would, each
+//! contender reads every awake contact once and writes its impulses.
 //!
 //! The peers keep a pair while its fat boxes overlap, and compute its manifold only while its true
 //! boxes do. Each runs with several margins of fat. They keep no pair of two sleeping bodies. Only
@@ -11,12 +12,13 @@ mod scenes;
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::hint::black_box;
 
 use narrowphase::ColliderHandle;
 
 use crate::harness::{Contender, Race};
 use crate::report::Report;
-use scenes::{Placement, Scene, World, pose};
+use scenes::{Impulses, Placement, Scene, World, pose};
 
 /// How much a peer's fat boxes are grown on each side. Bodies move about 0.1 a frame in a drum.
 const FAT: [f32; 3] = [0.05, 0.15, 0.4];
@@ -40,22 +42,31 @@ fn least_of(separations: impl Iterator<Item = ([u32; 2], f32)>) -> Contacts {
     contacts
 }
 
+/// Stands in for a solver's work on one point. `c/frame.c` has its twin.
+#[inline(always)]
+fn solve(impulses: &mut Impulses, normal: [f32; 2], arms: [[f32; 2]; 2], separation: f32) {
+    let [torque_a, torque_b] = arms.map(|[x, y]| x * normal[1] - y * normal[0]);
+    *impulses = [0.5 * impulses[0] + separation, 0.5 * impulses[1] + (torque_a - torque_b)];
+}
+
 trait Pipeline {
     fn step(&mut self, frame: &[Placement]);
+    /// Calls [`solve`] for each point of each awake contact, and returns the sum of their bodies' numbers.
+    fn solve(&mut self) -> u32;
     fn contacts(&self) -> Contacts;
 }
 
 /// Everyone may keep the points of a pair that has hardly moved.
 pub fn run(report: &mut Report) {
-    rows(report, "", RECYCLING);
+    rows(report, RECYCLING);
 }
 
 /// We compute every pair that has moved, and so does Box2D. parry's manifolds cannot be made to.
 pub fn exact(report: &mut Report) {
-    rows(report, "frame, ", 0.0);
+    rows(report, 0.0);
 }
 
-fn rows(report: &mut Report, prefix: &str, reuse: f32) {
+fn rows(report: &mut Report, reuse: f32) {
     let scenes = [
         ("drum", (|| Scene::recorded("drum")) as fn() -> Scene),
         ("pyramid", || Scene::recorded("pyramid")),
@@ -67,7 +78,7 @@ fn rows(report: &mut Report, prefix: &str, reuse: f32) {
     ];
     for (name, scene) in scenes {
         let scene = LazyCell::new(scene);
-        report.row(&format!("{prefix}{name}"), || race(&scene, reuse));
+        report.row(name, || race(&scene, reuse));
     }
 }
 
@@ -84,7 +95,7 @@ fn race(scene: &Scene, reuse: f32) -> Race<'_, Contacts> {
     let steps = if scene.awake.len() > 50_000 { 3 } else { 2 * (scene.frames.len() - 1) };
     let (world, handles) = scene.world();
     let world = world.with_contact_reuse(reuse).expect("the tolerance is valid");
-    let ours = Ours { world, handles, awake: &scene.awake };
+    let ours = Ours { world, handles, awake: &scene.awake, is_awake: scene.awake_by_body() };
     let mut race = Race::new(steps, contender("narrowphase".into(), scene, steps, ours), agree);
     for fat in FAT {
         let box2d = box2d::Box2d::new(scene, fat, reuse);
@@ -104,7 +115,10 @@ fn contender<'a, P: Pipeline + 'a>(
 ) -> Contender<'a, Contacts> {
     let mut playback = scene.playback();
     let run = move |pipeline: &mut P| {
-        playback.by_ref().take(steps).for_each(|frame| pipeline.step(frame));
+        playback.by_ref().take(steps).for_each(|frame| {
+            pipeline.step(frame);
+            black_box(pipeline.solve());
+        });
     };
     Contender::new(name, pipeline, run, P::contacts)
 }
@@ -131,6 +145,7 @@ struct Ours<'s> {
     world: World,
     handles: Vec<ColliderHandle>,
     awake: &'s [u32],
+    is_awake: Vec<bool>,
 }
 
 impl Pipeline for Ours<'_> {
@@ -140,6 +155,25 @@ impl Pipeline for Ours<'_> {
             self.world.set_pose(handle, pose).expect("no collider is removed");
         }
         self.world.update().expect("the scenes are within the pair limit");
+    }
+
+    fn solve(&mut self) -> u32 {
+        let (mut sum, has_sleepers) = (0u32, self.awake.len() < self.handles.len());
+        for pair in self.world.contacts_mut() {
+            let [a, b] = [pair.a.index(), pair.b.index()];
+            if has_sleepers && !(self.is_awake[a] | self.is_awake[b]) {
+                continue;
+            }
+            sum = sum.wrapping_add((a + b) as u32);
+            for manifold in pair.manifolds {
+                let normal = manifold.normal().into();
+                for point in manifold.points_mut() {
+                    let arms = [point.offset_a.into(), point.offset_b.into()];
+                    solve(&mut point.data, normal, arms, point.separation);
+                }
+            }
+        }
+        sum
     }
 
     fn contacts(&self) -> Contacts {

@@ -11,7 +11,7 @@ use parry2d::shape::{Ball, Cuboid, HeightField, Polyline, Shape, SharedShape};
 use parry2d::utils::hashmap::HashMap;
 
 use super::scenes::{Body, Core, Impulses, Placement, Scene};
-use super::{Contacts, Pipeline, least_of};
+use super::{Contacts, Pipeline, least_of, solve};
 
 /// The shapes that have a route without the dispatcher are held by value.
 enum Geometry {
@@ -205,8 +205,6 @@ impl Parry {
             let bounds = geometry.aabb(&pose).loosened(scene.margin / 2.0);
             Collider { geometry, pose, bounds, extent }
         };
-        let mut is_awake = vec![false; scene.bodies.len()];
-        scene.awake.iter().for_each(|&body| is_awake[body as usize] = true);
         let colliders: Vec<_> = scene.bodies.iter().zip(&scene.frames[0]).map(collider).collect();
         let leaves: Vec<_> = colliders.iter().map(|it| it.bounds.loosened(fat)).collect();
         let mut parry = Self {
@@ -215,7 +213,7 @@ impl Parry {
             recycling: Recycling { distance: recycling, margin: scene.margin },
             ground,
             awake: scene.awake.clone(),
-            is_awake,
+            is_awake: scene.awake_by_body(),
             jointed_to: scene.bodies.iter().map(|body| body.jointed_to).collect(),
             colliders,
             tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves),
@@ -308,6 +306,25 @@ impl Pipeline for Parry {
         if let Some(ground) = &mut self.ground {
             ground.collide(&self.colliders, self.recycling);
         }
+    }
+
+    /// The points stay in the frames of their shapes, which spares parry the work of turning them.
+    fn solve(&mut self) -> u32 {
+        let mut sum = 0u32;
+        let mut read = |bodies: u32, manifold: &mut Manifold| {
+            if !manifold.points.is_empty() {
+                sum = sum.wrapping_add(bodies);
+                for point in &mut manifold.points {
+                    let arms = [point.local_p1.into(), point.local_p2.into()];
+                    solve(&mut point.data, manifold.local_n1.into(), arms, point.dist);
+                }
+            }
+        };
+        self.pairs.iter_mut().for_each(|it| read(it.bodies[0] + it.bodies[1], &mut it.manifold));
+        for (pair, body) in self.ground.iter_mut().flat_map(|it| it.pairs.iter_mut().zip(0..)) {
+            pair.manifolds.iter_mut().for_each(|manifold| read(body, manifold));
+        }
+        sum
     }
 
     fn contacts(&self) -> Contacts {

@@ -84,6 +84,13 @@ impl Scene {
         Self::new(drum.margin, bodies, (0..DRUM_FRAMES).map(frame).collect())
     }
 
+    /// Whether each body is awake.
+    pub fn awake_by_body(&self) -> Vec<bool> {
+        let mut is_awake = vec![false; self.bodies.len()];
+        self.awake.iter().for_each(|&body| is_awake[body as usize] = true);
+        is_awake
+    }
+
     /// The frames after the first, then back again, without end.
     pub fn playback(&self) -> impl Iterator<Item = &[Placement]> {
         let (forward, backward) = (self.frames.iter().skip(1), self.frames.iter().rev().skip(1));
