@@ -12,6 +12,9 @@ struct Shapes;
 #[doc = include_str!("../docs/world.md")]
 struct World;
 
+#[doc = include_str!("../docs/senses.md")]
+struct Senses;
+
 #[doc = include_str!("../docs/characters.md")]
 struct Characters;
 

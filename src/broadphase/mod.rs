@@ -51,6 +51,7 @@ mod sweep_and_prune;
 pub(crate) mod threads;
 
 pub use handle::{BoxHandle, BoxPair};
+pub(crate) use nearest::Outward;
 pub(crate) use pairs::PairFinder;
 pub(crate) use sort::{KeySorter, merge_sorted, unpack};
 pub(crate) use store::BoxStore;

@@ -1,20 +1,20 @@
 //! The search for the boxes nearest to a region.
+//!
+//! It is best-first, over all levels at once. So what it looks at depends only on how far it has to
+//! go, and it can stop and go on again.
 
-use core::ptr;
-
-use fearless_simd::Simd;
+use smallvec::SmallVec;
 
 use super::block::{Block, Boxes, widened};
-use super::sort::compare;
 use super::store::{BoxStore, LayerId};
 use super::strips::{Strip, Strips};
 use crate::compiled::compile_once;
 use crate::math::rows::each_lane;
-use crate::math::simd::{Wide, with_simd};
+use crate::math::simd::{Wide, with_baseline_simd};
 use crate::math::tolerance::{CULLING, roundings};
 use crate::math::{Aabb, Lanes, Mask, Real, Vec2};
 
-compile_once!(BoxStore::<T>::nearest);
+compile_once!(Outward::<T>::start, Outward::<T>::step);
 
 /// A limit on distance, in a form that needs no square root.
 #[derive(Clone, Copy)]
@@ -49,145 +49,236 @@ fn gap<L: Lanes>(a: &Boxes<L>, b: &Boxes<L>) -> Vec2<L> {
     (a.min - b.max).vmax(b.min - a.max)
 }
 
+/// The square of the distance across a gap. It orders gaps rightly unless it overflows or vanishes.
+#[inline(always)]
+fn square_of<T: Real>(gap: Vec2<T>) -> f64 {
+    gap.vmax(Vec2::ZERO).cast::<f64>().length_squared()
+}
+
 impl<T: Real> BoxStore<T> {
     /// Visits the slots of the boxes within a distance of `region`. `visit` returns a new limit.
-    #[inline(never)]
+    #[inline]
     pub(crate) fn nearest(
         &self,
         region: &Aabb<T>,
-        mut max_distance: T,
+        max_distance: T,
         visit: &mut dyn FnMut(u32) -> T,
     ) {
-        self.note_query();
-        let mut radius = Radius::new(max_distance);
-        let mut offer = |slot: u32, id: LayerId, radius: &mut Radius<T>| {
-            if self.confirm(slot, id, |bounds| radius.covers(gap(&region.into(), &bounds.into()))) {
-                max_distance = visit(slot).vmin(max_distance);
-                *radius = Radius::new(max_distance);
-            }
-        };
-        let levels = || {
-            self.layers().flat_map(|(id, layer)| {
-                layer.levels().iter().map(move |level| (id, layer.slack(), level))
-            })
-        };
-        // Seen from afar a level's boxes are all about as near, so the nearest level goes first.
-        let distance_to = |level: &Strips<T>| {
-            let Vec2 { x, y } = gap(&region.into(), &(&level.bounds).into());
-            x.vmax(y)
-        };
-        let first = levels().min_by(|a, b| compare(&distance_to(a.2), &distance_to(b.2)));
-        let others = levels().filter(|other| first.is_some_and(|first| !ptr::eq(first.2, other.2)));
-        for (id, slack, level) in first.into_iter().chain(others) {
-            let mut region = *region;
-            if slack != Vec2::ZERO {
-                let scale = region.min.vabs().vmax(region.max.vabs());
-                region = widened(&region, slack + scale * roundings(CULLING, T::ONE));
-            }
-            let mut search = Search {
-                region,
-                middle: region.middle().vmax(region.min).vmin(region.max),
-                radius: &mut radius,
-                offer: |slot, radius: &mut Radius<T>| offer(slot, id, radius),
-            };
-            with_simd!(simd => search.level(simd, level));
-        }
-        for &slot in &self.unindexed {
-            offer(slot, LayerId::UNINDEXED, &mut radius);
-        }
+        let mut search = Outward::new(self, *region, max_distance);
+        while search.step(T::INFINITY, &mut |slot, _| visit(slot)) {}
+    }
+
+    /// A few boxes that together hold all the others.
+    pub(crate) fn coarse_bounds(&self) -> impl Iterator<Item = Aabb<T>> {
+        let levels = self.layers().flat_map(|(_, layer)| {
+            layer.levels().iter().map(|level| widened(&level.bounds, layer.slack()))
+        });
+        levels.chain(self.unindexed.iter().filter_map(|&slot| self.get(slot)))
     }
 }
 
-/// A search outward through one layer.
-///
-/// A box may lie in several strips. It is visited from the one in which it comes nearest in height
-/// to `middle`.
-struct Search<'a, T: Real, F> {
+/// Sees a slot and a gap that its box is no nearer than, and returns a new limit on the distance.
+type Visitor<'v, T> = dyn FnMut(u32, Vec2<T>) -> T + 'v;
+
+/// A search outward from a region, which takes a block of boxes at a time.
+pub(crate) struct Outward<'s, T: Real> {
+    store: &'s BoxStore<T>,
     region: Aabb<T>,
-    middle: Vec2<T>,
-    radius: &'a mut Radius<T>,
-    /// Takes a slot, and may shrink the radius.
-    offer: F,
+    max_distance: T,
+    radius: Radius<T>,
+    /// The nearest comes last. There are two for each strip that the search has come to.
+    frontier: SmallVec<[Waiting<'s, T>; 32]>,
 }
 
-/// Positions on both sides of a starting one, taken nearest first.
-struct Outward {
-    /// The positions before this one are still to come.
-    before: usize,
-    /// So are this one and those after it.
-    after: usize,
-    count: usize,
+/// Boxes that the search has yet to look at.
+#[derive(Clone, Copy)]
+struct Waiting<'s, T: Real> {
+    /// The square of a distance that none is nearer than.
+    square: f64,
+    layer: LayerId,
+    /// It is `None` for the unindexed boxes.
+    level: Option<&'s Strips<T>>,
+    rest: Rest,
 }
 
-impl Outward {
-    /// The next position and its gap, given the gap to a position on either side.
+/// What is left of a level in one direction. A step is 1 or -1.
+#[derive(Clone, Copy)]
+enum Rest {
+    All,
+    Strips { next: u32, step: i8 },
+    Blocks { strip: u32, next: u32, step: i8 },
+}
+
+impl<'s, T: Real> Outward<'s, T> {
     #[inline(always)]
-    fn next<T: Real>(
-        &mut self,
-        gap_before: impl Fn(usize) -> T,
-        gap_after: impl Fn(usize) -> T,
-    ) -> Option<(usize, T)> {
-        let before = self.before.checked_sub(1).map(gap_before);
-        let after = (self.after < self.count).then(|| gap_after(self.after));
-        match after.filter(|&after| before.is_none_or(|before| after <= before)) {
-            Some(gap) => {
-                self.after += 1;
-                Some((self.after - 1, gap))
-            }
-            None => before.map(|gap| {
-                self.before -= 1;
-                (self.before, gap)
-            }),
-        }
+    pub(crate) fn new(store: &'s BoxStore<T>, region: Aabb<T>, max_distance: T) -> Self {
+        let (radius, frontier) = (Radius::new(max_distance), SmallVec::new());
+        let mut search = Self { store, region, max_distance, radius, frontier };
+        search.start();
+        search
     }
-}
 
-impl<T: Real, F: FnMut(u32, &mut Radius<T>)> Search<'_, T, F> {
-    #[inline(always)]
-    fn level<S: Simd>(&mut self, simd: S, level: &Strips<T>) {
-        let Aabb { min, max } = self.region;
-        let least = gap(&(&self.region).into(), &(&level.bounds).into());
-        let start = level.cuts.strip_at(simd, self.middle.y);
-        let mut strips = Outward { before: start, after: start, count: level.strips.len() };
-        while let Some((index, gap)) =
-            strips.next(|i| min.y - level.strips[i].ceiling, |i| level.strips[i].floor - max.y)
-            && self.radius.covers(Vec2::new(least.x, gap.vmax(least.y)))
-        {
-            let strip = &level.strips[index];
-            let gap_y = gap.vmax(strip.bounds.min.y - max.y).vmax(min.y - strip.bounds.max.y);
-            let spans = &level.spans[strip.blocks.clone()];
-            let start = spans.partition_point(|span| span.start <= self.middle.x);
-            let mut blocks = Outward { before: start, after: start, count: spans.len() };
-            while let Some((index, gap_x)) =
-                blocks.next(|i| min.x - spans[i].reach, |i| spans[i].start - max.x)
-                && self.radius.covers(Vec2::new(gap_x, gap_y))
-            {
-                self.block(simd, &level.blocks[strip.blocks.start + index], strip);
+    #[inline(never)]
+    fn start(&mut self) {
+        let store = self.store;
+        store.note_query();
+        let unindexed = store.unindexed.iter().filter_map(|&slot| store.get(slot));
+        let squares =
+            unindexed.map(|bounds| square_of(gap(&(&self.region).into(), &(&bounds).into())));
+        if let Some(square) = squares.reduce(Lanes::vmin) {
+            let layer = LayerId::UNINDEXED;
+            self.frontier.push(Waiting { square, layer, level: None, rest: Rest::All });
+        }
+        for (id, layer) in store.layers() {
+            let region = self.region_in(id);
+            for level in layer.levels() {
+                self.wait(id, level, &region, Rest::All);
             }
         }
     }
 
-    /// Offers the entries of a block that are within the radius, the nearest first.
+    /// The region, widened by how far the boxes of a layer may have moved.
     #[inline(always)]
-    fn block<S: Simd>(&mut self, simd: S, block: &Block<T>, strip: &Strip<T>) {
-        let boxes = block.load(simd);
-        let gaps = gap(&boxes, &Boxes::splat(simd, &self.region));
-        let radius: Radius<T::Wide<S>> = Radius {
-            scale: Wide::splat(simd, self.radius.scale),
-            square: Wide::splat(simd, self.radius.square),
+    fn region_in(&self, layer: LayerId) -> Aabb<T> {
+        let (region, slack) = (self.region, self.store.layer(layer).slack());
+        if slack == Vec2::ZERO {
+            return region;
+        }
+        let scale = region.min.vabs().vmax(region.max.vabs());
+        widened(&region, slack + scale * roundings(CULLING, T::ONE))
+    }
+
+    /// Adds the rest of a level to the frontier, if there is any within the limit.
+    #[inline(always)]
+    fn wait(&mut self, layer: LayerId, level: &'s Strips<T>, region: &Aabb<T>, rest: Rest) {
+        let (Aabb { min, max }, to) = (*region, |it: &Aabb<T>| gap(&region.into(), &it.into()));
+        let height = |strip: &Strip<T>| (min.y - strip.ceiling).vmax(strip.floor - max.y);
+        let gap = match rest {
+            Rest::All => to(&level.bounds),
+            Rest::Strips { next, .. } => {
+                let Some(strip) = level.strips.get(next as usize) else { return };
+                to(&level.bounds).vmax(Vec2::new(T::ZERO, height(strip)))
+            }
+            Rest::Blocks { strip, next, step } => {
+                let strip = &level.strips[strip as usize];
+                let Some(span) = level.spans[strip.blocks.clone()].get(next as usize) else {
+                    return;
+                };
+                let width = if step > 0 { span.start - max.x } else { min.x - span.reach };
+                to(&strip.bounds).vmax(Vec2::new(width, height(strip)))
+            }
         };
-        let is_box = boxes.min.x.at_most(boxes.max.x);
-        let mut near = (radius.covers(gaps) & is_box).bits();
-        let (x, y) = (gaps.x.unload(), gaps.y.unload());
-        let ranks = gaps.x.vmax(gaps.y).unload();
+        if self.radius.covers(gap) {
+            let new = Waiting { square: square_of(gap), layer, level: Some(level), rest };
+            let mut place = self.frontier.len();
+            self.frontier.push(new);
+            let frontier = &mut self.frontier[..];
+            while place > 0 && frontier[place - 1].square < new.square {
+                frontier[place] = frontier[place - 1];
+                place -= 1;
+            }
+            frontier[place] = new;
+        }
+    }
+
+    /// Visits the next few boxes. It returns false if all within `distance` have been visited.
+    #[inline(never)]
+    pub(crate) fn step(&mut self, distance: T, visit: &mut Visitor<T>) -> bool {
+        let limit = distance.vmin(self.max_distance).widen() * (1.0 + CULLING * T::PRECISION);
+        while let Some(&Waiting { square, layer, level, rest }) = self.frontier.last()
+            && square <= limit * limit + f64::LEAST_SQUARE
+            && limit >= 0.0
+        {
+            self.frontier.pop();
+            let Some(level) = level else {
+                for &slot in &self.store.unindexed {
+                    self.offer(slot, layer, Vec2::ZERO, visit);
+                }
+                return true;
+            };
+            let region = self.region_in(layer);
+            let middle = region.middle().vmax(region.min).vmin(region.max);
+            let (strip, step) = match rest {
+                Rest::All => {
+                    let strip =
+                        with_baseline_simd!(simd => level.cuts.strip_at(simd, middle.y)) as u32;
+                    self.wait(
+                        layer,
+                        level,
+                        &region,
+                        Rest::Strips { next: strip.wrapping_sub(1), step: -1 },
+                    );
+                    (strip, 1)
+                }
+                Rest::Strips { next, step } => (next, step),
+                Rest::Blocks { strip, next, step } => {
+                    let rest =
+                        Rest::Blocks { strip, next: next.wrapping_add_signed(step.into()), step };
+                    let strip = &level.strips[strip as usize];
+                    let block = &level.blocks[strip.blocks.start + next as usize];
+                    self.offer_block(layer, block, strip, &region, visit);
+                    self.wait(layer, level, &region, rest);
+                    return true;
+                }
+            };
+            let spans = &level.spans[level.strips[strip as usize].blocks.clone()];
+            let after = spans.partition_point(|span| span.start <= middle.x) as u32;
+            for rest in [
+                Rest::Strips { next: strip.wrapping_add_signed(step.into()), step },
+                Rest::Blocks { strip, next: after, step: 1 },
+                Rest::Blocks { strip, next: after.wrapping_sub(1), step: -1 },
+            ] {
+                self.wait(layer, level, &region, rest);
+            }
+        }
+        false
+    }
+
+    /// Offers the entries of a block that are within the limit, the nearest first.
+    ///
+    /// A box may lie in several strips. It is offered from the one in which it comes nearest in
+    /// height to the region's middle.
+    #[inline(always)]
+    fn offer_block(
+        &mut self,
+        layer: LayerId,
+        block: &Block<T>,
+        strip: &Strip<T>,
+        region: &Aabb<T>,
+        visit: &mut Visitor<T>,
+    ) {
+        let height = region.middle().y.vclamp(region.min.y, region.max.y);
+        let (mut near, gaps, ranks) = with_baseline_simd!(simd => {
+            let boxes = block.load(simd);
+            let gaps = gap(&boxes, &Boxes::splat(simd, region));
+            let splat = |value| T::Wide::splat(simd, value);
+            let radius = Radius { scale: splat(self.radius.scale), square: splat(self.radius.square) };
+            let height = splat(height).vclamp(boxes.min.y, boxes.max.y);
+            let is_own = splat(strip.floor).at_most(height) & height.below(splat(strip.ceiling));
+            let is_box = boxes.min.x.at_most(boxes.max.x);
+            let near = (radius.covers(gaps) & is_own & is_box).bits();
+            (near, gaps.map(Wide::unload), gaps.x.vmax(gaps.y).unload())
+        });
         while let Some(lane) =
             each_lane(near).reduce(|a, b| if ranks[b] < ranks[a] { b } else { a })
+            && self.radius.covers(Vec2::new(ranks[lane], T::ZERO))
         {
             near &= !(1 << lane);
-            if self.radius.covers(Vec2::new(x[lane], y[lane]))
-                && strip.holds(self.middle.y.vclamp(block.min_y[lane], block.max_y[lane]))
-            {
-                (self.offer)(block.slots[lane], self.radius);
+            self.offer(block.slots[lane], layer, Vec2::new(gaps.x[lane], gaps.y[lane]), visit);
+        }
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, slot: u32, layer: LayerId, least: Vec2<T>, visit: &mut Visitor<T>) {
+        let mut known = least;
+        let is_near = |bounds: &Aabb<T>| {
+            known = gap(&(&self.region).into(), &bounds.into());
+            self.radius.covers(known)
+        };
+        if self.radius.covers(least) && self.store.confirm(slot, layer, is_near) {
+            let limit = visit(slot, known);
+            if limit < self.max_distance {
+                (self.max_distance, self.radius) = (limit, Radius::new(limit));
             }
         }
     }

@@ -231,7 +231,7 @@ impl<T: Real> Kind<'_, T> {
         }
     }
 
-    fn local_box(&self) -> Aabb<T> {
+    pub(crate) fn local_box(&self) -> Aabb<T> {
         let axes = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y];
         Aabb::of_points(axes.map(|direction| self.support(direction)))
     }

@@ -23,7 +23,7 @@ pub use batch::update_manifolds;
 pub(crate) use batch::{Inputs, Kernel, Polygons, Queue, solve_at_once};
 pub use cast::{cast_shape, time_of_impact};
 pub(crate) use cast::{cast_shape_where, time_of_impact_where};
-pub(crate) use concave::clearance;
+pub(crate) use concave::{clearance, ray_on_curve, ray_on_edge, walk_ray};
 pub use manifold::{ContactId, Manifold, ManifoldPoint};
 pub(crate) use manifold_set::ManifoldSet;
 pub use manifolds::Manifolds;

@@ -107,7 +107,7 @@ pub struct RayHit<T: Real> {
 
 impl<T: Real> RayHit<T> {
     #[inline]
-    pub(super) fn new(
+    pub(crate) fn new(
         ray: &Ray<T>,
         RayEntry { time, normal, converged }: RayEntry<T>,
         part: u32,

@@ -17,7 +17,9 @@ pub use adaptors::{Posed, Reflected, Sum, Swept};
 pub use any::{CustomShape, Shape};
 #[cfg(feature = "union")]
 pub use concave::MultiPolygon;
-pub(crate) use concave::{Backing, BoundaryEdge, Concave, Corner, Owner, Solid, Traits, is_flat};
+pub(crate) use concave::{
+    Backing, BoundaryEdge, Concave, Corner, Owner, Solid, Traits, Walk, is_flat,
+};
 pub use concave::{Chain, Compound, CompoundPart, MAX_PARTS, Polygon, Sides, Tile, TileMap};
 #[cfg(feature = "serde")]
 pub(crate) use concave::{MAX_TILE_VERTICES, MAX_TILES};

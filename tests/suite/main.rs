@@ -15,4 +15,5 @@ mod pyramid;
 mod queries;
 #[cfg(feature = "serde")]
 mod saved;
+mod senses;
 mod world;

@@ -25,7 +25,7 @@ mod touch;
 pub(crate) use encounter::Memory;
 pub(crate) use manifolds::{Contacts, PartContact, contacts};
 pub(crate) use nearest::project;
-pub(crate) use ray::{cast_ray, ray_crossings};
+pub(crate) use ray::{cast_ray, ray_crossings, ray_on_curve, ray_on_edge, walk_ray};
 pub(crate) use separation::{clearance, contact, distance};
 pub(crate) use solid_pair::SolidPair;
 pub(crate) use sweep::{Sweep, sweep};

@@ -6,16 +6,110 @@ use core::cmp::Ordering;
 use super::nearest::{is_hidden, project};
 use super::solid_pair::touching;
 use crate::bvh::Probe;
-use crate::convex::Edge;
+use crate::convex::{Convex, Edge};
 use crate::math::{Ray, Real, Vec2, tolerance};
 use crate::pair::{self, RayEntry};
 use crate::query::results::{RayCrossing, RayHit};
 use crate::query::walls::{self, Departure, Walls};
-use crate::shape::{Backing, BoundaryEdge, Concave, Corner, ShapeRef, Solid};
+use crate::shape::{Backing, BoundaryEdge, Concave, Corner, ShapeRef, Solid, Walk};
 use crate::sort;
 
 /// The first touch for which `accepts` is true, by `max_time`, which is finite.
+#[inline(always)]
 pub(crate) fn cast_ray<T: Real>(
+    ray: Ray<T>,
+    shape: &Concave<T>,
+    max_time: T,
+    accepts: &impl Fn(&RayHit<T>) -> bool,
+) -> Option<RayHit<T>> {
+    match walk_ray(ray, shape, max_time, T::ZERO) {
+        Walk::Clear => None,
+        Walk::Hit(hit) if hit.time > max_time => None,
+        Walk::Hit(hit) if accepts(&hit) => Some(hit),
+        _ => search_boundary(ray, shape, max_time, accepts),
+    }
+}
+
+/// The first hit on a grid, if the ray keeps `clearance` from all else and is too far from any corner or
+/// start for the [`Walls`] there to matter. It may be later than `max_time`.
+#[inline(always)]
+pub(crate) fn walk_ray<T: Real>(
+    ray: Ray<T>,
+    shape: &Concave<T>,
+    max_time: T,
+    clearance: T,
+) -> Walk<RayHit<T>> {
+    let local = ray.seen_from(shape.pose);
+    let near = T::of(2.0) * walls::reach(ray.origin, local.origin.taxicab_length());
+    match shape.solid.walk(&local, max_time, clearance.vmax(near)) {
+        Walk::Hit(entered) => {
+            let (edge, part) = (Edge::at(entered.vertex, entered.normal), entered.part);
+            let time = edge.coordinates(local.origin).y / -edge.normal.dot(local.direction);
+            let entry = RayEntry { time, normal: edge.normal, converged: true };
+            let point = shape.pose.apply(point_on(edge, &local, entry.time)).point();
+            Walk::Hit(RayHit { point, ..in_world(&ray, shape, entry, part) })
+        }
+        Walk::Clear => Walk::Clear,
+        Walk::Unsure => Walk::Unsure,
+    }
+}
+
+/// What [`cast_ray`] gives if this edge is the first that the ray comes near. It is `None` for a miss, and
+/// at a corner.
+#[inline]
+pub(crate) fn ray_on_edge<T: Real>(
+    ray: Ray<T>,
+    shape: &Concave<T>,
+    edge: &BoundaryEdge<T>,
+    max_time: T,
+) -> Option<RayHit<T>> {
+    let local = ray.seen_from(shape.pose);
+    let entry = Line::new(local).entry(edge, T::ZERO).filter(|entry| entry.time <= max_time)?;
+    let mut hit = in_world(&ray, shape, entry, edge.part);
+    (!put_on_edge(&mut hit, &local, shape, edge)).then_some(hit)
+}
+
+/// What [`cast_ray`] gives if this curved part is the first thing that the ray comes near.
+pub(crate) fn ray_on_curve<T: Real>(
+    ray: Ray<T>,
+    shape: &Concave<T>,
+    curve: &Convex<T>,
+    part: u32,
+    max_time: T,
+) -> Option<RayHit<T>> {
+    Some(in_world(&ray, shape, pair::ray_entry(curve, ray.seen_from(shape.pose), max_time)?, part))
+}
+
+/// The hit of a ray of the world, from its entry in the shape's frame.
+#[inline]
+fn in_world<T: Real>(ray: &Ray<T>, shape: &Concave<T>, entry: RayEntry<T>, part: u32) -> RayHit<T> {
+    RayHit::new(ray, RayEntry { normal: shape.pose.rotation.apply(entry.normal), ..entry }, part)
+}
+
+/// Where a ray is, put on an edge's line, so that the rounding of a long ray does not leave it behind.
+#[inline]
+fn point_on<T: Real>(edge: Edge<T>, ray: &Ray<T>, time: T) -> Vec2<T> {
+    let point = Vec2::from(ray.point_at(time));
+    point - edge.normal * edge.coordinates(point).y
+}
+
+/// Puts the point of a hit on its edge, and returns whether it is at a corner.
+#[inline]
+fn put_on_edge<T: Real>(
+    hit: &mut RayHit<T>,
+    local: &Ray<T>,
+    shape: &Concave<T>,
+    edge: &BoundaryEdge<T>,
+) -> bool {
+    let point = point_on(edge.edge, local, hit.time);
+    hit.point = shape.pose.apply(point).point();
+    let reach = walls::sight(hit.point.into(), shape.solid.bounds().scale());
+    is_at_corner(&edge.side_toward(-local.direction), point, reach)
+}
+
+/// The general path of [`cast_ray`].
+#[inline(never)]
+fn search_boundary<T: Real>(
     mut ray: Ray<T>,
     shape: &Concave<T>,
     max_time: T,
@@ -30,16 +124,15 @@ pub(crate) fn cast_ray<T: Real>(
         }
     }
     let (local, solid) = (ray.seen_from(shape.pose), shape.solid);
-    let in_world = |entry: RayEntry<T>, part| {
-        let normal = shape.pose.rotation.apply(entry.normal);
-        let hit = RayHit::new(&ray, RayEntry { normal, ..entry }, part);
+    let accepted = |entry: RayEntry<T>, part| {
+        let hit = in_world(&ray, shape, entry, part);
         (!ray.ignores(hit.time) && accepts(&hit)).then_some(hit)
     };
     if !ray.ignores_start && solid.contains(local.origin) {
         let exit = project(solid, local.origin, T::GREATEST)?;
         let part = solid.part_at(local.origin).unwrap_or(exit.part);
         let entry = RayEntry { time: T::ZERO, normal: exit.normal, converged: exit.converged };
-        if let Some(hit) = in_world(entry, part) {
+        if let Some(hit) = accepted(entry, part) {
             return Some(hit);
         }
     }
@@ -53,7 +146,7 @@ pub(crate) fn cast_ray<T: Real>(
     };
     let mut offer = |entry: RayEntry<T>, part, edge: Option<&BoundaryEdge<T>>, limit: T| {
         if entry.time <= limit
-            && let Some(hit) = in_world(entry, part)
+            && let Some(hit) = accepted(entry, part)
             && first.as_ref().is_none_or(|(old, old_edge)| {
                 entry.time < limit || rank(&hit, edge) < rank(old, old_edge.as_ref())
             })
@@ -80,15 +173,8 @@ pub(crate) fn cast_ray<T: Real>(
     });
 
     let (mut hit, edge) = first?;
-    // The point is put on its edge, so that the rounding of a long ray does not leave it behind.
-    if let Some(boundary) = edge.filter(|_| hit.time > T::ZERO) {
-        let (edge, point) = (boundary.edge, Vec2::from(local.point_at(hit.time)));
-        let point = point - edge.normal * edge.coordinates(point).y;
-        hit.point = shape.pose.apply(point).point();
-        let reach = walls::sight(hit.point.into(), solid.bounds().scale());
-        if is_at_corner(&boundary.side_toward(-local.direction), point, reach) {
-            walls_at(hit.point.into()).settle(&ray, &mut hit);
-        }
+    if hit.time > T::ZERO && edge.is_some_and(|edge| put_on_edge(&mut hit, &local, shape, &edge)) {
+        walls_at(hit.point.into()).settle(&ray, &mut hit);
     }
     Some(hit)
 }

@@ -17,7 +17,7 @@ pub(crate) use exposed::is_flat;
 #[cfg(feature = "union")]
 pub use multi_polygon::MultiPolygon;
 pub use polygon::Polygon;
-pub(crate) use solid::{Concave, Solid, Traits};
+pub(crate) use solid::{Concave, Solid, Traits, Walk};
 #[cfg(feature = "serde")]
 pub(crate) use tile_map::{MAX_TILE_VERTICES, MAX_TILES};
 pub use tile_map::{Tile, TileMap};

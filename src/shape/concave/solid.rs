@@ -10,7 +10,7 @@ use crate::cache::Revision;
 use crate::compiled::compile_once;
 use crate::convex::{BoundingCircle, Convex, Edge};
 use crate::geometry::turn;
-use crate::math::{Aabb, Real, Transform, Vec2};
+use crate::math::{Aabb, Ray, Real, Transform, Vec2};
 
 compile_once!(winds_around::<T>);
 
@@ -31,6 +31,17 @@ pub(crate) trait Solid<T: Real> {
     ///
     /// [`Bvh::search`]: crate::bvh::Bvh::search
     fn search(&self, probe: &Probe<T>, limit: T, visit: &mut EdgeVisitor<T>) -> T;
+
+    /// Whether [`walk`](Self::walk) is quicker than a look at the edges around a point.
+    fn is_grid(&self) -> bool {
+        false
+    }
+
+    /// The first edge that a ray enters, if the ray comes within `clearance` of no other
+    /// before that. The clearance grows by [`WALK_SPREAD`] on the way. The edge may be one that is later than `max_time`.
+    fn walk(&self, _ray: &Ray<T>, _max_time: T, _clearance: T) -> Walk<Entered<T>> {
+        Walk::Unsure
+    }
 
     /// Whether a point is inside. On the boundary, either answer will do.
     fn contains(&self, point: Vec2<T>) -> bool {
@@ -78,6 +89,26 @@ pub(crate) trait Solid<T: Real> {
     fn is_in_part(&self, _point: Vec2<T>, _counts: &dyn Fn(u32) -> bool) -> bool {
         false
     }
+}
+
+/// Roundings of the distance travelled by which the clearance of a walk grows.
+pub(super) const WALK_SPREAD: f64 = 32.0;
+
+/// What a ray finds on its way through a grid.
+pub(crate) enum Walk<H> {
+    /// It comes near nothing.
+    Clear,
+    Hit(H),
+    /// It starts near the boundary or passes near a corner, so the general search must decide.
+    Unsure,
+}
+
+/// The edge at which a walk ends.
+pub(crate) struct Entered<T> {
+    /// One of its ends.
+    pub(crate) vertex: Vec2<T>,
+    pub(crate) normal: Vec2<T>,
+    pub(crate) part: u32,
 }
 
 /// What every query on a solid needs to know.

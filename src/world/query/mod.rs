@@ -1,22 +1,35 @@
 //! Spatial queries on a whole world.
 
 mod cracks;
+mod curve;
+mod fan;
+mod horizon;
+mod nearest;
+mod outline;
 mod rays;
 mod seams;
 mod search;
+mod surroundings;
+mod view;
+mod visibility;
 
+use alloc::vec::Vec;
 use core::fmt;
+use core::iter::FusedIterator;
 
+use nalgebra::Point2;
+
+use self::nearest::NearestAll;
 pub use self::search::ColliderHit;
 pub(crate) use self::search::{Few, Path, Search};
 use self::search::{Predicate, QueryFilter};
-use crate::Error;
-use crate::math::{Aabb, IntoPoint, Pose, Ray, Real, Transform, check};
+use crate::math::{Aabb, IntoPoint, Pose, Ray, Real, Transform, Vec2, check};
 use crate::query::{Cast, Contact, Hit, Motion, RayCrossing, RayHit};
 use crate::shape::{Place, Placed, Point};
 use crate::world::{
     BodyHandle, BySlot, Collider, ColliderHandle, CollisionWorld, Groups, Registry,
 };
+use crate::{Argument, Error};
 
 type UserPredicate<'w, T, U> = dyn Fn(ColliderHandle, &Collider<T, U>) -> bool + 'w;
 
@@ -141,6 +154,110 @@ impl<T: Real, U> WorldQuery<'_, T, U> {
     /// For the collider nearest to a point, give a [`Point`].
     pub fn nearest(&self, shape: Placed<T>, max_distance: T) -> Option<ColliderHit<Contact<T>>> {
         self.search().nearest(shape, max_distance)
+    }
+}
+
+/// What an agent senses all around it.
+impl<'w, T: Real, U> WorldQuery<'w, T, U> {
+    /// The colliders within `max_distance` of a shape, nearest first, each with what
+    /// [`nearest`](Self::nearest) would give for it.
+    ///
+    /// They are found as they are asked for, so `take(k)` costs little more than the `k` nearest
+    /// need. The iterator borrows the world, and allocates.
+    ///
+    /// ```
+    /// use narrowphase::prelude::*;
+    ///
+    /// let mut world = CollisionWorld::new();
+    /// for x in [9.0, 3.0, -5.0] {
+    ///     world.insert(Collider::new(Circle::new(1.0)?, Pose::new([x, 0.0], 0.0)?));
+    /// }
+    /// let me = Point::new();
+    /// let two = world.query().nearest_all(me.at(Pose::IDENTITY), f32::INFINITY).take(2);
+    /// assert!(two.map(|found| found.hit.distance).eq([2.0, 4.0]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn nearest_all<'s>(
+        &self,
+        shape: Placed<'s, T>,
+        max_distance: T,
+    ) -> impl FusedIterator<Item = ColliderHit<Contact<T>>> + use<'w, 's, T, U> {
+        NearestAll::new(self.clone(), shape, max_distance)
+    }
+
+    /// Replaces the contents of `hits` with what [`cast_ray`](Self::cast_ray) gives for a ray from
+    /// `origin` along each direction, bit for bit.
+    ///
+    /// The directions may have any order and any lengths. The world is searched once for each 512 of
+    /// them. Nothing is allocated if `hits` has room.
+    ///
+    /// ```
+    /// use narrowphase::prelude::*;
+    ///
+    /// let mut world = CollisionWorld::new();
+    /// world.insert(Collider::new(Circle::new(1.0)?, Pose::new([5.0, 0.0], 0.0)?));
+    /// let mut hits = Vec::new();
+    /// world.query().cast_rays([0.0, 0.0], &[[1.0, 0.0], [0.0, 1.0]], 30.0, &mut hits)?;
+    /// assert!(hits.iter().map(|found| found.map(|it| it.hit.time)).eq([Some(4.0), None]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a coordinate is not finite or is beyond [`Real::RANGE`]. `hits` is then left as it was.
+    pub fn cast_rays(
+        &self,
+        origin: impl IntoPoint<T>,
+        directions: &[impl IntoPoint<T>],
+        max_time: T,
+        hits: &mut Vec<Option<ColliderHit<RayHit<T>>>>,
+    ) -> Result<(), Error> {
+        let origin = check::point("origin", origin)?;
+        for (index, direction) in directions.iter().enumerate() {
+            check::point(Argument::item("directions", index), direction)?;
+        }
+        hits.resize(directions.len(), None);
+        let (mut own, max_time) = ([Vec2::ZERO; fan::MAX_RAYS], check::finite_allowance(max_time));
+        for (given, hits) in directions.chunks(own.len()).zip(hits.chunks_mut(own.len())) {
+            own.iter_mut().zip(given).for_each(|(own, given)| *own = given.into_vec2());
+            fan::cast_rays(&self.search(), origin, &own[..given.len()], max_time, hits);
+        }
+        Ok(())
+    }
+
+    /// The polygon that can be seen from `origin` within `max_distance`, counter-clockwise.
+    ///
+    /// What stops a ray blocks the view. Corners and the edges of shadows are exact to rounding.
+    /// Curves, and the circle at `max_distance`, become chords that are within `tolerance` of them, or
+    /// within a millionth of their size if that is more.
+    ///
+    /// From inside a solid nothing is seen, and the list is empty. From a solid's surface, all is seen
+    /// that is not behind that surface.
+    ///
+    /// ```
+    /// use narrowphase::prelude::*;
+    ///
+    /// let walls = Chain::closed([[0.0, 0.0], [4.0, 0.0], [4.0, 3.0], [0.0, 3.0]], Sides::Both)?;
+    /// let mut world = CollisionWorld::new();
+    /// world.insert(Collider::new(walls, Pose::IDENTITY));
+    /// let seen = world.query().visibility([1.0, 1.0], 50.0, 0.01)?;
+    /// assert_eq!(Polygon::new(seen)?.mass_properties().area, 12.0);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a number is not finite or is beyond [`Real::RANGE`], `max_distance` or `tolerance` is negative,
+    /// or more than [`MAX_VERTICES`](crate::geometry::MAX_VERTICES) edges may be in sight.
+    pub fn visibility(
+        &self,
+        origin: impl IntoPoint<T>,
+        max_distance: T,
+        tolerance: T,
+    ) -> Result<Vec<Point2<T>>, Error> {
+        let origin = check::point("origin", origin)?;
+        let max_distance = check::length("max_distance", max_distance)?;
+        let tolerance = check::length("tolerance", tolerance)?;
+        let ring = visibility::visibility(&self.search(), origin, max_distance, tolerance)?;
+        Ok(ring.into_iter().map(Vec2::point).collect())
     }
 }
 

@@ -6,7 +6,7 @@ use super::cracks::{Crack, Visited};
 use super::seams::Landing;
 use super::search::{Best, ColliderHit, Few, Search, compare, replace};
 use crate::compiled::compile_once;
-use crate::math::{Ray, Real, Vec2, check};
+use crate::math::{Aabb, Ray, Real, Vec2, check};
 use crate::query::{self, Departure, RayCrossing, RayHit, Walls};
 use crate::shape::{Place, Shape, ShapeRef};
 use crate::sort;
@@ -57,7 +57,14 @@ impl<'w, T: Real> Search<'w, T> {
                     && Bounds::of(shape()).grown(T::ZERO).contains_point(first.hit.point)
                     && self.ray_landing(&ray, first).touches(shape())
             };
-            visited.slots().is_none_or(|slots| slots.iter().any(is_neighbour))
+            if let Some(slots) = visited.slots() {
+                return slots.iter().any(is_neighbour);
+            }
+            let mut is_found = false;
+            self.each_near(&Aabb::around(first.hit.point.into()), &mut |handle, _| {
+                is_found = is_found || is_neighbour(&handle.0.slot);
+            });
+            is_found
         });
         let limit = first.map_or(max_time, |first| first.hit.time);
         let entered = first.filter(|_| !is_at_seam).map(|first| first.collider.0.slot);
@@ -201,7 +208,7 @@ impl<'w, T: Real> Search<'w, T> {
 
     /// Whether a hit is near the end of a segment, where another may make a corner with it.
     #[inline(always)]
-    fn is_at_tip(&self, found: &Found<T>) -> bool {
+    pub(super) fn is_at_tip(&self, found: &Found<T>) -> bool {
         let data = self.colliders.data(found.collider.0.slot);
         let Shape::Segment(segment) = &data.shape else { return false };
         let ShapeRef::Convex(convex) = segment.at(data.pose).0 else { return false };

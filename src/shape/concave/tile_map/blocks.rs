@@ -156,6 +156,14 @@ pub(super) struct Leaf {
     pub(super) on_boundary: Children,
 }
 
+impl Leaf {
+    /// The tile of one of its cells, given in the map's columns and rows.
+    #[inline]
+    pub(super) fn tile_of(&self, [column, row]: Cell) -> u8 {
+        self.tiles[(row & 7) as usize + 1][(column & 7) as usize + 1]
+    }
+}
+
 /// Eight by eight smaller blocks.
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Branch {
@@ -279,6 +287,12 @@ pub(super) struct Cells {
     pub(super) size: [i32; 2],
 }
 
+/// A block that has no children.
+pub(super) enum Surroundings<'a> {
+    Uniform { tile: u8, width: i32 },
+    Leaf(&'a Leaf),
+}
+
 /// Cells of one row that hold the same tile.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Run {
@@ -305,23 +319,32 @@ impl Cells {
         self.root.set(self.area, cell, tile, around);
     }
 
+    /// The smallest block that holds a cell of the map.
+    #[inline]
+    pub(super) fn surroundings(&self, [column, row]: Cell) -> Surroundings<'_> {
+        let (mut block, mut shift) = (&self.root, self.area.shift);
+        loop {
+            match block {
+                Block::Uniform(tile) => {
+                    return Surroundings::Uniform { tile: *tile, width: 8 << shift };
+                }
+                Block::Leaf(leaf) => return Surroundings::Leaf(leaf),
+                Block::Branch(branch) => {
+                    let index = (row >> shift & 7) * 8 + (column >> shift & 7);
+                    (block, shift) = (&branch.children[index as usize], shift - 3);
+                }
+            }
+        }
+    }
+
     /// The tile of a cell of the map, and how far along the row its block shows it to go on.
     #[inline]
     pub(super) fn run_from(&self, [column, row]: Cell) -> Run {
-        let (mut block, mut width) = (&self.root, 8 << self.area.shift);
-        loop {
-            let shift = i32::trailing_zeros(width) - 3;
-            let index = ((row >> shift & 7) * 8 + (column >> shift & 7)) as usize;
-            let (tile, end) = match block {
-                Block::Uniform(tile) => (*tile, (column | (width - 1)) + 1),
-                Block::Leaf(leaf) => (Neighbourhood { leaf, index }.tile([0, 0]), column + 1),
-                Block::Branch(branch) => {
-                    (block, width) = (&branch.children[index], width / 8);
-                    continue;
-                }
-            };
-            return Run { start: column, end: end.min(self.size[0]), tile };
-        }
+        let (tile, end) = match self.surroundings([column, row]) {
+            Surroundings::Uniform { tile, width } => (tile, (column | (width - 1)) + 1),
+            Surroundings::Leaf(leaf) => (leaf.tile_of([column, row]), column + 1),
+        };
+        Run { start: column, end: end.min(self.size[0]), tile }
     }
 
     /// The longest runs of a row, left to right.

@@ -12,9 +12,15 @@ use crate::shape::concave::boundary::{Backing, BoundaryEdge, EdgeVisitor};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct GridLines {
     pub(super) cell_size: Vec2<f64>,
+    /// One over the cell size, for what need not be rounded exactly.
+    pub(super) cells_per_unit: Vec2<f64>,
 }
 
 impl GridLines {
+    pub(super) fn new(cell_size: Vec2<f64>) -> Self {
+        Self { cell_size, cells_per_unit: cell_size.map(f64::recip) }
+    }
+
     /// A point of a cell, given in fractions of it. Cells that share the point get the same bits.
     #[inline]
     pub(super) fn point<T: Real>(self, [column, row]: Cell, fraction: Vec2<f64>) -> Vec2<T> {

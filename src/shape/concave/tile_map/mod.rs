@@ -4,6 +4,7 @@ mod blocks;
 mod edges;
 mod palette;
 mod search;
+mod walk;
 
 use alloc::{sync::Arc, vec::Vec};
 use core::panic::AssertUnwindSafe;
@@ -23,8 +24,9 @@ use crate::bvh::Probe;
 use crate::cache::Revision;
 use crate::compiled::compile_once;
 use crate::geometry::{checked_rows, hull_of};
-use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check};
-use crate::shape::concave::{boundary::EdgeVisitor, solid::Solid};
+use crate::math::{Aabb, IntoPoint, Pose, Ray, Real, Transform, Vec2, check};
+use crate::shape::concave::boundary::EdgeVisitor;
+use crate::shape::concave::solid::{Entered, Solid, Walk};
 use crate::shape::{ConvexPolygon, MassProperties, Place, Placed, Rectangle};
 use crate::{Argument, Error};
 
@@ -33,6 +35,7 @@ compile_once!(
     TileMap::<T>::set_tile,
     <Inner<T> as Solid<T>>::bounds,
     <Inner<T> as Solid<T>>::search,
+    <Inner<T> as Solid<T>>::walk,
     <Inner<T> as Solid<T>>::part_at,
     <Inner<T> as Solid<T>>::convex_parts,
 );
@@ -134,7 +137,7 @@ impl<T: Real> TileMap<T> {
     ) -> Self {
         Self(Arc::new(Inner {
             cells: Cells::new(tiles, columns),
-            lines: GridLines { cell_size: cell_size.cast() },
+            lines: GridLines::new(cell_size.cast()),
             palette: Arc::new(Palette::new(palette, cell_size)),
             revision: Revision::new(),
             list: AssertUnwindSafe::default(),
@@ -261,6 +264,15 @@ impl<T: Real> Solid<T> for Inner<T> {
         let (columns, lines) = (cells.size[0], *lines);
         let edges = CellEdges { columns, lines, palette, probe: probe.prepared(), limit, visit };
         search::search(cells, probe, edges)
+    }
+
+    fn is_grid(&self) -> bool {
+        true
+    }
+
+    #[inline(never)]
+    fn walk(&self, ray: &Ray<T>, max_time: T, clearance: T) -> Walk<Entered<T>> {
+        walk::walk(self, ray, max_time, clearance)
     }
 
     fn contains(&self, point: Vec2<T>) -> bool {
