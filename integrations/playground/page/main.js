@@ -8,8 +8,9 @@ import { Pairs } from "./pairs.js";
 import { Pile } from "./pile.js";
 import { Planner } from "./planner.js";
 import { Platformer } from "./platformer.js";
+import { Senses } from "./senses.js";
 
-const TABS = { pairs: Pairs, pile: Pile, platformer: Platformer, planner: Planner };
+const TABS = { pairs: Pairs, pile: Pile, platformer: Platformer, planner: Planner, senses: Senses };
 const opened = {};
 let tab;
 

@@ -12,6 +12,7 @@ mod picture;
 mod pile;
 mod planner;
 mod platformer;
+mod senses;
 mod steps;
 
 use std::cell::RefCell;
@@ -57,6 +58,7 @@ enum Request {
     Pair(pairs::Case),
     Pick(figure::Pick),
     Plan(planner::Case),
+    Sense(senses::Case),
     NewPile(pile::Settings),
     Pile(pile::Request),
     NewGame,
@@ -91,6 +93,7 @@ impl Playground {
             Request::Pair(case) => reply(case.answer()?),
             Request::Pick(pick) => reply(pick.answer()?),
             Request::Plan(case) => reply(case.answer()?),
+            Request::Sense(case) => reply(case.answer()?),
             Request::NewPile(settings) => reply(self.pile.insert(Pile::new(settings)?).scenery()?),
             Request::Pile(request) => self.pile.as_mut().context("no pile yet")?.answer(request),
             Request::NewGame => reply(self.game.insert(Platformer::new()?).frame()?),

@@ -10,7 +10,7 @@ use crate::pairs::Body;
 use crate::picture::Picture;
 
 /// The corner of the floor plan opposite the origin.
-const EXTENT: [f64; 2] = [10.0, 10.0];
+pub const EXTENT: [f64; 2] = [10.0, 10.0];
 
 #[derive(Deserialize)]
 pub struct Case {
@@ -39,7 +39,7 @@ impl Case {
     pub fn answer(self) -> Result<Answer> {
         let shape = self.robot.shape().context("Robot")?.value;
         let pose = self.robot.pose().context("Robot")?.value;
-        let (scene, robot) = (floor_plan()?, Robot::new(shape.clone())?);
+        let (scene, robot) = (Scene::new(floor_plan()?)?, Robot::new(shape.clone())?);
         let slice = scene.slice(&robot, pose.angle())?;
         let clearance = scene.clearance(&robot, pose).context("the floor plan is empty")?;
         Ok(Answer {
@@ -61,7 +61,7 @@ impl Case {
 }
 
 /// Two rooms with a door between them, which is 1.3 wide, and some furniture.
-fn floor_plan() -> Result<Scene<f64>, Error> {
+pub fn floor_plan() -> Result<impl IntoIterator<Item = (Shape<f64>, Pose<f64>)>, Error> {
     let [x, y] = EXTENT;
     let outside = vec![[0.0, 0.0], [x, 0.0], [x, y], [0.0, y]];
     #[rustfmt::skip]
@@ -70,7 +70,7 @@ fn floor_plan() -> Result<Scene<f64>, Error> {
         [0.3, 9.7], [0.3, 5.4], [6.0, 5.4], [6.0, 5.0], [0.3, 5.0],
     ];
     let wedge = [[-1.0, 0.0], [1.0, 0.0], [0.3, 1.2]];
-    Scene::new([
+    Ok([
         (Shape::from(Polygon::with_holes(outside, [rooms])?), Pose::IDENTITY),
         (Rectangle::new([0.6, 0.35])?.into(), Pose::new([3.2, 7.9], 0.5)?),
         (Circle::new(0.35)?.into(), Pose::from_translation([2.6, 2.6])?),

@@ -26,7 +26,7 @@ function assertNear(found, expected, tolerance = 1e-3) {
 }
 
 onBoth("every tab fits the screen and is not stretched", "pairs", async ({ page }) => {
-  for (const tab of ["Pairs", "Pile", "Platformer", "Planner"]) {
+  for (const tab of ["Pairs", "Pile", "Platformer", "Planner", "Senses"]) {
     await page.click(`nav >> text=${tab}`);
     const canvases = page.locator(`#${tab.toLowerCase()} canvas`);
     await canvases.first().waitFor();
@@ -187,6 +187,16 @@ onBoth("the robot is dragged, and its space changes as it turns", "planner", asy
   const [x, y] = (await visitor.page.inputValue("#robot [name=position]")).split(",").map(Number);
   assert(x === 6.5 && y > 3.4);
   assertNear(await visitor.number("#clearance"), 5 - y - 0.4);
+});
+
+onBoth("the eye is dragged, and sees as far as its range and the walls allow", "senses", async (visitor) => {
+  await visitor.page.fill("#range", "0.5");
+  assertNear(await visitor.number("#area"), Math.PI / 4, 0.015);
+  const disc = await visitor.see("#senses-world", YELLOW);
+  const pixels = disc.right - disc.left;
+  // From (6.6, 4) to the middle of the wall between the rooms, at (4.6, 5.2).
+  await visitor.drag(disc.middle, [disc.middle[0] - 2 * pixels, disc.middle[1] - 1.2 * pixels]);
+  assert.equal(await visitor.text("#corners"), "0");
 });
 
 onBoth("the hero runs through the tunnel to a coin, jumps, and starts again", "platformer", async (visitor) => {
