@@ -116,6 +116,11 @@ impl<'a, A> Race<'a, A> {
         self
     }
 
+    /// As [`against`](Self::against), for a peer that may lack the call.
+    pub fn against_any(self, peer: Option<Contender<'a, A>>) -> Self {
+        peer.into_iter().fold(self, Self::against)
+    }
+
     /// The timings, ours first, or how a peer disagreed.
     ///
     /// Contenders run equally often, so those with state stay in step. Answers are compared

@@ -4,6 +4,7 @@
 //! [`Report`], and a line in [`GROUPS`]. Box2D is called through C files in `c/`.
 
 mod broadphase;
+mod calls;
 mod character;
 mod frame;
 mod harness;
@@ -11,6 +12,7 @@ mod pairs;
 mod planning;
 mod rapier;
 mod report;
+mod senses;
 
 use std::process::ExitCode;
 
@@ -32,6 +34,9 @@ const GROUPS: &[Group] = &[
     Group { name: "concave", run: pairs::concave::run },
     Group { name: "general", run: pairs::general::run },
     Group { name: "study", run: pairs::study::run },
+    Group { name: "calls", run: calls::run },
+    Group { name: "senses", run: senses::run },
+    Group { name: "fan", run: pairs::fans },
     Group { name: "broadphase", run: broadphase::run },
     Group { name: "planning", run: planning::run },
     Group { name: "frame", run: frame::run },

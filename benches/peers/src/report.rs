@@ -9,13 +9,15 @@ pub struct Report<'a> {
     group: &'static str,
     filter: &'a str,
     json: bool,
+    /// Of the rows that have a peer.
     speedups: Vec<f64>,
+    timed: usize,
     failed: usize,
 }
 
 impl<'a> Report<'a> {
     pub fn new(group: &'static str, filter: &'a str, json: bool) -> Self {
-        Self { group, filter, json, speedups: Vec::new(), failed: 0 }
+        Self { group, filter, json, speedups: Vec::new(), timed: 0, failed: 0 }
     }
 
     /// Sets up, checks, times and prints one row, unless the user has left it out.
@@ -33,7 +35,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn timed(&self) -> usize {
-        self.speedups.len()
+        self.timed
     }
 
     pub fn failed(&self) -> usize {
@@ -42,10 +44,10 @@ impl<'a> Report<'a> {
 
     /// Ends the table with the geometric mean.
     pub fn summarize(&self) {
-        if !self.json && self.timed() > 0 {
+        if !self.json && !self.speedups.is_empty() {
             let logs = self.speedups.iter().map(|speedup| speedup.ln());
-            let mean = (logs.sum::<f64>() / self.timed() as f64).exp();
-            println!("{:<40} {:>10} {mean:>7.2}x\n", "geometric mean", "");
+            let mean = (logs.sum::<f64>() / self.speedups.len() as f64).exp();
+            println!("{:<44} {:>10} {mean:>7.2}x\n", "geometric mean", "");
         }
     }
 
@@ -53,7 +55,17 @@ impl<'a> Report<'a> {
         let (ours, peers) = timings.split_first().expect("a race has our contender");
         let mut peers: Vec<_> = peers.iter().collect();
         peers.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
-        let fastest = peers.first().expect("a race needs a peer");
+        if self.timed == 0 && !self.json {
+            println!("{:<44} {:>10} {:>8}  peers, fastest first", self.group, "ours", "speedup");
+        }
+        self.timed += 1;
+        // A call that no peer has is only in the table.
+        let Some(fastest) = peers.first() else {
+            if !self.json {
+                println!("{name:<44} {:>10}", duration(ours));
+            }
+            return;
+        };
         let speedup = fastest.nanoseconds / ours.nanoseconds;
         if self.json {
             let rounded = |value: f64| (value * 1e3).round() / 1e3;
@@ -67,14 +79,8 @@ impl<'a> Report<'a> {
             });
             println!("{row}");
         } else {
-            if self.timed() == 0 {
-                println!(
-                    "{:<40} {:>10} {:>8}  peers, fastest first",
-                    self.group, "ours", "speedup"
-                );
-            }
             let peers: Vec<_> = peers.iter().map(|peer| described(peer)).collect();
-            println!("{name:<40} {:>10} {speedup:>7.2}x  {}", duration(ours), peers.join("; "));
+            println!("{name:<44} {:>10} {speedup:>7.2}x  {}", duration(ours), peers.join("; "));
         }
         self.speedups.push(speedup);
     }

@@ -104,6 +104,13 @@ pub fn motion(report: &mut Report) {
     report.row(&format!("ray, world of {}", world_rays::BODIES), world_rays::new_race);
 }
 
+/// Fans of 360 rays from one point, against the peers' rays one by one.
+pub fn fans(report: &mut Report) {
+    for bodies in [1000, world_rays::BODIES] {
+        report.row(&format!("360 rays, world of {bodies}"), || world_rays::fan_race(bodies));
+    }
+}
+
 fn single(report: &mut Report, name: &str, query: Query, kind: Kind, regime: Regime) {
     report.row(&format!("{name}, {kind}"), || {
         let scene = Scene::new(kind, regime);

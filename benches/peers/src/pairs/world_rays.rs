@@ -19,35 +19,62 @@ use super::{Answer, Entrant, Query, bodies, ours, race};
 use crate::harness::Race;
 
 pub const BODIES: usize = 100_000;
-/// This leaves ten units of area for each body, so a ray usually goes about ten before it hits.
-const HALF_WIDTH: f32 = 500.0;
+/// With this much area for each body, a ray usually goes about ten units before it hits.
+const AREA: f32 = 10.0;
+const FAN: usize = 360;
 const RAY_LENGTH: f32 = 30.0;
 
 /// Body `i` has the shape `i % PALETTE`.
 struct Field {
     figures: Vec<Figure>,
     bodies: Vec<Placement>,
+    half_width: f32,
 }
 
 pub fn new_race() -> Race<'static, Vec<Answer>> {
     let rng = &mut Rng::with_seed(1);
-    let figures = (0..PALETTE).map(|index| Kind::Mix.figures(index, rng)).map(|[first, _]| first);
-    let figures = figures.collect();
-    let bodies = (0..BODIES).map(|_| Placement::random(Vector::ZERO, HALF_WIDTH, rng)).collect();
-    let field = Field { figures, bodies };
-
+    let field = Field::new(BODIES, rng);
     let world = field.world();
     let rays = std::iter::repeat_with(|| Placement {
         velocity: direction(rng) * RAY_LENGTH,
-        ..Placement::random(Vector::ZERO, HALF_WIDTH, rng)
+        ..Placement::random(Vector::ZERO, field.half_width, rng)
     });
     let starts_outside = |ray: &Placement| world.query().cast_ray(ray.into(), 0.0).is_none();
     let rays: Vec<_> = rays.filter(starts_outside).take(PAIRS).collect();
 
-    race(narrowphase(world, &rays), Query::Ray)
-        .against(field.parry("parry, binned", BvhBuildStrategy::Binned, &rays))
-        .against(field.parry("parry, PLOC", BvhBuildStrategy::Ploc, &rays))
-        .against(field.box2d(&rays))
+    field.against_peers(narrowphase(world, &rays), &rays)
+}
+
+/// The rays are those of whole fans, and of what part of one more makes up their number.
+pub fn fan_race(bodies: usize) -> Race<'static, Vec<Answer>> {
+    let rng = &mut Rng::with_seed(1);
+    let field = Field::new(bodies, rng);
+    let world = field.world();
+    let eyes = std::iter::repeat_with(|| Placement::random(Vector::ZERO, field.half_width, rng));
+    let eyes = eyes.filter(|eye| world.query().cast_ray(eye.into(), 0.0).is_none());
+    let turns = (0..FAN).map(|index| std::f32::consts::TAU * index as f32 / FAN as f32);
+    let ways: Vec<_> = turns.map(|angle| Vector::from_angle(angle) * RAY_LENGTH).collect();
+    let fan = |eye| ways.iter().map(move |&velocity| Placement { velocity, ..eye });
+    let rays: Vec<_> = eyes.flat_map(fan).take(PAIRS).collect();
+
+    let eyes: Vec<_> =
+        rays.chunks(FAN).map(|fan| (fan[0].position.to_array(), fan.len())).collect();
+    let (directions, all): (Vec<_>, _) =
+        (ways.iter().map(Vector::to_array).collect(), vec![Vec::new(); eyes.len()]);
+    let run = move |all: &mut Vec<Vec<_>>| {
+        for ((eye, count), hits) in eyes.iter().zip(all) {
+            world
+                .query()
+                .cast_rays(eye, &directions[..*count], 1.0, hits)
+                .expect("the rays are valid");
+        }
+    };
+    let times = |all: &Vec<Vec<_>>| all.iter().flatten().map(time).collect();
+    field.against_peers(Entrant::new(ours::NAME, all, run, times), &rays)
+}
+
+fn time(found: &Option<ColliderHit<RayHit<f32>>>) -> Answer {
+    found.map(|found| found.hit.time)
 }
 
 fn narrowphase(world: CollisionWorld<f32>, rays: &[Placement]) -> Entrant<'static> {
@@ -57,11 +84,29 @@ fn narrowphase(world: CollisionWorld<f32>, rays: &[Placement]) -> Entrant<'stati
             *hit = world.query().cast_ray(ray, 1.0);
         }
     };
-    let time = |found: &Option<ColliderHit<RayHit<f32>>>| found.map(|found| found.hit.time);
     bodies::entrant(ours::NAME, world, run, time)
 }
 
 impl Field {
+    fn new(count: usize, rng: &mut Rng) -> Self {
+        let figures =
+            (0..PALETTE).map(|index| Kind::Mix.figures(index, rng)).map(|[first, _]| first);
+        let (figures, half_width) = (figures.collect(), 0.5 * (AREA * count as f32).sqrt());
+        let bodies = (0..count).map(|_| Placement::random(Vector::ZERO, half_width, rng)).collect();
+        Self { figures, bodies, half_width }
+    }
+
+    fn against_peers(
+        &self,
+        ours: Entrant<'static>,
+        rays: &[Placement],
+    ) -> Race<'static, Vec<Answer>> {
+        race(ours, Query::Ray)
+            .against(self.parry("parry, binned", BvhBuildStrategy::Binned, rays))
+            .against(self.parry("parry, PLOC", BvhBuildStrategy::Ploc, rays))
+            .against(self.box2d(rays))
+    }
+
     fn world(&self) -> CollisionWorld<f32> {
         let shapes: Vec<_> = self.figures.iter().map(Shape::<f32>::from).collect();
         let mut world = CollisionWorld::new();
