@@ -27,6 +27,8 @@ pub(super) struct Arrival<T> {
     pub(super) time: T,
     /// To the plane that stops it.
     pub(super) gap: Gap<T>,
+    /// Until this time it is known to be a skin from the piece, however near it is to the plane.
+    pub(super) clear: T,
 }
 
 impl<T: Real> Approach<'_, '_, T> {
@@ -39,7 +41,8 @@ impl<T: Real> Approach<'_, '_, T> {
         // The line goes on deep under a flat side, unless it meets that near its end.
         match start.carried_to(from + offset * time) {
             Some(gap) if gap.room * closing > self.body.tolerance * offset.taxicab_length() => {
-                Some(Arrival { time, gap: Gap { point: self.point_at_rest(start), ..gap } })
+                let gap = Gap { point: self.point_at_rest(start), ..gap };
+                Some(Arrival { time, gap, clear: T::ZERO })
             }
             _ => self.general_arrival(),
         }
@@ -67,7 +70,7 @@ impl<T: Real> Approach<'_, '_, T> {
             flattest(&piece.convex, self.start.normal).filter(|it| it.normal.dot(offset) < T::ZERO);
         let arrival = |gap: Gap<T>| {
             let time = gap.distance.vmax(T::ZERO) / (-gap.normal.dot(offset)).vmax(tolerance);
-            Arrival { time, gap }
+            Arrival { time, gap, clear: T::ZERO }
         };
         // The line of a glancing move touches far ahead, where the side may go on as another piece.
         let is_glancing = |it: &Edge<T>| {
@@ -98,10 +101,21 @@ impl<T: Real> Approach<'_, '_, T> {
         let is_near = || {
             self.pairing.measure(from + offset, None).distance < self.trial.skin - self.body.slack()
         };
-        (found.time <= T::ONE
-            || self.start.distance < self.trial.skin + self.body.slack()
-            || is_near())
-        .then_some(found)
+        if self.start.distance < self.trial.skin + self.body.slack() {
+            return Some(found);
+        }
+        (found.time <= T::ONE || is_near())
+            .then(|| Arrival { clear: self.time_to_skin(&own, &gap), ..found })
+    }
+
+    /// The plane at a corner that is only grazed comes within the skin long before the corner does.
+    fn time_to_skin(&self, own: &Convex<T>, gap: &Gap<T>) -> T {
+        let (&TrialMove { offset, skin, .. }, piece) = (self.trial, &self.pairing.piece.convex);
+        if skin == self.reach() || face(piece, gap.normal).is_some() {
+            return T::ZERO;
+        }
+        let cast = Cast { skin, ..Cast::by(offset) };
+        pair::cast(own, piece, cast, T::ONE, Context::Shapes).map_or(T::ZERO, |hit| hit.time)
     }
 
     /// From where the move starts, to the plane through a point.

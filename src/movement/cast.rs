@@ -138,7 +138,7 @@ impl<'w, T: Real> Mover<'w, T> {
             return;
         }
         let approach = Approach { pairing, start, trial, body };
-        let Some(Arrival { time, gap }) = approach.arrival() else { return };
+        let Some(Arrival { time, gap, clear }) = approach.arrival() else { return };
 
         let distance = if gap.room > T::ZERO { start.distance } else { gap.least_at(from) };
         let (closing, spare) = (-gap.normal.dot(offset), distance - skin);
@@ -146,8 +146,8 @@ impl<'w, T: Real> Mover<'w, T> {
         if closing <= parallel || distance - closing >= near || is_shallow {
             return;
         }
-        let free =
-            if spare > body.slack() { (spare / closing).vmin(time).vmin(T::ONE) } else { T::ZERO };
+        let free = if spare > body.slack() { spare / closing } else { T::ZERO };
+        let free = free.vmax(clear).vmin(time).vmin(T::ONE);
         let room = gap.room - gap.normal.cross(from + offset * free - gap.position).vabs();
         let hit = SurfaceHit { gap: distance, room, time: free, ..piece.hit(gap) };
         let is_solid = !hit.is_one_way || self.one_way.is_solid(body, piece, &hit, start, offset);
