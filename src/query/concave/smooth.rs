@@ -323,7 +323,11 @@ impl<T: Real> Encounter<'_, '_, T> {
         each_intrusion(&self.smooth, sides, offset, rounding, &mut |intrusion| {
             let Intrusion { smooth, normal, with } = intrusion;
             let (gap, point, part) = match with {
-                Intruder::Face => return has_grown |= samples.add(smooth, normal, rounding),
+                // A vertex that is as low as the support point may be past the face's end.
+                Intruder::Face => {
+                    return has_grown |= samples.add(smooth, normal, rounding)
+                        || samples.refine(smooth, normal, rounding);
+                }
                 Intruder::Corner(side, gap) => {
                     let outline = &outlines[smooth.role.opposite().index()];
                     let point = side.edge.end - normal * side.radius;
