@@ -94,6 +94,11 @@ impl<'w, T: Real> Body<'w, T> {
         }
     }
 
+    /// How wide the shape is along a unit direction.
+    pub(super) fn width(&self, direction: Vec2<T>) -> T {
+        self.extent(direction) + self.extent(-direction)
+    }
+
     /// The point of the shape that is farthest along a unit direction, as an offset from its position.
     pub(super) fn farthest_point(&self, direction: Vec2<T>) -> Vec2<T> {
         match &self.shape {

@@ -186,9 +186,7 @@ impl<'w, T: Real> Mover<'w, T> {
         let room = match trial.sinking {
             Sinking::Never => T::ZERO,
             Sinking::By(depth) => depth,
-            Sinking::UpTo(share) => {
-                hit.gap + (self.body.extent(hit.normal) + self.body.extent(-hit.normal)) * share
-            }
+            Sinking::UpTo(share) => hit.gap + self.body.width(hit.normal) * share,
         };
         self.block(&hit, room.vmax(T::ZERO), trial, impacts);
     }

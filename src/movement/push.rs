@@ -88,7 +88,7 @@ impl<'w, T: Real> Mover<'w, T> {
                 (is_last, is_jammed) = (is_last || is_jammed, true);
             }
         }
-        self.undo_rounding(&contacts);
+        self.undo_rounding(&contacts, goal);
         self.obstacles.may_be_buried &= self.is_crushed();
         self.note_crushers(&contacts);
     }
@@ -205,21 +205,25 @@ impl<'w, T: Real> Mover<'w, T> {
                 sinking: Sinking::By(skin),
                 ..TrialMove::to_touch(self.position(), way * length)
             };
-            (length <= T::of(2.0) * body.size() && self.cast(&trial).is_none())
+            (length <= body.width(way) + body.width(deepest.normal) && self.cast(&trial).is_none())
                 .then_some(trial.offset)
         };
         let exits = [along, -along].into_iter().filter(|_| is_seam).filter_map(exit);
         exits.reduce(|a, b| if b.length() < a.length() { b } else { a })
     }
 
-    /// Takes a crushed shape back out of a surface that only rounding has put it in. As it moves along that,
-    /// the errors would add up.
-    fn undo_rounding(&mut self, contacts: &Nearest<T>) {
-        let most = self.body.tolerance * T::of(4.0);
-        let is_rounding =
-            |it: &&SurfaceHit<T>| -most < it.gap && it.gap < -self.body.tolerance * T::HALF;
-        if let Some(hit) = contacts.iter().find(is_rounding).filter(|_| self.clearance <= -most) {
-            let push = TrialMove::to_touch(self.position(), hit.normal * -hit.gap);
+    /// Takes a crushed shape back from a surface that only rounding has put it too deep in. As it moves along
+    /// that, the errors would add up.
+    fn undo_rounding(&mut self, contacts: &Nearest<T>, goal: Goal<T>) {
+        let give = if let Goal::Middle { give } = goal { give } else { T::ZERO };
+        let (least, most) = (self.body.tolerance * T::HALF, self.body.tolerance * T::of(4.0));
+        let back = |hit: &SurfaceHit<T>| {
+            let excess = -hit.gap - self.body.width(hit.normal) * give;
+            (least < excess && excess < most && self.clearance < hit.gap - least)
+                .then(|| hit.normal * excess)
+        };
+        if let Some(offset) = contacts.iter().find_map(back) {
+            let push = TrialMove::to_touch(self.position(), offset);
             self.advance(&TrialMove { sinking: Sinking::By(most), ..push });
         }
     }

@@ -175,12 +175,22 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         Some(Seat { rider: Rider { collider, steps, is_late: false }, gap })
     }
 
-    /// Whether a collider stands where the floor was before it moved.
+    /// Whether a shape rests on where the floor was before it moved, or on something that has moved with it.
     fn is_left_behind(&self, shape: Placed<T>, platforms: &Platforms<T>) -> bool {
-        platforms.floor.is_some_and(|floor| {
-            let height = floor.height_of(shape.0.pose().translation + platforms.carry);
-            self.is_at_skin(shape, height - extent(shape, -floor.normal))
-        })
+        let body = &self.mover.body;
+        let bore_it = |ground: &Shift<T>| {
+            let old =
+                self.memory().pose_of(ground.collider)?.shifted(platforms.rebase - body.origin);
+            let ground = Placed(self.placed(ground.collider).0.moved_to(old));
+            let gap =
+                self.gap_over(shape, ground, body.reach().vmax(T::of(2.0) * default_skin(shape)))?;
+            Some(self.off_skin(shape, gap) <= body.slack() + body.tolerance)
+        };
+        let goes_along = |it: &&Shift<T>| {
+            platforms.floor.is_some_and(|floor| floor.collider == it.collider)
+                || (it.offset - platforms.carry).length() <= body.skin
+        };
+        platforms.moved.iter().filter(goes_along).any(|it| bore_it(it) == Some(true))
     }
 
     /// A fellow passenger has followed the floor's move before this one, and nothing else.

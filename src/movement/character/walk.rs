@@ -33,6 +33,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             false => T::INFINITY,
         };
 
+        // A stride that ends over ground too steep to stand on is taken back, and tried at half its length.
+        let mut shortened = None::<T>;
         while self.time > T::ZERO && self.mover.may_move() {
             let foot = Spot::of(&floor.hit);
             self.mover.one_way.foot = Some(foot);
@@ -41,8 +43,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let normal = if floor.is_perch { up } else { floor.hit.normal };
             let (start, ahead, forward) =
                 (self.mover.position(), normal.left() * sense, up.left() * sense);
-            let stride = short_stride.vmax(speed * duration / T::of(MAX_STRIDES));
-            let length = (speed * self.time).vmin(stride);
+            let (time, usual) =
+                (self.time, short_stride.vmax(speed * duration / T::of(MAX_STRIDES)));
+            let length = (speed * time).vmin(shortened.unwrap_or(usual));
             let room = if floor.is_perch { T::ZERO } else { floor.hit.room - length };
             if (room + length) * normal.dot(up) - length <= self.nudge_distance()
                 && self.enter_hole(&floor.hit, up, forward * speed, length)
@@ -78,6 +81,10 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                     return Ok(false);
                 };
                 self.mover.move_to(start);
+                if length * fraction > self.mover.body.skin {
+                    (self.time, shortened) = (time, Some(length * fraction * T::HALF));
+                    continue;
+                }
                 self.record(&slope);
                 self.velocity = Vec2::ZERO;
                 return Ok(true);
