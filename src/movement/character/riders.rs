@@ -19,11 +19,8 @@ use crate::shape::{Placed, ShapeRef};
 use crate::sort;
 use crate::world::{ColliderData, ColliderHandle, Path};
 
-/// The fraction of a skin by which a rider's gap may differ from that. It exceeds the error with which a
-/// round shape rests.
-const RESTING: f64 = 1.0 / 32.0;
-/// The same for one that is believed at first sight, where rounding is coarse. Elsewhere it must be exact to
-/// rounding, which a passing machine hardly ever is.
+/// The fraction of a skin by which a rider's gap may differ from that, for it to be believed at first sight
+/// where rounding is coarse. Elsewhere it must be exact to rounding, which a passing machine hardly ever is.
 const EXACT: f64 = 1.0 / 1024.0;
 
 /// The steps for which a rider must have stayed before the character walks up into it. Only a ride that
@@ -119,8 +116,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 
     /// Whether a shape with this gap rests as a character does, with the same skin as this one or with its default.
     fn is_at_skin(&self, shape: Placed<T>, gap: T) -> bool {
-        self.off_skin(shape, gap)
-            <= self.mover.body.skin * T::of(RESTING) + self.mover.body.tolerance
+        self.off_skin(shape, gap) <= self.mover.body.slack() + self.mover.body.tolerance
     }
 
     fn off_skin(&self, shape: Placed<T>, gap: T) -> T {
@@ -184,7 +180,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let ground = Placed(self.placed(ground.collider).0.moved_to(old));
             let gap =
                 self.gap_over(shape, ground, body.reach().vmax(T::of(2.0) * default_skin(shape)))?;
-            Some(self.off_skin(shape, gap) <= body.slack() + body.tolerance)
+            Some(self.is_at_skin(shape, gap))
         };
         let goes_along = |it: &&Shift<T>| {
             platforms.floor.is_some_and(|floor| floor.collider == it.collider)
