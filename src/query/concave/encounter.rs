@@ -82,6 +82,8 @@ pub(super) struct Encounter<'e, 'a, T: Real> {
     pub(super) reach: f64,
     /// The error of the sides' places.
     pub(super) rounding: f64,
+    /// The same, were no edge stretched over a seam.
+    pub(super) grain: f64,
     /// By role, whether an outline has curved parts.
     pub(super) has_curves: [bool; 2],
     /// How many pairs of sides and of curves have been looked at.
@@ -135,6 +137,7 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
             size,
             reach: 0.0,
             rounding: 0.0,
+            grain: 0.0,
             has_curves: [false; 2],
             work: 0,
         };
@@ -185,7 +188,8 @@ impl<'e, 'a, T: Real> Encounter<'e, 'a, T> {
         let [own, other] = self.lists.sides().map(scale_of);
         let smooth = self.smooth.iter().map(Smooth::scale).fold(0.0, Lanes::vmax);
         let origin = pair.other.pose().translation.taxicab_length().widen();
-        self.rounding = pair.rounding_of(own.vmax(other).vmax(smooth).vmax(origin), stretch);
+        let scale = own.vmax(other).vmax(smooth).vmax(origin);
+        [self.rounding, self.grain] = [stretch, 0.0].map(|it| pair.rounding_of(scale, it));
         if !self.smooth.is_empty() {
             sort::unstable_by(&mut self.smooth, |a, b| a.key().cmp(&b.key()));
             self.inscribe();

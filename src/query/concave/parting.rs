@@ -232,10 +232,14 @@ impl<T: Real> Encounter<'_, '_, T> {
         let is_narrow = spread < 2.0 / (MAX_MITRE * MAX_MITRE);
         let nudge = if is_narrow { mitre.polar(V::ZERO).direction * MAX_MITRE } else { mitre };
         let plain = Placement { nudge, ..Placement::at(offset) };
-        let mut free = self.free_version(plain, &mut round.blockers);
+        // A seam blurs only the curves that come from its own edges.
+        let sides = curves.map(|it| it.sides_in(self.lists.sides()));
+        let stretch = sides.as_flattened().iter().map(|it| it.stretch()).fold(0.0, Lanes::vmax);
+        let rounding = (2.0 * stretch).vclamp(self.grain, self.rounding);
+        let mut free = self.free_version(plain, rounding, &mut round.blockers);
         let mut touched = 0;
         if free.is_none() && is_narrow {
-            let outward = offset + mitre * self.rounding;
+            let outward = offset + mitre * rounding;
             // The shapes touch there only by a curve that is long enough.
             let reaches =
                 |it: &&Curve| it.normal_at(outward, self.lists.sides(), self.rounding).is_some();
@@ -243,7 +247,8 @@ impl<T: Real> Encounter<'_, '_, T> {
                 && let Some(index) = curves.iter().position(reaches)
             {
                 let outward = Placement { nudge: mitre, ..Placement::at(outward) };
-                (free, touched) = (self.free_version(outward, &mut round.blockers), index);
+                (free, touched) =
+                    (self.free_version(outward, rounding, &mut round.blockers), index);
             }
         }
         let Some(placement) = free else { return };
@@ -267,9 +272,10 @@ impl<T: Real> Encounter<'_, '_, T> {
     pub(super) fn free_version(
         &mut self,
         plain: Placement,
+        rounding: f64,
         blockers: &mut [Option<[usize; 2]>; 4],
     ) -> Option<Placement> {
-        let (sides, rounding) = (self.lists.sides(), self.rounding);
+        let sides = self.lists.sides();
         // Where a concave `b` pinches to a point, it cannot get thinner, so the solid has a turn too.
         let turns = if matches!(self.pair.other, ShapeRef::Convex(_)) { 2 } else { 3 };
         for turn in 0..turns {
@@ -355,7 +361,7 @@ impl<T: Real> Encounter<'_, '_, T> {
         let (mut length, mut blockers) = (least.vmax(self.rounding), [None; 4]);
         let turn = core::f64::consts::TAU / f64::from(ESCAPES);
         let mut is_free = |this: &mut Self, offset: V| {
-            this.free_version(Placement::at(offset), &mut blockers).is_some()
+            this.free_version(Placement::at(offset), this.rounding, &mut blockers).is_some()
                 && this.is_clear_of_smooth(offset, 0.0)
         };
         let mut normal = V::Y;

@@ -282,7 +282,7 @@ impl<T: Real> Encounter<'_, '_, T> {
             {
                 best = self.if_free(onward).or(best);
             }
-            if best.is_some_and(|best| best.length() <= least + SMOOTH_ROUNDING * self.rounding) {
+            if best.is_some_and(|best| best.length() <= least + SMOOTH_ROUNDING * self.grain) {
                 return best;
             }
             parting = self.part_outlines(purpose, offset.length());
@@ -302,7 +302,7 @@ impl<T: Real> Encounter<'_, '_, T> {
         if depth > self.reach {
             self.gather(depth);
         }
-        let placement = self.free_version(parting.placement, &mut [None; 4])?;
+        let placement = self.free_version(parting.placement, self.grain, &mut [None; 4])?;
         self.is_clear_of_smooth(offset, 0.0).then_some(Parting { placement, ..parting })
     }
 
@@ -316,7 +316,7 @@ impl<T: Real> Encounter<'_, '_, T> {
 
     /// Grows the polygons where the true shapes overlap once `b` is moved.
     fn grow_polygons(&mut self, offset: V) -> Growth {
-        let (lists, rounding) = (&mut *self.lists, self.rounding);
+        let (lists, rounding) = (&mut *self.lists, self.grain);
         let (outlines, samples) = (&lists.outlines, &mut lists.samples);
         let (mut has_grown, mut deepest, mut least) = (false, None, 0.0);
         let sides = outlines.each_ref().map(|it| &it.sides[..]);
@@ -354,7 +354,7 @@ impl<T: Real> Encounter<'_, '_, T> {
             }
         });
         // The nearest way out of a shape may be across it, where its polygon is already exact.
-        if !has_grown && least < -SMOOTH_ROUNDING * SMOOTH_ROUNDING * rounding {
+        if !has_grown && least < -SMOOTH_ROUNDING * SMOOTH_ROUNDING * self.rounding {
             has_grown =
                 self.smooth.iter().fold(false, |grown, it| samples.split_all(it, rounding) | grown);
         }
