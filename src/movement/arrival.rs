@@ -77,15 +77,18 @@ impl<T: Real> Approach<'_, '_, T> {
             it.normal.dot(offset) * it.normal.dot(offset)
                 < offset.length_squared() * T::of(GLANCING * GLANCING)
         };
-        let glancing = side.filter(is_glancing);
+        let glancing = side.filter(|it| self.trial.skin > T::ZERO && is_glancing(it));
         if let Some(gap) = glancing.and_then(|side| self.over_side(&own, side)) {
             return Some(arrival(gap));
-        } else if piece.convex.kind.is_bounded()
+        }
+        let ahead = glancing.and_then(|side| self.onto_side(&own, side, self.trial.skin));
+        if ahead.is_none()
+            && piece.convex.kind.is_bounded()
             && pair::passing_side(&own, &piece.convex, offset, -tolerance).is_some()
         {
             return None;
         }
-        let on_side = side.and_then(|side| self.onto_side(&own, side));
+        let on_side = ahead.or_else(|| self.onto_side(&own, side?, T::ZERO));
         let mut gap = on_side.or_else(|| self.by_cast(&own))?;
         // So may that of a round shape, which is then not stopped by the corner at the side's end.
         let is_beside = |side: &Edge<T>| {
@@ -124,13 +127,14 @@ impl<T: Real> Approach<'_, '_, T> {
         Gap { position: self.trial.from, distance, normal, point, room: T::ZERO, is_exact: false }
     }
 
-    /// The plane of a side, if the shape's lowest point comes down on that.
-    fn onto_side(&self, own: &Convex<T>, side: Edge<T>) -> Option<Gap<T>> {
+    /// The plane of a side, if the shape's lowest point comes within `near` of that.
+    fn onto_side(&self, own: &Convex<T>, side: Edge<T>, near: T) -> Option<Gap<T>> {
         let (normal, offset, tolerance) = (side.normal, self.trial.offset, self.body.tolerance);
         let lowest = own.farthest_point(-normal);
         let Vec2 { x: along, y: height } = side.coordinates(lowest);
         let distance = height - self.pairing.piece.convex.radius;
-        let along = along + normal.cross(offset) * distance.vmax(T::ZERO) / -normal.dot(offset);
+        let [first, last] = [distance - near, distance]
+            .map(|fall| along + normal.cross(offset) * fall.vmax(T::ZERO) / -normal.dot(offset));
         let point = lowest - normal * distance;
         let gap = Gap {
             position: self.trial.from,
@@ -140,8 +144,9 @@ impl<T: Real> Approach<'_, '_, T> {
             room: T::ZERO,
             is_exact: false,
         };
-        let is_on =
-            distance >= -tolerance && (-tolerance..=side.length() + tolerance).contains(&along);
+        let is_on = distance >= -tolerance
+            && first.vmax(last) >= -tolerance
+            && first.vmin(last) <= side.length() + tolerance;
         is_on.then(|| Gap { point: self.point_at_rest(&gap), ..gap })
     }
 

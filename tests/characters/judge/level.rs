@@ -11,6 +11,7 @@ pub const COLUMNS: usize = 24;
 pub const SKIN: f64 = 0.01;
 pub const STEP_HEIGHT: f64 = 0.3;
 pub const SNAP: f64 = 0.3;
+pub const MAX_SLOPE: f64 = 0.8;
 pub const GRAVITY: f64 = 50.0;
 /// The height of the walls at both ends, which no jump reaches.
 pub const WALL: f64 = 16.0;

@@ -20,7 +20,7 @@ impl<T: Real> Player<T> {
         let character =
             Character::new(stage.frame.transform_vector([0.0, 1.0]).map(T::from_double))?
                 .with_skin(length(SKIN))?
-                .with_max_slope(T::from_double(0.8))?
+                .with_max_slope(T::from_double(MAX_SLOPE))?
                 .with_step_height(length(STEP_HEIGHT))?
                 .with_snap_distance(length(SNAP))?
                 .with_nudge_distance(length(stage.nudge))?

@@ -245,8 +245,26 @@ impl Referee<'_> {
             let foot = stage.place(Pose::from_translation(it.point).unwrap());
             (foot.x - old.x).abs() < 0.2 && (new.x - old.x).abs() < SKIN
         });
+        // A shape that a steep side holds off its floor has to slide down that first.
+        let is_steep = |other: Placed<f64>| {
+            let hero = changed.hero::<f64>();
+            let contact =
+                query::contact(other, hero.at(stage.pose(new, 0.0)), 1.5 * SKIN * stage.cell);
+            contact.is_some_and(|it| {
+                (0.1..MAX_SLOPE.cos()).contains(&stage.frame.inverse_transform_vector(it.normal).y)
+            })
+        };
+        let leans = self.blocks.iter().any(|it| is_steep(it.at(stage.frame)))
+            || self.props.iter().any(|it| is_steep(it.shape(stage).at(it.pose(stage, time))));
+        let is_held_off = leans && {
+            let foot = step.floor.map(|it| stage.place(Pose::from_translation(it.point).unwrap()));
+            let point = |foot| {
+                self::gap(stage, &changed.hero(), new, Point::new().at(stage.pose(foot, 0.0)))
+            };
+            foot.is_some_and(|foot| point(foot) > 2.0 * SKIN)
+        };
         ensure(
-            !was_over || floor.is_some(),
+            !was_over || floor.is_some() || is_held_off,
             "lost its floor as it changed its shape",
             &(new, changed.hero),
         )
