@@ -7,6 +7,7 @@
 pub(crate) mod advance;
 pub(crate) mod boxes;
 pub(crate) mod clip;
+pub(crate) mod landing;
 pub(crate) mod points;
 pub(crate) mod rays;
 pub(crate) mod reference_edge;

@@ -29,36 +29,93 @@ impl<T: Real> Crossing<T> {
     }
 }
 
-/// Measures from the line's nearest approach, which keeps its digits however far the ray starts.
+/// Where the line of a ray cuts a circle around the origin.
+///
+/// It is measured from the line's nearest approach, which keeps its digits however far the ray starts.
+/// Lengths are multiplied by the speed, which spares its root.
+pub(crate) struct Chord<T> {
+    radius: T,
+    direction: Vec2<T>,
+    /// How far ahead of the ray's origin the nearest approach is, and how far to the side of the centre.
+    ahead: T,
+    aside: T,
+    /// Negative if the line misses.
+    half_length_squared: T,
+    /// Whether no square has vanished or overflowed.
+    pub(crate) is_resolved: bool,
+}
+
+impl<T: Real> Chord<T> {
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn of(radius: T, Ray { origin, direction, .. }: Ray<T>) -> Self {
+        let (speed_squared, aside) = (direction.length_squared(), direction.cross(origin));
+        let reach_squared = radius * radius * speed_squared;
+        let least = reach_squared.vmin(radius * radius).vmin(speed_squared);
+        Self {
+            radius,
+            direction,
+            ahead: -direction.dot(origin),
+            aside,
+            half_length_squared: reach_squared - aside * aside,
+            is_resolved: (least >= T::of(T::LEAST_SQUARE)) & (reach_squared <= T::GREATEST),
+        }
+    }
+
+    /// Whether a ray that starts outside enters the circle.
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn is_entered(&self) -> bool {
+        (self.ahead >= T::ZERO) & (self.half_length_squared >= T::ZERO)
+    }
+
+    /// The time and the normal of that entry.
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn entry(&self) -> (T, Vec2<T>) {
+        let (half_length, speed_squared) =
+            (self.half_length_squared.vsqrt(), self.direction.length_squared());
+        let point = self.direction.left() * self.aside - self.direction * half_length;
+        (
+            (self.ahead - half_length).vmax(T::ZERO) / speed_squared,
+            point / (speed_squared * self.radius),
+        )
+    }
+}
+
 #[cfg_attr(optimized, inline(always))]
 pub(crate) fn circle<T: Real>(radius: T, ray: Ray<T>) -> Crossing<T> {
-    // A plain miss needs no root. The factor leaves every close call to the test below.
-    let (area, speed_squared) = (ray.direction.cross(ray.origin), ray.direction.length_squared());
-    let least = T::of(T::LEAST_SQUARE);
-    if area * area > T::of(1.01) * (radius * radius + least) * (speed_squared + least) + least {
-        return Crossing::Miss;
+    let (chord, least) = (Chord::of(radius, ray), T::of(T::LEAST_SQUARE));
+    let speed_squared = ray.direction.length_squared();
+    if chord.half_length_squared < -least * (radius * radius + speed_squared + T::ONE) {
+        Crossing::Miss
+    } else if ray.origin.length_squared() <= radius * radius {
+        Crossing::Unsure
+    } else if !chord.is_resolved {
+        // A point has no normal of its own, so it faces the ray.
+        let is_head_on = radius * radius < least
+            && speed_squared.vmin(chord.ahead) >= least
+            && chord.aside == T::ZERO;
+        let (time, normal) = (chord.ahead / speed_squared, -ray.direction / speed_squared.vsqrt());
+        if is_head_on { Crossing::Enters { time, normal } } else { Crossing::Unsure }
+    } else if chord.is_entered() {
+        let (time, normal) = chord.entry();
+        Crossing::Enters { time, normal }
+    } else {
+        Crossing::Miss
     }
-    let ahead = ray.direction.polar(Vec2::ZERO);
-    if ray.origin.length_squared() <= radius * radius || ahead.direction == Vec2::ZERO {
-        return Crossing::Unsure;
-    }
-    let (to_nearest, aside) = (-ahead.direction.dot(ray.origin), ahead.direction.cross(ray.origin));
-    if (to_nearest < T::ZERO) | (aside.vabs() > radius) {
-        return Crossing::Miss;
-    }
-    let half_chord = ((radius - aside) * (radius + aside)).vsqrt();
-    let point = ahead.direction.left() * aside - ahead.direction * half_chord;
-    let time = (to_nearest - half_chord).vmax(T::ZERO) / ahead.length;
-    let is_resolved = radius * radius >= least;
-    let normal =
-        if is_resolved { Vec2::new(point.x / radius, point.y / radius) } else { -ahead.direction };
-    Crossing::Enters { time, normal }
 }
 
 /// The ray enters the strip between the capsule's two sides, or starts in it. If that is beyond an end,
 /// only the circle at that end can be hit first.
 #[cfg_attr(optimized, inline(always))]
 pub(crate) fn capsule<T: Real>(segment: Edge<T>, radius: T, ray: Ray<T>) -> Crossing<T> {
+    // Most rays that miss have both ends well to one side.
+    let [start, end] =
+        [segment.start, segment.end].map(|end| ray.direction.cross(end - ray.origin));
+    let (aside, least) = (start.vmin(end).vmax(-start.vmax(end)), T::of(T::LEAST_SQUARE));
+    if aside * aside.vabs()
+        > T::of(1.01) * (radius * radius + least) * (ray.direction.length_squared() + least) + least
+    {
+        return Crossing::Miss;
+    }
     let Vec2 { x: along, y: height } = segment.coordinates(ray.origin);
     let normal = segment.normal * T::ONE.vcopysign(height);
     let (gap, closing) = (height.vabs() - radius, -normal.dot(ray.direction));

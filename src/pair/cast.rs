@@ -1,11 +1,14 @@
 //! The first hit of two convex shapes when one moves in a straight line.
 
+use core::hint::select_unpredictable;
+
 use super::hit::{Context, HitKind, RawHit, allowed_depth, keep_side, passing_side};
 use super::motion::Cast;
 use super::route::nearest;
-use crate::cache::PairCache;
+use crate::cache::{EdgeId, PairCache};
 use crate::contact::{ContactPoint, PairPose, Witness};
-use crate::convex::{Convex, Kind};
+use crate::convex::{Convex, Kind, SmallPolygon};
+use crate::fast::landing::{Approach, Landing};
 use crate::fast::rays::{self, Crossing};
 use crate::fast::swept;
 use crate::math::{Ray, Real, Transform, Vec2, check, tolerance};
@@ -41,23 +44,82 @@ pub(crate) fn cast<'a, T: Real>(
             Crossing::Unsure => T::ZERO,
         };
     } else if a.kind.is_small() && b.kind.is_small() {
+        if passes_clear(&a, &b, cast.velocity, clearance + T::of(8.0) * touching) {
+            return None;
+        }
         let (pose, mut scratch) = (PairPose::of(&a, &b), (None, None));
         let (a, b) = (a.kind.as_small(&mut scratch.0), b.kind.as_small(&mut scratch.1));
         let cached = &mut cache.reference;
         time = swept::earliest(a, b, &pose, -cast.velocity, clearance, max_time, cached)?;
+        if time > T::ZERO
+            && cast.allowed_depth == T::ZERO
+            && let Some(hit) = land([a, b], &pose, cached.id, cast, touching)
+            && hit.time <= max_time
+        {
+            return Some(hit);
+        }
     }
     LinearCast { a, b, cast, context, max_time, scale, touching }.close_in(time, &mut cache)
+}
+
+/// The closed form for two small cores, given the edge that SAT has found. It is `None` for a cast that is
+/// left to the general path.
+#[inline(always)]
+fn land<T: Real>(
+    [a, b]: [&SmallPolygon<T>; 2],
+    pose: &PairPose<T>,
+    EdgeId { index, is_on_b }: EdgeId,
+    cast: Cast<T>,
+    touching: T,
+) -> Option<RawHit<T>> {
+    // The polygon whose edge it is counts as still.
+    let (still, moving) = select_unpredictable(is_on_b, (b, a), (a, b));
+    let PairPose { pose_a, pose_b, radius_a, radius_b } = *pose;
+    let swapped =
+        PairPose { pose_a: pose_b, pose_b: pose_a, radius_a: radius_b, radius_b: radius_a };
+    let pose = *select_unpredictable(is_on_b, &swapped, pose);
+    let velocity = cast.velocity * T::of(f64::from(2 * i8::from(is_on_b) - 1));
+    let approach = Approach {
+        still,
+        edge: index as usize,
+        moving,
+        pose: pose.b_in_a(),
+        velocity: pose.pose_a.rotation.inv_apply(velocity),
+        reach: pose.radii() + cast.skin,
+        touching,
+    };
+    let Landing { time, closest } = approach.landing()?;
+    let arrived = PairPose { pose_b: pose.pose_b.shifted(velocity * time), ..pose };
+    let mut witness = arrived.witness(closest).swapped_if(is_on_b);
+    witness.point.separation = cast.skin;
+    Some(RawHit { time, kind: HitKind::Impact, witness })
+}
+
+/// Whether two cores are more than `clearance` apart across the motion. It is a quick
+/// [`passing_side`] for polygonal cores, of which `b` is at the origin.
+#[inline(always)]
+fn passes_clear<T: Real>(a: &Convex<T>, b: &Convex<T>, velocity: Vec2<T>, clearance: T) -> bool {
+    let across = velocity.left();
+    let across = across * T::ONE.vcopysign(across.dot(a.pose.translation));
+    let [toward_b, toward_a] =
+        [a.pose.rotation.inv_apply(-across), b.pose.rotation.inv_apply(across)];
+    let gap = across.dot(a.pose.translation)
+        - a.kind.unchecked_support(toward_b).dot(toward_b)
+        - b.kind.unchecked_support(toward_a).dot(toward_a);
+    let least = T::of(T::LEAST_SQUARE);
+    gap * gap.vabs() > (clearance * clearance) * (velocity.length_squared() + least) + least
 }
 
 /// The closed form for two whole circles, if they start well apart and may not sink. It is `None` for
 /// every other cast, which takes the general path.
 #[inline(always)]
-pub(crate) fn cast_circles<T: Real>(
+pub(crate) fn cast_circles<T: Real, H>(
     a: &Convex<T>,
     b: &Convex<T>,
     cast: Cast<T>,
     max_time: T,
-) -> Option<Option<RawHit<T>>> {
+    finish: impl FnOnce(RawHit<T>) -> H,
+) -> Option<Option<H>> {
     let (Kind::Point, Kind::Point, false) = (a.kind, b.kind, cast.allowed_depth > T::ZERO) else {
         return None;
     };
@@ -68,17 +130,17 @@ pub(crate) fn cast_circles<T: Real>(
         && reach
             > tolerance::roundings(WELL_RESOLVED, offset.taxicab_length())
                 + tolerance::resolution();
-    match is_plain.then(|| rays::circle(reach, Ray::unchecked(offset, cast.velocity)))?.by(max_time)
-    {
-        Crossing::Enters { time, normal } => {
-            let (offset_a, offset_b) = (-normal * a.radius, normal * b.radius);
-            let point = ContactPoint { offset_a, offset_b, separation: cast.skin, id: T::ZERO };
-            let witness = Witness { normal: -normal, point, converged: true };
-            Some(Some(RawHit { time, kind: HitKind::Impact, witness }))
-        }
-        Crossing::Miss => Some(None),
-        Crossing::Unsure => None,
+    let found = rays::Chord::of(reach, Ray::unchecked(offset, cast.velocity));
+    if !(is_plain & found.is_resolved) {
+        return None;
     }
+    // Nothing branches on whether they hit, which is hard to guess.
+    let (time, normal) = found.entry();
+    let (offset_a, offset_b) = (-normal * a.radius, normal * b.radius);
+    let point = ContactPoint { offset_a, offset_b, separation: cast.skin, id: T::ZERO };
+    let witness = Witness { normal: -normal, point, converged: true };
+    let hit = finish(RawHit { time, kind: HitKind::Impact, witness });
+    Some((found.is_entered() & (time <= max_time)).then_some(hit))
 }
 
 /// If one core is a point and the other a point or a segment: when the first comes within `clearance` of

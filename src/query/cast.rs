@@ -38,11 +38,18 @@ pub fn cast_shape<T: Real>(
 ) -> Option<Hit<T>> {
     // Two circles take less time than the call.
     if let (ShapeRef::Convex(a), ShapeRef::Convex(b)) = (&a.0, &b.0)
-        && let Some(hit) = pair::cast_circles(a, b, cast, check::finite_allowance(max_time))
+        && let Some(hit) =
+            pair::cast_circles(a, b, cast, check::finite_allowance(max_time), |hit| {
+                cast_in_world(hit, [a, b], cast.velocity)
+            })
     {
-        return hit.map(|hit| cast_in_world(hit, [a, b], cast.velocity));
+        return hit;
     }
-    cast_shape_where(&{ a }, &{ cast }, &{ b }, max_time, None)
+    // Read field by field, the result does not make the closed form write its own to memory too.
+    let Hit { time, kind, contact } = cast_shape_where(&{ a }, &{ cast }, &{ b }, max_time, None)?;
+    let Contact { distance, normal, point_a, point_b, part_a, part_b, converged } = contact;
+    let contact = Contact { distance, normal, point_a, point_b, part_a, part_b, converged };
+    Some(Hit { time, kind, contact })
 }
 
 /// [`cast_shape`] for the first hit that passes a test.
@@ -59,7 +66,7 @@ pub(crate) fn cast_shape_where<'a, T: Real>(
     let Cast { velocity, skin, allowed_depth } = *cast;
     match (&a.0, &b.0) {
         (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
-            let hit = pair::cast_circles(a, b, *cast, max_time)
+            let hit = pair::cast_circles(a, b, *cast, max_time, |hit| hit)
                 .unwrap_or_else(|| pair::cast(a, b, *cast, max_time, Context::Shapes))?;
             Some(cast_in_world(hit, [a, b], velocity)).filter(accepts)
         }
