@@ -14,7 +14,7 @@ use crate::math::simd::{Wide, with_baseline_simd};
 use crate::math::tolerance::{CULLING, roundings};
 use crate::math::{Aabb, Lanes, Mask, Real, Vec2};
 
-compile_once!(Outward::<T>::start, Outward::<T>::step);
+compile_once!(Outward::<T>::step);
 
 /// A limit on distance, in a form that needs no square root.
 #[derive(Clone, Copy)]
@@ -88,6 +88,7 @@ pub(crate) struct Outward<'s, T: Real> {
     radius: Radius<T>,
     /// The nearest comes last. There are two for each strip that the search has come to.
     frontier: SmallVec<[Waiting<'s, T>; 32]>,
+    has_started: bool,
 }
 
 /// Boxes that the search has yet to look at.
@@ -113,12 +114,11 @@ impl<'s, T: Real> Outward<'s, T> {
     #[inline(always)]
     pub(crate) fn new(store: &'s BoxStore<T>, region: Aabb<T>, max_distance: T) -> Self {
         let (radius, frontier) = (Radius::new(max_distance), SmallVec::new());
-        let mut search = Self { store, region, max_distance, radius, frontier };
-        search.start();
-        search
+        Self { store, region, max_distance, radius, frontier, has_started: false }
     }
 
-    #[inline(never)]
+    /// It waits for the first step, by when the search is in its place and need not be copied there.
+    #[inline(always)]
     fn start(&mut self) {
         let store = self.store;
         store.note_query();
@@ -149,7 +149,7 @@ impl<'s, T: Real> Outward<'s, T> {
     }
 
     /// Adds the rest of a level to the frontier, if there is any within the limit.
-    #[inline(always)]
+    #[inline(never)]
     fn wait(&mut self, layer: LayerId, level: &'s Strips<T>, region: &Aabb<T>, rest: Rest) {
         let (Aabb { min, max }, to) = (*region, |it: &Aabb<T>| gap(&region.into(), &it.into()));
         let height = |strip: &Strip<T>| (min.y - strip.ceiling).vmax(strip.floor - max.y);
@@ -184,6 +184,9 @@ impl<'s, T: Real> Outward<'s, T> {
     /// Visits the next few boxes. It returns false if all within `distance` have been visited.
     #[inline(never)]
     pub(crate) fn step(&mut self, distance: T, visit: &mut Visitor<T>) -> bool {
+        if !core::mem::replace(&mut self.has_started, true) {
+            self.start();
+        }
         let limit = distance.vmin(self.max_distance).widen() * (1.0 + CULLING * T::PRECISION);
         while let Some(&Waiting { square, layer, level, rest }) = self.frontier.last()
             && square <= limit * limit + f64::LEAST_SQUARE

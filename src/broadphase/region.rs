@@ -4,7 +4,7 @@ use core::ops::ControlFlow;
 
 use fearless_simd::Simd;
 
-use super::block::{Boxes, Entry, widened};
+use super::block::{Block, Boxes, Entry, widened};
 use super::store::{BoxStore, LayerId};
 use super::strips::{Strip, Strips};
 use crate::compiled::compile_once;
@@ -22,18 +22,55 @@ impl<T: Real> BoxStore<T> {
         region: &Aabb<T>,
         visit: &mut dyn FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
+        self.overlapping_boxes(
+            region,
+            #[inline(always)]
+            |slot, _| visit(slot),
+        )
+    }
+
+    /// The same, with each box. In a large store that spares a cache miss for each.
+    #[inline(always)]
+    pub(crate) fn overlapping_boxes(
+        &self,
+        region: &Aabb<T>,
+        mut visit: impl FnMut(u32, Aabb<T>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         self.note_query();
-        let mut offer = |slot: u32, id: LayerId| {
-            let is_hit = self.confirm(slot, id, |bounds| bounds.intersects(region));
-            if is_hit { visit(slot) } else { ControlFlow::Continue(()) }
-        };
         for (id, layer) in self.layers() {
-            let region = widened(region, layer.slack());
+            let wide = widened(region, layer.slack());
             for level in layer.levels() {
-                with_simd!(simd => level.overlapping(simd, &region, |slot| offer(slot, id)))?;
+                with_simd!(simd => level.overlapping_lanes(simd, &wide, #[inline(always)] |block, lane| {
+                    match self.confirmed(block.slots[lane], id, block.bounds(lane), region) {
+                        Some(bounds) => visit(block.slots[lane], bounds),
+                        None => ControlFlow::Continue(()),
+                    }
+                }))?;
             }
         }
-        self.unindexed.iter().try_for_each(|&slot| offer(slot, LayerId::UNINDEXED))
+        for &slot in &self.unindexed {
+            if let Some(bounds) = self.confirmed(slot, LayerId::UNINDEXED, *region, region) {
+                visit(slot, bounds)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The box of an entry, if that is current and the box overlaps `region`.
+    #[inline(always)]
+    fn confirmed(
+        &self,
+        slot: u32,
+        id: LayerId,
+        entry: Aabb<T>,
+        region: &Aabb<T>,
+    ) -> Option<Aabb<T>> {
+        let mut known = entry;
+        let is_hit = self.confirm(slot, id, |bounds| {
+            known = *bounds;
+            bounds.intersects(region)
+        });
+        is_hit.then_some(known)
     }
 }
 
@@ -45,6 +82,22 @@ impl<T: Real> Strips<T> {
         simd: S,
         region: &Aabb<T>,
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.overlapping_lanes(
+            simd,
+            region,
+            #[inline(always)]
+            |block, lane| visit(block.slots[lane]),
+        )
+    }
+
+    /// The same, with each entry's block and its lane there.
+    #[inline(always)]
+    fn overlapping_lanes<S: Simd>(
+        &self,
+        simd: S,
+        region: &Aabb<T>,
+        mut visit: impl FnMut(&Block<T>, usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         if !self.bounds.intersects(region) {
             return ControlFlow::Continue(());
@@ -61,7 +114,7 @@ impl<T: Real> Strips<T> {
                 let boxes = block.load(simd);
                 let unseen = boxes.min.y.at_least(Wide::splat(simd, floor)).bits();
                 for lane in each_lane(boxes.overlaps(&wide_region) & unseen) {
-                    visit(block.slots[lane])?;
+                    visit(block, lane)?;
                 }
             }
             floor = strip.ceiling;

@@ -97,9 +97,9 @@ struct Fan<'a, 'w, T: Real> {
     /// The place of the first ray of each sector, and one past the last.
     starts: [u16; SECTORS + 1],
     /// For each block, the lanes of the rays that reach the present ring.
-    open_lanes: [u8; BLOCKS + 1],
-    /// For each block, the number of such rays before it.
-    open_before: [u16; BLOCKS + 1],
+    open_lanes: [u8; BLOCKS],
+    /// For each place, the number of such rays before it.
+    open_before: [u16; MAX_RAYS + 1],
     /// The size of collider that the rays are thick enough for.
     size: T,
     thickness: T,
@@ -141,8 +141,8 @@ impl<'a, 'w, T: Real> Fan<'a, 'w, T> {
             blocks: [block; BLOCKS],
             order: [0; MAX_RAYS],
             starts: [0; SECTORS + 1],
-            open_lanes: [0; BLOCKS + 1],
-            open_before: [0; BLOCKS + 1],
+            open_lanes: [0; BLOCKS],
+            open_before: [0; MAX_RAYS + 1],
             size: T::ZERO,
             thickness: T::ZERO,
             world_size: bounds.map_or(T::ZERO, |it| it.half_size().taxicab_length()),
@@ -159,7 +159,7 @@ impl<'a, 'w, T: Real> Fan<'a, 'w, T> {
     fn sort(&mut self) {
         let mut sectors = [0; MAX_RAYS];
         for (sector, &direction) in sectors.iter_mut().zip(self.directions) {
-            *sector = (sector_at(pseudo_angle(direction), SECTORS) % SECTORS) as u8;
+            *sector = sector_at(pseudo_angle(direction), SECTORS) as u8;
             self.starts[usize::from(*sector)] += 1;
         }
         for sector in 0..SECTORS {
@@ -218,7 +218,9 @@ impl<'a, 'w, T: Real> Fan<'a, 'w, T> {
         self.reset();
         self.is_outgrown = false;
         let mut open = self.open_beyond(-T::ONE);
-        let first_radius = open.farthest.vmin(self.world_size) * T::of(1.0 / 256.0);
+        let count = self.world.registry.handles.len().max(1024);
+        let spacing = self.world_size * T::of(2.0 / (count as f64).vsqrt());
+        let first_radius = spacing.vmin(open.farthest * T::of(0.125));
         let mut rings = Rings::new(self.world, self.eye, first_radius);
         while open.count > 0 {
             // The next ring is likely to hold three times as much as all before it.
@@ -250,8 +252,12 @@ impl<'a, 'w, T: Real> Fan<'a, 'w, T> {
                 let limit = Lanes::blend(is_open, limit, zero).vmin(zero.splat_like(T::GREATEST * T::of(0.125)));
                 let end = Vec2::load(simd, &block.directions) * limit;
                 (min, max, farthest) = (min.vmin(end), max.vmax(end), farthest.vmax(limit));
-                count += is_open.bits().count_ones() as usize;
-                (self.open_lanes[index], self.open_before[index + 1]) = (is_open.bits() as u8, count as u16);
+                let lanes = is_open.bits();
+                for (lane, after) in self.open_before[index * WIDTH + 1..][..WIDTH].iter_mut().enumerate() {
+                    count += (lanes >> lane & 1) as usize;
+                    *after = count as u16;
+                }
+                self.open_lanes[index] = lanes as u8;
             }
             let bounds = Aabb { min: -(-min).map(Wide::reduce_max), max: max.map(Wide::reduce_max) };
             (count, bounds, farthest.reduce_max())
@@ -273,9 +279,7 @@ impl<'a, 'w, T: Real> Fan<'a, 'w, T> {
     /// How many open rays the sectors before this one have.
     #[inline(always)]
     fn open_before(&self, sector: usize) -> u16 {
-        let place = usize::from(self.starts[sector]);
-        let lanes = self.open_lanes[place / WIDTH] & !(u8::MAX << (place % WIDTH));
-        self.open_before[place / WIDTH] + lanes.count_ones() as u16
+        self.open_before[usize::from(self.starts[sector])]
     }
 
     /// The blocks that may have a ray toward a box of the world. The range wraps round, as sectors do.

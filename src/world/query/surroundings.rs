@@ -9,13 +9,14 @@ use core::ops::{ControlFlow, Range};
 use super::search::Search;
 use crate::bvh::Probe;
 use crate::convex::{Convex, pseudo_angle};
+use crate::math::rows::each_bit;
 use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
 use crate::shape::{Backing, BoundaryEdge, Concave, ShapeRef};
 use crate::world::{Bounds, ColliderData};
 
 /// Until a search has met this many things, each ring is four times as wide as the last.
 const SPARSE: usize = 8;
-/// How many colliders are sifted at a time.
+/// How many colliders are sifted at a time: one for each bit of a word.
 const BATCH: usize = 64;
 
 /// A convex piece of a collider.
@@ -100,17 +101,21 @@ impl<T: Real> Rings<T> {
         let (radius, met) = (self.next_radius.vmin(farthest), self.met);
         let ring = Ring::new(self.eye, self.radius, radius, wanted);
         // The boxes are sifted in batches, since a branch for each would often be guessed wrong.
-        let (boxes, mut batch, mut len) = (&world.registry.boxes, [0; BATCH], 0);
-        boxes.overlapping(&ring.region, &mut |slot| {
-            batch[len] = slot;
-            len += usize::from(boxes.get(slot).is_some_and(|bounds| ring.has_more_of(&bounds)));
-            if len < BATCH {
-                return ControlFlow::Continue(());
-            }
-            len = 0;
-            ring.show_all(world, &mut batch, sense, &mut self.met)
-        })?;
-        ring.show_all(world, &mut batch[..len], sense, &mut self.met)?;
+        let (mut batch, mut len) = ([Candidate { slot: 0, bounds: wanted }; BATCH], 0);
+        world.registry.boxes.overlapping_boxes(
+            &ring.region,
+            #[inline(always)]
+            |slot, bounds| {
+                batch[len % BATCH] = Candidate { slot, bounds };
+                len += usize::from(ring.has_more_of(&bounds));
+                if len < BATCH {
+                    return ControlFlow::Continue(());
+                }
+                len = 0;
+                ring.show_all(world, &batch, sense, &mut self.met)
+            },
+        )?;
+        ring.show_all(world, &batch[..len], sense, &mut self.met)?;
         self.growth = match self.met {
             ..SPARSE => T::of(4.0),
             // The rings speed across a void, since each goes over all that is inside it again.
@@ -120,6 +125,13 @@ impl<T: Real> Rings<T> {
         (self.radius, self.next_radius) = (radius, radius * self.growth);
         ControlFlow::Continue(())
     }
+}
+
+/// A collider that the broadphase has found.
+#[derive(Clone, Copy)]
+struct Candidate<T: Real> {
+    slot: u32,
+    bounds: Aabb<T>,
 }
 
 /// What touches one square around the eye and not a smaller one, in some frame.
@@ -156,31 +168,22 @@ impl<T: Real> Ring<T> {
     fn show_all(
         &self,
         world: &Search<T>,
-        slots: &mut [u32],
+        batch: &[Candidate<T>],
         sense: &mut impl Sense<T>,
         met: &mut usize,
     ) -> ControlFlow<()> {
-        let bounds_of = |slot| world.registry.boxes.get(slot).unwrap_or(self.region);
-        let mut len = 0;
-        for index in 0..slots.len() {
-            slots[len] = slots[index];
-            len += usize::from(sense.may_see(&bounds_of(slots[index])));
+        let mut seen = 0;
+        for (index, candidate) in batch.iter().enumerate() {
+            seen |= u64::from(sense.may_see(&candidate.bounds)) << index;
         }
-        *met += slots.len();
+        *met += batch.len();
         // The colliders are looked up together, so that their cache misses overlap.
         let mut colliders = [None; BATCH];
-        colliders
-            .iter_mut()
-            .zip(&slots[..len])
-            .for_each(|(data, &slot)| *data = world.visible(slot));
-        for (&slot, data) in slots[..len].iter().zip(colliders) {
-            if let Some(data) = data {
-                self.show(
-                    Owner { slot, data, shape: &data.placed().0 },
-                    &bounds_of(slot),
-                    sense,
-                    met,
-                )?;
+        each_bit(seen).for_each(|index| colliders[index] = world.visible(batch[index].slot));
+        for index in each_bit(seen) {
+            let Candidate { slot, bounds } = batch[index];
+            if let Some(data) = colliders[index] {
+                self.show(Owner { slot, data, shape: &data.placed().0 }, &bounds, sense, met)?;
             }
         }
         ControlFlow::Continue(())
@@ -263,7 +266,7 @@ type PieceVisitor<'v, T> = dyn FnMut(Piece<T>, &Aabb<T>) -> ControlFlow<()> + 'v
 
 /// The sectors of `count` around the origin that a box reaches into, counter-clockwise from the
 /// negative x axis. The range may go past `count`, and then wraps round.
-#[inline]
+#[inline(always)]
 pub(super) fn sectors_of<T: Real>(bounds: &Aabb<T>, count: usize) -> Range<usize> {
     let Aabb { min, max } = *bounds;
     let [is_right, is_left] = [min.x > T::ZERO, max.x < T::ZERO];
@@ -271,20 +274,22 @@ pub(super) fn sectors_of<T: Real>(bounds: &Aabb<T>, count: usize) -> Range<usize
     if !(is_right | is_left | is_above | is_below) {
         return 0..count;
     }
+    // An index makes the choice without a branch.
     let corner = |at_max_x: bool, at_max_y: bool| {
-        Vec2::new(T::blend(at_max_x, max.x, min.x), T::blend(at_max_y, max.y, min.y))
+        Vec2::new([min.x, max.x][usize::from(at_max_x)], [min.y, max.y][usize::from(at_max_y)])
     };
     let first = corner(is_above | (is_left & !is_below), is_left | (is_below & !is_right));
     let last = corner(is_below | (is_left & !is_above), is_right | (is_below & !is_left));
-    // The whole turn that is added keeps the first from being negative.
     let slack = tolerance::roundings(4.0 * tolerance::CERTAIN, T::ONE);
-    let first = sector_at(pseudo_angle(first) - slack + T::of(4.0), count);
-    let last = sector_at(pseudo_angle(last) + slack + T::of(4.0), count);
-    first % count..first % count + (last + count - first) % count + 1
+    let first = sector_at(pseudo_angle(first) - slack, count);
+    let last = sector_at(pseudo_angle(last) + slack, count);
+    first..first + (last + count - first) % count + 1
 }
 
-/// The sector of `count` that has this pseudo-angle.
+/// The sector of `count` that has this pseudo-angle. The middle of the first is at 0.
 #[inline]
 pub(super) fn sector_at<T: Real>(angle: T, count: usize) -> usize {
-    (angle.narrow() * (0.25 * count as f32)) as u32 as usize
+    // Adding 2²³ leaves the nearest whole number in the low bits, sooner than a cast does.
+    let place = angle.narrow() * (0.25 * count as f32) + (8_388_608.0 + count as f32);
+    (place.to_bits() & 0x7f_ffff) as usize % count
 }

@@ -49,7 +49,9 @@ pub(super) fn ring_of<T: Real>(horizon: &Horizon, view: &View) -> Vec<Vec2<T>> {
         vertices.pop();
         vertices.remove(0);
     }
-    without_straight_vertices(view.without_slits(vertices).into_iter().map(|it| it.point.cast()))
+    let rounded = view.without_slits(vertices).into_iter().map(|it| it.point.cast());
+    let ring = in_order_around(view.eye.cast(), without_straight_vertices(rounded));
+    without_straight_vertices(ring.into_iter())
 }
 
 impl View {
@@ -112,6 +114,50 @@ impl View {
         kept.pop();
         kept
     }
+}
+
+/// Undoes each step that rounding has turned backward as the eye sees it, so that no two sides cross.
+///
+/// Such a step runs along the edge of a shadow. Its far end is moved aside, unless that would take more
+/// than rounding. A vertex that cannot be moved is dropped.
+fn in_order_around<T: Real>(eye: Vec2<T>, mut points: Vec<Vec2<T>>) -> Vec<Vec2<T>> {
+    // The way round starts after the widest step, which no move can turn.
+    let width = |index: usize| turn(eye, points[index], points[(index + 1) % points.len()]);
+    let widest = (0..points.len()).reduce(|a, b| if width(b) > width(a) { b } else { a });
+    points.rotate_left(widest.map_or(0, |index| index + 1));
+
+    let offset = |point: Vec2<T>| point.cast::<f64>() - eye.cast();
+    let rounding = |point: Vec2<T>| {
+        2.0 * T::PRECISION * (point.taxicab_length().widen() + offset(point).taxicab_length())
+    };
+    // How far a point must move to be in line with another, given twice the area that they span.
+    let gap = |area: f64, other: Vec2<T>| area / offset(other).length();
+    let moved = |point: Vec2<T>, other: Vec2<T>, area: f64, side: f64| {
+        let aside = offset(other).polar(Vec2::X).direction.left() * side;
+        (point.cast::<f64>() + aside * (gap(area, other) + rounding(point))).cast::<T>()
+    };
+    let mut ring: Vec<Vec2<T>> = Vec::with_capacity(points.len());
+    for mut point in points {
+        while let Some(&last) = ring.last()
+            && let area = -turn(eye, last, point)
+            && area > 0.0
+        {
+            let is_farther = offset(point).length_squared() >= offset(last).length_squared();
+            let (far, near) = if is_farther { (point, last) } else { (last, point) };
+            if is_farther == (gap(area, near) <= 4.0 * rounding(far)) {
+                point = moved(point, last, area, 1.0);
+                break;
+            } else {
+                ring.pop();
+                let last = moved(last, point, area, -1.0);
+                let is_between = turn(eye, last, point) >= 0.0
+                    && ring.last().is_none_or(|&it| turn(eye, it, last) >= 0.0);
+                ring.extend(is_between.then_some(last));
+            }
+        }
+        ring.push(point);
+    }
+    ring
 }
 
 /// The ring without repeated vertices, and those that are exactly on a line with their neighbours.

@@ -199,9 +199,14 @@ impl<T: Real> Sight<T> {
         let View { eye, range, .. } = self.view;
         self.depths.fill(0.0);
         let mut deepen = |from: f64, to: f64, depth: f64| {
-            let sectors =
-                sector_at(from, SECTORS).min(SECTORS - 1)..=sector_at(to, SECTORS).min(SECTORS - 1);
-            self.depths[sectors].iter_mut().for_each(|old| *old = old.vmax(depth));
+            let first = sector_at(from, SECTORS);
+            let count = match (sector_at(to, SECTORS) + SECTORS - first) % SECTORS {
+                0 if to - from > 1.0 => SECTORS,
+                further => further + 1,
+            };
+            for sector in (first..first + count).map(|it| it % SECTORS) {
+                self.depths[sector] = self.depths[sector].vmax(depth);
+            }
         };
         let mut at = 0.0;
         for span in &self.horizon.spans {

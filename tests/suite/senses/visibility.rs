@@ -55,6 +55,8 @@ fn the_polygon_ends_where_rays_do<T: Real>() {
                 query::project_point(collider.placed(), narrow::<T>(point.into()))
                     .map_or(f64::INFINITY, |it| it.distance.to_double())
             };
+            let polygon = Polygon::new(ring.iter().map(|&it| narrow::<T>(it.into())));
+            assert!(ring.is_empty() || polygon.is_ok(), "scene {seed}, from {eye:?}: {polygon:?}");
             let (eye, context) = (widen(eye), format!("scene {seed}, from {eye:?} within {range}"));
             let is_touching = solids().any(|it| gap_at(it, eye).abs() <= rounding);
             outcomes[if is_touching { 0 } else { 1 + usize::from(ring.is_empty()) }] += 1;
@@ -150,7 +152,9 @@ fn corners_and_shadows_are_exact<T: Real>() {
         ring.rotate_left(first);
         assert_eq!(ring.len(), expected.len(), "{ring:?}");
         assert!(
-            ring.iter().zip(expected).all(|(found, it)| (found - V::from(it)).norm() < 1e-14),
+            ring.iter()
+                .zip(expected)
+                .all(|(found, it)| (found - V::from(it)).norm() < 16.0 * 8.0 * f64::EPSILON),
             "{ring:?}"
         );
     }
