@@ -9,6 +9,7 @@ mod union;
 
 use alloc::vec::Vec;
 
+use term::MAX_CORNERS;
 pub use term::MAX_SUM_PARTS;
 pub(crate) use term::{Term, check_size};
 #[cfg(feature = "union")]
@@ -16,7 +17,7 @@ pub use union::{Region, union};
 
 use crate::Error;
 use crate::convex::Convex;
-use crate::math::Real;
+use crate::math::{Real, check};
 use crate::shape::{Compound, ConvexPolygon, Placed, ShapeRef};
 pub use crate::shape::{Posed, Reflected, Sum, Swept};
 
@@ -89,7 +90,12 @@ fn single_term<T: Real>(name: &'static str, shape: Placed<T>) -> Result<Term<T>,
 
 fn terms<T: Real>(name: &'static str, shape: Placed<T>) -> Result<Vec<Term<T>>, Error> {
     shape.0.check_room("parts of the sum", 0, MAX_SUM_PARTS)?;
-    let mut terms = Vec::new();
+    let (mut terms, mut corners) = (Vec::new(), 0);
+    shape.0.try_for_each_part(|part| {
+        // Parts may share their vertices, and terms do not.
+        corners += part.kind.edge_count();
+        check::count("vertices of the sum", corners, 0, MAX_CORNERS).map(drop)
+    })?;
     shape.0.try_for_each_part(|part| term(name, part).map(|term| terms.push(term)))?;
     Ok(terms)
 }

@@ -12,7 +12,7 @@ use crate::shape::ConvexPolygon;
 pub const MAX_SUM_PARTS: usize = 1 << 22;
 
 /// The most vertices that the parts of a concave sum or a configuration space may have in all.
-const MAX_CORNERS: usize = 16 * MAX_SUM_PARTS;
+pub(super) const MAX_CORNERS: usize = 16 * MAX_SUM_PARTS;
 
 /// A polygonal core in world orientation, with its radius.
 #[derive(Clone, Debug)]

@@ -66,10 +66,6 @@ impl<T: Real> Operand<T> {
     fn new(part: Part<T>) -> Self {
         Self { term: Term::of(&part.convex()), part }
     }
-
-    fn corner_count(&self) -> usize {
-        self.term.as_ref().map_or(0, |term| term.corners.len())
-    }
 }
 
 /// What the slices of one scene for one robot have in common.
@@ -96,13 +92,14 @@ impl<'a, T: Real> Slicer<'a, T> {
             |part: &Part<T>| if is_conservative { swept(part, spread) } else { Ok(part.clone()) };
         let footprint: Vec<_> =
             robot.parts.iter().map(|own| grow(&own.part)).collect::<Result<_, _>>()?;
-        let operands = |layer: &Layer<T>| layer.shapes.iter().cloned().map(Operand::new).collect();
-        let obstacles: Vec<Vec<_>> = scene.layers.iter().map(operands).collect();
-        let mut corners: Vec<_> = obstacles.iter().flatten().map(Operand::corner_count).collect();
+        let corner_count = |part: &Part<T>| part.convex().kind.edge_count();
+        let parts = scene.layers.iter().flat_map(|layer| &layer.shapes);
+        let mut corners: Vec<_> = parts.map(corner_count).collect();
         // Even a slice of nothing has a layer for each part of the robot.
         corners.resize(corners.len().max(1), 0);
-        let robot_corners = footprint.iter().map(|part| Operand::new(part.clone()).corner_count());
-        check_size(corners.into_iter(), robot_corners, count)?;
+        check_size(corners.into_iter(), footprint.iter().map(corner_count), count)?;
+        let operands = |layer: &Layer<T>| layer.shapes.iter().cloned().map(Operand::new).collect();
+        let obstacles = scene.layers.iter().map(operands).collect();
         Ok(Self { scene, obstacles, footprint, scale: scene.scale(), is_conservative })
     }
 
