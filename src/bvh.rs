@@ -5,7 +5,6 @@ mod editable;
 mod overlaps;
 
 use alloc::vec::Vec;
-use core::cmp::Ordering;
 
 use fearless_simd::Simd;
 use smallvec::SmallVec;
@@ -16,8 +15,9 @@ use crate::compiled::compile_once;
 use crate::math::rows::each_lane;
 use crate::math::simd::{WIDTH, Wide, with_baseline_simd, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Ray, Real, Vec2};
+use crate::sort;
 
-compile_once!(Bvh::<T>::new, Bvh::<T>::search);
+compile_once!(Bvh::<T>::new, Bvh::<T>::search, Bvh::<T>::search_overlaps);
 
 /// Set in a child that is an item. A node's children are all items or all nodes.
 const ITEM: u32 = 1 << 31;
@@ -130,8 +130,24 @@ impl<T: Real> Bvh<T> {
     pub(crate) fn new(boxes: &[Aabb<T>]) -> Self {
         let mut items: Vec<_> =
             boxes.iter().zip(0..).map(|(&aabb, number)| Item { aabb, number }).collect();
-        let mut tree = Self { nodes: Vec::new() };
+        let mut tree = Self { nodes: Vec::with_capacity(boxes.len() / (WIDTH - 1) + 1) };
         tree.add_node(&mut items);
+        tree
+    }
+
+    /// The tree of the same boxes with their x and y multiplied. Rounding keeps each in its parent.
+    pub(crate) fn scaled(&self, scale: Vec2<T>) -> Self {
+        let mut tree = self.clone();
+        for Node { min, max, .. } in &mut tree.nodes {
+            for (low, high, factor) in
+                [(&mut min.x, &mut max.x, scale.x), (&mut min.y, &mut max.y, scale.y)]
+            {
+                low.iter_mut().chain(high.iter_mut()).for_each(|side| *side *= factor);
+                if factor < T::ZERO {
+                    core::mem::swap(low, high);
+                }
+            }
+        }
         tree
     }
 
@@ -141,12 +157,14 @@ impl<T: Real> Bvh<T> {
         while capacity * WIDTH < items.len() {
             capacity *= WIDTH;
         }
-        cluster(items, capacity);
+        match capacity {
+            1 => sort::unstable_by(items, |a, b| a.number.cmp(&b.number)),
+            _ => cluster(items, capacity),
+        }
         let (index, zeros) = (self.nodes.len(), Vec2 { x: [T::ZERO; WIDTH], y: [T::ZERO; WIDTH] });
         self.nodes.push(Node { min: zeros, max: zeros, children: [0; WIDTH], lanes: 0 });
         for (lane, group) in items.chunks_mut(capacity).enumerate() {
-            let aabb =
-                Aabb::of_points(group.iter().flat_map(|item| [item.aabb.min, item.aabb.max]));
+            let aabb = group.iter().fold(group[0].aabb, |all, item| all.union(&item.aabb));
             let child = if capacity == 1 { group[0].number | ITEM } else { self.add_node(group) };
             let node = &mut self.nodes[index];
             (node.min.x[lane], node.min.y[lane]) = (aabb.min.x, aabb.min.y);
@@ -203,6 +221,7 @@ impl<T: Real> Bvh<T> {
     }
 
     /// [`Bvh::search`] below a node, when there is nothing to put in order.
+    #[inline(never)]
     fn search_overlaps(
         &self,
         node: u32,
@@ -239,7 +258,7 @@ impl<T: Real> Bvh<T> {
         mut test: impl FnMut(usize) -> bool,
     ) -> Option<usize> {
         let mut found = None;
-        self.search(&Probe::Near(region), T::ZERO, &mut |item, limit| {
+        self.search_overlaps(0, &region, &mut |item, limit| {
             found = test(item).then_some(item);
             if found.is_some() { -T::ONE } else { limit }
         });
@@ -311,19 +330,21 @@ pub(crate) fn compact_groups<T: Real>(boxes: &[Aabb<T>], size: usize) -> Vec<Vec
 
 /// Orders the items so that each chunk of `capacity` is compact, by halving along the wider axis.
 ///
-/// It goes on down to single items, with numbers breaking ties, so that the order does not depend on
-/// how the standard library selects.
+/// Numbers break ties, so that the chunks do not depend on how the standard library selects.
 fn cluster<T: Real>(items: &mut [Item<T>], capacity: usize) {
     if items.len() <= capacity {
         return;
     }
-    let spread = Aabb::of_points(items.iter().map(|item| item.aabb.middle())).half_size();
+    let middles = Aabb::of_points(items.iter().map(|item| item.aabb.middle()));
+    let spread = middles.half_size();
     let axis = if spread.x >= spread.y { Vec2::X } else { Vec2::Y };
-    let key = |item: &Item<T>| (item.aabb.middle().dot(axis), item.number);
+    // Numbers of one sign are ordered as their bits are.
+    let key = |item: &Item<T>| {
+        let offset = (item.aabb.middle() - middles.min).dot(axis).narrow();
+        u64::from(offset.to_bits() << 1) << 32 | u64::from(item.number)
+    };
     let middle = items.len().div_ceil(capacity) / 2 * capacity;
-    items.select_nth_unstable_by(middle, |a, b| {
-        key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal)
-    });
+    items.select_nth_unstable_by_key(middle, key);
     let (low, high) = items.split_at_mut(middle);
     cluster(low, capacity);
     cluster(high, capacity);

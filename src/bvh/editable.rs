@@ -9,6 +9,7 @@ use crate::compiled::compile_once;
 use crate::math::rows::each_lane;
 use crate::math::simd::WIDTH;
 use crate::math::{Aabb, Real, Vec2};
+use crate::sort;
 
 compile_once!(EditableBvh::<T>::insert, EditableBvh::<T>::remove);
 
@@ -58,6 +59,9 @@ impl<T: Real> EditableBvh<T> {
         let mut children: Vec<_> = (0..WIDTH).map(|lane| node.get(lane)).chain([new]).collect();
         let half = children.len().div_ceil(2);
         cluster(&mut children, half);
+        children
+            .chunks_mut(half)
+            .for_each(|it| sort::unstable_by(it, |a, b| a.number.cmp(&b.number)));
         *node = Node::of(&children[..half]);
         Some(self.store(Node::of(&children[half..])))
     }

@@ -208,7 +208,7 @@ impl<T: Real> Kind<'_, T> {
         match *self {
             Self::Point => point.length(),
             Self::Segment(Edge { start, end, .. }) => {
-                (start - point).length().vmax((end - point).length())
+                (start - point).length_squared().vmax((end - point).length_squared()).vsqrt()
             }
             Self::Rectangle(half) => (point.vabs() + half).length(),
             Self::Polygon(polygon) => (polygon.center() - point).length() + polygon.outer_radius,

@@ -2,6 +2,7 @@
 
 use nalgebra::Point2;
 
+use super::perimeter::Perimeter;
 use super::support_map::{Kind, Private, SupportMap};
 use crate::math::{Aabb, Real, Transform, Vec2, check};
 
@@ -113,10 +114,15 @@ impl<'a, T: Real> Convex<'a, T> {
         Aabb { min: behind.vmin(ahead), max: behind.vmax(ahead) }
     }
 
+    #[inline(always)]
     pub(crate) fn bounding_circle(&self) -> BoundingCircle<T> {
-        let center = self.kind.center();
-        let radius = self.kind.reach_from(center) + self.radius;
-        BoundingCircle { center: self.pose.apply(center).point(), radius }
+        let (center, reach) = match self.kind {
+            Kind::Point => (self.pose.translation, T::ZERO),
+            Kind::Rectangle(half) => (self.pose.translation, half.length()),
+            Kind::Polygon(polygon) => (self.pose.apply(polygon.center()), polygon.outer_radius),
+            kind => (self.pose.apply(kind.center()), kind.reach_from(kind.center())),
+        };
+        BoundingCircle { center: center.point(), radius: reach + self.radius }
     }
 
     /// A point in the middle of the shape, in the world.

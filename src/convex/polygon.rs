@@ -1,6 +1,6 @@
 //! A convex polygon of any size, with all that queries want precomputed.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::boxed::Box;
 
 use nalgebra::Point2;
 
@@ -43,32 +43,43 @@ impl<T: Real> PolygonCore<T> {
     /// From one or more strictly convex corners, counter-clockwise from the lowest of the leftmost.
     #[inline(never)]
     pub(crate) fn new(corners: &[Vec2<T>]) -> Self {
-        let count = corners.len().max(2);
-        let corner = |index: usize| corners[index % corners.len()];
-        let mut edges: Vec<_> = (0..count).map(|i| Edge::new(corner(i), corner(i + 1))).collect();
-        if count == 2 {
-            edges[1].normal = -edges[0].normal;
+        let twice = [corners[0]; 2];
+        let corners = if corners.len() == 1 { &twice[..] } else { corners };
+        let (count, first) = (corners.len(), corners[0].cast::<f64>());
+        let (mut normals, mut lower_count) = (alloc::vec![Vec2::ZERO; count].into_boxed_slice(), 0);
+        let (mut moment, mut perimeter) = (Vec2::ZERO, 0.0);
+        for (index, normal) in normals.iter_mut().enumerate() {
+            let (start, end) = (corners[index], *corners.get(index + 1).unwrap_or(&corners[0]));
+            let along = end.cast::<f64>() - start.cast();
+            let direction = along.unit().unwrap_or(Vec2::X);
+            *normal = direction.right().cast();
+            lower_count +=
+                usize::from((start.x < end.x) | ((start.x == end.x) & (start.y < end.y)));
+            moment = moment + (start.cast() - first + along * 0.5) * direction.dot(along);
+            perimeter += direction.dot(along);
         }
-        let runs_leftward =
-            |edge: &Edge<T>| (edge.end.x, edge.end.y) < (edge.start.x, edge.start.y);
-        let lower_count = edges.iter().position(runs_leftward).unwrap_or(1);
+        if count == 2 {
+            (normals[1], lower_count) = (-normals[0], 1);
+        }
 
         let is_small = count <= SmallPolygon::<T>::CAPACITY;
         let sectors = if is_small { 0 } else { (2 * count).min(MAX_SECTORS) };
-        let center = boundary_centroid(&edges);
-        let distances = edges.iter().map(|edge| (edge.start - center).length());
+        let center = if perimeter > 0.0 { (first + moment / perimeter).cast() } else { corners[0] };
+        let squares = corners.iter().map(|&corner| (corner - center).length_squared());
         Self {
             small: match is_small {
-                true => SmallPolygon::of_edges(count, lower_count, |index| edges[index]),
+                true => SmallPolygon::of_edges(count, lower_count, |it| {
+                    Edge::at(corners[it], normals[it])
+                }),
                 false => SmallPolygon::none(),
             },
             revision: Revision::new(),
-            vertices: edges.iter().map(|edge| edge.start.point()).collect(),
-            normals: edges.iter().map(|edge| edge.normal).collect(),
-            first_edges: support_table(&edges, lower_count, sectors),
+            vertices: corners.iter().map(|corner| corner.point()).collect(),
+            first_edges: support_table(&normals, lower_count, sectors),
+            normals,
             sectors_per_quadrant: sectors as f32 / 4.0,
             center,
-            outer_radius: distances.fold(T::ZERO, Lanes::vmax),
+            outer_radius: squares.fold(T::ZERO, Lanes::vmax).vsqrt(),
         }
     }
 
@@ -145,32 +156,24 @@ pub(crate) fn pseudo_angle<T: Real>(direction: Vec2<T>) -> T {
 
 /// The first edge of each sector, whose middle is at a whole number of sectors. More entries let a
 /// lookup read past the last.
-fn support_table<T: Real>(edges: &[Edge<T>], lower_count: usize, sectors: usize) -> Box<[u32]> {
+fn support_table<T: Real>(normals: &[Vec2<T>], lower_count: usize, sectors: usize) -> Box<[u32]> {
     if sectors == 0 {
         return Box::default();
     }
-    // A normal along the x axis takes the sign of its zero from its chain.
-    let angle = |index: usize| {
-        let Vec2 { x, y } = edges[index].normal.cast::<f64>();
-        pseudo_angle(Vec2::new(x, if index < lower_count { -y.abs() } else { y.abs() }))
-    };
-    let mut index = 0;
-    let first_edge = |sector: usize| {
-        let start = 4.0 * (sector as f64 - 0.5) / sectors as f64 - SECTOR_OVERLAP;
-        while index < edges.len() && angle(index) < start {
-            index += 1;
-        }
-        index as u32
-    };
-    (0..sectors + 3).map(first_edge).collect()
-}
-
-fn boundary_centroid<T: Real>(edges: &[Edge<T>]) -> Vec2<T> {
-    let (mut moment, mut perimeter) = (Vec2::<f64>::ZERO, 0.0);
-    for edge in edges {
-        let (start, end) = (edge.start.cast::<f64>(), edge.end.cast::<f64>());
-        moment = moment + (start + end) * (0.5 * (end - start).length());
-        perimeter += (end - start).length();
+    // Each edge is counted in the first sector that starts after it, and the counts are then summed.
+    let (mut table, mut sector) = (alloc::vec![0; sectors + 3].into_boxed_slice(), 0);
+    for (index, normal) in normals.iter().enumerate() {
+        // A normal along the x axis takes the sign of its zero from its chain.
+        let Vec2 { x, y } = normal.cast::<f64>();
+        let angle =
+            pseudo_angle(Vec2::new(x, if index < lower_count { -y.abs() } else { y.abs() }));
+        sector = sector.max(((angle + SECTOR_OVERLAP) * (0.25 * sectors as f64) + 1.5) as u32);
+        table[sector as usize] += 1;
     }
-    if perimeter > 0.0 { (moment * perimeter.recip()).cast() } else { edges[0].start }
+    let mut before = 0;
+    for entry in &mut table {
+        before += *entry;
+        *entry = before;
+    }
+    table
 }

@@ -1,6 +1,5 @@
 //! Polygons of up to eight vertices, laid out so that all edges are tested at once.
 
-use core::array::from_fn;
 use core::hint::select_unpredictable;
 
 use super::edge::Edge;
@@ -37,24 +36,26 @@ impl<T: Real> SmallPolygon<T> {
         lower_count: usize,
         edge: impl Fn(usize) -> Edge<T>,
     ) -> Self {
-        let mut edges = [edge(0); WIDTH];
-        for lane in 1..WIDTH {
-            edges[lane] = if lane < count { edge(lane) } else { edges[lane - count] };
+        let zeros = Vec2 { x: [T::ZERO; WIDTH], y: [T::ZERO; WIDTH] };
+        let (mut vertices, mut normals, mut reach, mut sum) = (zeros, zeros, T::ZERO, Vec2::ZERO);
+        for lane in 0..WIDTH {
+            let at =
+                |lanes: &Vec2<[T; WIDTH]>| Vec2::new(lanes.x[lane - count], lanes.y[lane - count]);
+            let Edge { start, normal, .. } =
+                if lane < count { edge(lane) } else { Edge::at(at(&vertices), at(&normals)) };
+            (vertices.x[lane], vertices.y[lane], normals.x[lane], normals.y[lane]) =
+                (start.x, start.y, normal.x, normal.y);
+            (reach, sum) = (reach.vmax(start.taxicab_length()), sum + start);
         }
-        let lanes = |vectors: [Vec2<T>; WIDTH]| Vec2 {
-            x: from_fn(|lane| vectors[lane].x),
-            y: from_fn(|lane| vectors[lane].y),
-        };
         let first_bits = |count: usize| ((1_u32 << count) - 1) as u8;
-        let vertices = edges.map(|edge| edge.start);
         Self {
-            vertices: lanes(vertices),
-            normals: lanes(edges.map(|edge| edge.normal)),
+            vertices,
+            normals,
             count: count as u8,
             lower_chain: first_bits(lower_count),
             lanes: first_bits(count),
-            reach: vertices.iter().fold(T::ZERO, |reach, at| reach.vmax(at.taxicab_length())),
-            center: vertices.iter().fold(Vec2::ZERO, |sum, &at| sum + at) * T::of(0.125),
+            reach,
+            center: sum * T::of(0.125),
         }
     }
 

@@ -32,6 +32,14 @@ pub(crate) fn segment<L: Lanes>(edge: Edge<L>, point: Vec2<L>) -> Closest<L> {
     Closest::select(is_before | is_after, beyond, beside)
 }
 
+/// How far a point is past the ends of a segment, and how far beside it.
+#[cfg_attr(optimized, inline(always))]
+pub(crate) fn beyond_segment<L: Lanes>(edge: Edge<L>, point: Vec2<L>) -> Vec2<L> {
+    let Vec2 { x: along, y: height } = edge.coordinates(point);
+    let past = (-along).vmax(edge.normal.cross(point - edge.end));
+    Vec2::new(past.vmax(along.constant(0.0)), height)
+}
+
 /// A box, and a point in its frame.
 #[cfg_attr(optimized, inline(always))]
 pub(crate) fn rectangle<L: Lanes>(half: Vec2<L>, point: Vec2<L>) -> Closest<L> {

@@ -1,6 +1,7 @@
 //! Convex hulls, and the check that an outline follows its hull.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 use nalgebra::Point2;
 
@@ -9,10 +10,13 @@ use super::predicates::{left_to_right, turn};
 use super::span::Span;
 use crate::Error;
 use crate::compiled::compile_once;
-use crate::math::{Aabb, IntoPoint, Real, Vec2, check, tolerance};
+use crate::math::{Aabb, IntoPoint, Lanes, Real, Vec2, check, tolerance};
 use crate::sort;
 
-compile_once!(hull_of::<T>, convex_outline::<T>);
+compile_once!(hull_of::<T>, convex_outline::<T>, tidy_if_clearly_convex::<T>);
+
+/// From this many points on, it pays to throw most away before they are sorted.
+const MANY_POINTS: usize = 24;
 
 /// The corners of the points' convex hull, exactly, counter-clockwise from the leftmost.
 ///
@@ -30,22 +34,24 @@ pub fn convex_hull<T: Real>(
 /// [`convex_hull`] of checked points. It starts at the lowest of the leftmost.
 #[inline(never)]
 pub(crate) fn hull_of<T: Real>(points: &[Vec2<T>]) -> Vec<Vec2<T>> {
-    corner_indices(points).into_iter().map(|index| points[index]).collect()
-}
-
-/// Andrew's monotone chain: the lower half left to right, then the upper half back.
-fn corner_indices<T: Real>(points: &[Vec2<T>]) -> Vec<usize> {
-    let mut order = sort::order_of(points.len(), &|i, j| left_to_right(points[i], points[j]));
-    order.dedup_by_key(|&mut index| points[index]);
-    if order.len() <= 2 {
-        return order;
+    let mut points = points.to_vec();
+    if tidy_if_clearly_convex(&mut points) {
+        return points;
+    } else if points.len() >= MANY_POINTS {
+        drop_inner_points(&mut points);
     }
-    let mut corners = Vec::new();
-    let mut add_half = |sweep: &mut dyn Iterator<Item = &usize>| {
+    sort::stable_by(&mut points, |a, b| left_to_right(*a, *b));
+    points.dedup();
+    if points.len() <= 2 {
+        return points;
+    }
+    // Andrew's monotone chain: the lower half left to right, then the upper half back.
+    let mut corners = Vec::with_capacity(points.len() + 1);
+    let mut add_half = |sweep: &mut dyn Iterator<Item = &Vec2<T>>| {
         let start = corners.len();
         for &next in sweep {
             while let [.., before, last] = corners[start..]
-                && turn(points[before], points[last], points[next]) <= 0.0
+                && turn(before, last, next) <= 0.0
             {
                 corners.pop();
             }
@@ -53,9 +59,81 @@ fn corner_indices<T: Real>(points: &[Vec2<T>]) -> Vec<usize> {
         }
         corners.pop();
     };
-    add_half(&mut order.iter());
-    add_half(&mut order.iter().rev());
+    add_half(&mut points.iter());
+    add_half(&mut points.iter().rev());
     corners
+}
+
+/// Whether the points go once round a convex polygon, with each corner standing out by more than rounding
+/// could explain. If so, they are put in the order of [`hull_of`].
+#[inline(never)]
+pub(crate) fn tidy_if_clearly_convex<T: Real>(points: &mut [Vec2<T>]) -> bool {
+    let &mut [_, .., before, last] = points else { return false };
+    let (mut corner, mut incoming) = (last.cast::<f64>(), last.cast::<f64>() - before.cast());
+    let (mut is_left, mut is_right, mut laps, mut first) = (true, true, 0, 0);
+    for (index, next) in points.iter().map(|point| point.cast::<f64>()).enumerate() {
+        let outgoing = next - corner;
+        let (turn, sides) =
+            (incoming.cross(outgoing), incoming.taxicab_length() + outgoing.taxicab_length());
+        let doubt =
+            4.0 * T::PRECISION * (corner.taxicab_length() + sides) * sides + f64::LEAST_SQUARE;
+        (is_left, is_right) = (is_left & (turn > doubt), is_right & (turn < -doubt));
+        if !(is_left | is_right) {
+            return false;
+        }
+        // At a leftmost corner the outline stops going left, or down where it is upright.
+        let is_onward = |side: Vec2<f64>| (side.x > 0.0) | ((side.x == 0.0) & (side.y > 0.0));
+        let is_leftmost = !is_onward(incoming) & is_onward(outgoing);
+        (laps, first) = (laps + u32::from(is_leftmost), if is_leftmost { index } else { first });
+        (corner, incoming) = (next, outgoing);
+    }
+    if laps == 1 {
+        // The leftmost corner is just before `first`. Reversals turn the list round to start there.
+        let split = if is_left { first.checked_sub(1).unwrap_or(points.len() - 1) } else { first };
+        let (front, back) = points.split_at_mut(split);
+        front.reverse();
+        back.reverse();
+        if is_left {
+            points.reverse();
+        }
+    }
+    laps == 1
+}
+
+/// Akl and Toussaint's heuristic: no point is a corner that is well inside the farthest ones in eight
+/// directions.
+fn drop_inner_points<T: Real>(points: &mut Vec<Vec2<T>>) {
+    let (mut farthest, mut extents) = ([points[0]; 8], [-T::INFINITY; 8]);
+    for &point in &*points {
+        let Vec2 { x, y } = point;
+        let along = [x, x + y, y, y - x, -x, -x - y, -y, x - y];
+        if (0..8).fold(false, |is_farther, it| is_farther | (along[it] > extents[it])) {
+            for index in 0..8 {
+                farthest[index] =
+                    select_unpredictable(along[index] > extents[index], point, farthest[index]);
+                extents[index] = along[index].vmax(extents[index]);
+            }
+        }
+    }
+    // A point that is left of every side of a loop is inside its hull, even if the loop is not convex.
+    let (origin, size) = (farthest[0], (extents[0] + extents[4]) + (extents[2] + extents[6]));
+    let (mut xs, mut ys, mut least) = ([T::ZERO; 8], [T::ZERO; 8], [-T::ONE; 8]);
+    for index in (0..8).filter(|&it| farthest[it] != farthest[(it + 1) % 8]) {
+        let inward = (farthest[(index + 1) % 8] - farthest[index]).left();
+        let doubt = tolerance::roundings(tolerance::CERTAIN, size * size) + T::of(T::LEAST_SQUARE);
+        (xs[index], ys[index], least[index]) =
+            (inward.x, inward.y, inward.dot(farthest[index] - origin) + doubt);
+    }
+    let mut len = 0;
+    for index in 0..points.len() {
+        let Vec2 { x, y } = points[index] - origin;
+        points[len] = points[index];
+        len += usize::from(
+            (0..8).fold(false, |is_kept, it| is_kept | (xs[it] * x + ys[it] * y <= least[it])),
+        );
+    }
+    // If all the points are equal there are no sides, and the first is still in its place.
+    points.truncate(len.max(1));
 }
 
 /// The hull of an outline that is convex in all but tidiness.

@@ -14,7 +14,7 @@ mod sum;
 pub(crate) use decompose::{checked_rings, convex_pieces};
 pub use decompose::{decompose, merge_triangles, triangulate};
 pub use hull::convex_hull;
-pub(crate) use hull::{convex_outline, hull_of};
+pub(crate) use hull::{convex_outline, hull_of, tidy_if_clearly_convex};
 pub(crate) use mask::checked_rows;
 pub use mask::trace_mask;
 pub(crate) use predicates::turn;

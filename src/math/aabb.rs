@@ -104,6 +104,15 @@ impl<T: Real> Aabb<T> {
         boxes.reduce(|all, next| all.union(&next)).unwrap_or(Self::around(Vec2::ZERO))
     }
 
+    /// The least box that holds the boxes; the origin if there are none.
+    pub(crate) fn of_boxes(boxes: &[Self]) -> Self {
+        boxes
+            .iter()
+            .copied()
+            .reduce(|all, next| all.union(&next))
+            .unwrap_or(Self::around(Vec2::ZERO))
+    }
+
     #[inline(always)]
     pub(crate) fn middle(&self) -> Vec2<T> {
         self.min * T::HALF + self.max * T::HALF

@@ -1,6 +1,7 @@
 //! The checks that constructors make at the door.
 
 use alloc::vec::Vec;
+use core::ops::Deref;
 
 use super::{IntoPoint, Real, Vec2, tolerance};
 use crate::{Argument, Error};
@@ -20,7 +21,8 @@ pub(crate) fn between<T: Real>(
     }
 }
 
-#[cold]
+/// Inlined, it shows the compiler that the result is an error, so that a success need not go through memory.
+#[inline(always)]
 fn refusal(argument: Argument, value: f64, min: f64, max: f64) -> Error {
     if value.is_finite() {
         Error::OutOfRange { argument, value, min, max }
@@ -53,8 +55,17 @@ pub(crate) fn point<T: Real>(
     argument: impl Into<Argument> + Copy,
     point: impl IntoPoint<T>,
 ) -> Result<Vec2<T>, Error> {
-    let Vec2 { x, y } = point.into_vec2();
-    Ok(Vec2::new(coordinate(argument, x)?, coordinate(argument, y)?))
+    let point = point.into_vec2();
+    if is_in_range(point) {
+        return Ok(point);
+    }
+    let value = if point.x.vabs() <= T::RANGE { point.y } else { point.x };
+    Err(refusal(argument.into(), value.widen(), -T::RANGE.widen(), T::RANGE.widen()))
+}
+
+#[inline(always)]
+fn is_in_range<T: Real>(point: Vec2<T>) -> bool {
+    (point.x.vabs() <= T::RANGE) & (point.y.vabs() <= T::RANGE)
 }
 
 /// A finite vector other than zero, scaled to unit length.
@@ -80,20 +91,29 @@ pub(crate) fn points<T: Real>(
     min: usize,
     limit: usize,
 ) -> Result<Vec<Vec2<T>>, Error> {
-    let points = points.into_iter();
-    let too_many = Error::TooMany { argument: name.into(), limit };
-    if points.size_hint().0 > limit {
-        return Err(too_many);
-    }
-    let mut checked = Vec::with_capacity(points.size_hint().0);
-    for (index, item) in points.enumerate() {
-        if index == limit {
-            return Err(too_many);
-        }
-        checked.push(point(Argument::item(name, index), item)?);
-    }
-    count(name, checked.len(), min, limit)?;
+    let mut checked = Vec::new();
+    add_points(name, points, min, limit, &mut checked)?;
     Ok(checked)
+}
+
+/// [`points`], into an empty list of any kind.
+#[inline]
+pub(crate) fn add_points<T: Real>(
+    name: &'static str,
+    points: impl IntoIterator<Item = impl IntoPoint<T>>,
+    min: usize,
+    limit: usize,
+    list: &mut (impl Extend<Vec2<T>> + Deref<Target = [Vec2<T>]>),
+) -> Result<(), Error> {
+    let points = points.into_iter();
+    count(name, points.size_hint().0, 0, limit)?;
+    list.extend(points.take(limit + 1).map(|point| point.into_vec2()));
+    if !list.iter().fold(true, |is_valid, &point| is_valid & is_in_range(point)) {
+        for (index, &item) in list.iter().enumerate().take(limit) {
+            point(Argument::item(name, index), item)?;
+        }
+    }
+    count(name, list.len(), min, limit).map(drop)
 }
 
 /// A margin, skin or time limit of a query. NaN and negative values count as zero.

@@ -128,7 +128,18 @@ impl<T: Real> Vec2<T> {
     /// The unit vector along `self`, however short or long; `None` for zero.
     ///
     /// Slower than [`Vec2::polar`], and rounded only once in `f32`: for constructors.
+    #[inline]
     pub(crate) fn unit(self) -> Option<Self> {
+        let wide = self.cast::<f64>();
+        let square = wide.length_squared();
+        if (f64::LEAST_SQUARE..f64::MAX).contains(&square) {
+            return Some((wide / square.vsqrt()).cast());
+        }
+        self.unit_of_extreme()
+    }
+
+    #[cold]
+    fn unit_of_extreme(self) -> Option<Self> {
         let Vec2 { x, y } = self.cast::<f64>();
         let largest = x.vabs().vmax(y.vabs());
         (largest > 0.0).then(|| Vec2::new(x / largest, y / largest).polar(Vec2::X).direction.cast())

@@ -4,9 +4,12 @@ use super::concave;
 use super::manifolds::Manifolds;
 use super::results::Contact;
 use crate::cache::PairCache;
+use crate::compiled::compile_once;
 use crate::math::{Real, check};
 use crate::pair::Ordered;
 use crate::shape::{Placed, ShapeRef};
+
+compile_once!(concave_distance::<T>);
 
 /// Whether two shapes overlap or touch. A one-sided chain counts from both sides.
 #[inline(always)]
@@ -48,7 +51,7 @@ impl<T: Real> PairCache<T> {
             (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
                 Ordered::new(a, b).distance(T::ZERO, self) <= T::ZERO
             }
-            (a, b) => concave::distance(*a, *b, T::ZERO) <= T::ZERO,
+            (a, b) => concave_distance(*a, *b, T::ZERO) <= T::ZERO,
         }
     }
 
@@ -59,7 +62,7 @@ impl<T: Real> PairCache<T> {
             (ShapeRef::Convex(a), ShapeRef::Convex(b)) => {
                 Ordered::new(a, b).distance(T::INFINITY, self).vmax(T::ZERO)
             }
-            (a, b) => concave::distance(*a, *b, T::GREATEST).vmax(T::ZERO),
+            (a, b) => concave_distance(*a, *b, T::GREATEST).vmax(T::ZERO),
         }
     }
 
@@ -76,4 +79,17 @@ impl<T: Real> PairCache<T> {
             (a, b) => concave::contact(*a, *b, margin),
         }
     }
+}
+
+/// [`concave::distance`], which a compound and a convex shape can mostly do without.
+#[inline(never)]
+fn concave_distance<'a, T: Real>(a: ShapeRef<'a, T>, b: ShapeRef<'a, T>, limit: T) -> T {
+    let by_parts = match (&a, &b) {
+        (ShapeRef::Concave(whole), ShapeRef::Convex(other))
+        | (ShapeRef::Convex(other), ShapeRef::Concave(whole)) => {
+            whole.solid.nearest_part(&other.moved_to(whole.pose.inv_mul(other.pose)), limit)
+        }
+        _ => None,
+    };
+    by_parts.map_or_else(|| concave::distance(a, b, limit), |it| it.distance)
 }

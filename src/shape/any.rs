@@ -89,6 +89,7 @@ impl<T: Real> Shape<T> {
     }
 
     /// Area, centroid and inertia; `None` for a half-plane, a user's shape or a compound with one.
+    #[inline]
     pub fn mass_properties(&self) -> Option<MassProperties<T>> {
         match self {
             Self::Point(shape) => Some(shape.mass_properties()),

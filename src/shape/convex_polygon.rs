@@ -4,12 +4,15 @@ use alloc::{sync::Arc, vec::Vec};
 use core::fmt;
 
 use nalgebra::{Point2, Vector2};
+use smallvec::SmallVec;
 
 use super::MassProperties;
 use crate::Error;
 use crate::convex::{Core, Kind, PolygonCore, Private, SupportMap};
-use crate::geometry::{MAX_VERTICES, convex_outline, hull_of, turn};
+use crate::geometry::{MAX_VERTICES, convex_outline, hull_of, tidy_if_clearly_convex, turn};
 use crate::math::{IntoPoint, Real, Vec2, check, tolerance};
+
+type FewPoints<T> = SmallVec<[Vec2<T>; 16]>;
 
 /// A convex polygon, perhaps with rounded corners. Clones share their vertices.
 ///
@@ -30,8 +33,12 @@ impl<T: Real> ConvexPolygon<T> {
     /// If the outline is concave, crosses itself, is empty or longer than [`MAX_VERTICES`], or has
     /// a coordinate that is not finite or is beyond [`Real::RANGE`].
     pub fn new(vertices: impl IntoIterator<Item = impl IntoPoint<T>>) -> Result<Self, Error> {
-        let outline = check::points("vertices", vertices, 1, MAX_VERTICES)?;
-        Ok(Self::of_hull(&without_bumps(&convex_outline(&outline)?)))
+        let mut outline = FewPoints::new();
+        check::add_points("vertices", vertices, 1, MAX_VERTICES, &mut outline)?;
+        match tidy_if_clearly_convex(&mut outline) {
+            true => Ok(Self::of_hull(&outline)),
+            false => Ok(Self::of_hull(&without_bumps(&convex_outline(&outline)?))),
+        }
     }
 
     /// The convex hull of points in any order.
@@ -39,7 +46,18 @@ impl<T: Real> ConvexPolygon<T> {
     /// # Errors
     /// As for [`convex_hull`](crate::geometry::convex_hull).
     pub fn hull(points: impl IntoIterator<Item = impl IntoPoint<T>>) -> Result<Self, Error> {
-        Ok(Self::of_hull(&hull_of(&check::points("points", points, 1, MAX_VERTICES)?)))
+        let mut checked = FewPoints::new();
+        check::add_points("points", points, 1, MAX_VERTICES, &mut checked)?;
+        Ok(Self::around(&mut checked))
+    }
+
+    /// The hull of checked points, which it may reorder.
+    pub(crate) fn around(points: &mut [Vec2<T>]) -> Self {
+        if tidy_if_clearly_convex(points) {
+            Self::of_hull(points)
+        } else {
+            Self::of_hull(&hull_of(points))
+        }
     }
 
     /// From exactly what [`hull_of`] returns.
@@ -69,10 +87,7 @@ impl<T: Real> ConvexPolygon<T> {
 
     /// Area, centroid and inertia.
     pub fn mass_properties(&self) -> MassProperties<T> {
-        MassProperties::of_rounded(
-            self.core.vertices.iter().map(|&vertex| vertex.into()),
-            self.radius,
-        )
+        MassProperties::of_polygon(self.vertices(), self.radius)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Area, centroid and inertia.
 
+#[cfg(feature = "union")]
 use alloc::vec::Vec;
-use core::f64::consts::TAU;
+use core::f64::consts::PI;
 use core::iter::Sum;
 use core::ops::{Add, AddAssign};
 
@@ -62,28 +63,89 @@ impl<T: Real> MassProperties<T> {
         (self.inertia + self.area * offset.length_squared()).vmin(T::GREATEST)
     }
 
+    #[inline]
     pub(crate) fn new(area: f64, centroid: Vec2<f64>, inertia: f64) -> Self {
         let inertia = T::of(inertia).vclamp(T::ZERO, T::GREATEST);
         Self { area: T::of(area).vmin(T::GREATEST), centroid: centroid.cast().point(), inertia }
     }
 
-    /// Of convex, counter-clockwise vertices grown by a radius: a fan of triangles, a strip along
-    /// each side and a sector at each corner.
-    pub(crate) fn of_rounded(vertices: impl IntoIterator<Item = Vec2<T>>, radius: T) -> Self {
-        let mut vertices: Vec<Vec2<f64>> = vertices.into_iter().map(Vec2::cast).collect();
-        vertices.dedup();
-        let (count, radius) = (vertices.len(), radius.widen());
-        let mut sum = Moments::about(mean(&vertices));
-        let corner = |index: usize| vertices[index % count] - sum.origin;
-        let sides: Vec<Edge<f64>> =
-            (0..count).map(|i| Edge::new(corner(i), corner(i + 1))).collect();
-        for (side, next) in sides.iter().zip(sides.iter().cycle().skip(1)) {
-            sum.add_triangle(side.start, side.end);
-            sum.add_strip(side, radius);
-            let turn =
-                libm::atan2(side.normal.cross(next.normal).abs(), side.normal.dot(next.normal));
-            let angle = if count == 1 { TAU } else { turn };
-            sum.add_sector(side.end, (next.normal - side.normal).right(), angle, radius);
+    /// Within [`Real::RANGE`] nothing overflows, here or in [`of_box`](Self::of_box).
+    #[inline]
+    pub(crate) fn of_disc(radius: T) -> Self {
+        let area = T::of(PI) * (radius * radius);
+        Self { area, centroid: Vec2::ZERO.point(), inertia: T::HALF * area * (radius * radius) }
+    }
+
+    /// Of a box grown by a radius: the box, a strip along each side and a quarter disc at each corner.
+    #[inline]
+    pub(crate) fn of_box(half: Vec2<T>, radius: T) -> Self {
+        let (Vec2 { x, y }, third) = (half, T::of(1.0 / 3.0));
+        let core = T::of(4.0) * (x * y);
+        let mut sum = Self {
+            area: core,
+            centroid: Vec2::ZERO.point(),
+            inertia: core * half.length_squared() * third,
+        };
+        if radius > T::ZERO {
+            for (along, across) in [(x, y), (y, x)] {
+                let strips = T::of(4.0) * along * radius;
+                sum.area += strips;
+                sum.inertia += strips
+                    * ((along * along + radius * radius) * third + across * (across + radius));
+            }
+            let disc = Self::of_disc(radius);
+            let shift = T::of(8.0 / 3.0) * (x + y) * radius * radius * radius;
+            sum.area += disc.area;
+            sum.inertia += disc.inertia + disc.area * half.length_squared() + shift;
+        }
+        sum
+    }
+
+    /// Of a segment grown by a radius.
+    #[inline]
+    pub(crate) fn of_capsule(edge: Edge<T>, radius: T) -> Self {
+        let centroid = ((edge.start + edge.end) * T::HALF).point();
+        Self { centroid, ..Self::of_box(Vec2::new(T::HALF * edge.length(), T::ZERO), radius) }
+    }
+
+    /// Of one or more strictly convex, counter-clockwise vertices grown by a radius: a fan of triangles,
+    /// a strip along each side and a sector at each corner.
+    pub(crate) fn of_polygon(vertices: &[impl IntoPoint<T>], radius: T) -> Self {
+        let (first, last) = (vertices[0].into_vec2(), vertices[vertices.len() - 1].into_vec2());
+        if vertices.len() < 3 {
+            return Self::of_capsule(Edge::new(first, last), radius);
+        }
+        let mut sum = Moments::about(first.cast());
+        let corner = |vertex: Vec2<T>| vertex.cast::<f64>() - first.cast();
+        let mut previous = corner(vertices[1].into_vec2());
+        for next in vertices[2..].iter().map(|vertex| corner(vertex.into_vec2())) {
+            sum.add_triangle(previous, next);
+            previous = next;
+        }
+        if radius > T::ZERO {
+            let mut side = Edge::new(corner(last), Vec2::ZERO);
+            for vertex in vertices[1..].iter().chain(&vertices[..1]) {
+                let next = Edge::new(side.end, corner(vertex.into_vec2()));
+                let angle =
+                    libm::atan2(side.normal.cross(next.normal).abs(), side.normal.dot(next.normal));
+                sum.add_strip(&side, radius.widen());
+                sum.add_sector(
+                    side.end,
+                    (next.normal - side.normal).right(),
+                    angle,
+                    radius.widen(),
+                );
+                side = next;
+            }
+        }
+        sum.finish()
+    }
+
+    /// Of what lies to the left of a closed boundary, which has `middle` in its box.
+    pub(crate) fn of_boundary(edges: impl Iterator<Item = Edge<T>>, middle: Vec2<T>) -> Self {
+        let mut sum = Moments::about(middle.cast());
+        for edge in edges {
+            sum.add_triangle(edge.start.cast() - sum.origin, edge.end.cast() - sum.origin);
         }
         sum.finish()
     }
@@ -107,14 +169,34 @@ impl<T: Real> MassProperties<T> {
 
     /// Of several posed parts together. Where they overlap, both count.
     pub(crate) fn of_parts(parts: impl IntoIterator<Item = (Transform<T>, Self)>) -> Self {
-        let parts: Vec<(Transform<T>, Self)> = parts.into_iter().collect();
-        let place = |(pose, part): &(Transform<T>, Self)| pose.apply(part.centroid.into()).cast();
-        let centroids: Vec<Vec2<f64>> = parts.iter().map(place).collect();
-        let mut sum = Moments::about(mean(&centroids));
-        for (&centroid, (_, part)) in centroids.iter().zip(&parts) {
-            sum.add(part.area.widen(), centroid - sum.origin, part.inertia.widen());
+        let mut total = Total::default();
+        for (pose, part) in parts {
+            total.add(&part, pose.apply(part.centroid.into()));
         }
-        sum.finish()
+        Self::new(total.area, total.centroid, total.inertia)
+    }
+}
+
+/// A running sum of parts, in terms that cannot cancel.
+#[derive(Default)]
+struct Total {
+    area: f64,
+    /// While there is no area, the mean of the parts' centroids.
+    centroid: Vec2<f64>,
+    inertia: f64,
+    count: f64,
+}
+
+impl Total {
+    /// The parallel axis theorem, for the sum so far and for the part.
+    #[inline]
+    fn add<T: Real>(&mut self, part: &MassProperties<T>, centroid: Vec2<T>) {
+        let (own, added, centroid) = (self.area, part.area.widen(), centroid.cast::<f64>());
+        (self.area, self.count) = (own + added, self.count + 1.0);
+        let share = if self.area > 0.0 { added / self.area } else { 1.0 / self.count };
+        self.inertia +=
+            part.inertia.widen() + own * share * (centroid - self.centroid).length_squared();
+        self.centroid = self.centroid * (1.0 - share) + centroid * share;
     }
 }
 
@@ -123,13 +205,7 @@ impl<T: Real> Add for MassProperties<T> {
 
     /// Those of two shapes together, given in one frame. Where the shapes overlap, both count.
     fn add(self, other: Self) -> Self {
-        let [own, added] = [self.area, other.area].map(T::widen);
-        let [start, end] = [self.centroid, other.centroid].map(|it| Vec2::from(it).cast::<f64>());
-        let share = if own + added > 0.0 { added / (own + added) } else { 0.5 };
-        // The parallel axis theorem for both shapes, in terms that cannot cancel.
-        let spread = own * share * (end - start).length_squared();
-        let inertia = self.inertia.widen() + other.inertia.widen() + spread;
-        Self::new(own + added, start * (1.0 - share) + end * share, inertia)
+        Self::of_parts([self, other].map(|part| (Transform::IDENTITY, part)))
     }
 }
 
@@ -146,6 +222,7 @@ impl<T: Real> Sum for MassProperties<T> {
     }
 }
 
+#[cfg(feature = "union")]
 fn mean(points: &[Vec2<f64>]) -> Vec2<f64> {
     points.iter().fold(Vec2::ZERO, |sum, &point| sum + point) * (points.len().max(1) as f64).recip()
 }
@@ -159,6 +236,7 @@ struct Moments {
 }
 
 impl Moments {
+    #[inline]
     fn about(origin: Vec2<f64>) -> Self {
         Self { origin, area: 0.0, first: Vec2::ZERO, second: 0.0 }
     }
@@ -169,10 +247,12 @@ impl Moments {
         self.second += inertia + area * centroid.length_squared();
     }
 
+    #[inline]
     fn add_triangle(&mut self, p: Vec2<f64>, q: Vec2<f64>) {
         let area = 0.5 * p.cross(q - p);
-        let sides = p.length_squared() + q.length_squared() + (q - p).length_squared();
-        self.add(area, (p + q) * (1.0 / 3.0), area * sides / 36.0);
+        self.area += area;
+        self.first = self.first + (p + q) * (area * (1.0 / 3.0));
+        self.second += (p.dot(p + q) + q.length_squared()) * (area * (1.0 / 6.0));
     }
 
     fn add_strip(&mut self, side: &Edge<f64>, width: f64) {

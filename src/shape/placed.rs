@@ -3,10 +3,10 @@
 use super::{Concave, Solid};
 use crate::Error;
 use crate::compiled::compile_once;
-use crate::convex::{BoundingCircle, Convex, SupportMap};
+use crate::convex::{BoundingCircle, Convex, Kind, SupportMap};
 use crate::math::{Aabb, Pose, Real, Transform};
 
-compile_once!(Placed::<T>::aabb);
+compile_once!(Placed::<T>::any_aabb);
 
 /// A borrowed shape and its pose, as [`Place::at`] makes it.
 #[derive(Clone, Copy, Debug)]
@@ -88,12 +88,27 @@ impl<'a, T: Real> Placed<'a, T> {
     /// The box around the shape, in the world.
     ///
     /// That of a turned concave shape may be loose. A half-plane's reaches beyond [`Real::RANGE`].
-    #[inline(never)]
+    #[inline(always)]
     pub fn aabb(&self) -> Aabb<T> {
+        match &self.0 {
+            // These take less time than a call.
+            ShapeRef::Convex(it)
+                if matches!(it.kind, Kind::Point | Kind::Segment(_) | Kind::Rectangle(_)) =>
+            {
+                it.aabb_inlined()
+            }
+            ShapeRef::Concave(concave) => concave.aabb(),
+            ShapeRef::Convex(_) => { *self }.any_aabb(),
+        }
+    }
+
+    #[inline(never)]
+    fn any_aabb(&self) -> Aabb<T> {
         self.0.aabb()
     }
 
     /// A circle around the shape, in the world.
+    #[inline(always)]
     pub fn bounding_circle(&self) -> BoundingCircle<T> {
         match &self.0 {
             ShapeRef::Convex(convex) => convex.bounding_circle(),

@@ -21,8 +21,9 @@ impl<T: Real> Point<T> {
     }
 
     /// No area and no inertia, at the origin.
+    #[inline]
     pub fn mass_properties(&self) -> MassProperties<T> {
-        MassProperties::of_rounded([Vec2::ZERO], T::ZERO)
+        MassProperties::of_disc(T::ZERO)
     }
 }
 
@@ -49,8 +50,9 @@ impl<T: Real> Circle<T> {
     }
 
     /// Area, centroid and inertia.
+    #[inline]
     pub fn mass_properties(&self) -> MassProperties<T> {
-        MassProperties::of_rounded([Vec2::ZERO], self.radius)
+        MassProperties::of_disc(self.radius)
     }
 }
 
@@ -83,8 +85,9 @@ impl<T: Real> Segment<T> {
     }
 
     /// No area and no inertia, at the midpoint.
+    #[inline]
     pub fn mass_properties(&self) -> MassProperties<T> {
-        MassProperties::of_rounded([self.edge.start, self.edge.end], T::ZERO)
+        MassProperties::of_capsule(self.edge, T::ZERO)
     }
 }
 
@@ -124,8 +127,9 @@ impl<T: Real> Capsule<T> {
     }
 
     /// Area, centroid and inertia.
+    #[inline]
     pub fn mass_properties(&self) -> MassProperties<T> {
-        MassProperties::of_rounded([self.edge.start, self.edge.end], self.radius)
+        MassProperties::of_capsule(self.edge, self.radius)
     }
 }
 
@@ -192,8 +196,9 @@ impl<T: Real> Rectangle<T> {
     }
 
     /// Area, centroid and inertia.
+    #[inline]
     pub fn mass_properties(&self) -> MassProperties<T> {
-        MassProperties::of_rounded(self.vertices().map(Vec2::from), self.radius)
+        MassProperties::of_box(self.half, self.radius)
     }
 }
 

@@ -6,8 +6,8 @@ use nalgebra::Point2;
 
 use super::stretched::Linear;
 use super::{
-    Capsule, Chain, Circle, Compound, CompoundPart, ConvexPolygon, Ellipse, HalfPlane, Polygon,
-    Rectangle, Segment, Shape, Sides, Stretched, TileMap,
+    Capsule, Circle, Compound, CompoundPart, ConvexPolygon, Ellipse, HalfPlane, Polygon, Rectangle,
+    Segment, Shape, Stretched,
 };
 use crate::Error;
 use crate::math::{IntoPoint, Pose, Real, Vec2, check};
@@ -23,7 +23,7 @@ impl<T: Real> Shape<T> {
     /// make the edges of a [`Polygon`] cross if they almost did.
     pub fn scaled(&self, scale: impl IntoPoint<T>) -> Result<Self, Error> {
         let scale = check::factors("scale", scale)?;
-        let (size, is_mirror) = (scale.vabs(), (scale.x < T::ZERO) != (scale.y < T::ZERO));
+        let size = scale.vabs();
         let at = |point: &Point2<T>| Vec2::from(*point).times(scale);
         let radius = self.as_support_map().map_or(T::ZERO, |shape| shape.radius());
         let keeps_kind = size.x == size.y || radius == T::ZERO;
@@ -60,21 +60,8 @@ impl<T: Real> Shape<T> {
                 polygon.holes().map(|hole| hole.iter().map(at)),
             )?
             .into(),
-            Self::Chain(chain) => {
-                let sides = if is_mirror { mirrored(chain.sides()) } else { chain.sides() };
-                let points = chain.points().iter().map(at);
-                if chain.is_closed() {
-                    Chain::closed(points, sides)
-                } else {
-                    Chain::open(points, sides)
-                }?
-                .into()
-            }
-            Self::TileMap(map) => {
-                let (cell_size, palette) =
-                    (scale.times(map.cell_size().into()), map.palette().to_vec());
-                TileMap::with_palette(map.tiles(), map.columns(), cell_size, palette)?.into()
-            }
+            Self::Chain(chain) => chain.scaled(scale)?.into(),
+            Self::TileMap(map) => map.resized(scale.times(map.cell_size().into()))?.into(),
             #[cfg(feature = "union")]
             Self::MultiPolygon(polygon) => {
                 let rings = polygon.rings();
@@ -106,14 +93,6 @@ impl<T: Real> Shape<T> {
             }
             _ => Stretched::new(self, map)?.into(),
         })
-    }
-}
-
-fn mirrored(sides: Sides) -> Sides {
-    match sides {
-        Sides::Both => Sides::Both,
-        Sides::Left => Sides::Right,
-        Sides::Right => Sides::Left,
     }
 }
 

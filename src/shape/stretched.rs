@@ -85,7 +85,7 @@ impl<T: Real> Stretched<T> {
                 [side.start, side.end].map(|end| self.0.map.apply(end + side.normal * radius)),
             );
         }
-        MassProperties::of_rounded(hull_of(&points), T::ZERO)
+        MassProperties::of_polygon(&hull_of(&points), T::ZERO)
     }
 
     fn convex(&self) -> &dyn SupportMap<Scalar = T> {

@@ -80,3 +80,22 @@ fn removed_obstacles_cost_a_space_nothing() {
         scene.contains_point([0.5, 0.0]).unwrap() && !scene.contains_point([1.5, 0.0]).unwrap()
     );
 }
+
+#[test]
+fn shared_vertices_are_counted_before_a_sum_copies_them() {
+    let angles = (0..40_000_u16).map(|index| f64::from(index) * std::f64::consts::TAU / 4e4);
+    let disc = ConvexPolygon::hull(angles.map(|angle| [angle.cos(), angle.sin()])).unwrap();
+    let parts = || std::iter::repeat_n((disc.clone(), Pose::IDENTITY), 2000);
+    let (compound, scene, dot) =
+        (Compound::new(parts()).unwrap(), Scene::new(parts()).unwrap(), Point::new());
+    let [a, b] = [compound.at(Pose::IDENTITY), dot.at(Pose::IDENTITY)];
+    assert!(refusal(|| narrowphase::minkowski::compound_sum(a, b)).1 < 1_000_000);
+    assert!(refusal(|| scene.slice(&Robot::new(dot)?, 0.0)).1 < 1_000_000);
+}
+
+#[test]
+fn the_mass_of_a_map_takes_no_memory_for_its_parts() {
+    let map =
+        TileMap::new((0..999 * 999).map(|index| index % 2 == 0), 999, [1.0_f64, 1.0]).unwrap();
+    assert!(measure(|| assert_eq!(map.mass_properties().area, 499_001.0)).bytes_max < 10_000);
+}

@@ -16,4 +16,5 @@ mod queries;
 #[cfg(feature = "serde")]
 mod saved;
 mod senses;
+mod shortcuts;
 mod world;

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use crate::bvh::{Bvh, Probe};
 use crate::compiled::compile_once;
 use crate::convex::{Convex, Edge, Kind};
+use crate::geometry::turn;
 use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
 
 compile_once!(Boundary::<T>::new, Boundary::<T>::linked, Boundary::<T>::search);
@@ -81,6 +82,13 @@ impl<T: Real> BoundaryEdge<T> {
     #[inline]
     pub(crate) fn scale(&self) -> T {
         self.edge.start.taxicab_length().vmax(self.edge.end.taxicab_length())
+    }
+
+    /// Whether a point is exactly on the edge.
+    #[inline]
+    pub(super) fn passes_through(&self, point: Vec2<T>) -> bool {
+        self.bounds().contains(&Aabb::around(point))
+            && turn(self.edge.start, self.edge.end, point) == 0.0
     }
 
     /// The edge as a shape, in its shape's frame.
@@ -260,8 +268,17 @@ impl<T: Real> Boundary<T> {
     #[inline(never)]
     pub(crate) fn new(edges: Vec<BoundaryEdge<T>>) -> Self {
         let boxes: Vec<_> = edges.iter().map(BoundaryEdge::bounds).collect();
-        let bounds = Aabb::of_points(boxes.iter().flat_map(|bounds| [bounds.min, bounds.max]));
+        let bounds = Aabb::of_boxes(&boxes);
         Self { edges, tree: Bvh::new(&boxes), bounds, stretch: T::ZERO }
+    }
+
+    /// From this boundary's edges once they are scaled. The tree still fits, unless some have vanished.
+    pub(super) fn scaled(&self, scale: Vec2<T>, edges: Vec<BoundaryEdge<T>>) -> Self {
+        if edges.len() < self.edges.len() {
+            return Self::new(edges);
+        }
+        let bounds = Aabb::of_points([self.bounds.min, self.bounds.max].map(|it| it.times(scale)));
+        Self { edges, tree: self.tree.scaled(scale), bounds, stretch: T::ZERO }
     }
 
     /// From edges that do not know their neighbours yet. An edge is joined to one that starts within
@@ -316,6 +333,13 @@ impl<T: Real> Boundary<T> {
     /// The box around the edges; the origin if there are none.
     pub(crate) fn bounds(&self) -> Aabb<T> {
         self.bounds
+    }
+
+    /// Whether a point is exactly on an edge.
+    pub(super) fn passes_through(&self, point: Vec2<T>) -> bool {
+        self.tree
+            .find_overlap(Aabb::around(point), |it| self.edges[it].passes_through(point))
+            .is_some()
     }
 
     /// [`Bvh::search`] for the edges.

@@ -87,17 +87,40 @@ impl<T: Real> Chain<T> {
     }
 
     fn of_points(points: &[Vec2<T>], ends: Ends, sides: Sides) -> Result<Self, Error> {
+        Self::with_boundary(points, ends, sides, &Boundary::new)
+    }
+
+    /// The chain with its x and y multiplied by these factors, which keeps its solid side.
+    pub(crate) fn scaled(&self, scale: Vec2<T>) -> Result<Self, Error> {
+        let points = self.points().iter().map(|&point| Vec2::from(point).times(scale));
+        let points = check::points("points", points, 2, MAX_VERTICES)?;
+        let sides = match (self.sides(), (scale.x < T::ZERO) != (scale.y < T::ZERO)) {
+            (Sides::Left, true) => Sides::Right,
+            (Sides::Right, true) => Sides::Left,
+            (sides, _) => sides,
+        };
+        let ends = if self.is_closed() { Ends::Joined } else { Ends::Open };
+        Self::with_boundary(&points, ends, sides, &|edges| self.0.boundary.scaled(scale, edges))
+    }
+
+    fn with_boundary(
+        points: &[Vec2<T>],
+        ends: Ends,
+        sides: Sides,
+        index: &dyn Fn(Vec<BoundaryEdge<T>>) -> Boundary<T>,
+    ) -> Result<Self, Error> {
         let is_closed = ends == Ends::Joined;
         let backing = if sides == Sides::Both { Backing::TwoSided } else { Backing::OneWay };
-        let mut edges: Vec<_> = links(points, is_closed)
-            .map(|(id, link)| BoundaryEdge::alone(link, id, backing))
-            .collect();
+        let mut edges = Vec::with_capacity(points.len());
+        edges.extend(
+            links(points, is_closed).map(|(id, link)| BoundaryEdge::alone(link, id, backing)),
+        );
         let count = check::count("distinct points", edges.len() + 1, 2, usize::MAX)? - 1;
 
         // An open chain that comes back to its first point has a joint there too.
         let is_loop = edges[0].edge.start == edges[count - 1].edge.end;
         for index in 0..count - usize::from(!is_loop) {
-            let next = (index + 1) % count;
+            let next = if index + 1 < count { index + 1 } else { 0 };
             (edges[index].after, edges[next].before) =
                 (edges[next].edge.normal, edges[index].edge.normal);
         }
@@ -110,7 +133,7 @@ impl<T: Real> Chain<T> {
             points,
             is_closed,
             sides,
-            boundary: Boundary::new(edges),
+            boundary: index(edges),
         })))
     }
 
@@ -148,12 +171,9 @@ fn links<T: Real>(
     points: &[impl IntoPoint<T>],
     is_closed: bool,
 ) -> impl Iterator<Item = (u32, Edge<T>)> {
-    let ends = points
-        .iter()
-        .zip(points.iter().cycle().skip(1))
-        .take(points.len() - usize::from(!is_closed));
-    let all =
-        (0..).zip(ends.map(|(start, end)| Edge::new((*start).into_vec2(), (*end).into_vec2())));
+    let point = |index: usize| (*points.get(index).unwrap_or(&points[0])).into_vec2();
+    let starts = 0..points.len() - usize::from(!is_closed);
+    let all = starts.map(move |index| (index as u32, Edge::new(point(index), point(index + 1))));
     all.filter(|(_, link)| link.start != link.end)
 }
 
@@ -182,6 +202,10 @@ impl<T: Real> Solid<T> for Inner<T> {
 
     fn contains(&self, _point: Vec2<T>) -> bool {
         false
+    }
+
+    fn covers(&self, point: Vec2<T>) -> bool {
+        self.boundary.passes_through(point)
     }
 
     fn traits(&self) -> Traits<T> {

@@ -6,7 +6,7 @@ use core::panic::AssertUnwindSafe;
 
 use super::boundary::{Boundary, EdgeVisitor};
 use super::exposed::{exposed_boundary, is_curved};
-use super::solid::{CurveVisitor, Solid, Traits};
+use super::solid::{CurveVisitor, NearestPart, Solid, Traits};
 use super::{MAX_PARTS, Sides};
 use crate::bvh::{Bvh, Probe};
 use crate::cache::PairCache;
@@ -21,6 +21,7 @@ use crate::{Argument, Error};
 compile_once!(
     Inner::<T>::new,
     Inner::<T>::contains,
+    Inner::<T>::nearest_part,
     Inner::<T>::search,
     Inner::<T>::search_curves,
     Inner::<T>::is_in_part
@@ -28,7 +29,7 @@ compile_once!(
 
 /// Convex shapes, each with a pose in the compound's frame. Clones share their parts.
 ///
-/// Parts may overlap. Queries see their union, whose boundary the first query works out. Parts are
+/// Parts may overlap. Queries see their union, whose boundary is worked out when one needs it. Parts are
 /// flush if the gap or step between them is under 10⁻⁵ of a usual part's size. A part's id is its
 /// index in [`parts`](Self::parts).
 #[derive(Clone)]
@@ -69,7 +70,7 @@ impl<T: Real> Compound<T> {
     ) -> Result<Self, Error> {
         let parts = parts.into_iter();
         check::count("parts", parts.size_hint().0, 0, MAX_PARTS)?;
-        let mut flat = Vec::new();
+        let mut flat = Vec::with_capacity(parts.size_hint().0);
         for (index, (shape, pose)) in parts.enumerate() {
             flatten(index, shape.into(), pose, &mut flat)?;
         }
@@ -85,7 +86,9 @@ impl<T: Real> Compound<T> {
     /// Area, centroid and inertia, counting overlaps twice; `None` if a part is a user's shape.
     pub fn mass_properties(&self) -> Option<MassProperties<T>> {
         let of_part = |part: &CompoundPart<T>| Some((part.pose.0, part.shape.mass_properties()?));
-        self.parts().iter().map(of_part).collect::<Option<Vec<_>>>().map(MassProperties::of_parts)
+        let is_known = |part: &CompoundPart<T>| !matches!(part.shape, Shape::Custom(_));
+        let parts = self.parts().iter();
+        parts.clone().all(is_known).then(|| MassProperties::of_parts(parts.filter_map(of_part)))
     }
 }
 
@@ -147,7 +150,7 @@ impl<T: Real> Inner<T> {
         Self {
             revision: Revision::new(),
             tree: Bvh::new(&boxes),
-            bounds: Aabb::of_points(boxes.iter().flat_map(|bounds| [bounds.min, bounds.max])),
+            bounds: Aabb::of_boxes(&boxes),
             seam_width: T::of(tolerance::SEAM * usual_size),
             curves,
             curve_tree: Bvh::new(&curve_boxes),
@@ -231,6 +234,31 @@ impl<T: Real> Solid<T> for Inner<T> {
             least <= T::ZERO
         });
         nearest.is_some_and(|part| least <= T::ZERO || self.is_in_crack(point, part, least))
+    }
+
+    fn covers(&self, point: Vec2<T>) -> bool {
+        self.contains(point)
+    }
+
+    #[inline(never)]
+    fn nearest_part(&self, other: &Convex<T>, limit: T) -> Option<NearestPart<'_, T>> {
+        // Only the boundary can tell whether a shape that is this near is in a crack between parts.
+        let scale = self.bounds.scale() + other.scale() + other.pose.translation.taxicab_length();
+        let doubt = self.seam_width
+            + tolerance::roundings(tolerance::CERTAIN, scale)
+            + tolerance::resolution();
+        let (probe, mut least, mut id) = (Probe::Near(other.aabb().grown(doubt)), T::INFINITY, 0);
+        self.tree.search(&probe, limit, &mut |part, within| {
+            // The limit is the same for every part, so that no digit depends on their order.
+            let (own, cache) = (self.parts[part].as_convex(), &mut PairCache::default());
+            let distance = pair::distance(&own, other, limit.vmax(doubt), cache);
+            if (distance, part) < (least, id) {
+                (least, id) = (distance, part);
+            }
+            if least <= T::ZERO { -T::ONE } else { least.vmin(within) }
+        });
+        let found = NearestPart { distance: least, part: &self.parts[id], id: id as u32 };
+        (least <= T::ZERO || least > doubt).then_some(found)
     }
 
     fn part_at(&self, point: Vec2<T>) -> Option<u32> {

@@ -12,8 +12,8 @@ use crate::Error;
 use crate::bvh::{Bvh, Probe};
 use crate::cache::Revision;
 use crate::convex::Edge;
-use crate::geometry::{MAX_VERTICES, checked_rings, convex_pieces, hull_of, turn};
-use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check};
+use crate::geometry::{MAX_VERTICES, checked_rings, convex_pieces, turn};
+use crate::math::{Aabb, IntoPoint, Pose, Real, Vec2, check};
 use crate::shape::{ConvexPolygon, MassProperties, Place, Placed};
 
 /// A solid polygon, which may be concave and have holes. Clones share their vertices.
@@ -69,7 +69,7 @@ impl<T: Real> Polygon<T> {
             pieces.iter().map(|piece| Aabb::of_points(piece.iter().copied())).collect();
         let (piece_tree, boundary) = (Bvh::new(&boxes), Boundary::linked(edges, T::ZERO));
         let pieces: Vec<_> =
-            pieces.iter().map(|piece| ConvexPolygon::of_hull(&hull_of(piece))).collect();
+            pieces.into_iter().map(|mut piece| ConvexPolygon::around(&mut piece)).collect();
         let points = |ring: &[Vec2<T>]| ring.iter().map(|point| point.point()).collect();
         let (outline, holes) = (points(outline), holes.iter().map(|hole| points(hole)).collect());
         Ok(Self(Arc::new(Inner {
@@ -99,8 +99,10 @@ impl<T: Real> Polygon<T> {
 
     /// Area, centroid and inertia.
     pub fn mass_properties(&self) -> MassProperties<T> {
-        MassProperties::of_parts(
-            self.parts().iter().map(|piece| (Transform::IDENTITY, piece.mass_properties())),
+        let boundary = &self.0.boundary;
+        MassProperties::of_boundary(
+            boundary.edges().iter().map(|it| it.edge),
+            boundary.bounds().middle(),
         )
     }
 }

@@ -12,9 +12,9 @@ use crate::convex::{BoundingCircle, Convex, Edge};
 use crate::geometry::turn;
 use crate::math::{Aabb, Ray, Real, Transform, Vec2};
 
-compile_once!(winds_around::<T>);
+compile_once!(locate::<T>);
 
-/// A concave shape, in its own frame. No query sees how it was cut into parts.
+/// A concave shape, in its own frame. No answer depends on how it was cut into parts.
 ///
 /// The boundary is made of edges. Only a compound also has *curves*: parts that are round or smooth.
 pub(crate) trait Solid<T: Real> {
@@ -45,7 +45,20 @@ pub(crate) trait Solid<T: Real> {
 
     /// Whether a point is inside. On the boundary, either answer will do.
     fn contains(&self, point: Vec2<T>) -> bool {
-        winds_around(point, self.bounds(), &|probe, visit| self.search(probe, T::ZERO, visit))
+        locate(point, self.bounds(), &|probe, visit| self.search(probe, T::ZERO, visit)).is_inside
+    }
+
+    /// Whether a point is inside or on the boundary.
+    fn covers(&self, point: Vec2<T>) -> bool {
+        let found =
+            locate(point, self.bounds(), &|probe, visit| self.search(probe, T::ZERO, visit));
+        found.is_inside | found.is_on_edge
+    }
+
+    /// The part that is nearest to a convex shape in this one's frame, if the parts tell that sooner than
+    /// the boundary does.
+    fn nearest_part(&self, _other: &Convex<T>, _limit: T) -> Option<NearestPart<'_, T>> {
+        None
     }
 
     fn traits(&self) -> Traits<T> {
@@ -111,6 +124,15 @@ pub(crate) struct Entered<T> {
     pub(crate) part: u32,
 }
 
+/// What [`Solid::nearest_part`] finds.
+pub(crate) struct NearestPart<'a, T: Real> {
+    /// As [`pair::distance`](crate::pair::distance) gives it. It is zero or less, or else more than rounding.
+    pub(crate) distance: T,
+    /// Any part, if none is within the limit.
+    pub(crate) part: &'a CompoundPart<T>,
+    pub(crate) id: u32,
+}
+
 /// What every query on a solid needs to know.
 #[derive(Clone, Copy)]
 pub(crate) struct Traits<T> {
@@ -127,14 +149,21 @@ pub(crate) type CurveVisitor<'a, 'v, T> = dyn FnMut(&Convex<'a, T>, u32, T) -> T
 /// Visits the edges that touch a probe.
 type EdgeSearch<'s, T> = dyn Fn(&Probe<T>, &mut EdgeVisitor<T>) -> T + 's;
 
-/// Whether the winding number of the boundary around a point is other than zero. It is counted on a
-/// ray that goes up from the point, with exact predicates.
+/// Where a point is, exactly.
+#[derive(Default)]
+struct Location {
+    /// Whether the winding number of the boundary around it is other than zero.
+    is_inside: bool,
+    is_on_edge: bool,
+}
+
+/// The winding number is counted on a ray that goes up from the point, with exact predicates.
 #[inline(never)]
-fn winds_around<T: Real>(point: Vec2<T>, bounds: Aabb<T>, search: &EdgeSearch<T>) -> bool {
+fn locate<T: Real>(point: Vec2<T>, bounds: Aabb<T>, search: &EdgeSearch<T>) -> Location {
     if !bounds.contains(&Aabb::around(point)) {
-        return false;
+        return Location::default();
     }
-    let mut winding = 0;
+    let (mut winding, mut is_on_edge) = (0, false);
     let above = Aabb { min: point, max: Vec2::new(point.x, bounds.max.y) };
     search(&Probe::Near(above), &mut |edge, limit| {
         let Edge { start, end, .. } = edge.edge;
@@ -144,9 +173,10 @@ fn winds_around<T: Real>(point: Vec2<T>, bounds: Aabb<T>, search: &EdgeSearch<T>
                 point.y < start.y.vmin(end.y) || (turn(start, end, point) > 0.0) == runs_leftward;
             winding += i32::from(is_above) * if runs_leftward { 1 } else { -1 };
         }
+        is_on_edge |= edge.passes_through(point);
         limit
     });
-    winding != 0
+    Location { is_inside: winding != 0, is_on_edge }
 }
 
 /// A concave shape and its pose.
@@ -161,10 +191,12 @@ impl<T: Real> Concave<'_, T> {
         Self { pose, ..*self }
     }
 
+    #[inline]
     pub(crate) fn aabb(&self) -> Aabb<T> {
         self.solid.bounds().transformed(self.pose)
     }
 
+    #[inline]
     pub(crate) fn bounding_circle(&self) -> BoundingCircle<T> {
         let bounds = self.solid.bounds();
         let center = self.pose.apply(bounds.middle()).point();

@@ -23,9 +23,9 @@ use self::nearest::NearestAll;
 pub use self::search::ColliderHit;
 pub(crate) use self::search::{Few, Path, Search};
 use self::search::{Predicate, QueryFilter};
-use crate::math::{Aabb, IntoPoint, Pose, Ray, Real, Transform, Vec2, check};
+use crate::math::{Aabb, IntoPoint, Ray, Real, Vec2, check};
 use crate::query::{Cast, Contact, Hit, Motion, RayCrossing, RayHit};
-use crate::shape::{Place, Placed, Point};
+use crate::shape::Placed;
 use crate::world::{
     BodyHandle, BySlot, Collider, ColliderHandle, CollisionWorld, Groups, Registry,
 };
@@ -129,8 +129,7 @@ impl<T: Real, U> WorldQuery<'_, T, U> {
         &self,
         point: P,
     ) -> Result<impl ExactSizeIterator<Item = ColliderHandle> + use<T, U, P>, Error> {
-        let pose = Pose(Transform::at(check::point("point", point)?));
-        Ok(self.overlapping(Point::new().at(pose)))
+        Ok(self.search().containing(check::point("point", point)?).into_iter())
     }
 
     /// The colliders whose [boxes](Placed::aabb) overlap or touch a region, in order of index.
@@ -151,7 +150,7 @@ impl<T: Real, U> WorldQuery<'_, T, U> {
 
     /// The collider nearest to a shape, or deepest in it; `None` if none is within `max_distance`.
     ///
-    /// For the collider nearest to a point, give a [`Point`].
+    /// For the collider nearest to a point, give a [`Point`](crate::Point).
     pub fn nearest(&self, shape: Placed<T>, max_distance: T) -> Option<ColliderHit<Contact<T>>> {
         self.search().nearest(shape, max_distance)
     }

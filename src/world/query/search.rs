@@ -158,27 +158,52 @@ impl<'w, T: Real> Search<'w, T> {
         });
     }
 
+    /// The colliders whose padded boxes touch a region and that pass a test, in order of index.
+    #[inline(always)]
     fn select(
         &self,
         region: &Aabb<T>,
-        is_wanted: &dyn Fn(Placed<T>) -> bool,
+        is_wanted: impl Fn(u32, &ColliderData<T>) -> bool,
     ) -> Few<ColliderHandle> {
-        let mut found = Few::new();
-        self.each_near(region, &mut |handle, data| {
-            found.extend(is_wanted(data.placed()).then_some(handle));
-        });
-        sort::unstable_by(&mut found, Ord::cmp);
+        let mut slots = SmallVec::<[u32; 128]>::new();
+        self.sorted_slots(region, &mut slots);
+        let mut found = Few::with_capacity(if slots.spilled() { slots.len() } else { 0 });
+        for &slot in &slots {
+            if self.visible(slot).is_some_and(|data| is_wanted(slot, data)) {
+                found.push(self.registry.handle(slot));
+            }
+        }
         found
     }
 
     #[inline(never)]
+    fn sorted_slots(&self, region: &Aabb<T>, slots: &mut SmallVec<[u32; 128]>) {
+        let _ = self.registry.boxes.overlapping(region, &mut |slot| {
+            slots.push(slot);
+            ControlFlow::Continue(())
+        });
+        slots.sort_unstable();
+    }
+
+    #[inline(never)]
+    pub(super) fn containing(&self, point: Vec2<T>) -> Few<ColliderHandle> {
+        let region = Aabb::around(point).grown(Bounds::padding(T::ZERO, point));
+        self.select(&region, |_, data| query::contains_point(data.placed(), point) == Ok(true))
+    }
+
+    #[inline(never)]
     pub(super) fn in_region(&self, region: Aabb<T>) -> Few<ColliderHandle> {
-        self.select(&region, &|other| other.aabb().intersects(&region))
+        let is_inside = |slot| self.registry.boxes.get(slot).is_some_and(|it| region.contains(&it));
+        self.select(&region, |slot, data| {
+            is_inside(slot) || data.placed().aabb().intersects(&region)
+        })
     }
 
     #[inline(never)]
     pub(super) fn overlapping(&self, shape: Placed<T>) -> Few<ColliderHandle> {
-        self.select(&Bounds::of(shape).grown(T::ZERO), &|other| query::intersects(shape, other))
+        self.select(&Bounds::of(shape).grown(T::ZERO), |_, data| {
+            query::intersects(shape, data.placed())
+        })
     }
 
     #[inline(never)]

@@ -4,6 +4,8 @@
 
 mod building;
 mod double;
+#[cfg(feature = "optional")]
+mod optional;
 mod shapes;
 mod specimens;
 pub mod worlds;
@@ -26,6 +28,8 @@ pub fn run(report: &mut Report) {
     shapes::run(report);
     double::run(report);
     worlds::run(report);
+    #[cfg(feature = "optional")]
+    optional::run(report);
 }
 
 /// Times a call on each input. `read` gives the number that is compared.

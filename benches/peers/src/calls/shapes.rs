@@ -210,6 +210,29 @@ fn against_convex(
         )
         .against_any(has_peer.then(peer))
     });
+    report.row(&format!("contact, box and {name}"), || {
+        race(
+            count,
+            each(
+                OURS,
+                ours,
+                |it| query::contact(it.shape.at(it.pose), parcel.ours.at(it.probe), 0.1),
+                |_| 0.0,
+            ),
+        )
+    });
+    report.row(&format!("outline, {name}"), || {
+        let outliner = narrowphase::debug::Outliner::new(0.01).expect(VALID);
+        race(
+            1,
+            each(
+                OURS,
+                &ours[..1],
+                move |it| outliner.shape(it.shape.at(it.pose)).expect(VALID),
+                |_| 0.0,
+            ),
+        )
+    });
     report.row(&format!("ray_crossings, {name}"), || {
         let ray =
             |pose: Pose<f32>| Ray::new(pose.translation(), [pose.cos(), pose.sin()]).expect(VALID);

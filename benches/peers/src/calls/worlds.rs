@@ -273,6 +273,13 @@ fn changes(report: &mut Report, Field { world, tree, sites }: &Field) {
         )
         .against(Entrant::new("parry", tree.clone(), theirs, |it| vec![it.bvh.leaf_count() as f32]))
     });
+    report.row(&format!("set_shape, world of {size}"), || {
+        let handles: Vec<_> = world.iter().map(|it| it.0).take(100).collect();
+        let swap = move |world: &mut CollisionWorld<f32>| {
+            handles.iter().for_each(|&it| assert!(world.set_shape(it, body.ours.clone()).is_ok()));
+        };
+        race(100, Entrant::new(OURS, world.clone(), swap, |_| Vec::new()))
+    });
     // A world also holds its contacts, which parry's tree does not.
     report.row(&format!("clone, world of {size}"), || {
         race(1, each(OURS, std::slice::from_ref(world), Clone::clone, |_| 0.0))

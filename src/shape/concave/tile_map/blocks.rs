@@ -6,6 +6,7 @@
 use alloc::sync::Arc;
 use core::array;
 use core::hint::select_unpredictable;
+use core::ops::Range;
 
 use crate::math::rows::each_bit;
 
@@ -156,7 +157,41 @@ pub(super) struct Leaf {
     pub(super) on_boundary: Children,
 }
 
+/// The tile that all of a leaf's cells and those around it have, if that is empty or solid.
+#[inline]
+fn uniform_tile(tiles: &[[u8; 10]; 10]) -> Option<u8> {
+    let first = tiles[0][0];
+    (first <= SOLID && *tiles == [[first; 10]; 10]).then_some(first)
+}
+
 impl Leaf {
+    fn new(tiles: [[u8; 10]; 10]) -> Self {
+        let mut leaf = Self { tiles, on_boundary: Children(0) };
+        leaf.mark_boundary(0..8);
+        leaf
+    }
+
+    /// Brings some rows of [`Leaf::on_boundary`] up to date, with the eight cells of each in one word.
+    #[inline]
+    fn mark_boundary(&mut self, rows: Range<usize>) {
+        const ONES: u64 = Children::FIRST_COLUMN;
+        let eight =
+            |x: usize, y: usize| u64::from_le_bytes(array::from_fn(|it| self.tiles[y][x + it]));
+        // The lowest bit of each byte that is not zero.
+        let nonzero = |bytes: u64| (((bytes & (127 * ONES)) + 127 * ONES) | bytes) >> 7 & ONES;
+        for row in rows {
+            let own = eight(1, row + 1);
+            let cross =
+                [own, eight(0, row + 1), eight(2, row + 1), eight(1, row), eight(1, row + 2)];
+            let not_solid =
+                cross.iter().fold(0, |all, bytes| all | bytes ^ (u64::from(SOLID) * ONES));
+            // The product gathers those bits in its top byte.
+            let bits =
+                (nonzero(own) & nonzero(not_solid)).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+            self.on_boundary.0 = self.on_boundary.0 & !(0xff << (8 * row)) | bits << (8 * row);
+        }
+    }
+
     /// The tile of one of its cells, given in the map's columns and rows.
     #[inline]
     pub(super) fn tile_of(&self, [column, row]: Cell) -> u8 {
@@ -212,18 +247,10 @@ impl Block {
     }
 
     fn leaf(tiles: [[u8; 10]; 10]) -> Self {
-        let first = tiles[0][0];
-        if first <= SOLID && tiles == [[first; 10]; 10] {
-            return Self::Uniform(first);
+        match uniform_tile(&tiles) {
+            Some(tile) => Self::Uniform(tile),
+            None => Self::Leaf(Arc::new(Leaf::new(tiles))),
         }
-        let mut on_boundary = 0;
-        for index in 0..64 {
-            let (x, y) = (index % 8 + 1, index / 8 + 1);
-            let cross =
-                [tiles[y][x], tiles[y][x - 1], tiles[y][x + 1], tiles[y - 1][x], tiles[y + 1][x]];
-            on_boundary |= u64::from(cross[0] != EMPTY && cross != [SOLID; 5]) << index;
-        }
-        Self::Leaf(Arc::new(Leaf { tiles, on_boundary: Children(on_boundary) }))
     }
 
     fn branch(children: [Self; 64]) -> Self {
@@ -252,29 +279,61 @@ impl Block {
     }
 
     /// Writes the tile into every leaf that holds some of `around`, which is the cell's
-    /// neighbourhood within the map.
+    /// neighbourhood within the map. Blocks that no clone shares are changed in place.
     fn set(&mut self, area: Area, cell: Cell, tile: u8, around: CellRange) {
-        if area.shift == 0 {
-            let mut tiles = match self {
-                Self::Leaf(leaf) => leaf.tiles,
-                Self::Uniform(tile) => [[*tile; 10]; 10],
-                Self::Branch(_) => unreachable!("the smallest blocks are not branches"),
+        if let Self::Uniform(old) = *self {
+            *self = match area.shift {
+                0 => Self::Leaf(Arc::new(Leaf::new([[old; 10]; 10]))),
+                _ => Self::branch(array::from_fn(|_| Self::Uniform(old))),
             };
-            let [x, y] = [0, 1].map(|axis| (cell[axis] - area.origin[axis] + 1) as usize);
-            tiles[y][x] = tile;
-            *self = Self::leaf(tiles);
-            return;
         }
-        if let Self::Uniform(tile) = *self {
-            *self = Self::branch(array::from_fn(|_| Self::Uniform(tile)));
-        }
-        if let Self::Branch(branch) = self {
-            let children = &mut Arc::make_mut(branch).children;
-            for index in area.children_in(around).indices() {
-                children[index].set(area.child(index), cell, tile, around);
+        match self {
+            Self::Uniform(_) => {}
+            Self::Leaf(leaf) => {
+                let leaf = Arc::make_mut(leaf);
+                let [x, y] = [0, 1].map(|axis| (cell[axis] - area.origin[axis] + 1) as usize);
+                // The rows are those around the cell's, or the nearest three.
+                let first = y.clamp(2, 7) - 2;
+                leaf.tiles[y][x] = tile;
+                leaf.mark_boundary(first..first + 3);
+                if leaf.on_boundary.0 == 0
+                    && let Some(tile) = uniform_tile(&leaf.tiles)
+                {
+                    *self = Self::Uniform(tile);
+                }
+            }
+            Self::Branch(branch) => {
+                let (branch, mut is_current) = (Arc::make_mut(branch), true);
+                for index in area.children_in(around).indices() {
+                    let (child, area) = (&mut branch.children[index], area.child(index));
+                    let old = child.summary(area);
+                    child.set(area, cell, tile, around);
+                    is_current &= match (old, child.summary(area), &mut branch.summary) {
+                        (Some(old), Some(new), Some(all)) => all.replace(old, new),
+                        (old, new, _) => old == new && !matches!(child, Self::Uniform(_)),
+                    };
+                }
+                if !is_current {
+                    self.summarize(area);
+                }
             }
         }
-        self.summarize(area);
+    }
+}
+
+impl Summary {
+    /// Takes in a change to one child's summary. It returns false if that may have shrunk the range.
+    #[inline]
+    fn replace(&mut self, old: Self, new: Self) -> bool {
+        *self =
+            Self { range: self.range.union(new.range), count: self.count + new.count - old.count };
+        let (all, old, new) = (self.range, old.range, new.range);
+        let holds = |all: i32, old: i32, new: i32| (old != all) | (new == all);
+        (0..2).fold(true, |is_same, it| {
+            is_same
+                & holds(all.min[it], old.min[it], new.min[it])
+                & holds(all.max[it], old.max[it], new.max[it])
+        })
     }
 }
 

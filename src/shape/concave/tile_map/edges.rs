@@ -1,6 +1,6 @@
 //! The boundary of a tile map. No edge is stored: a search makes those of the cells that it reaches.
 
-use super::blocks::{Cell, CellRange, Neighbourhood, SOLID};
+use super::blocks::{Cell, CellRange, Cells, Neighbourhood, SOLID};
 use super::palette::{Border, Palette, Side};
 use crate::bvh::PreparedProbe;
 use crate::convex::Edge;
@@ -32,6 +32,13 @@ impl GridLines {
         let (a, b) =
             (self.point(cells.min, Vec2::ZERO), self.point(cells.max, Vec2::new(1.0, 1.0)));
         Aabb { min: a.vmin(b), max: a.vmax(b) }
+    }
+
+    /// The box around the tiles; the origin if there are none.
+    #[inline]
+    pub(super) fn bounds_of<T: Real>(self, cells: &Cells) -> Aabb<T> {
+        let summary = cells.root.summary(cells.area);
+        summary.map_or(Aabb::around(Vec2::ZERO), |summary| self.bounds(summary.range))
     }
 
     /// A point's position in columns and rows.

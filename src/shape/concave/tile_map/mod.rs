@@ -12,7 +12,7 @@ use core::{fmt, iter};
 
 use nalgebra::Vector2;
 
-use self::blocks::{Cell, Cells, EMPTY, Run, SOLID};
+use self::blocks::{Cell, CellRange, Cells, EMPTY, Run, SOLID};
 use self::edges::{CellEdges, GridLines};
 #[cfg(feature = "serde")]
 pub(crate) use self::palette::MAX_TILE_VERTICES;
@@ -25,7 +25,7 @@ use crate::cache::Revision;
 use crate::compiled::compile_once;
 use crate::geometry::{checked_rows, hull_of};
 use crate::math::{Aabb, IntoPoint, Pose, Ray, Real, Transform, Vec2, check};
-use crate::shape::concave::boundary::EdgeVisitor;
+use crate::shape::concave::boundary::{BoundaryEdge, EdgeVisitor};
 use crate::shape::concave::solid::{Entered, Solid, Walk};
 use crate::shape::{ConvexPolygon, MassProperties, Place, Placed, Rectangle};
 use crate::{Argument, Error};
@@ -33,7 +33,6 @@ use crate::{Argument, Error};
 compile_once!(
     TileMap::<T>::of_tiles,
     TileMap::<T>::set_tile,
-    <Inner<T> as Solid<T>>::bounds,
     <Inner<T> as Solid<T>>::search,
     <Inner<T> as Solid<T>>::walk,
     <Inner<T> as Solid<T>>::part_at,
@@ -63,6 +62,7 @@ struct Inner<T: Real> {
     lines: GridLines,
     palette: Arc<Palette<T>>,
     revision: Revision,
+    bounds: Aabb<T>,
     /// What [`TileMap::cells`] lends, from its first call on.
     list: AssertUnwindSafe<spin::Once<Vec<bool>>>,
 }
@@ -135,9 +135,22 @@ impl<T: Real> TileMap<T> {
         cell_size: Vec2<T>,
         palette: Vec<Tile<T>>,
     ) -> Self {
+        Self::of_cells(Cells::new(tiles, columns), cell_size, palette)
+    }
+
+    /// The same cells at another size, which it checks.
+    pub(crate) fn resized(&self, cell_size: Vec2<T>) -> Result<Self, Error> {
+        let cell_size = check::factors("cell_size", cell_size)?;
+        checked_rows(self.columns() * self.rows(), MAX_PARTS, self.columns(), cell_size)?;
+        Ok(Self::of_cells(self.0.cells.clone(), cell_size, self.palette().to_vec()))
+    }
+
+    fn of_cells(cells: Cells, cell_size: Vec2<T>, palette: Vec<Tile<T>>) -> Self {
+        let lines = GridLines::new(cell_size.cast());
         Self(Arc::new(Inner {
-            cells: Cells::new(tiles, columns),
-            lines: GridLines::new(cell_size.cast()),
+            bounds: lines.bounds_of(&cells),
+            cells,
+            lines,
             palette: Arc::new(Palette::new(palette, cell_size)),
             revision: Revision::new(),
             list: AssertUnwindSafe::default(),
@@ -146,7 +159,7 @@ impl<T: Real> TileMap<T> {
 
     /// Puts a tile in the cell at `[column, row]`: `false`, `true` or a tile's number.
     ///
-    /// It takes microseconds at any size, and leaves the map's clones as they were.
+    /// It takes about as long at any size, and leaves the map's clones as they were.
     ///
     /// # Errors
     /// If the cell is outside the map, or the palette has no such tile.
@@ -160,9 +173,12 @@ impl<T: Real> TileMap<T> {
         check_index(Argument::item("cell", 1), row, self.rows())?;
         check_index("tile".into(), tile.into(), 2 + self.palette().len())?;
         let index = row * self.columns() + column;
+        if self.tile([column, row]) == Some(tile) {
+            return Ok(());
+        }
         let inner = Arc::make_mut(&mut self.0);
         inner.cells.set([column as i32, row as i32], tile);
-        inner.revision = Revision::new();
+        (inner.revision, inner.bounds) = (Revision::new(), inner.lines.bounds_of(&inner.cells));
         if let Some(list) = inner.list.get_mut() {
             list[index] = tile != EMPTY;
         }
@@ -210,9 +226,21 @@ impl<T: Real> TileMap<T> {
 
     /// Area, centroid and inertia.
     pub fn mass_properties(&self) -> MassProperties<T> {
-        let parts = self.0.convex_parts();
-        let of_part = |part: &CompoundPart<T>| Some((part.pose.0, part.shape.mass_properties()?));
-        MassProperties::of_parts(parts.iter().filter_map(of_part))
+        let (map, tiles) = (&*self.0, 0..=1 + self.palette().len() as u8);
+        let of_tiles: Vec<_> =
+            tiles.map(|it| Some(map.tile_shape(it)?.mass_properties())).collect();
+        let of_run = |run: Run, row: i32| {
+            let own = of_tiles[usize::from(run.tile)]?;
+            // The copies are spread evenly about the middle one.
+            let (count, width) = (f64::from(run.end - run.start), map.lines.cell_size.x);
+            let (area, inertia) = (count * own.area.widen(), count * own.inertia.widen());
+            let spread = area * width * width * (count * count - 1.0) / 12.0;
+            let corner = map.lines.point([run.start, row], Vec2::new(0.5 * (count - 1.0), 0.0));
+            let centroid = Vec2::from(own.centroid).cast();
+            Some((Transform::at(corner), MassProperties::new(area, centroid, inertia + spread)))
+        };
+        let of_row = |row| map.cells.runs(row).filter_map(move |run| of_run(run, row));
+        MassProperties::of_parts((0..map.cells.size[1]).flat_map(of_row))
     }
 
     pub(crate) fn has_one_way_cell(&self) -> bool {
@@ -221,8 +249,12 @@ impl<T: Real> TileMap<T> {
     }
 }
 
+#[inline]
 fn check_index(argument: Argument, index: usize, count: usize) -> Result<(), Error> {
-    check::between(argument, index as f64, 0.0, (count - 1) as f64).map(drop)
+    match index < count {
+        true => Ok(()),
+        false => check::between(argument, index as f64, 0.0, (count - 1) as f64).map(drop),
+    }
 }
 
 impl<T: Real> Inner<T> {
@@ -244,10 +276,8 @@ impl<T: Real> Inner<T> {
 }
 
 impl<T: Real> Solid<T> for Inner<T> {
-    #[inline(never)]
     fn bounds(&self) -> Aabb<T> {
-        let summary = self.cells.root.summary(self.cells.area);
-        summary.map_or(Aabb::around(Vec2::ZERO), |summary| self.lines.bounds(summary.range))
+        self.bounds
     }
 
     fn revision(&self) -> Revision {
@@ -277,6 +307,27 @@ impl<T: Real> Solid<T> for Inner<T> {
 
     fn contains(&self, point: Vec2<T>) -> bool {
         self.part_at(point).is_some()
+    }
+
+    fn covers(&self, point: Vec2<T>) -> bool {
+        if !self.bounds.contains(&Aabb::around(point)) {
+            return false;
+        }
+        // Away from the lines of the grid, a square tile settles it.
+        let CellRange { min, max } =
+            self.lines.cells_touching(&Aabb::around(point), self.cells.size);
+        if min == max && walk::is_within(min, self.cells.size) {
+            match self.cells.run_from(min).tile {
+                SOLID => return true,
+                EMPTY => return false,
+                _ => {}
+            }
+        }
+        let on_edge = &mut |edge: &BoundaryEdge<T>, limit| {
+            if edge.passes_through(point) { -T::ONE } else { limit }
+        };
+        self.contains(point)
+            || self.search(&Probe::Near(Aabb::around(point)), T::ZERO, on_edge) < T::ZERO
     }
 
     #[inline(never)]

@@ -80,7 +80,7 @@ pub(super) fn walk<T: Real>(
 }
 
 #[inline(always)]
-fn is_within(cell: Cell, size: Cell) -> bool {
+pub(super) fn is_within(cell: Cell, size: Cell) -> bool {
     ((cell[0] as u32) < size[0] as u32) & ((cell[1] as u32) < size[1] as u32)
 }
 
