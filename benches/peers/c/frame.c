@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The twins of `Role`.
+enum { SOLID, SENSOR, BULLET };
+
 // One point is a circle, two are a capsule.
 typedef struct {
     b2Vec2 points[8];
@@ -15,6 +18,9 @@ typedef struct {
     float radius;
     bool is_fixed;
     uint32_t jointed_to;
+    uint8_t role;
+    uint32_t first_part;
+    b2Transform local;
 } Outline;
 
 typedef struct {
@@ -52,6 +58,7 @@ typedef struct {
 typedef struct {
     uint32_t a, b;
     int count;
+    bool is_sensor;
     b2Vec2 normal;
     Point points[2];
     b2SimplexCache cache;
@@ -76,6 +83,13 @@ typedef struct {
     bool *has_moved;
     Pair *pairs;
     size_t pair_count, capacity;
+    // The outlines are read only if a scene has parts, sensors or bullets.
+    Outline *outlines;
+    bool has_parts, has_roles;
+    b2Transform *starts;
+    // The sensors' overlaps and the bullets' hits in this frame.
+    uint32_t (*met)[2];
+    size_t met_count;
 } World;
 
 static b2AABB grow(b2AABB box, float margin) {
@@ -85,6 +99,8 @@ static b2AABB grow(b2AABB box, float margin) {
 
 static void place(World *w, uint32_t i, b2Transform pose) {
     const Geometry *g = &w->geometries[i];
+    if (w->has_parts) pose = b2MulTransforms(pose, w->outlines[i].local);
+    if (w->has_roles) w->starts[i] = w->bodies[i].pose;
     b2AABB box = w->kinds[i] == CIRCLE    ? b2ComputeCircleAABB(&g->circle, pose)
                  : w->kinds[i] == CAPSULE ? b2ComputeCapsuleAABB(&g->capsule, pose)
                                           : b2ComputePolygonAABB(&g->polygon, pose);
@@ -97,9 +113,11 @@ static bool add_pair(int proxy, uint64_t found, void *context) {
     World *w = context;
     uint32_t a = w->asking, b = (uint32_t)found;
     if ((b <= a && w->has_moved[b]) || w->jointed_to[a] == b || w->jointed_to[b] == a) return true;
+    if (w->has_parts && w->outlines[a].first_part == w->outlines[b].first_part) return true;
     if (b2AddKey(&w->known, B2_SHAPE_PAIR_KEY(a, b))) return true;
     if (w->pair_count == w->capacity) w->pairs = realloc(w->pairs, (w->capacity *= 2) * sizeof(Pair));
     w->pairs[w->pair_count++] = w->kinds[a] >= w->kinds[b] ? (Pair){.a = a, .b = b} : (Pair){.a = b, .b = a};
+    if (w->has_roles) w->pairs[w->pair_count - 1].is_sensor = w->outlines[a].role == SENSOR || w->outlines[b].role == SENSOR;
     return true;
 }
 
@@ -163,6 +181,50 @@ static void collide(const World *w, Pair *pair) {
     for (int i = 0; i < local.pointCount; i++) pair->points[i] = points[i];
 }
 
+static b2ShapeProxy proxy_of(const World *w, uint32_t i) {
+    const Geometry *g = &w->geometries[i];
+    if (w->kinds[i] == POLYGON) return b2MakeProxy(g->polygon.vertices, g->polygon.count, g->polygon.radius);
+    return b2MakeProxy(w->outlines[i].points, (int)w->outlines[i].count, w->outlines[i].radius);
+}
+
+// The scenes have fewer of these than `MET_PER_BODY` times their bodies.
+enum { MET_PER_BODY = 4 };
+static void note_met(World *w, uint32_t a, uint32_t b) {
+    if (w->met_count == MET_PER_BODY * (size_t)w->count) abort();
+    w->met[w->met_count][0] = a;
+    w->met[w->met_count++][1] = b;
+}
+
+static void sense(World *w, Pair *pair) {
+    b2Transform b_in_a = b2InvMulTransforms(w->bodies[pair->a].pose, w->bodies[pair->b].pose);
+    b2DistanceInput input = {proxy_of(w, pair->a), proxy_of(w, pair->b), b_in_a, true};
+    if (b2ShapeDistance(&input, &pair->cache, NULL, 0).distance <= 0) note_met(w, pair->a, pair->b);
+}
+
+static b2Sweep sweep_of(const World *w, uint32_t i) {
+    return (b2Sweep){{0, 0}, w->starts[i].p, w->bodies[i].pose.p, w->starts[i].q, w->bodies[i].pose.q};
+}
+
+// As in Box2D's continuous step, a bullet tries whatever is in the box around its path.
+static bool try_hit(int proxy, uint64_t found, void *context) {
+    (void)proxy;
+    World *w = context;
+    uint32_t a = w->asking, b = (uint32_t)found;
+    if (a == b) return true;
+    b2TOIInput input = {proxy_of(w, b), proxy_of(w, a), sweep_of(w, b), sweep_of(w, a), 1};
+    b2TOIOutput output = b2TimeOfImpact(&input);
+    if (output.state == b2_toiStateHit && output.fraction > 0) note_met(w, a, b);
+    return true;
+}
+
+static void sweep_bullets(World *w) {
+    for (w->asking = 0; w->asking < w->count; w->asking++) {
+        if (w->outlines[w->asking].role != BULLET) continue;
+        b2AABB start = b2ComputeCircleAABB(&w->geometries[w->asking].circle, w->starts[w->asking]);
+        b2DynamicTree_QueryAll(&w->tree, b2AABB_Union(start, w->bodies[w->asking].box), try_hit, w);
+    }
+}
+
 // Box2D's chains collide on their right, so the segments run from right to left.
 static void add_ground(World *w, const b2Vec2 *points, uint32_t count) {
     for (uint32_t k = 0; k + 1 < count; k++) {
@@ -188,6 +250,11 @@ World *frame_create(const Setup *s) {
                  .geometries = calloc(all, sizeof(Geometry)), .bodies = calloc(all, sizeof(Body)),
                  .fat_boxes = calloc(all, sizeof(b2AABB)), .proxies = calloc(count, sizeof(int)),
                  .has_moved = calloc(all, 1), .pairs = calloc(count, sizeof(Pair)), .capacity = count};
+    w->outlines = memcpy(malloc(count * sizeof(Outline)), s->outlines, count * sizeof(Outline));
+    w->starts = calloc(count, sizeof(b2Transform));
+    w->met = calloc(MET_PER_BODY * (size_t)count, sizeof *w->met);
+    w->has_parts = s->outlines[0].first_part != UINT32_MAX;
+    for (uint32_t i = 0; i < count; i++) w->has_roles |= s->outlines[i].role != SOLID;
     memcpy(w->awake, s->awake, s->awake_count * sizeof(uint32_t));
     for (uint32_t k = 0; k < s->awake_count; k++) w->has_moved[s->awake[k]] = true;
     add_ground(w, s->ground, s->ground_count);
@@ -220,6 +287,7 @@ void frame_step(World *w, const b2Transform *poses) {
     float unit = b2GetLengthUnitsPerMeter();
     b2SetLengthUnitsPerMeter(unit * w->margin / B2_SPECULATIVE_DISTANCE);
     bool any_moved = false;
+    w->met_count = 0;
     for (uint32_t k = 0; k < w->awake_count; k++) {
         uint32_t i = w->awake[k];
         place(w, i, poses[i]);
@@ -236,7 +304,8 @@ void frame_step(World *w, const b2Transform *poses) {
     for (size_t i = 0; i < w->pair_count;) {
         Pair *pair = &w->pairs[i];
         if (b2AABB_Overlaps(w->bodies[pair->a].box, w->bodies[pair->b].box)) {
-            collide(w, pair);
+            if (pair->is_sensor) sense(w, pair);
+            else collide(w, pair);
         } else if (b2AABB_Overlaps(w->fat_boxes[pair->a], w->fat_boxes[pair->b])) {
             pair->count = 0;
             pair->has_base = false;
@@ -248,6 +317,7 @@ void frame_step(World *w, const b2Transform *poses) {
         i++;
     }
     b2SetLengthUnitsPerMeter(unit);
+    if (w->has_roles) sweep_bullets(w);
 }
 
 // The twin of `Pipeline::solve`.
@@ -276,11 +346,16 @@ float frame_separation(const World *w, size_t index, uint32_t bodies[2]) {
     return least;
 }
 
+const uint32_t *frame_met(const World *w, size_t *count) {
+    *count = w->met_count;
+    return *w->met;
+}
+
 void frame_destroy(World *w) {
     b2DynamicTree_Destroy(&w->tree);
     b2DynamicTree_Destroy(&w->ground);
     b2DestroySet(&w->known);
-    void *arrays[] = {w->awake, w->jointed_to, w->kinds, w->geometries,
+    void *arrays[] = {w->awake, w->jointed_to, w->kinds, w->geometries, w->outlines, w->starts, w->met,
                       w->bodies, w->fat_boxes, w->proxies, w->has_moved, w->pairs};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
     free(w);

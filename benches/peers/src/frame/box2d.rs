@@ -2,8 +2,8 @@
 
 use std::ffi::c_void;
 
-use super::scenes::{Body, Core, Placement, Scene};
-use super::{Contacts, Pipeline, least_of};
+use super::scenes::{Body, Core, Placement, Role, Scene};
+use super::{Contacts, MET, Pipeline, least_of};
 
 /// The twin of `Outline` in C.
 #[repr(C)]
@@ -14,6 +14,10 @@ struct Outline {
     is_fixed: bool,
     /// `u32::MAX` for none.
     jointed_to: u32,
+    role: Role,
+    /// The first part of its body; `u32::MAX` for none.
+    first_part: u32,
+    local: Placement,
 }
 
 /// The twin of `Setup` in C.
@@ -37,6 +41,7 @@ unsafe extern "C" {
     fn frame_solve(world: *mut c_void) -> u32;
     fn frame_pair_count(world: *const c_void) -> usize;
     fn frame_separation(world: *const c_void, index: usize, bodies: &mut [u32; 2]) -> f32;
+    fn frame_met(world: *const c_void, count: &mut usize) -> *const [u32; 2];
     fn frame_destroy(world: *mut c_void);
 }
 
@@ -45,7 +50,7 @@ pub struct Box2d {
     count: usize,
 }
 
-fn outline(&Body { ref core, radius, is_fixed, jointed_to }: &Body) -> Outline {
+fn outline(&Body { ref core, radius, is_fixed, jointed_to, role, part }: &Body) -> Outline {
     let corners: &[_] = match *core {
         Core::Point => &[[0.0; 2]],
         Core::Segment(ref ends) => ends,
@@ -60,6 +65,9 @@ fn outline(&Body { ref core, radius, is_fixed, jointed_to }: &Body) -> Outline {
         radius,
         is_fixed,
         jointed_to: jointed_to.unwrap_or(u32::MAX),
+        role,
+        first_part: part.map_or(u32::MAX, |part| part.first),
+        local: part.map_or([0.0; 4], |part| part.local),
     }
 }
 
@@ -103,7 +111,10 @@ impl Pipeline for Box2d {
             bodies.sort_unstable();
             separation.is_finite().then_some((bodies, separation))
         });
-        least_of(pairs)
+        let mut count = 0;
+        // SAFETY: the world is live, and its list is never null and has that count.
+        let met = unsafe { std::slice::from_raw_parts(frame_met(self.raw, &mut count), count) };
+        least_of(pairs.chain(met.iter().map(|&[a, b]| ([a.min(b), a.max(b)], MET))))
     }
 }
 

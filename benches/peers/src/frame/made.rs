@@ -1,11 +1,11 @@
-//! Scenes whose motions come from formulas: a large stack, ragdolls, and bodies on hills.
+//! Scenes whose motions come from formulas: a large stack, ragdolls, compounds, bullets, and bodies on hills.
 
 use std::f32::consts::{PI, TAU};
 
 use fastrand::Rng;
 use narrowphase::prelude::*;
 
-use super::scenes::{Body, Core, Placement, Scene, pose};
+use super::scenes::{Body, Core, Part, Placement, Role, Scene, pose};
 
 const FRAMES: u8 = 20;
 const MARGIN: f32 = 0.03125;
@@ -125,4 +125,46 @@ pub fn terrain() -> Scene {
     };
     let paths: Vec<_> = bodies.iter().zip(0..).map(path).collect();
     Scene { ground, ..of_paths(bodies, &paths) }
+}
+
+/// A crowd of 1,000 hammers that drift and turn. Each is a handle, a head and a knob on one body.
+pub fn compounds() -> Scene {
+    let (random, mut bodies, mut paths) = (&mut Rng::with_seed(1), Vec::new(), Vec::new());
+    let parts = [
+        (Core::Segment([[-0.6, 0.0], [0.6, 0.0]]), 0.1, 0.0),
+        (Core::Rectangle([0.2, 0.4]), 0.0, 0.7),
+        (Core::Point, 0.2, -0.7),
+    ];
+    for index in 0..1000u16 {
+        let [x, y] = [index % 40, index / 40].map(|it| 1.4 * f32::from(it));
+        let (first, angle) = (bodies.len() as u32, spread(PI, random));
+        let [right, up, turn] = [0.01, 0.01, 0.02].map(|limit| spread(limit, random));
+        let at = |time: f32| placement(x + right * time, y + up * time, angle + turn * time);
+        for (core, radius, along) in parts.clone() {
+            let part = Some(Part { first, local: placement(along, 0.0, 0.0) });
+            bodies.push(Body { part, ..Body::new(core, radius) });
+            paths.push((0..FRAMES).map(f32::from).map(at).collect());
+        }
+    }
+    of_paths(bodies, &paths)
+}
+
+/// Four drums, with 100 round sensors over them, and 100 bullets that fly two units a frame.
+pub fn bullets() -> Scene {
+    let (random, mut scene) = (&mut Rng::with_seed(1), Scene::drums(2000));
+    for index in 0..100u8 {
+        let [x, y] = [index % 10, index / 10].map(|it| 6.0 * f32::from(it) - 12.0);
+        let (sin, cos) = spread(PI, random).sin_cos();
+        scene.bodies.push(Body {
+            role: Role::Sensor,
+            is_fixed: true,
+            ..Body::new(Core::Point, 1.5)
+        });
+        scene.bodies.push(Body { role: Role::Bullet, ..Body::new(Core::Point, 0.05) });
+        for (frame, time) in scene.frames.iter_mut().zip(0..=u8::MAX) {
+            let way = 2.0 * f32::from(time) - 9.0;
+            frame.extend([placement(x, y, 0.0), placement(x + way * cos, y + way * sin, 0.0)]);
+        }
+    }
+    Scene::new(scene.margin, scene.bodies, scene.frames)
 }

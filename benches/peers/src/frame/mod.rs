@@ -14,7 +14,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::hint::black_box;
 
-use narrowphase::ColliderHandle;
+use narrowphase::{BodyHandle, ColliderHandle};
 
 use crate::harness::{Contender, Race};
 use crate::report::Report;
@@ -28,6 +28,9 @@ const RECYCLING: f32 = 0.05;
 const DEEP: f32 = -0.05;
 /// By how much a peer's separation may differ: parry reuses old points, and Box2D favours edges.
 const SLACK: f32 = 0.01;
+
+/// Stands in for the separation of a sensor that overlaps a body, and of a bullet that has met one.
+const MET: f32 = -1.0;
 
 /// The least separation of each pair with contact points, the lesser body first.
 type Contacts = BTreeMap<[u32; 2], f32>;
@@ -72,6 +75,8 @@ fn rows(report: &mut Report, reuse: f32) {
         ("pyramid", || Scene::recorded("pyramid")),
         ("stack, 5050", made::stack),
         ("ragdolls, 4000", made::ragdolls),
+        ("compounds, 3000", made::compounds),
+        ("sensors and bullets, 2200", made::bullets),
         ("terrain, 2000", made::terrain),
         ("5% awake, 20000", mostly_asleep),
         ("mixed, 100000", || Scene::drums(100_000)),
@@ -95,7 +100,18 @@ fn race(scene: &Scene, reuse: f32) -> Race<'_, Contacts> {
     let steps = if scene.awake.len() > 50_000 { 3 } else { 2 * (scene.frames.len() - 1) };
     let (world, handles) = scene.world();
     let world = world.with_contact_reuse(reuse).expect("the tolerance is valid");
-    let ours = Ours { world, handles, awake: &scene.awake, is_awake: scene.awake_by_body() };
+    let is_loose = |&body: &u32| scene.bodies[body as usize].part.is_none();
+    let is_first =
+        |&body: &u32| scene.bodies[body as usize].part.is_some_and(|it| it.first == body);
+    let whole = |body: u32| Some((body, world.body_of(handles[body as usize])?));
+    let ours = Ours {
+        loose: scene.awake.iter().copied().filter(is_loose).collect(),
+        wholes: scene.awake.iter().copied().filter(is_first).filter_map(whole).collect(),
+        world,
+        handles,
+        awake: &scene.awake,
+        is_awake: scene.awake_by_body(),
+    };
     let mut race = Race::new(steps, contender("narrowphase".into(), scene, steps, ours), agree);
     for fat in FAT {
         let box2d = box2d::Box2d::new(scene, fat, reuse);
@@ -146,11 +162,19 @@ struct Ours<'s> {
     handles: Vec<ColliderHandle>,
     awake: &'s [u32],
     is_awake: Vec<bool>,
+    /// The awake bodies of one shape, and the first parts of the others.
+    loose: Vec<u32>,
+    wholes: Vec<(u32, BodyHandle)>,
 }
 
 impl Pipeline for Ours<'_> {
     fn step(&mut self, frame: &[Placement]) {
-        for &body in self.awake {
+        for &(first, whole) in &self.wholes {
+            self.world
+                .set_body_pose(whole, pose(frame[first as usize]))
+                .expect("no body is removed");
+        }
+        for &body in &self.loose {
             let (handle, pose) = (self.handles[body as usize], pose(frame[body as usize]));
             self.world.set_pose(handle, pose).expect("no collider is removed");
         }
@@ -181,6 +205,10 @@ impl Pipeline for Ours<'_> {
             let bodies = [pair.a, pair.b].map(|handle| handle.index() as u32);
             pair.manifolds.iter().map(move |manifold| (bodies, manifold.separation()))
         });
+        let hits = self.world.swept_hits().iter().filter(|it| it.hit.time > 0.0).map(|it| it.touch);
+        let met = self.world.touches().filter(|touch| touch.is_sensor).chain(hits);
+        let separations =
+            separations.chain(met.map(|it| ([it.a, it.b].map(|it| it.index() as u32), MET)));
         let is_awake = |body: &u32| self.awake.binary_search(body).is_ok();
         least_of(separations.filter(|(bodies, _)| bodies.iter().any(is_awake)))
     }

@@ -6,12 +6,16 @@ use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhLeafUpdateStatus, BvhWorks
 use parry2d::query::details::{contact_manifold_ball_ball, contact_manifold_cuboid_cuboid};
 use parry2d::query::{
     ContactManifold, ContactManifoldsWorkspace, DefaultQueryDispatcher, PersistentQueryDispatcher,
+    QueryDispatcher, Sweep, SweepToiStatus, ToiProxy, sweep_time_of_impact,
 };
 use parry2d::shape::{Ball, Cuboid, HeightField, Polyline, Shape, SharedShape};
 use parry2d::utils::hashmap::HashMap;
 
-use super::scenes::{Body, Core, Impulses, Placement, Scene};
-use super::{Contacts, Pipeline, least_of, solve};
+use super::scenes::{Body, Core, Impulses, Part, Placement, Role, Scene};
+use super::{Contacts, MET, Pipeline, least_of, solve};
+
+/// Box2D's linear slop, to which a time of impact is found.
+const SLOP: f32 = 0.005;
 
 /// The shapes that have a route without the dispatcher are held by value.
 enum Geometry {
@@ -32,6 +36,7 @@ type Manifold = ContactManifold<(), Impulses>;
 
 struct Pair {
     bodies: [u32; 2],
+    is_sensor: bool,
     manifold: Manifold,
     /// The relative pose at which the manifold was computed, if it may be recycled.
     base: Option<Pose>,
@@ -102,6 +107,12 @@ pub struct Parry {
     has_marks: bool,
     known: HashMap<[u32; 2], ()>,
     pairs: Vec<Pair>,
+    /// These three are by body, and empty unless the scene has parts, or sensors and bullets.
+    parts: Vec<Part>,
+    roles: Vec<Role>,
+    starts: Vec<Pose>,
+    /// The sensors' overlaps and the bullets' hits in this frame.
+    met: Vec<[u32; 2]>,
 }
 
 impl Geometry {
@@ -199,7 +210,10 @@ impl Parry {
 
     fn new(scene: &Scene, fat: f32, recycling: f32, ground: Option<Ground>) -> Self {
         let collider = |(body, &start): (&Body, _)| {
-            let (geometry, pose) = (Geometry::new(body), pose(start));
+            let (geometry, pose) = (
+                Geometry::new(body),
+                body.part.map_or(pose(start), |it| pose(start) * pose(it.local)),
+            );
             let sphere = geometry.shape().compute_local_bounding_sphere();
             let extent = if body.is_fixed { 0.0 } else { sphere.center.length() + sphere.radius };
             let bounds = geometry.aabb(&pose).loosened(scene.margin / 2.0);
@@ -207,7 +221,12 @@ impl Parry {
         };
         let colliders: Vec<_> = scene.bodies.iter().zip(&scene.frames[0]).map(collider).collect();
         let leaves: Vec<_> = colliders.iter().map(|it| it.bounds.loosened(fat)).collect();
+        let has_roles = scene.bodies.iter().any(|body| body.role != Role::Solid);
         let mut parry = Self {
+            parts: scene.bodies.iter().filter_map(|body| body.part).collect(),
+            roles: scene.bodies.iter().filter(|_| has_roles).map(|body| body.role).collect(),
+            starts: colliders.iter().filter(|_| has_roles).map(|it| it.pose).collect(),
+            met: Vec::new(),
             margin: scene.margin,
             fat,
             recycling: Recycling { distance: recycling, margin: scene.margin },
@@ -229,27 +248,63 @@ impl Parry {
     }
 
     fn find_pairs<const CHANGED_ONLY: bool>(&mut self) {
-        let Self { tree, workspace, known, pairs, is_awake, jointed_to, .. } = self;
+        let Self { tree, workspace, known, pairs, is_awake, jointed_to, parts, roles, .. } = self;
         tree.traverse_bvtt_single_tree::<CHANGED_ONLY>(workspace, &mut |a, b| {
             let bodies = [a.min(b), a.max(b)];
             let may_meet = (is_awake[a as usize] || is_awake[b as usize])
-                && jointed_to[bodies[1] as usize] != Some(bodies[0]);
+                && jointed_to[bodies[1] as usize] != Some(bodies[0])
+                && (parts.is_empty() || parts[a as usize].first != parts[b as usize].first);
             if may_meet && known.insert(bodies, ()).is_none() {
-                pairs.push(Pair { bodies, manifold: ContactManifold::new(), base: None });
+                let is_sensor =
+                    bodies.iter().any(|&it| roles.get(it as usize) == Some(&Role::Sensor));
+                pairs.push(Pair {
+                    bodies,
+                    is_sensor,
+                    manifold: ContactManifold::new(),
+                    base: None,
+                });
             }
         });
     }
 
+    /// As in Rapier's continuous step, a bullet tries whatever is in the box around its path.
+    fn sweep_bullets(&mut self) {
+        let Self { colliders, starts, roles, tree, met, .. } = self;
+        let sweep =
+            |body: usize| Sweep::from_poses(&starts[body], &colliders[body].pose, Vector::ZERO);
+        let proxy = |body: usize| {
+            ToiProxy::from_shape(colliders[body].geometry.shape()).expect("the shapes are convex")
+        };
+        for bullet in (0..roles.len()).filter(|&body| roles[body] == Role::Bullet) {
+            let path =
+                colliders[bullet].geometry.aabb(&starts[bullet]).merged(&colliders[bullet].bounds);
+            let (own, way) = (proxy(bullet), sweep(bullet));
+            for other in tree.intersect_aabb(&path).map(|it| it as usize).filter(|&it| it != bullet)
+            {
+                let hit = sweep_time_of_impact(&proxy(other), &sweep(other), &own, &way, 1.0, SLOP);
+                let bodies = [bullet.min(other), bullet.max(other)].map(|it| it as u32);
+                met.extend(
+                    (hit.status == SweepToiStatus::Hit && hit.fraction > 0.0).then_some(bodies),
+                );
+            }
+        }
+    }
+
     fn collide(&mut self) {
-        let Self { margin, recycling, colliders, tree, is_changed, known, pairs, .. } = self;
+        let Self { margin, recycling, colliders, tree, is_changed, known, pairs, met, .. } = self;
         let fat_box = |body| tree.leaf_node(body).expect("every body has a leaf").aabb();
         let mut index = 0;
-        while let Some(Pair { bodies, manifold, base }) = pairs.get_mut(index) {
+        while let Some(Pair { bodies, is_sensor, manifold, base }) = pairs.get_mut(index) {
             let [a, b] = bodies.map(|body| &colliders[body as usize]);
             if a.bounds.intersects(&b.bounds) {
                 let b_in_a = a.pose.inv_mul(&b.pose);
                 let (extent, all) = (a.extent.max(b.extent), std::slice::from_mut(manifold));
                 match (&a.geometry, &b.geometry) {
+                    (a, b) if *is_sensor => {
+                        let overlaps =
+                            DefaultQueryDispatcher.intersection_test(&b_in_a, a.shape(), b.shape());
+                        met.extend(overlaps.is_ok_and(|it| it.intersecting).then_some(*bodies));
+                    }
                     _ if recycling.apply(base, b_in_a, extent, all) => {}
                     (Geometry::Ball(a), Geometry::Ball(b)) => {
                         contact_manifold_ball_ball(&b_in_a, a, b, *margin, manifold);
@@ -288,7 +343,13 @@ impl Pipeline for Parry {
         let mut any_changed = false;
         for index in self.awake.iter().map(|&body| body as usize) {
             let collider = &mut self.colliders[index];
+            if let Some(start) = self.starts.get_mut(index) {
+                *start = collider.pose;
+            }
             collider.pose = pose(frame[index]);
+            if let Some(part) = self.parts.get(index) {
+                collider.pose *= pose(part.local);
+            }
             collider.bounds = collider.geometry.aabb(&collider.pose).loosened(self.margin / 2.0);
             let status =
                 self.tree.insert_or_update_partially(collider.bounds, index as u32, self.fat);
@@ -302,7 +363,9 @@ impl Pipeline for Parry {
             self.tree.refit(&mut self.workspace);
             self.find_pairs::<true>();
         }
+        self.met.clear();
         self.collide();
+        self.sweep_bullets();
         if let Some(ground) = &mut self.ground {
             ground.collide(&self.colliders, self.recycling);
         }
@@ -334,6 +397,12 @@ impl Pipeline for Parry {
             let points = pair.manifolds.iter().flat_map(|manifold| &manifold.points);
             points.map(move |point| ([body, self.colliders.len() as u32], point.dist))
         });
-        least_of(self.pairs.iter().filter_map(deepest).chain(on_ground))
+        least_of(
+            self.pairs
+                .iter()
+                .filter_map(deepest)
+                .chain(on_ground)
+                .chain(self.met.iter().map(|&it| (it, MET))),
+        )
     }
 }

@@ -20,6 +20,25 @@ pub enum Core {
     Polygon(Vec<[f32; 2]>),
 }
 
+/// The numbers are those of its twin in C.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub enum Role {
+    Solid,
+    /// It is only tested for overlap.
+    Sensor,
+    /// A circle that also reports what it meets on its way from frame to frame.
+    Bullet,
+}
+
+/// One of several shapes that move as one and never collide with each other.
+#[derive(Clone, Copy)]
+pub struct Part {
+    /// The first of them. The frames give each the placement of the whole.
+    pub first: u32,
+    pub local: Placement,
+}
+
 #[derive(Clone)]
 pub struct Body {
     pub core: Core,
@@ -27,6 +46,8 @@ pub struct Body {
     pub is_fixed: bool,
     /// An earlier body that this one never collides with.
     pub jointed_to: Option<u32>,
+    pub role: Role,
+    pub part: Option<Part>,
 }
 
 /// `[x, y, cos, sin]`, as an engine would hold it.
@@ -100,9 +121,17 @@ impl Scene {
     /// Our world of the bodies, placed as in the first frame.
     pub fn world(&self) -> (World, Vec<ColliderHandle>) {
         let mut world = World::default().with_margin(self.margin).expect("the margin is valid");
-        let bodies = self.bodies.iter().zip(&self.frames[0]);
-        let handles: Vec<_> =
-            bodies.map(|(body, &start)| world.insert(body.collider(start))).collect();
+        let mut handles: Vec<ColliderHandle> = Vec::new();
+        for (body, &start) in self.bodies.iter().zip(&self.frames[0]) {
+            handles.push(match body.part {
+                None => world.insert(body.collider(start)),
+                Some(Part { first, local }) => {
+                    let whole = handles.get(first as usize).and_then(|&it| world.body_of(it));
+                    let whole = whole.unwrap_or_else(|| world.insert_body(pose(start)));
+                    world.attach(whole, body.collider(local)).expect("the body is live")
+                }
+            });
+        }
         for (body, &handle) in self.bodies.iter().zip(&handles) {
             if let Some(other) = body.jointed_to {
                 let other = handles[other as usize];
@@ -119,11 +148,16 @@ impl Scene {
 
 impl Body {
     pub fn new(core: Core, radius: f32) -> Self {
-        Self { core, radius, is_fixed: false, jointed_to: None }
+        Self { core, radius, is_fixed: false, jointed_to: None, role: Role::Solid, part: None }
     }
 
     pub fn collider(&self, placement: Placement) -> Collider<f32> {
         let collider = Collider::new(self.shape().expect("the shape is valid"), pose(placement));
+        let collider = match self.role {
+            Role::Solid => collider,
+            Role::Sensor => collider.sensor(),
+            Role::Bullet => collider.swept(),
+        };
         if self.is_fixed { collider.fixed() } else { collider }
     }
 
