@@ -1,5 +1,6 @@
 //! What is saved of each type: the arguments of its constructor, unchecked.
 
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use nalgebra::Point2;
@@ -9,7 +10,7 @@ use super::kind::Role;
 use super::list::List;
 use crate::Error;
 use crate::geometry::{MAX_VERTICES, convex_outline};
-use crate::math::{Real, check};
+use crate::math::{Aabb, Real, Vec2, check, tolerance};
 use crate::shape::{Linear, MAX_PARTS, MAX_TILE_VERTICES, Shape};
 
 type Points<T> = List<[T; 2], MAX_VERTICES>;
@@ -250,8 +251,39 @@ impl<T: Real> Polygon<T> {
     }
 
     pub(super) fn build(self) -> Result<crate::Polygon<T>, Error> {
-        crate::Polygon::with_holes(self.outline.0, self.holes.0.into_iter().map(|hole| hole.0))
+        let holes = || self.holes.0.iter().map(|hole| &hole.0);
+        crate::Polygon::with_holes(&self.outline.0, holes()).or_else(|error| {
+            // A parser that is off by a last bit makes rings that touched cross. Growing the solid parts them.
+            let grown = |&roundings: &f64| {
+                let step = tolerance::roundings(roundings, scale_of(&self.outline.0));
+                let holes = holes().map(|hole| grown_ring(hole, -step));
+                crate::Polygon::with_holes(grown_ring(&self.outline.0, step), holes).ok()
+            };
+            let may_mend =
+                T::PRECISION <= f64::EPSILON && matches!(error, Error::EdgesCross { .. });
+            PARSER_ROUNDINGS.iter().filter(|_| may_mend).find_map(grown).ok_or(error)
+        })
     }
+}
+
+/// By how many roundings of its size a polygon in `f64` is grown, in turn, if its rings cross.
+const PARSER_ROUNDINGS: [f64; 2] = [4.0, 64.0];
+
+fn scale_of<T: Real>(ring: &[[T; 2]]) -> T {
+    Aabb::of_points(ring.iter().map(|&[x, y]| Vec2::new(x, y))).scale()
+}
+
+/// A ring that runs either way round, with each vertex moved outward by `step`.
+fn grown_ring<T: Real>(ring: &[[T; 2]], step: T) -> Vec<[T; 2]> {
+    let at = |index: usize| Vec2::new(ring[index % ring.len()][0], ring[index % ring.len()][1]);
+    let areas = (0..ring.len()).map(|index| (at(index) - at(0)).cross(at(index + 1) - at(0)));
+    let step = if areas.fold(T::ZERO, |sum, area| sum + area) < T::ZERO { -step } else { step };
+    let normal = |index: usize| (at(index + 1) - at(index)).right().unit().unwrap_or(Vec2::ZERO);
+    let moved = |index: usize| {
+        let outward = (normal(index + ring.len() - 1) + normal(index)).unit().unwrap_or(Vec2::ZERO);
+        (at(index) + outward * step).point().into()
+    };
+    (0..ring.len()).map(moved).collect()
 }
 
 #[derive(Serialize, Deserialize)]

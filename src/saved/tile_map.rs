@@ -3,11 +3,13 @@
 //! Where nothing names the kind, as for a bare `TileMap` in a binary format, the first field tells
 //! them apart. A map without a palette has at least one cell there, and a map with one has none.
 
+use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::list::List;
@@ -16,27 +18,33 @@ use crate::shape::{MAX_PARTS, MAX_TILES, Tile, TileMap};
 
 const FIELDS: &[&str] = &["cells", "columns", "cell_size", "palette", "tiles"];
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename = "TileMap", deny_unknown_fields)]
 struct Form<T: Real> {
     #[serde(default)]
     cells: List<bool, MAX_PARTS>,
     columns: usize,
     cell_size: [T; 2],
-    #[serde(default, skip_serializing_if = "List::is_empty")]
+    #[serde(default)]
     palette: List<Tile<T>, MAX_TILES>,
-    #[serde(default, skip_serializing_if = "List::is_empty")]
+    #[serde(default)]
     tiles: List<u8, MAX_PARTS>,
 }
 
 impl<T: Real + Serialize> Serialize for TileMap<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (cells, tiles) = match self.palette() {
-            [] => (List(self.tiles().map(|tile| tile != 0).collect()), List::default()),
-            _ => (List::default(), List(self.tiles().collect())),
-        };
-        let (cell_size, palette) = (self.cell_size().into(), List(self.palette().to_vec()));
-        Form { cells, columns: self.columns(), cell_size, palette, tiles }.serialize(serializer)
+        // Some formats cannot skip a field, so the plain form is a struct of three.
+        let has_palette = !self.palette().is_empty();
+        let mut form = serializer.serialize_struct("TileMap", if has_palette { 5 } else { 3 })?;
+        let cells = self.tiles().take_while(|_| !has_palette).map(|tile| tile != 0);
+        form.serialize_field("cells", &cells.collect::<Vec<_>>())?;
+        form.serialize_field("columns", &self.columns())?;
+        form.serialize_field("cell_size", &<[T; 2]>::from(self.cell_size()))?;
+        if has_palette {
+            form.serialize_field("palette", self.palette())?;
+            form.serialize_field("tiles", &self.tiles().collect::<Vec<_>>())?;
+        }
+        form.end()
     }
 }
 
