@@ -52,31 +52,6 @@ impl<B> DerefMut for Scratch<B> {
     }
 }
 
-/// A list of buffers that only grows. `clone_from` empties those that the source lacks, where a
-/// `Vec` would drop their memory.
-#[derive(Debug, Default)]
-pub(crate) struct Pool<B>(pub(crate) Vec<B>);
-
-impl<B: Default> Pool<B> {
-    /// Adds empty buffers until there are `len`, and returns so many.
-    #[inline]
-    pub(crate) fn grown_to(&mut self, len: usize) -> &mut [B] {
-        self.0.resize_with(self.0.len().max(len), B::default);
-        &mut self.0[..len]
-    }
-}
-
-impl<B: Clone + Default> Clone for Pool<B> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.grown_to(source.0.len()).clone_from_slice(&source.0);
-        self.0[source.0.len()..].iter_mut().for_each(|buffer| buffer.clone_from(&B::default()));
-    }
-}
-
 /// Makes sure of the capacity for `len` items. It adds a quarter, which lets the need waver from
 /// frame to frame without a new allocation, and wastes less than the doubling of a `Vec`.
 #[inline]
@@ -88,7 +63,7 @@ pub(crate) fn reserve_for<I>(buffer: &mut Vec<I>, len: usize) {
 
 /// Makes a buffer at least `len` long, and returns that much of it.
 #[inline(always)]
-pub(crate) fn room<I: Clone>(buffer: &mut Vec<I>, len: usize, filler: I) -> &mut [I] {
+pub(crate) fn ensure_len<I: Clone>(buffer: &mut Vec<I>, len: usize, filler: I) -> &mut [I] {
     if buffer.len() < len {
         reserve_for(buffer, len);
         buffer.resize(len, filler);

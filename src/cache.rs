@@ -58,16 +58,6 @@ pub(crate) struct CachedEdge {
 impl CachedEdge {
     pub(crate) const NONE: Self =
         Self { id: EdgeId { index: 0, is_on_b: false }, is_worth_trying: false };
-
-    /// The same, or else [`CachedEdge::NONE`]. It has no branch.
-    #[inline(always)]
-    pub(crate) fn kept_if(self, is_kept: bool) -> Self {
-        let id = EdgeId {
-            index: self.id.index * u32::from(is_kept),
-            is_on_b: self.id.is_on_b & is_kept,
-        };
-        Self { id, is_worth_trying: self.is_worth_trying & is_kept }
-    }
 }
 
 /// Names one state of one shape. Clones share it until they are edited. No result depends on its value.

@@ -91,7 +91,7 @@ impl<L: Lanes> Select<L> for ContactPoint<L> {
 }
 
 /// The number of feature ids. Two of them and one more bit fit the mantissa of an `f32`.
-const FEATURE_IDS: usize = 2048;
+pub(crate) const FEATURE_IDS: usize = 2048;
 
 /// The feature id of a polygon's edge. Edges that share one are too far apart to be confused.
 #[cfg_attr(optimized, inline(always))]

@@ -18,6 +18,17 @@ impl Handle {
     /// The first handle that is given out.
     pub(crate) const FIRST: Self = Self { slot: 0, generation: NonZeroU32::MIN };
 
+    /// From the count of a slot that is filled.
+    #[inline(always)]
+    pub(crate) fn new(slot: u32, generation: u32) -> Self {
+        Self { slot, generation: NonZeroU32::MIN | generation }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn generation(self) -> u32 {
+        self.generation.get()
+    }
+
     #[inline(always)]
     pub(crate) fn index(self) -> usize {
         self.slot as usize
@@ -95,7 +106,7 @@ impl Handles {
     /// The handle of a slot that is filled.
     #[inline(always)]
     pub(crate) fn at(&self, slot: u32) -> Handle {
-        Handle { slot, generation: NonZeroU32::MIN | self.generations[slot as usize] }
+        Handle::new(slot, self.generations[slot as usize])
     }
 
     /// The live handles, in order of slot.
@@ -123,6 +134,12 @@ impl Handles {
             Some(index) => Err(index),
             None => Ok(Self { generations, free, len }),
         }
+    }
+
+    /// Whether a handle is live or stale. A slot that has been retired has had every generation.
+    pub(crate) fn has_given(&self, handle: Handle) -> bool {
+        let count = self.generations.get(handle.index());
+        count.is_some_and(|&count| handle.generation() - 1 <= count.wrapping_sub(1))
     }
 
     pub(crate) fn is_filled(&self, slot: u32) -> bool {

@@ -26,14 +26,16 @@ pub(super) struct Layer<T: Real> {
     levels: Vec<Strips<T>>,
     depth: usize,
     len: usize,
+    /// How many of its boxes have not escaped. A pending layer does not keep count.
+    pub(super) staying: usize,
     /// How far its boxes now stick out of their entries, at most.
-    pub(super) slack: Vec2<T>,
+    slack: Vec2<T>,
     max_slack: Vec2<T>,
     /// Whether each entry is still the box in its slot. A query then need not check.
-    pub(super) is_exact: bool,
+    pub(super) is_unchanged: bool,
 }
 
-clone_fields!(Layer<T: Real> { levels, depth, len, slack, max_slack, is_exact });
+clone_fields!(Layer<T: Real> { levels, depth, len, staying, slack, max_slack, is_unchanged });
 
 impl<T: Real> Layer<T> {
     pub(super) fn new() -> Self {
@@ -41,9 +43,10 @@ impl<T: Real> Layer<T> {
             levels: Vec::new(),
             depth: 0,
             len: 0,
+            staying: 0,
             slack: Vec2::ZERO,
             max_slack: Vec2::ZERO,
-            is_exact: false,
+            is_unchanged: false,
         }
     }
 
@@ -68,6 +71,12 @@ impl<T: Real> Layer<T> {
         self.slack * (T::ONE + tolerance::roundings(tolerance::CULLING, T::ONE))
     }
 
+    /// Whether queries find a box that sticks out of its entry by `excess`.
+    #[inline(always)]
+    pub(super) fn covers(&self, excess: Vec2<T>) -> bool {
+        (excess.x <= self.slack.x) & (excess.y <= self.slack.y)
+    }
+
     /// Widens the slack so that queries find a box that sticks out of its entry by `excess`.
     /// Returns false, and changes nothing, if that is too far.
     #[inline(always)]
@@ -84,6 +93,11 @@ impl<T: Real> Layer<T> {
         self.slack = Vec2::ZERO;
     }
 
+    /// Empties it, and keeps its memory.
+    pub(super) fn clear(&mut self) {
+        (self.depth, self.len, self.staying) = (0, 0, 0);
+    }
+
     /// Blanks an entry. It still counts in the length.
     pub(super) fn erase(&mut self, entry: &Entry<T>) {
         self.levels[..self.depth].iter_mut().for_each(|level| level.erase(entry));
@@ -92,6 +106,7 @@ impl<T: Real> Layer<T> {
     /// Replaces the contents. It reorders `entries`.
     pub(super) fn build(&mut self, mut entries: &mut [Entry<T>], scratch: &mut BuildScratch<T>) {
         (self.depth, self.len, self.slack) = (0, entries.len(), Vec2::ZERO);
+        (self.staying, self.is_unchanged) = (entries.len(), true);
         while !entries.is_empty() {
             let sizes = Sizes::of(entries, &mut scratch.sizes);
             if self.depth == 0 {

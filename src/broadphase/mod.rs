@@ -21,11 +21,9 @@
 //! a counting sort, and swept eight boxes against eight. Boxes much larger than the rest go to
 //! further *levels*, each with strips of its own.
 //!
-//! Only *active* boxes, those that have moved lately, are sorted and swept in every update. The
-//! rest are *cached*: they are indexed by fat boxes, and the pairs of those are kept and only
-//! checked against the true boxes. A box that leaves its fat box becomes active, and the cache is
-//! rebuilt once sweeping the boxes that could join it has cost as much as the rebuild. While more
-//! than about a third of the moving boxes keep leaving their fat boxes, none of them is cached.
+//! A box that moves slowly stands in a *fat box*, which has a margin around it. An update sorts and
+//! sweeps only the boxes that have escaped from their fat boxes, and looks them up among the rest. It
+//! keeps the pairs of fat boxes, and checks those against the true boxes.
 //!
 //! Queries search the same strips. Between updates they look a little wider, to cover boxes that
 //! have moved a little. New boxes and those that jumped go into small indexes of their own.
@@ -34,9 +32,9 @@
 //! rayon's threads. The pairs and their order stay the same.
 
 mod block;
-mod cache;
 mod cast;
 mod cuts;
+mod fat;
 mod handle;
 mod layer;
 mod nearest;
@@ -53,7 +51,7 @@ pub(crate) mod threads;
 pub use handle::{BoxHandle, BoxPair};
 pub(crate) use nearest::Outward;
 pub(crate) use pairs::PairFinder;
-pub(crate) use sort::{KeySorter, merge_sorted, unpack};
+pub(crate) use sort::{KeySorter, pack, unpack};
 pub(crate) use store::BoxStore;
 pub(crate) use sweep_and_prune::MAX_PAIR_LIMIT;
 pub use sweep_and_prune::SweepAndPrune;

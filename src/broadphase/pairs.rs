@@ -1,27 +1,25 @@
-//! One update: the pairs of the active boxes, merged with those that are kept for the cached ones.
+//! One update: the pairs whose fat boxes have begun to overlap.
 
 use alloc::vec::Vec;
-use core::mem;
 
-use super::cache::CachePolicy;
-use super::sort::{PairSorter, merge_sorted, sort_pairs, unpack};
-use super::store::{BoxStore, LayerId, Proxy};
+use super::fat::Fresh;
+use super::sort::{PairSorter, sort_pairs, unpack};
+use super::store::{BoxStore, LayerId, Stack};
 use super::sweep::{Collector, Overflow};
 use super::threads;
-use crate::buffers::{Scratch, clone_fields, room};
+use crate::buffers::{Scratch, clone_fields, ensure_len};
 use crate::math::Real;
-use crate::math::simd::with_simd;
 
-/// Finds the pairs among the boxes of one store, update after update.
+/// Finds the *candidates* of a store: the pairs whose fat boxes overlap and are not both fixed.
+///
+/// The caller keeps the list of them, and tests their true boxes. No set of known pairs is needed
+/// here: a pair is new if its fat boxes overlap and its old ones did not.
 #[derive(Debug, Default)]
 pub(crate) struct PairFinder {
-    /// The pairs of cached boxes whose fat boxes overlap, in order.
-    cached: Vec<u64>,
-    policy: CachePolicy,
     buffers: Scratch<Buffers>,
 }
 
-clone_fields!(PairFinder { cached, policy, buffers });
+clone_fields!(PairFinder { buffers });
 
 #[derive(Debug, Default)]
 struct Buffers {
@@ -30,169 +28,75 @@ struct Buffers {
     spares: Vec<Vec<u64>>,
     /// One for each thread.
     sorters: Vec<PairSorter>,
-    merged: Vec<u64>,
-}
-
-impl Buffers {
-    /// Leaves in `found`, in order, the pairs that `search` collects.
-    fn find(
-        &mut self,
-        slot_count: usize,
-        limit: usize,
-        search: &dyn Fn(&mut Collector) -> Result<(), Overflow>,
-    ) -> Result<(), Overflow> {
-        self.found.clear();
-        let spares = room(&mut self.spares, threads::count(slot_count) - 1, Vec::new());
-        search(&mut Collector { pairs: &mut self.found, spares, limit })?;
-        let threads = threads::count(self.found.len());
-        let sorters = room(&mut self.sorters, threads, PairSorter::default());
-        sort_pairs(&mut self.found, 0..slot_count, sorters);
-        Ok(())
-    }
 }
 
 impl PairFinder {
-    /// The slots of each two boxes that overlap and are not both fixed, [packed](super::pack) and
-    /// in order. If there are more than `limit`, the store is still fit for queries.
+    /// The new candidates, [packed](super::pack) and in order, for a caller that has `known` others.
+    /// Some of the known ones may be among them.
+    ///
+    /// It fails if more than `limit` true boxes overlap. The store is then still fit for queries.
     pub(crate) fn update<T: Real>(
         &mut self,
         store: &mut BoxStore<T>,
+        known: usize,
         limit: usize,
     ) -> Result<&[u64], Overflow> {
-        store.drop_pending();
-        let has_evictions = mem::take(&mut store.has_evictions);
-        if self.policy.rebuild_if_due(store) {
-            if self.find_cached(store, limit).is_err() {
-                self.buffers = Scratch::default();
-                self.policy.back_off(store);
+        let mut is_exact = store.starts_over;
+        // Only a count of all the pairs, with no margins, tells whether there are too many.
+        while self.search(store, limit).is_err()
+            || !is_exact && known + self.buffers.found.len() > limit
+        {
+            store.start_over();
+            if is_exact {
+                // A search that has hit the limit has filled a great deal of memory.
+                *self = Self::default();
+                return Err(Overflow);
             }
-        } else if has_evictions {
-            self.forget_evicted(&store.proxies);
+            is_exact = true;
         }
-        store.build_active();
-        // A search that has hit the limit has filled a great deal of memory.
-        self.find_active(store, limit).inspect_err(|_| self.buffers = Scratch::default())?;
-
-        let Buffers { found: active, merged, .. } = &mut *self.buffers;
-        if self.cached.is_empty() {
-            return Ok(active);
-        }
-        let merged = room(merged, active.len() + self.cached.len(), 0);
-        let threads = threads::count(self.cached.len());
-        let count = keep_overlapping(&store.proxies, &self.cached, merged, threads) + active.len();
-        if count > limit {
-            return Err(Overflow);
-        }
-        merge_sorted(active, &mut merged[..count]);
-        Ok(&merged[..count])
+        let Buffers { found, sorters, .. } = &mut *self.buffers;
+        let sorters = ensure_len(sorters, threads::count(found.len()), PairSorter::default());
+        sort_pairs(found, 0..store.proxies.len(), sorters);
+        Ok(found)
     }
 
-    /// Those of the pairs that [`PairFinder::update`] would find that have a `changed` slot. The time
-    /// depends only on those slots and their pairs.
-    ///
-    /// `changed` must list every slot that has changed since the last update or the last call. The
-    /// search gives up after `budget` pairs, of fixed boxes too.
-    pub(crate) fn pairs_around<T: Real>(
-        &mut self,
-        store: &mut BoxStore<T>,
-        changed: &[u32],
-        budget: usize,
-    ) -> Result<&[u64], Overflow> {
-        let (newest, store) = (store.gather_in_layer(changed), &*store);
-        self.buffers.find(store.proxies.len(), budget, &|found| {
-            let Some(newest) = newest else { return Ok(()) };
-            found.within(store.layer(newest))?;
-            let mut others = store.layers().filter(|&(id, _)| id != newest);
-            others.try_for_each(|(other, _)| between(found, store, [newest, other]))
-        })?;
-        self.buffers.found.retain(|&pair| {
-            let [a, b] = both(&store.proxies, pair);
-            !(a.is_fixed & b.is_fixed)
-        });
-        Ok(&self.buffers.found)
-    }
-
-    fn find_cached<T: Real>(&mut self, store: &BoxStore<T>, limit: usize) -> Result<(), Overflow> {
-        self.cached.clear();
-        let [moving, fixed] =
-            [LayerId::CACHED_MOVING, LayerId::CACHED_FIXED].map(|id| store.layer(id));
-        self.buffers.find(store.proxies.len(), limit, &|found| {
-            found.within(moving)?;
-            found.between(moving, fixed, &|_, slot| {
-                store.current(slot, LayerId::CACHED_FIXED).is_some_and(Proxy::is_cached)
-            })
-        })?;
-        self.cached.extend_from_slice(&self.buffers.found);
-        Ok(())
-    }
-
-    fn forget_evicted<T: Real>(&mut self, proxies: &[Proxy<T>]) {
-        let (pairs, mut kept) = (&mut self.cached[..], 0);
-        for index in 0..pairs.len() {
-            let [a, b] = both(proxies, pairs[index]);
-            pairs[kept] = pairs[index];
-            kept += usize::from(a.is_cached() & b.is_cached());
+    /// Leaves the new candidates in `found`, in no order.
+    fn search<T: Real>(&mut self, store: &mut BoxStore<T>, limit: usize) -> Result<(), Overflow> {
+        let Buffers { found, spares, .. } = &mut *self.buffers;
+        found.clear();
+        let fresh = store.index_escaped();
+        let spares = ensure_len(spares, threads::count(store.proxies.len()) - 1, Vec::new());
+        let outcome = collect(&mut Collector { pairs: found, spares, limit }, store, fresh);
+        if outcome.is_ok() && !store.starts_over {
+            let proxies = &store.proxies[..];
+            threads::retain(found, &|pair| {
+                let [a, b] = unpack(pair);
+                !proxies[a as usize].fat.intersects(&proxies[b as usize].fat)
+            });
         }
-        self.cached.truncate(kept);
-    }
-
-    fn find_active<T: Real>(&mut self, store: &BoxStore<T>, limit: usize) -> Result<(), Overflow> {
-        const LAYER_PAIRS: [[LayerId; 2]; 4] = [
-            [LayerId::ACTIVE_MOVING, LayerId::CACHED_MOVING],
-            [LayerId::ACTIVE_MOVING, LayerId::CACHED_FIXED],
-            [LayerId::ACTIVE_MOVING, LayerId::ACTIVE_FIXED],
-            [LayerId::ACTIVE_FIXED, LayerId::CACHED_MOVING],
-        ];
-        self.buffers.find(store.proxies.len(), limit, &|found| {
-            found.within(store.layer(LayerId::ACTIVE_MOVING))?;
-            LAYER_PAIRS.into_iter().try_for_each(|layers| between(found, store, layers))
-        })
+        store.settle();
+        outcome
     }
 }
 
-/// Adds the pairs of a box from a layer that has just been built and a box from any other.
-fn between<T: Real>(
+/// Adds the candidates that have a box in a fresh layer.
+fn collect<T: Real>(
     found: &mut Collector,
     store: &BoxStore<T>,
-    [fresh, other]: [LayerId; 2],
+    Fresh { moving, fixed }: Fresh,
 ) -> Result<(), Overflow> {
-    found.between(store.layer(fresh), store.layer(other), &|a, b| {
-        let (a, b) = (&store.proxies[a as usize], &store.proxies[b as usize]);
-        (b.layer == other) & a.bounds.intersects(&b.bounds)
-    })
-}
-
-#[inline(always)]
-fn both<T: Real>(proxies: &[Proxy<T>], pair: u64) -> [&Proxy<T>; 2] {
-    let [a, b] = unpack(pair);
-    [&proxies[a as usize], &proxies[b as usize]]
-}
-
-/// Copies the pairs whose true boxes overlap to `out`, which has room for all, and counts them.
-fn keep_overlapping<T: Real>(
-    proxies: &[Proxy<T>],
-    pairs: &[u64],
-    out: &mut [u64],
-    threads: usize,
-) -> usize {
-    if threads::should_split(threads, pairs.len()) {
-        let middle = pairs.len() / 2;
-        let (pairs, outs) = (pairs.split_at(middle), out.split_at_mut(middle));
-        let (lower, upper) = threads::join(
-            || keep_overlapping(proxies, pairs.0, outs.0, threads / 2),
-            || keep_overlapping(proxies, pairs.1, outs.1, threads - threads / 2),
-        );
-        out.copy_within(middle..middle + upper, lower);
-        return lower + upper;
+    if let Some(moving) = moving {
+        found.within(store.layer(moving))?;
     }
-    with_simd!(_simd => {
-        let (proxies, out, mut kept) = (proxies, out, 0);
-        for &pair in pairs {
-            let [a, b] = both(proxies, pair);
-            // Whether a pair is kept is hard to predict, so it is written either way.
-            out[kept] = pair;
-            kept += usize::from(a.bounds.intersects(&b.bounds));
-        }
-        kept
-    })
+    let mut between = |fresh: Option<LayerId>, other: LayerId| match fresh {
+        Some(fresh) => found.between(store.layer(fresh), store.layer(other), &|_, slot| {
+            store.proxies[slot as usize].layer == other
+        }),
+        None => Ok(()),
+    };
+    for (other, _) in store.layers().filter(|&(id, _)| Some(id) != moving) {
+        between(moving, other)?;
+        between(fixed.filter(|_| other.is_in(Stack::Moving)), other)?;
+    }
+    Ok(())
 }

@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 
 use super::block::sample;
 use super::threads;
-use crate::buffers::room;
+use crate::buffers::ensure_len;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Real};
 use crate::sort;
@@ -30,18 +30,6 @@ pub(crate) fn pack(one: u32, other: u32) -> u64 {
 #[inline(always)]
 pub(crate) fn unpack(pair: u64) -> [u32; 2] {
     [(pair >> 32) as u32, pair as u32]
-}
-
-/// Merges sorted `extra` pairs into `pairs`, which holds other sorted pairs and then room for these.
-pub(crate) fn merge_sorted(extra: &[u64], pairs: &mut [u64]) {
-    let mut others = pairs.len() - extra.len();
-    for (earlier, &pair) in extra.iter().enumerate().rev() {
-        while others > 0 && pairs[others - 1] > pair {
-            pairs[others + earlier] = pairs[others - 1];
-            others -= 1;
-        }
-        pairs[others + earlier] = pair;
-    }
 }
 
 /// The order of two numbers, neither of which is NaN.
@@ -69,7 +57,7 @@ impl Buckets {
         offset: usize,
         depth: u32,
     ) {
-        let starts = room(&mut self.starts, bucket_count, 0);
+        let starts = ensure_len(&mut self.starts, bucket_count, 0);
         starts.fill(0);
         items.clone().for_each(|(bucket, _)| starts[bucket] += 1);
         let mut total = offset as u32;
@@ -124,7 +112,7 @@ impl PairSorter {
             return pairs.sort_unstable();
         }
         let shift = (slots.len() / pairs.len()).max(1).ilog2();
-        let spare = room(&mut self.spare, pairs.len(), 0);
+        let spare = ensure_len(&mut self.spare, pairs.len(), 0);
         let items =
             pairs.iter().map(|&pair| ((unpack(pair)[0] as usize - slots.start) >> shift, pair));
         self.buckets.scatter(items, (slots.len() >> shift) + 1, spare, 0, 0);
@@ -196,7 +184,7 @@ impl<T: Real> Sorter<T> {
     #[inline]
     pub(super) fn rough_order<I>(&mut self, items: &[I], key: impl Fn(&I) -> T) -> &[u32] {
         let Self { buckets, order, subset, keys, assigned } = self;
-        let order = room(order, items.len(), 0);
+        let order = ensure_len(order, items.len(), 0);
         keys.clear();
         keys.extend(items.iter().map(&key));
         match assign_buckets(keys, assigned) {
@@ -235,7 +223,8 @@ fn assign_buckets<T: Real>(keys: &mut Vec<T>, assigned: &mut Vec<u32>) -> Option
     }
     let count = (keys.len() / 2).min(MAX_BUCKETS);
     keys.resize(keys.len().next_multiple_of(WIDTH), keys[0]);
-    let (assigned, keys) = (room(assigned, keys.len(), 0).as_chunks_mut().0, keys.as_chunks().0);
+    let (assigned, keys) =
+        (ensure_len(assigned, keys.len(), 0).as_chunks_mut().0, keys.as_chunks().0);
     with_simd!(simd => quantize(simd, keys, assigned, count)).then_some(count)
 }
 

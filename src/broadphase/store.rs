@@ -1,42 +1,52 @@
-//! The boxes by slot, and the layers in which queries find them.
+//! The boxes by slot, and the layers in which searches find them.
 
 use alloc::vec::Vec;
 use core::mem;
+use core::ops::{Deref, DerefMut};
 use core::sync::atomic::{AtomicBool, Ordering};
 
-use super::block::{Entry, widened};
+use super::block::Entry;
 use super::layer::Layer;
 use super::strips::BuildScratch;
-use crate::buffers::{Peak, Scratch, clone_fields, reserve_for, room};
+use crate::buffers::{Peak, Scratch, clone_fields, ensure_len};
 use crate::compiled::compile_once;
 use crate::math::{Aabb, Real, Vec2};
 
-compile_once!(BoxStore::<T>::set_farther);
+compile_once!(BoxStore::<T>::note_escape);
 
-/// The margin of a fat box on each side, as a fraction of its size along that axis.
-const FAT: f64 = 0.125;
-/// A box may be cached after it has stayed in its fat box for this many reviews in a row.
-pub(super) const STEADY: u8 = 2;
+/// The layers form three stacks, each with its largest and oldest layer at the bottom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stack {
+    /// The fat boxes of moving boxes, as of the last update.
+    Moving,
+    /// The same for fixed boxes, which are never swept against each other.
+    Fixed,
+    /// The boxes that are new or have jumped since the last update. Only queries search these.
+    Pending,
+}
+
+const STACKS: usize = 3;
 
 /// The layer that holds a box's current entry. Its entries in other layers are skipped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct LayerId(pub(super) u16);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct LayerId(u16);
 
 impl LayerId {
-    /// Fixed boxes that have not moved lately.
-    pub(super) const CACHED_FIXED: Self = Self(0);
-    /// Moving boxes that have stayed in their fat boxes.
-    pub(super) const CACHED_MOVING: Self = Self(1);
-    /// The other moving boxes, as of the last update.
-    pub(super) const ACTIVE_MOVING: Self = Self(2);
-    /// The other fixed boxes, as of the last update.
-    pub(super) const ACTIVE_FIXED: Self = Self(3);
-    /// The first of the layers that are built between updates, for new boxes and those that jumped.
-    pub(super) const FIRST_PENDING: Self = Self(4);
     /// The box waits for the next pending layer.
     pub(super) const UNINDEXED: Self = Self(u16::MAX - 1);
     /// The slot has no box.
     pub(super) const NONE: Self = Self(u16::MAX);
+
+    /// The layer with `height` others below it.
+    #[inline(always)]
+    pub(super) fn new(stack: Stack, height: usize) -> Self {
+        Self((STACKS * height + stack as usize) as u16)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_in(self, stack: Stack) -> bool {
+        self.index() % STACKS == stack as usize
+    }
 
     #[inline(always)]
     pub(super) fn index(self) -> usize {
@@ -47,13 +57,18 @@ impl LayerId {
 /// What is known of a slot.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Proxy<T: Real> {
+    /// The true box. That of an empty slot overlaps nothing.
     pub(super) bounds: Aabb<T>,
+    /// What stood for the box in the last update. That of a new box overlaps nothing.
+    pub(super) fat: Aabb<T>,
     pub(super) layer: LayerId,
+    /// The [`BoxStore::clock`] when `fat` was made.
+    pub(super) born: u8,
     pub(super) is_fixed: bool,
-    /// Whether the slot is in [`BoxStore::active`].
-    pub(super) is_active: bool,
-    /// How many reviews in a row have found the box in its fat box, up to [`STEADY`].
-    pub(super) steadiness: u8,
+    /// Whether `fat` is larger than the box that it was made for. A fast box gets no margin.
+    pub(super) has_margin: bool,
+    /// Whether the slot is in [`BoxStore::escaped`].
+    pub(super) has_escaped: bool,
     /// Whether the slot is in [`BoxStore::unindexed`].
     pub(super) is_unindexed: bool,
 }
@@ -62,40 +77,64 @@ impl<T: Real> Proxy<T> {
     fn vacant() -> Self {
         Self {
             bounds: Entry::padding().bounds,
+            fat: Entry::padding().bounds,
             layer: LayerId::NONE,
+            born: 0,
             is_fixed: false,
-            is_active: false,
-            steadiness: 0,
+            has_margin: false,
+            has_escaped: false,
             is_unindexed: false,
         }
     }
 
-    /// Whether it is a box that still lies within its entry in a cached layer.
+    /// How far the box sticks out of its fat box along each axis; not positive if it is inside.
     #[inline(always)]
-    pub(super) fn is_cached(&self) -> bool {
-        !self.is_active & (self.layer != LayerId::NONE)
-    }
-
-    /// The box's entry in a cached layer. A fixed box gets no margin.
-    #[inline(always)]
-    pub(super) fn fat_bounds(&self) -> Aabb<T> {
-        let fraction = if self.is_fixed { T::ZERO } else { T::of(2.0 * FAT) };
-        widened(&self.bounds, self.bounds.half_size() * fraction)
+    fn excess(&self) -> Vec2<T> {
+        (self.fat.min - self.bounds.min).vmax(self.bounds.max - self.fat.max)
     }
 }
 
-/// How far a box sticks out of its entry along each axis; not positive if it is inside.
-#[inline(always)]
-fn excess<T: Real>(entered: &Aabb<T>, bounds: &Aabb<T>) -> Vec2<T> {
-    (entered.min - bounds.min).vmax(bounds.max - entered.max)
-}
-
-/// The buffers for rebuilding layers.
+/// The buffers for building layers.
 #[derive(Debug, Default)]
 pub(super) struct LayerScratch<T: Real> {
-    pub(super) entries: Vec<Entry<T>>,
-    fixed_entries: Vec<Entry<T>>,
+    /// The entries of the next layer of each stack.
+    pub(super) entries: [Vec<Entry<T>>; STACKS],
     build: BuildScratch<T>,
+}
+
+/// `clone_from` empties the layers that the source lacks, where a `Vec` would drop their memory.
+#[derive(Debug)]
+pub(super) struct Layers<T: Real>(Vec<Layer<T>>);
+
+impl<T: Real> Clone for Layers<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.resize_with(self.len().max(source.len()), Layer::new);
+        let (shared, spare) = self.split_at_mut(source.len());
+        for (layer, source) in shared.iter_mut().zip(source.iter()) {
+            if source.len() > 0 { layer.clone_from(source) } else { layer.clear() }
+        }
+        spare.iter_mut().for_each(Layer::clear);
+    }
+}
+
+impl<T: Real> Deref for Layers<T> {
+    type Target = [Layer<T>];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T: Real> DerefMut for Layers<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
 }
 
 /// A flag that a query can set, though it holds only a shared reference.
@@ -112,50 +151,181 @@ impl Clone for SharedFlag {
 #[derive(Debug)]
 pub(crate) struct BoxStore<T: Real> {
     pub(super) proxies: Vec<Proxy<T>>,
-    /// For each slot, the box of its current entry.
-    pub(super) entered: Vec<Aabb<T>>,
-    pub(super) fixed_count: usize,
-    /// The number of moving boxes that are cached.
-    pub(super) cached_count: usize,
-    /// Indexed by [`LayerId`]. Those past `layer_count` only keep their memory.
-    pub(super) layers: Vec<Layer<T>>,
-    pub(super) layer_count: usize,
-    peak: Scratch<Peak>,
-    /// The boxes that the next update must sweep, each with the fat box of its last review.
-    pub(super) active: Vec<Entry<T>>,
-    /// Whether a box has left a cached layer since the last update.
-    pub(super) has_evictions: bool,
+    /// By slot, where each box that keeps escaping was a few updates ago.
+    pub(super) waypoints: Vec<Vec2<T>>,
+    /// By [`LayerId`]. Those above the top of their stack are empty, and only keep their memory.
+    pub(super) layers: Layers<T>,
+    /// The number of layers in each stack.
+    pub(super) heights: [usize; STACKS],
+    /// The slots whose boxes have come, gone or left their fat boxes since the last update.
+    pub(super) escaped: Vec<u32>,
+    /// How many of those hold a fixed box.
+    pub(super) fixed_escaped: usize,
+    /// Whether the next update must take every box for new.
+    pub(super) starts_over: bool,
+    /// Counts the updates, and wraps.
+    pub(super) clock: u8,
     /// The slots in no layer, which queries test one by one.
     pub(super) unindexed: Vec<u32>,
     /// Whether a query has been made since the last update or pending layer.
     pub(super) was_queried: SharedFlag,
+    pub(super) peak: Scratch<Peak>,
     pub(super) scratch: Scratch<LayerScratch<T>>,
 }
 
 clone_fields!(BoxStore<T: Real> {
-    proxies, entered, fixed_count, cached_count, layers, layer_count, peak, active, has_evictions,
-    unindexed, was_queried, scratch,
+    proxies, waypoints, layers, heights, escaped, fixed_escaped, starts_over, clock, unindexed, was_queried,
+    peak, scratch,
 });
 
+impl<T: Real> Default for BoxStore<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Changes.
 impl<T: Real> BoxStore<T> {
     pub(crate) fn new() -> Self {
-        let layer_count = LayerId::FIRST_PENDING.index();
         Self {
             proxies: Vec::new(),
-            entered: Vec::new(),
-            fixed_count: 0,
-            cached_count: 0,
-            layers: alloc::vec![Layer::new(); layer_count],
-            layer_count,
-            peak: Scratch::default(),
-            active: Vec::new(),
-            has_evictions: false,
+            waypoints: Vec::new(),
+            layers: Layers(Vec::new()),
+            heights: [0; STACKS],
+            escaped: Vec::new(),
+            fixed_escaped: 0,
+            starts_over: false,
+            clock: 0,
             unindexed: Vec::new(),
             was_queried: SharedFlag::default(),
+            peak: Scratch::default(),
             scratch: Scratch::default(),
         }
     }
 
+    /// Puts a box in an empty slot.
+    pub(crate) fn insert(&mut self, slot: u32, bounds: Aabb<T>, is_fixed: bool) {
+        let proxy =
+            &mut ensure_len(&mut self.proxies, slot as usize + 1, Proxy::vacant())[slot as usize];
+        debug_assert!(proxy.layer == LayerId::NONE && !proxy.is_fixed, "the slot is empty");
+        self.fixed_escaped += usize::from(is_fixed & proxy.has_escaped);
+        (proxy.bounds, proxy.is_fixed, proxy.born) = (bounds, is_fixed, self.clock);
+        self.list_escaped(slot);
+        self.unindex(slot);
+    }
+
+    /// Moves or resizes the box in a slot.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, slot: u32, bounds: Aabb<T>) {
+        let proxy = &mut self.proxies[slot as usize];
+        let excess = (proxy.fat.min - bounds.min).vmax(bounds.max - proxy.fat.max);
+        proxy.bounds = bounds;
+        if proxy.has_margin && !proxy.has_escaped && (excess.x <= T::ZERO) & (excess.y <= T::ZERO) {
+            return;
+        }
+        // Most boxes escape once between two updates, and no farther than another has.
+        if !proxy.has_escaped
+            && let Some(layer) = self.layers.get_mut(proxy.layer.index())
+            && layer.covers(excess)
+        {
+            (proxy.has_escaped, layer.is_unchanged) = (true, false);
+            layer.staying -= 1;
+            self.fixed_escaped += usize::from(proxy.is_fixed);
+            return self.escaped.push(slot);
+        }
+        self.note_escape(slot);
+    }
+
+    /// Takes the box out of a slot.
+    pub(crate) fn remove(&mut self, slot: u32) -> Aabb<T> {
+        self.list_escaped(slot);
+        let old = self.proxies[slot as usize];
+        if let Some(layer) = self.layers.get_mut(old.layer.index()) {
+            layer.is_unchanged = false;
+        }
+        self.fixed_escaped -= usize::from(old.is_fixed);
+        self.proxies[slot as usize] =
+            Proxy { has_escaped: true, is_unindexed: old.is_unindexed, ..Proxy::vacant() };
+        old.bounds
+    }
+
+    /// Has the next update give a box a new fat box, and keeps it in sight of queries until then.
+    #[inline(never)]
+    fn note_escape(&mut self, slot: u32) {
+        self.list_escaped(slot);
+        let proxy = &self.proxies[slot as usize];
+        if let Some(layer) = self.layers.get_mut(proxy.layer.index()) {
+            layer.is_unchanged = false;
+            if !proxy.layer.is_in(Stack::Pending) && layer.widen_slack(proxy.excess()) {
+                return;
+            }
+        }
+        self.unindex(slot);
+    }
+
+    #[inline(always)]
+    fn list_escaped(&mut self, slot: u32) {
+        let proxy = &mut self.proxies[slot as usize];
+        if !mem::replace(&mut proxy.has_escaped, true) {
+            self.escaped.push(slot);
+            self.fixed_escaped += usize::from(proxy.is_fixed);
+            if let Some(layer) = self.layers.get_mut(proxy.layer.index()) {
+                layer.staying -= 1;
+            }
+        }
+    }
+
+    /// Has the next update take every box for new, and give none a margin.
+    pub(crate) fn start_over(&mut self) {
+        self.starts_over = true;
+        for slot in 0..self.proxies.len() as u32 {
+            if self.get(slot).is_some() {
+                self.list_escaped(slot);
+            }
+        }
+    }
+
+    /// Builds the store anew, with no memory to spare. The next update starts over.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        let old = mem::take(self);
+        // The last slot goes first, so that the list by slot is allocated once.
+        for (slot, proxy) in old.proxies.iter().enumerate().rev() {
+            if proxy.layer != LayerId::NONE {
+                self.insert(slot as u32, proxy.bounds, proxy.is_fixed);
+            }
+        }
+        self.reindex();
+        self.start_over();
+        self.free_spare_layers();
+        self.proxies.shrink_to_fit();
+        self.scratch = Scratch::default();
+    }
+
+    /// Frees the memory that is kept for boxes to come.
+    pub(super) fn free_spare_layers(&mut self) {
+        let count = self.layer_count();
+        self.layers.0.truncate(count);
+        self.layers.iter_mut().filter(|it| it.len() == 0).for_each(|it| *it = Layer::new());
+        self.layers.0.shrink_to_fit();
+        self.escaped.shrink_to_fit();
+        self.unindexed.shrink_to_fit();
+    }
+
+    /// Builds a layer on top of a stack, from that stack's scratch entries, if there are any.
+    pub(super) fn push_layer(&mut self, stack: Stack) -> Option<LayerId> {
+        let LayerScratch { entries, build } = &mut *self.scratch;
+        let (entries, height) = (&mut entries[stack as usize], &mut self.heights[stack as usize]);
+        let id = (!entries.is_empty()).then_some(LayerId::new(stack, *height))?;
+        *height += 1;
+        let count = self.layers.len().max(STACKS * *height);
+        self.layers.0.resize_with(count, Layer::new);
+        self.layers[id.index()].build(entries, build);
+        Some(id)
+    }
+}
+
+/// Looking boxes up.
+impl<T: Real> BoxStore<T> {
     /// The box in a slot, if there is one.
     #[inline]
     pub(crate) fn get(&self, slot: u32) -> Option<Aabb<T>> {
@@ -169,104 +339,12 @@ impl<T: Real> BoxStore<T> {
         self.proxies[slot as usize].is_fixed
     }
 
-    /// Puts a box in an empty slot.
-    pub(crate) fn insert(&mut self, slot: u32, bounds: Aabb<T>, is_fixed: bool) {
-        if self.proxies.len() <= slot as usize {
-            room(&mut self.proxies, slot as usize + 1, Proxy::vacant());
-            room(&mut self.entered, slot as usize + 1, bounds);
-        }
-        // A fixed box is expected to stay, so one review is enough for it.
-        let steadiness = if is_fixed { STEADY } else { 0 };
-        let proxy = &mut self.proxies[slot as usize];
-        *proxy = Proxy { bounds, is_fixed, steadiness, ..*proxy };
-        self.fixed_count += usize::from(is_fixed);
-        self.activate(slot);
-        self.unindex(slot);
-        self.index_if_due();
-    }
-
-    /// Moves or resizes the box in a slot.
+    /// After an update, whether two slots have fat boxes that overlap and are not both fixed. The
+    /// caller may forget any other pair: it will be reported again.
     #[inline(always)]
-    pub(crate) fn set(&mut self, slot: u32, bounds: Aabb<T>) {
-        let (proxy, entered) = (&mut self.proxies[slot as usize], &self.entered[slot as usize]);
-        if let Some(layer) = self.layers.get_mut(proxy.layer.index()) {
-            layer.is_exact = false;
-            // A cached box must stay in its entry, and an active one where queries look for it.
-            let allowed = if proxy.is_active { layer.slack } else { Vec2::ZERO };
-            let excess = excess(entered, &bounds);
-            if (excess.x <= allowed.x) & (excess.y <= allowed.y) {
-                proxy.bounds = bounds;
-                return;
-            }
-        }
-        self.set_farther(slot, bounds.min, bounds.max);
-    }
-
-    /// The box comes in two halves, which are passed in registers.
-    #[inline(never)]
-    fn set_farther(&mut self, slot: u32, min: Vec2<T>, max: Vec2<T>) {
-        let (bounds, entered) = (Aabb { min, max }, &self.entered[slot as usize]);
-        let Proxy { layer, is_active, .. } = self.proxies[slot as usize];
-        let layer = self.layers.get_mut(layer.index());
-        let is_found = layer.is_none_or(|layer| layer.widen_slack(excess(entered, &bounds)));
-        if !is_active {
-            self.activate(slot);
-        }
-        self.proxies[slot as usize].bounds = bounds;
-        if !is_found {
-            self.unindex(slot);
-            self.index_if_due();
-        }
-    }
-
-    /// Takes the box out of a slot.
-    pub(crate) fn remove(&mut self, slot: u32) -> Aabb<T> {
-        self.note_eviction(slot);
-        self.set_inexact(self.proxies[slot as usize].layer);
-        let proxy = &mut self.proxies[slot as usize];
-        proxy.layer = LayerId::NONE;
-        self.fixed_count -= usize::from(proxy.is_fixed);
-        proxy.bounds
-    }
-
-    pub(super) fn clear_slack(&mut self) {
-        self.layers[..self.layer_count].iter_mut().for_each(Layer::clear_slack);
-    }
-
-    /// Notes that an entry of a layer is no longer its box.
-    #[inline(always)]
-    pub(super) fn set_inexact(&mut self, id: LayerId) {
-        if let Some(layer) = self.layers.get_mut(id.index()) {
-            layer.is_exact = false;
-        }
-    }
-
-    /// Builds the store anew, with no memory to spare.
-    pub(crate) fn shrink_to_fit(&mut self) {
-        let old = mem::replace(self, Self::new());
-        // The last slot goes first, so that the lists by slot are allocated once.
-        for (slot, proxy) in old.proxies.iter().enumerate().rev() {
-            if proxy.layer != LayerId::NONE {
-                self.insert(slot as u32, proxy.bounds, proxy.is_fixed);
-            }
-        }
-        self.drop_pending();
-        self.build_active();
-        self.proxies.shrink_to_fit();
-        self.entered.shrink_to_fit();
-        self.active.shrink_to_fit();
-        self.unindexed.shrink_to_fit();
-        self.layers.truncate(self.layer_count);
-        self.scratch = Scratch::default();
-    }
-}
-
-/// For queries and updates.
-impl<T: Real> BoxStore<T> {
-    /// The box in a slot, if its entry in `layer` is current.
-    #[inline(always)]
-    pub(super) fn current(&self, slot: u32, layer: LayerId) -> Option<&Proxy<T>> {
-        self.proxies.get(slot as usize).filter(|proxy| proxy.layer == layer)
+    pub(crate) fn are_candidates(&self, [a, b]: [u32; 2]) -> bool {
+        let both = self.proxies.get(a as usize).zip(self.proxies.get(b as usize));
+        both.is_some_and(|(a, b)| a.fat.intersects(&b.fat) & !(a.is_fixed & b.is_fixed))
     }
 
     /// Whether an entry that a query has found in a layer is current, and its true box passes `test`.
@@ -278,10 +356,10 @@ impl<T: Real> BoxStore<T> {
         test: impl FnOnce(&Aabb<T>) -> bool,
     ) -> bool {
         // In a large store, reading the proxy is a cache miss.
-        let is_exact = self.layers.get(id.index()).is_some_and(|layer| layer.is_exact);
+        let is_unchanged = self.layers.get(id.index()).is_some_and(|layer| layer.is_unchanged);
         self.proxies
             .get(slot as usize)
-            .is_some_and(|proxy| is_exact || (proxy.layer == id && test(&proxy.bounds)))
+            .is_some_and(|proxy| is_unchanged || (proxy.layer == id && test(&proxy.bounds)))
     }
 
     #[inline(always)]
@@ -289,10 +367,15 @@ impl<T: Real> BoxStore<T> {
         &self.layers[id.index()]
     }
 
+    #[inline(always)]
+    fn layer_count(&self) -> usize {
+        STACKS * self.heights[0].max(self.heights[1]).max(self.heights[2])
+    }
+
     /// The layers that have entries.
     #[inline(always)]
     pub(super) fn layers(&self) -> impl Iterator<Item = (LayerId, &Layer<T>)> {
-        let layers = (0..).map(LayerId).zip(&self.layers[..self.layer_count]);
+        let layers = (0..).map(LayerId).zip(&self.layers[..self.layer_count()]);
         layers.filter(|(_, layer)| layer.len() > 0)
     }
 
@@ -302,74 +385,5 @@ impl<T: Real> BoxStore<T> {
         if !self.was_queried.0.load(Ordering::Relaxed) {
             self.was_queried.0.store(true, Ordering::Relaxed);
         }
-    }
-
-    /// Has the next update sweep a box.
-    pub(super) fn activate(&mut self, slot: u32) {
-        self.note_eviction(slot);
-        let proxy = &mut self.proxies[slot as usize];
-        if !mem::replace(&mut proxy.is_active, true) {
-            self.active.push(Entry { bounds: proxy.fat_bounds(), slot });
-        }
-    }
-
-    /// Rebuilds a layer from the scratch entries.
-    pub(super) fn build(&mut self, id: LayerId) {
-        let LayerScratch { entries, fixed_entries, build } = &mut *self.scratch;
-        let entries = if id == LayerId::ACTIVE_FIXED { fixed_entries } else { entries };
-        self.layers[id.index()].build(entries, build);
-        self.layers[id.index()].is_exact = id != LayerId::CACHED_MOVING;
-    }
-
-    /// Forgets what was kept for queries between updates. [`BoxStore::build_active`] must follow.
-    pub(super) fn drop_pending(&mut self) {
-        for slot in self.unindexed.drain(..) {
-            self.proxies[slot as usize].is_unindexed = false;
-        }
-        self.layer_count = LayerId::FIRST_PENDING.index();
-        if self.peak.has_doubled(self.proxies.len()) {
-            self.layers.truncate(self.layer_count);
-            self.active.shrink_to_fit();
-        }
-        self.was_queried = SharedFlag::default();
-        self.clear_slack();
-    }
-
-    /// Rebuilds the two active layers.
-    pub(super) fn build_active(&mut self) {
-        let Self { active, proxies, entered, scratch, .. } = self;
-        let LayerScratch { entries, fixed_entries, .. } = &mut **scratch;
-        let (proxies, entered) = (&mut proxies[..], &mut entered[..]);
-        fixed_entries.clear();
-        reserve_for(entries, active.len());
-        entries.resize(active.len(), Entry::padding());
-        let (moving_entries, mut moving) = (&mut entries[..], 0);
-        for &Entry { slot, .. } in &*active {
-            let proxy = &mut proxies[slot as usize];
-            let entry = Entry { bounds: proxy.bounds, slot };
-            entered[slot as usize] = entry.bounds;
-            if proxy.layer == LayerId::NONE {
-                proxy.is_active = false;
-            } else if proxy.is_fixed {
-                proxy.layer = LayerId::ACTIVE_FIXED;
-                fixed_entries.push(entry);
-            } else {
-                proxy.layer = LayerId::ACTIVE_MOVING;
-                moving_entries[moving] = entry;
-                moving += 1;
-            }
-        }
-        entries.truncate(moving);
-        if moving + fixed_entries.len() < active.len() {
-            active.retain(|entry| proxies[entry.slot as usize].is_active);
-        }
-        self.build(LayerId::ACTIVE_MOVING);
-        self.build(LayerId::ACTIVE_FIXED);
-    }
-
-    fn note_eviction(&mut self, slot: u32) {
-        let proxy = &self.proxies[slot as usize];
-        self.has_evictions |= proxy.is_cached();
-        self.cached_count -= usize::from(proxy.is_cached() & !proxy.is_fixed);
     }
 }

@@ -9,9 +9,12 @@ use super::block::{Block, Boxes, Entry};
 use super::cuts::{CutScratch, Cuts};
 use super::sort::Sorter;
 use super::threads;
-use crate::buffers::{clone_fields, room};
+use crate::buffers::{clone_fields, ensure_len, reserve_for};
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Aabb, Real, Vec2};
+
+/// Up to this many entries, a level keeps room for a copy of each.
+const SMALL_LEVEL: usize = 2048;
 
 /// One level of a layer. A box is copied into each strip that it touches.
 #[derive(Debug)]
@@ -91,9 +94,9 @@ impl<T: Real> Strips<T> {
 
     pub(super) fn build(&mut self, entries: &[Entry<T>], scratch: &mut BuildScratch<T>) {
         let threads = threads::count(entries.len());
-        room(&mut scratch.fillers, threads, Filler::default());
+        ensure_len(&mut scratch.fillers, threads, Filler::default());
         self.cuts.choose(entries, &mut scratch.cuts, &mut scratch.fillers[0].sorter);
-        let owners = room(&mut scratch.owners, entries.len(), 0);
+        let owners = ensure_len(&mut scratch.owners, entries.len(), 0);
         threads::map(entries, owners, threads, &|entries, owners| self.locate(entries, owners));
         self.bin(entries, scratch);
         let unfilled = Unfilled {
@@ -130,7 +133,8 @@ impl<T: Real> Strips<T> {
         scratch.counts.resize(ceilings.len(), 0);
         let counts = &mut scratch.counts[..];
         // Straddlers are set aside without a branch, which would often be mispredicted.
-        let (straddlers, mut straddling) = (room(&mut scratch.straddlers, entries.len(), 0), 0);
+        let (straddlers, mut straddling) =
+            (ensure_len(&mut scratch.straddlers, entries.len(), 0), 0);
         for (index, (entry, &owner)) in entries.iter().zip(owners).enumerate() {
             counts[owner as usize] += 1;
             straddlers[straddling] = index as u32;
@@ -153,12 +157,17 @@ impl<T: Real> Strips<T> {
             self.strips.push(Strip { floor, ceiling, bounds: self.bounds, blocks });
             floor = ceiling;
         }
-        room(&mut self.blocks, total, Block::default());
-        room(&mut self.spans, total, Span::default());
+        // The cuts of a small level come from few samples, so its copies vary much from build to build.
+        let likely = (2 * entries.len()).min(SMALL_LEVEL).div_ceil(WIDTH);
+        reserve_for(&mut self.blocks, likely);
+        reserve_for(&mut self.spans, likely);
+        reserve_for(&mut scratch.binned, WIDTH * likely);
+        ensure_len(&mut self.blocks, total, Block::default());
+        ensure_len(&mut self.spans, total, Span::default());
         self.blocks.truncate(total);
         self.spans.truncate(total);
 
-        let binned = room(&mut scratch.binned, WIDTH * total, 0);
+        let binned = ensure_len(&mut scratch.binned, WIDTH * total, 0);
         let cursors = &mut scratch.cursors[..];
         let mut put = |index: u32, strip: usize| {
             let place = cursors[strip];

@@ -10,7 +10,7 @@ use super::sort::unpack;
 use super::store::BoxStore;
 use super::threads;
 use crate::Error;
-use crate::buffers::{clone_fields, room};
+use crate::buffers::{clone_fields, ensure_len, reserve_for};
 use crate::compiled::compile_once;
 use crate::handle::{Handle, Handles};
 use crate::math::{Aabb, IntoPoint, Ray, Real, Vec2, check};
@@ -39,13 +39,17 @@ pub struct SweepAndPrune<T: Real> {
     handles: Handles,
     store: BoxStore<T>,
     finder: PairFinder,
+    /// The pairs whose fat boxes overlap, in order.
+    candidates: Vec<u64>,
+    /// The first `pair_count` are the pairs whose true boxes do.
     pairs: Vec<BoxPair>,
+    pair_count: usize,
     pair_limit: usize,
     /// Whether nothing has changed since the last update.
     is_current: bool,
 }
 
-clone_fields!(SweepAndPrune<T: Real> { handles, store, finder, pairs, pair_limit, is_current });
+clone_fields!(SweepAndPrune<T: Real> { handles, store, finder, candidates, pairs, pair_count, pair_limit, is_current });
 
 impl<T: Real> SweepAndPrune<T> {
     /// The pair limit of a new broadphase: about 16 million, four times a pile of a million boxes.
@@ -58,7 +62,9 @@ impl<T: Real> SweepAndPrune<T> {
             handles: Handles::default(),
             store: BoxStore::new(),
             finder: PairFinder::default(),
+            candidates: Vec::new(),
             pairs: Vec::new(),
+            pair_count: 0,
             pair_limit: Self::DEFAULT_PAIR_LIMIT,
             is_current: true,
         }
@@ -159,27 +165,49 @@ impl<T: Real> SweepAndPrune<T> {
     #[inline(never)]
     pub fn update(&mut self) -> Result<&[BoxPair], Error> {
         if !self.is_current {
-            let (limit, handles) = (self.pair_limit, &self.handles);
-            let found = self.finder.update(&mut self.store, limit);
-            let found = found.map_err(|_| Error::TooManyPairs { limit })?;
-            let filler = BoxHandle(Handle::FIRST);
-            let pairs = room(&mut self.pairs, found.len(), BoxPair::new(filler, filler));
-            threads::map(found, pairs, threads::count(found.len()), &|found, pairs| {
-                for (pair, &slots) in pairs.iter_mut().zip(found) {
-                    let [a, b] = unpack(slots).map(|slot| BoxHandle(handles.at(slot)));
-                    *pair = BoxPair { a, b };
-                }
-            });
-            self.pairs.truncate(found.len());
+            let Self { store, finder, candidates, pair_limit: limit, .. } = self;
+            let (limit, has_escapes) = (*limit, !store.escaped.is_empty());
+            let added = finder.update(store, candidates.len(), limit);
+            let added = added.map_err(|_| Error::TooManyPairs { limit })?;
+            if has_escapes {
+                let proxies = &store.proxies[..];
+                threads::retain(candidates, &|pair| {
+                    let [a, b] = unpack(pair).map(|slot| &proxies[slot as usize]);
+                    a.fat.intersects(&b.fat) & !(a.is_fixed & b.is_fixed)
+                });
+            }
+            merge(added, candidates);
+            self.list_overlapping();
             self.is_current = true;
         }
         Ok(self.pairs())
     }
 
+    /// Lists the candidates whose true boxes overlap.
+    fn list_overlapping(&mut self) {
+        let filler = BoxHandle(Handle::FIRST);
+        let pairs =
+            ensure_len(&mut self.pairs, self.candidates.len(), BoxPair::new(filler, filler));
+        let (handles, proxies) = (&self.handles, &self.store.proxies[..]);
+        let threads = threads::count(pairs.len());
+        self.pair_count = threads::filter(&self.candidates, pairs, threads, &|candidates, out| {
+            // With lists of one length, a slot is checked once for both.
+            let (generations, mut kept) = (&handles.generations[..proxies.len()], 0);
+            let handle = |slot: u32| BoxHandle(Handle::new(slot, generations[slot as usize]));
+            for &pair in candidates {
+                let [a, b] = unpack(pair);
+                let overlap = proxies[a as usize].bounds.intersects(&proxies[b as usize].bounds);
+                out[kept] = BoxPair { a: handle(a), b: handle(b) };
+                kept += usize::from(overlap);
+            }
+            kept
+        });
+    }
+
     /// The pairs that overlapped at the last update, each once, in ascending order.
     #[inline]
     pub fn pairs(&self) -> &[BoxPair] {
-        &self.pairs
+        &self.pairs[..self.pair_count]
     }
 
     /// Visits the boxes that overlap `region`, until `visit` breaks.
@@ -237,6 +265,22 @@ impl<T: Real> SweepAndPrune<T> {
     #[inline(always)]
     fn handle(&self, slot: u32) -> BoxHandle {
         BoxHandle(self.handles.at(slot))
+    }
+}
+
+/// Adds sorted pairs to a sorted list, which may have some of them.
+fn merge(added: &[u64], pairs: &mut Vec<u64>) {
+    let (mut old, mut new, mut has_twins) = (pairs.len(), added.len(), false);
+    reserve_for(pairs, old + new);
+    pairs.extend_from_slice(added);
+    while old > 0 && new > 0 {
+        let (known, pair) = (pairs[old - 1], added[new - 1]);
+        (pairs[old + new - 1], has_twins) = (known.max(pair), has_twins | (known == pair));
+        (old, new) = (old - usize::from(known > pair), new - usize::from(known <= pair));
+    }
+    pairs[..new].copy_from_slice(&added[..new]);
+    if has_twins {
+        pairs.dedup();
     }
 }
 

@@ -7,13 +7,14 @@ use crate::math::{Lanes, Real, Select, Vec2};
 
 /// Two circles, without leaving the world's orientation. Concentric ones part upward.
 #[cfg_attr(optimized, inline(always))]
-pub(crate) fn circles<T: Real>(pose: &PairPose<T>) -> Witness<T> {
-    let gap = pose.offset().polar(Vec2::Y);
+pub(crate) fn circles<L: Lanes>(pose: &PairPose<L>) -> Witness<L> {
+    let zero = pose.radius_a.constant(0.0);
+    let gap = pose.offset().polar(Vec2::new(zero, zero.constant(1.0)));
     let point = ContactPoint {
         offset_a: gap.direction * pose.radius_a,
         offset_b: -gap.direction * pose.radius_b,
         separation: gap.length - pose.radii(),
-        id: T::ZERO,
+        id: zero,
     };
     Witness { normal: gap.direction, point, converged: true }
 }
@@ -79,4 +80,24 @@ pub(crate) fn polygon<T: Real>(polygon: &SmallPolygon<T>, point: Vec2<T>) -> Opt
         return Some(Closest::ending_at(point, normal, separation));
     };
     (is_in_its_region && separation > T::ZERO).then(|| Closest::between(vertex, point, normal))
+}
+
+/// An edge of a polygon, and a point in its frame. `neighbours` are the normals before and after the
+/// edge. It also returns whether the point is outside, and nearest to this edge or one of its ends.
+///
+/// This is the second half of [`polygon`] without its branches, which suits eight pairs and not one.
+#[cfg_attr(optimized, inline(always))]
+pub(crate) fn near_edge<L: Lanes>(
+    Edge { start, end, normal }: Edge<L>,
+    [before, after]: [Vec2<L>; 2],
+    point: Vec2<L>,
+) -> (Closest<L>, L::Mask) {
+    let (zero, separation) = (point.x.constant(0.0), normal.dot(point - start));
+    let is_before = normal.cross(point - start).below(zero);
+    let is_after = normal.cross(point - end).above(zero);
+    let is_past = (is_before & before.cross(point - start).below(zero))
+        | (is_after & after.cross(point - end).above(zero));
+    let at_end = Closest::between(Vec2::select(is_before, start, end), point, normal);
+    let beside = Closest::ending_at(point, normal, separation);
+    (Closest::select(is_before | is_after, at_end, beside), separation.above(zero) & !is_past)
 }

@@ -48,7 +48,16 @@ impl<T: Real> EdgePair<T> {
         let own = reference.wrap(id.index as usize);
         let normal = reference.normal(own);
         let other = incident.index_facing(-Rotation { cos, sin: sin * outward }.inv_apply(normal));
+        Self::of_edges([reference, incident], [own, other], on_a)
+    }
 
+    /// From the reference polygon and the incident one, and an edge of each.
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn of_edges<P: Perimeter<T>>(
+        [reference, incident]: [&P; 2],
+        [own, other]: [usize; 2],
+        on_a: bool,
+    ) -> Self {
         // An edge of `a` that faces `b` runs right to left, and an edge of `b` the other way.
         let [own_right, own_left] = in_order(on_a, own, reference.next(own));
         let [other_left, other_right] = in_order(on_a, other, incident.next(other));
@@ -57,8 +66,8 @@ impl<T: Real> EdgePair<T> {
             reference: [reference.vertex(own_right), reference.vertex(own_left)],
             incident: [incident.vertex(other_right), incident.vertex(other_left)],
             centers: [reference.center(), incident.center()],
-            normal,
-            outward,
+            normal: reference.normal(own),
+            outward: [-T::ONE, T::ONE][usize::from(on_a)],
             first_id: first_point_id(feature_id(edge_a), feature_id(edge_b)),
         }
     }

@@ -16,5 +16,7 @@ pub(crate) use hit::{Context, RawHit, max_depth, passing_side};
 pub use motion::{Cast, Motion};
 pub(crate) use ray::{RayEntry, ray_entry, ray_exit, ray_in_closed_form};
 pub(crate) use route::{Ordered, Route, distance, manifold, nearest, witness};
-pub(crate) use small::{boxes_at_corners, manifold as small_manifold, polygon_and_point};
+pub(crate) use small::{
+    boxes_at_corners, manifold as small_manifold, manifold_at_corners, polygon_and_point,
+};
 pub(crate) use turning::{MovingShape, time_of_impact};

@@ -110,7 +110,7 @@ pub(crate) fn boxes_at_corners<T: Real>(
 }
 
 #[inline(never)]
-fn manifold_at_corners<T: Real>(
+pub(crate) fn manifold_at_corners<T: Real>(
     a: &SmallPolygon<T>,
     b: &SmallPolygon<T>,
     pose: &PairPose<T>,

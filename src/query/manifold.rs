@@ -167,25 +167,27 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
         (self.converged, self.normal) = (witness.converged, witness.normal);
     }
 
-    /// Moves on to those of the points that are within `margin`, and carries their data over.
+    /// Moves on to the first `len` of the points, and carries their data over.
     #[inline(always)]
-    pub(super) fn set(&mut self, raw: &RawManifold<T>, margin: T) {
-        let (len, [first, second]) = (count_within(raw, margin), &raw.points);
-        if size_of::<D>() == 0
-            || self.starts_with(len, [ContactId::of(first.id), ContactId::of(second.id)])
-        {
+    pub(super) fn set(&mut self, raw: &RawManifold<T>, len: u8) {
+        let differs =
+            |index: usize| self.points[index].id.bits ^ ContactId::of(raw.points[index].id).bits;
+        if size_of::<D>() == 0 || ((differs(0) | differs(1) == 0) & (len <= self.len)) {
             return self.overwrite(raw, len);
         }
         let old = *self;
         self.overwrite(raw, len);
-        self.inherit_changed(&old);
+        self.inherit(&old);
     }
 
     /// Takes the data of last frame's points: by id, or else from a point that hardly moved.
+    #[inline(never)]
     pub(super) fn inherit(&mut self, old: &Self) {
         if old.starts_with(self.len, self.points.map(|point| point.id)) {
             self.points[0].data = old.points[0].data;
             self.points[1].data = old.points[1].data;
+        } else if old.len == 0 {
+            self.points.iter_mut().for_each(|point| point.data = D::default());
         } else {
             self.inherit_changed(old);
         }
@@ -225,7 +227,7 @@ impl<T: Real, D: Copy + Default> Manifold<T, D> {
 }
 
 #[inline(always)]
-fn count_within<T: Real>(raw: &RawManifold<T>, margin: T) -> u8 {
+pub(super) fn count_within<T: Real>(raw: &RawManifold<T>, margin: T) -> u8 {
     u8::from(raw.points[0].separation <= margin) + u8::from(raw.points[1].separation <= margin)
 }
 

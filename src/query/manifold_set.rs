@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use core::slice;
 
-use super::manifold::Manifold;
+use super::manifold::{Manifold, count_within};
 use super::part_manifolds::PartManifolds;
 use crate::buffers::clone_fields;
 use crate::contact::{RawManifold, Witness};
@@ -29,7 +29,13 @@ impl<T: Real, D: Copy + Default> ManifoldSet<T, D> {
     /// Takes a convex pair's points that are within `margin`, and carries their data over.
     #[inline(always)]
     pub(crate) fn set(&mut self, manifold: &RawManifold<T>, margin: T) {
-        self.single.set(manifold, margin);
+        self.set_first(manifold, count_within(manifold, margin));
+    }
+
+    /// The same, for its first `len` points.
+    #[inline(always)]
+    pub(crate) fn set_first(&mut self, manifold: &RawManifold<T>, len: u8) {
+        self.single.set(manifold, len);
         self.drop_parts();
     }
 
@@ -66,13 +72,20 @@ impl<T: Real, D> ManifoldSet<T, D> {
         }
     }
 
-    /// Whether the slice has a manifold. This is much cheaper in an unoptimised build.
+    /// [`ManifoldSet::as_slice`] for a pair that has points. For a convex pair it reads no memory.
     #[inline(always)]
-    pub(crate) fn has_points(&self) -> bool {
-        match &self.parts {
-            Some(parts) => !parts.current.is_empty(),
-            None => self.single.len > 0,
-        }
+    pub(crate) fn with_points(&self, has_parts: bool) -> &[Manifold<T, D>] {
+        if has_parts { self.as_slice() } else { slice::from_ref(&self.single) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_points_mut(&mut self, has_parts: bool) -> &mut [Manifold<T, D>] {
+        if has_parts { self.as_mut_slice() } else { slice::from_mut(&mut self.single) }
+    }
+
+    /// Infinite if there are no points.
+    pub(crate) fn least_separation(&self) -> T {
+        self.as_slice().iter().fold(T::INFINITY, |least, it| least.vmin(it.separation()))
     }
 
     /// Forgets all points and their data, and keeps their memory.
@@ -96,8 +109,8 @@ impl<T: Real, D> ManifoldSet<T, D> {
     /// For a pair that has become convex.
     #[inline(always)]
     fn drop_parts(&mut self) {
-        if let Some(parts) = self.parts.take() {
-            drop_out_of_line(parts);
+        if self.parts.is_some() {
+            drop_out_of_line(self.parts.take());
         }
     }
 }

@@ -20,7 +20,7 @@ mod surface;
 mod walls;
 
 pub use batch::update_manifolds;
-pub(crate) use batch::{Inputs, Kernel, Polygons, Queue, solve_at_once};
+pub(crate) use batch::{Block, FacingEdges, Kernel, LaidOut, Operand, Results, columns};
 pub use cast::{cast_shape, time_of_impact};
 pub(crate) use cast::{cast_shape_where, time_of_impact_where};
 pub(crate) use concave::{clearance, ray_on_curve, ray_on_edge, walk_ray};

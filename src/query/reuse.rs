@@ -38,12 +38,6 @@ pub(crate) struct Extent<L> {
 impl<T: Real> Extent<T> {
     #[inline(never)]
     pub(crate) fn of(shape: &Placed<T>) -> Self {
-        Self::of_inlined(shape)
-    }
-
-    /// [`Extent::of`] for a shape whose kind the compiler knows.
-    #[inline(always)]
-    pub(crate) fn of_inlined(shape: &Placed<T>) -> Self {
         match &shape.0 {
             ShapeRef::Convex(convex) if convex.kind.is_bounded() => {
                 Self { reach: convex.kind.scale(), radius: convex.radius }
@@ -56,11 +50,11 @@ impl<T: Real> Extent<T> {
     }
 }
 
-impl<L: Lanes> Select<L> for Extent<L> {
+impl<L: Lanes> Extent<L> {
+    /// From two points, of which the farther is as far out as the core reaches.
     #[cfg_attr(optimized, inline(always))]
-    fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
-        let radius = L::blend(mask, yes.radius, no.radius);
-        Self { reach: L::blend(mask, yes.reach, no.reach), radius }
+    pub(crate) fn of_ends([start, end]: [Vec2<L>; 2], radius: L) -> Self {
+        Self { reach: start.taxicab_length().vmax(end.taxicab_length()), radius }
     }
 }
 

@@ -231,10 +231,10 @@ pub(super) struct Contacts<T, D> {
 }
 
 impl<'w, T: Real, D> Contacts<T, &'w D> {
-    pub(super) fn of(manifolds: Option<&'w ManifoldSet<T, D>>, cache: &PairCache<T>) -> Self {
-        let list = manifolds.map_or(&[][..], ManifoldSet::as_slice);
+    pub(super) fn of(manifolds: &'w ManifoldSet<T, D>, cache: &PairCache<T>) -> Self {
+        let list = manifolds.as_slice();
         Self {
-            concave: manifolds.is_some_and(|manifolds| manifolds.parts.is_some()),
+            concave: manifolds.parts.is_some(),
             manifolds: List(list.iter().map(Manifold::of).collect()),
             cache: Cache::of(cache),
         }

@@ -8,6 +8,7 @@ mod contacts;
 mod form;
 mod kind;
 mod list;
+mod pairs;
 mod tile_map;
 mod world;
 

@@ -8,13 +8,13 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::contacts::{Carried, Contacts, Event, Many, SweptHit, Touch};
+use super::contacts::{Carried, Event, Many, SweptHit};
 use super::list::List;
-use crate::cache::PairCache;
+use super::pairs::{SavedPair, carried_pairs, load_pairs, saved_pairs};
 use crate::handle::{Handle, Handles};
 use crate::math::{Pose, Real};
 use crate::shape::{Place, Shape, ShapeRef};
-use crate::world::storage::{CellMemory, Change, Flags, Key, Location, Member, Pair, PairSet};
+use crate::world::storage::{Change, Member, PairSet};
 use crate::world::{self, BodyHandle, ColliderHandle, CollisionWorld, Groups};
 
 macro_rules! as_bits {
@@ -75,7 +75,7 @@ where
 
 /// Why a saved world is refused.
 #[derive(Debug, thiserror::Error)]
-enum Damage {
+pub(super) enum Damage {
     #[error("`{list}[{index}]` of the saved world {fault}")]
     Item { list: &'static str, index: usize, fault: &'static str },
     #[error("the saved world has {count} `{list}` for {live} live slots")]
@@ -84,7 +84,7 @@ enum Damage {
     Value(#[from] crate::Error),
 }
 
-fn ensure(
+pub(super) fn ensure(
     holds: bool,
     list: &'static str,
     index: usize,
@@ -127,7 +127,7 @@ struct Collider<T: Real, U> {
     /// An index into `shapes`.
     shape: u32,
     pose: Pose<T>,
-    /// Where its sweep starts, if it has moved since the last update.
+    /// Where its sweep starts, if it has changed since the last update and was in play then.
     start: Option<Pose<T>>,
     groups: [u32; 2],
     margin: T,
@@ -145,19 +145,6 @@ struct Body<T: Real> {
     pose: Pose<T>,
     /// The slot and the local pose of each.
     colliders: Many<(u32, Pose<T>)>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum SavedPair<T, D> {
-    /// The slots of two colliders that a filter keeps apart.
-    Filtered([u32; 2]),
-    Kept {
-        touch: Touch,
-        touching: bool,
-        passing: bool,
-        contacts: Contacts<T, D>,
-    },
 }
 
 /// What tells a shape's clones from all other shapes; `None` if clones share nothing.
@@ -198,11 +185,10 @@ impl<'w, T: Real, U, D> World<T, &'w U, &'w D> {
             let shape =
                 identity(collider.shape()).map_or(next, |it| *shared.entry(it).or_insert(next));
             shapes.extend((shape == next).then(|| collider.shape().clone()));
-            let has_changed = registry.changes[handle.index()] != Change::None;
             Collider {
                 shape,
                 pose: collider.pose(),
-                start: has_changed.then(|| registry.start(handle.0.slot)),
+                start: registry.start(handle.0.slot),
                 groups: [collider.groups().member_of(), collider.groups().meets()],
                 margin: collider.margin(),
                 one_way: collider.one_way_direction().map(Into::into),
@@ -223,21 +209,6 @@ impl<'w, T: Real, U, D> World<T, &'w U, &'w D> {
             let changes = (0..).zip(&registry.changes);
             List(changes.filter(|&(_, &change)| is_wanted(change)).map(|(slot, _)| slot).collect())
         };
-        let pairs =
-            pipeline.pairs.map.pages.iter().flatten().map(|entry| match Location::of(entry) {
-                None => SavedPair::Filtered([entry.key.first, entry.key.second]),
-                Some(location) => {
-                    let pair = pipeline.pairs.at(location);
-                    let cache = world.manifolds.memory_at(location, pair).cache.unwrap_or_default();
-                    let cache = PairCache { reference: pair.edge(), ..cache };
-                    SavedPair::Kept {
-                        touch: Touch::of(&pair.touch()),
-                        touching: pair.is_touching(),
-                        passing: pair.flags.has(Flags::PASSING),
-                        contacts: Contacts::of(world.manifolds.at(location, pair), &cache),
-                    }
-                }
-            });
         Self {
             margin: world.margin(),
             pair_limit: world.pair_limit() as u32,
@@ -250,30 +221,11 @@ impl<'w, T: Real, U, D> World<T, &'w U, &'w D> {
             bodies_apart: List(pipeline.exclusions.bodies.pairs().collect()),
             changed: slots_with(|change| change != Change::None && change != Change::Filter),
             refiltered: slots_with(|change| change == Change::Filter),
-            pairs: List(pairs.collect()),
+            pairs: List(saved_pairs(world)),
             events: List(world.events().iter().map(Event::of).collect()),
             swept_hits: List(world.swept_hits().iter().map(SweptHit::of).collect()),
         }
     }
-}
-
-/// The pairs whose points the next update may carry along.
-fn carried_pairs<T: Real, U, D>(world: &CollisionWorld<T, U, D>) -> Vec<Carried<T>> {
-    let (pairs, changes) = (&world.pipeline.pairs, &world.pipeline.registry.changes);
-    let carried = (0..).zip(pairs.map.pages.iter().flatten()).filter_map(|(index, entry)| {
-        let location = Location::of(entry)?;
-        let (pair, slots) = (pairs.at(location), pairs.at(location).slots());
-        let memory = world.manifolds.memory_at(location, pair);
-        let manifolds = world.manifolds.at(location, pair)?;
-        let has_only_moved = slots.iter().all(|&slot| changes[slot as usize] <= Change::Pose);
-        let baseline = memory.baseline.filter(|baseline| {
-            let can_hold = baseline.allowance > T::ZERO && baseline.smaller.reach < T::INFINITY;
-            can_hold && has_only_moved && manifolds.has_points()
-        })?;
-        let anchors = manifolds.parts.as_ref().map_or(memory.anchors.as_slice(), |it| &it.anchors);
-        Some(Carried::of(index, baseline, anchors))
-    });
-    carried.collect()
 }
 
 impl<T: Real, U, D: Copy + Default> World<T, U, D> {
@@ -308,6 +260,18 @@ impl<T: Real, U, D: Copy + Default> World<T, U, D> {
         pipeline.events = self.events.0.iter().map(Event::build).collect();
         pipeline.swept_hits =
             self.swept_hits.0.iter().map(SweptHit::build).collect::<Result<_, _>>()?;
+        let handles = &pipeline.registry.handles;
+        let were_given = |touch: &world::Touch| {
+            touch.a.index() < touch.b.index()
+                && handles.has_given(touch.a.0)
+                && handles.has_given(touch.b.0)
+        };
+        for (index, event) in pipeline.events.iter().enumerate() {
+            ensure(were_given(event.touch()), "events", index, "names a pair that never was")?;
+        }
+        for (index, hit) in pipeline.swept_hits.iter().enumerate() {
+            ensure(were_given(&hit.touch), "swept_hits", index, "names a pair that never was")?;
+        }
         pipeline.has_removals = pipeline.registry.changes.contains(&Change::Filter);
         // This also makes one index of all the boxes.
         world.shrink_to_fit();
@@ -335,9 +299,7 @@ fn load_colliders<T: Real, U, D>(
         (data.is_fixed, data.is_sensor) = (saved.fixed, saved.sensor);
         (data.is_swept, data.is_enabled) = (saved.swept, saved.enabled);
         registry.enter(handle.slot, data);
-        if registry.changes[handle.index()] != Change::None {
-            registry.set_start(handle.slot, saved.start.unwrap_or(saved.pose));
-        }
+        registry.set_start(handle.slot, saved.start);
         world.colliders.insert(handle.slot, collider);
     }
     Ok(())
@@ -359,68 +321,6 @@ fn load_bodies<T: Real, U, D>(
         }
     }
     Ok(())
-}
-
-fn load_pairs<T: Real, U, D: Copy + Default>(
-    world: &mut CollisionWorld<T, U, D>,
-    saved: &[SavedPair<T, D>],
-    carried: &[Carried<T>],
-) -> Result<(), Damage> {
-    let (registry, pairs) = (&world.pipeline.registry, &mut world.pipeline.pairs);
-    // Until the next update, a pair may name a collider that has been removed.
-    let is_refiltered = |slot: u32| registry.changes.get(slot as usize) == Some(&Change::Filter);
-    let (mut last, mut carried) = (Key::default(), carried.iter().enumerate().peekable());
-    for (index, saved) in saved.iter().enumerate() {
-        let ([first, second], are_known) = match saved {
-            SavedPair::Filtered(slots) => {
-                (*slots, slots.map(|slot| registry.handles.is_filled(slot)))
-            }
-            SavedPair::Kept { touch: Touch { a, b, .. }, .. } => {
-                ([a.0.slot, b.0.slot], [a, b].map(|handle| registry.handles.contains(handle.0)))
-            }
-        };
-        let key = Key { first, second };
-        let exist =
-            (are_known[0] || is_refiltered(first)) && (are_known[1] || is_refiltered(second));
-        ensure(exist, "pairs", index, "names a collider that is missing")?;
-        ensure(first < second && last.packed() < key.packed(), "pairs", index, "is out of order")?;
-        last = key;
-
-        let SavedPair::Kept { touch, touching, passing, contacts } = saved else {
-            pairs.restore(key, None, false);
-            continue;
-        };
-        let (mut manifolds, cache) = (contacts.build()?, contacts.cache()?);
-        let (has_points, is_concave) = (manifolds.has_points(), manifolds.parts.is_some());
-        ensure(!(touch.sensor && has_points), "pairs", index, "has a sensor and contacts")?;
-        let cache_in_use = Some(cache).filter(|cache| cache.simplex_len > 0);
-        let mut memory = CellMemory { baseline: None, anchors: None, cache: cache_in_use };
-        if let Some((_, it)) = carried.next_if(|(_, it)| it.pair as usize == index) {
-            let anchors = it.anchors(manifolds.as_slice().len())?;
-            memory.baseline = Some(it.baseline()?).filter(|_| registry.reuse > T::ZERO);
-            match &mut manifolds.parts {
-                Some(parts) => parts.anchors = anchors.into(),
-                None => memory.anchors = anchors.first().copied(),
-            }
-        }
-
-        let mut pair = Pair::new(touch.build());
-        if are_known == [true; 2] {
-            pair.classify(pair.slots().map(|slot| &world.colliders.get(slot).data));
-        }
-        pair.set_edge(cache.reference);
-        pair.flags.set(Flags::TOUCHING, *touching);
-        pair.flags.set(Flags::PASSING, *passing);
-        pair.flags.set(Flags::HAS_POINTS, has_points);
-        pair.flags.set(Flags::HAS_BASELINE, memory.baseline.is_some());
-        pair.flags.set(Flags::CONCAVE, is_concave);
-        let manifolds = (has_points || is_concave || cache_in_use.is_some()).then_some(manifolds);
-        if let Some(location) = pairs.restore(key, Some(pair), manifolds.is_some()) {
-            world.manifolds.push(location, pairs.at(location), memory, manifolds);
-        }
-    }
-    pairs.commit();
-    carried.next().map_or(Ok(()), |(index, _)| ensure(false, "carried", index, "names no pair"))
 }
 
 fn pair_set(list: &'static str, pairs: &[[u32; 2]], handles: &Handles) -> Result<PairSet, Damage> {

@@ -2,7 +2,7 @@
 
 use nalgebra::Vector2;
 
-use super::bounds::Bounds;
+use super::colliders::Bounds;
 use crate::Error;
 use crate::buffers::{clone_fields, prefetch};
 use crate::convex::{Core, Kind, SupportMap};

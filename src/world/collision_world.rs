@@ -1,17 +1,19 @@
 //! The world: its settings and its update.
 
+use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Index;
 
-use super::by_slot::BySlot;
 use super::collider::Collider;
+use super::colliders::BySlot;
+use super::contacts::Column;
 use super::handle::{BodyHandle, ColliderHandle};
-use super::manifold_store::ManifoldStore;
 use super::pipeline::Pipeline;
 use crate::Error;
 use crate::broadphase::MAX_PAIR_LIMIT;
 use crate::buffers::clone_fields;
 use crate::math::{Pose, Real, check};
+use crate::query::ManifoldSet;
 
 /// Colliders, and the contacts among them from frame to frame.
 ///
@@ -21,7 +23,8 @@ use crate::math::{Pose, Real, check};
 pub struct CollisionWorld<T: Real, U = (), D = ()> {
     pub(crate) pipeline: Pipeline<T>,
     pub(crate) colliders: BySlot<Collider<T, U>>,
-    pub(crate) manifolds: ManifoldStore<T, D>,
+    /// By cell of the table of pairs.
+    pub(crate) manifolds: Vec<ManifoldSet<T, D>>,
 }
 
 clone_fields!(CollisionWorld<T: Real, U: Clone, D: Clone> { pipeline, colliders, manifolds });
@@ -35,8 +38,7 @@ impl<T: Real, U> CollisionWorld<T, U> {
 
 impl<T: Real, U, D> Default for CollisionWorld<T, U, D> {
     fn default() -> Self {
-        let manifolds = ManifoldStore::new();
-        Self { pipeline: Pipeline::new(), colliders: BySlot::new(), manifolds }
+        Self { pipeline: Pipeline::new(), colliders: BySlot::new(), manifolds: Vec::new() }
     }
 }
 
@@ -124,8 +126,8 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// Removed colliders count as pairs until the next update, so call this after it.
     pub fn shrink_to_fit(&mut self) {
         self.colliders.shrink_to_fit();
-        self.manifolds.shrink_to_fit(&mut self.pipeline.pairs);
-        self.pipeline.shrink_to_fit();
+        let empty = || unreachable!("the table only shrinks");
+        self.pipeline.shrink_to_fit(&mut Column { sets: &mut self.manifolds, empty });
     }
 }
 
@@ -211,19 +213,19 @@ impl<T: Real, U: Send + Sync, D: Copy + Default + Send + Sync> CollisionWorld<T,
     /// are. Memory is kept, so a frame like those before it allocates nothing.
     ///
     /// # Errors
-    /// If more boxes overlap than the pair limit. The contacts and the events of the last update
+    /// If more boxes overlap than the pair limit, or concave pairs have more than four times as many
+    /// edges near each other. The contacts and the events of the last update
     /// then stay.
     pub fn update(&mut self) -> Result<(), Error> {
-        self.pipeline.find_pairs(&self.colliders, &mut |_, _| true)?;
-        self.finish_update();
-        Ok(())
+        self.pipeline.update(&self.colliders, &mut |_, _| true, &mut self.manifolds)
     }
 
     /// As [`update`](Self::update), but two colliders meet only if `predicate` is true for them.
     ///
     /// It is asked when their boxes begin to overlap and the other filters let them meet, the
     /// lesser index first. The answer stands until the boxes part, or until either collider gets a
-    /// [`refilter`](Self::refilter) or a change to a setting that filters.
+    /// [`refilter`](Self::refilter) or a change to a setting that filters. If it panics, the world stays
+    /// as it was.
     ///
     /// ```
     /// use narrowphase::prelude::*;
@@ -238,7 +240,7 @@ impl<T: Real, U: Send + Sync, D: Copy + Default + Send + Sync> CollisionWorld<T,
     /// ```
     ///
     /// # Errors
-    /// As for [`update`](Self::update). The predicate has then not been asked.
+    /// As for [`update`](Self::update). The predicate may be asked the same again.
     pub fn update_with(
         &mut self,
         mut predicate: impl FnMut(
@@ -247,18 +249,10 @@ impl<T: Real, U: Send + Sync, D: Copy + Default + Send + Sync> CollisionWorld<T,
         ) -> bool,
     ) -> Result<(), Error> {
         let colliders = &self.colliders;
-        self.pipeline.find_pairs(colliders, &mut |a, b| {
+        let ask = &mut |a: ColliderHandle, b: ColliderHandle| {
             predicate((a, colliders.get(a.0.slot)), (b, colliders.get(b.0.slot)))
-        })?;
-        self.finish_update();
-        Ok(())
-    }
-
-    fn finish_update(&mut self) {
-        let Self { pipeline, colliders, manifolds } = self;
-        manifolds.collide(&mut pipeline.pairs, &pipeline.registry, colliders);
-        pipeline.report(colliders);
-        manifolds.trim(&mut pipeline.pairs);
+        };
+        self.pipeline.update(colliders, ask, &mut self.manifolds)
     }
 }
 
@@ -279,7 +273,7 @@ impl<T: Real, U, D> fmt::Debug for CollisionWorld<T, U, D> {
         f.debug_struct("CollisionWorld")
             .field("colliders", &self.len())
             .field("bodies", &self.pipeline.bodies.handles.len())
-            .field("pairs", &self.pipeline.pairs.len())
+            .field("pairs", &self.pipeline.pairs.live)
             .field("margin", &self.margin())
             .finish_non_exhaustive()
     }

@@ -3,10 +3,9 @@
 use alloc::vec::Vec;
 
 use super::collider::{Collider, ColliderData, Groups};
-use super::collider_list::{ColliderList, LEAST_UNCACHED, SLOTS_AHEAD};
+use super::colliders::{Change, ColliderList, LEAST_UNCACHED, SLOTS_AHEAD};
 use super::collision_world::CollisionWorld;
 use super::handle::{BodyHandle, ColliderHandle};
-use super::registry::Change;
 use crate::Error;
 use crate::math::{IntoPoint, Pose, Real, Vec2, check};
 use crate::shape::Shape;
@@ -52,7 +51,7 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     /// If the handle is stale.
     pub fn skip_sweep(&mut self, handle: ColliderHandle) -> Result<(), Error> {
         let slot = self.pipeline.registry.slot(handle)?;
-        self.pipeline.registry.set_start(slot, self.colliders.get(slot).pose());
+        self.pipeline.registry.set_start(slot, Some(self.colliders.get(slot).pose()));
         Ok(())
     }
 
@@ -80,17 +79,25 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
         edit: impl FnOnce(&mut Shape<T>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let slot = self.pipeline.registry.slot(handle)?;
-        edit(&mut self.colliders.get_mut(slot).data.shape)?;
+        let (registry, data) =
+            (&mut self.pipeline.registry, &mut self.colliders.get_mut(slot).data);
+        registry.count_out(data);
+        let outcome = edit(&mut data.shape);
+        registry.count_in(data);
+        outcome?;
         self.edit(handle, Change::Settings, |_| {})
     }
 
-    /// Sets a collider's [own margin](Collider::with_margin).
+    /// Sets a collider's [own margin](Collider::with_margin). That costs the next update what a move does.
     ///
     /// # Errors
     /// If the handle is stale, or the margin is negative, not finite or beyond [`Real::RANGE`].
     pub fn set_collider_margin(&mut self, handle: ColliderHandle, margin: T) -> Result<(), Error> {
         let margin = check::length("margin", margin)?;
-        self.edit(handle, Change::Settings, |data| data.margin = margin)
+        if self.get(handle).is_some_and(|collider| collider.margin() == margin) {
+            return Ok(());
+        }
+        self.edit(handle, Change::Pose, |data| data.margin = margin)
     }
 
     /// Makes a collider [swept](Collider::swept), or not.
@@ -142,11 +149,6 @@ impl<T: Real, U: Send + Sync, D> CollisionWorld<T, U, D> {
     /// If any handle is stale, or any collider is attached to a body. No collider is then moved.
     pub fn set_poses(&mut self, poses: &[(ColliderHandle, Pose<T>)]) -> Result<(), Error> {
         self.pipeline.check_loose(poses)?;
-        #[cfg(feature = "parallel")]
-        if poses.len() >= super::parallel_poses::LEAST_POSES && rayon::current_num_threads() > 1 {
-            self.pipeline.set_poses_in_parallel(&mut self.colliders, poses);
-            return Ok(());
-        }
         self.pipeline.set_poses(&mut self.colliders, poses);
         Ok(())
     }
@@ -179,15 +181,18 @@ impl<T: Real, U, D> CollisionWorld<T, U, D> {
     }
 
     /// Switches a collider on or [off](Collider::disabled). It keeps its handle, its settings and
-    /// its body. It can be moved while it is off, and such a move is not swept.
+    /// its body. It can be moved while it is off. Nor is a move swept that comes between switching it on and
+    /// the next update, unless [`skip_sweep`](Self::skip_sweep) has set a start.
     ///
     /// # Errors
     /// If the handle is stale.
     pub fn set_enabled(&mut self, handle: ColliderHandle, is_enabled: bool) -> Result<(), Error> {
-        if self.get(handle).is_some_and(|collider| !collider.is_enabled()) {
-            self.skip_sweep(handle)?;
+        let was_off = self.get(handle).is_some_and(|collider| !collider.is_enabled());
+        self.edit(handle, Change::Filter, |data| data.is_enabled = is_enabled)?;
+        if was_off {
+            self.pipeline.registry.set_start(handle.0.slot, None);
         }
-        self.edit(handle, Change::Filter, |data| data.is_enabled = is_enabled)
+        Ok(())
     }
 
     /// Sets whether two colliders may meet. All may, until this switches them off. The other

@@ -20,65 +20,38 @@
 
 // `CollisionWorld` is a thin layer that holds the user's types: the colliders and the pairs'
 // manifolds. The `Pipeline` does the work, and is compiled once, in the library.
-mod arena;
-mod bodies;
-mod bounds;
-mod by_slot;
-mod carry;
 mod collider;
-mod collider_list;
+mod colliders;
 mod collision_world;
-mod contact;
-mod difference;
+mod contacts;
 mod edits;
-mod filter;
+mod events;
 mod handle;
-mod index_set;
-mod lender;
-mod manifold_list;
-mod manifold_store;
-mod memory;
-mod narrow;
-mod pair;
-mod pair_map;
 mod pairs;
-#[cfg(feature = "parallel")]
-mod parallel_poses;
 mod pipeline;
-mod poses;
 mod query;
-mod record;
-mod registry;
 mod results;
-mod run;
 mod swept;
 mod terrain;
-mod touch;
+mod update;
 
 /// What it takes to save a world and load it.
 #[cfg(feature = "serde")]
 pub(crate) mod storage {
-    pub(crate) use super::bodies::Member;
-    pub(crate) use super::filter::PairSet;
-    pub(crate) use super::memory::CellMemory;
-    pub(crate) use super::pair::{Flags, Pair};
-    pub(crate) use super::pair_map::Key;
-    pub(crate) use super::pairs::Location;
-    pub(crate) use super::registry::Change;
+    pub(crate) use super::colliders::{Change, Member, PairSet};
+    pub(crate) use super::contacts::{Column, is_buried, known_edges};
+    pub(crate) use super::pairs::{Class, Flags, Memo};
 }
 
-pub(crate) use bounds::Bounds;
-use bounds::turning_bounds;
-use by_slot::BySlot;
 pub use collider::{Collider, Groups};
 pub(crate) use collider::{ColliderData, ONE_WAY_ALIGNMENT};
-use collider_list::ColliderList;
+pub(crate) use colliders::Bounds;
+use colliders::{BySlot, ColliderList, Registry, turning_bounds};
 pub use collision_world::CollisionWorld;
-pub use contact::{ContactKey, ContactPair, ContactPairMut, Event, SweptHit, Touch};
+pub use events::{ContactKey, ContactPair, ContactPairMut, Event, SweptHit, Touch};
 pub use handle::{BodyHandle, ColliderHandle};
 pub use query::{ColliderHit, WorldQuery};
 pub(crate) use query::{Few, Path, Search};
-use registry::Registry;
 use swept::velocity_at;
 
 pub use crate::movement::{Character, CharacterStep, Response, Slide, SlideHit};

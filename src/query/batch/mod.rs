@@ -1,13 +1,21 @@
 //! Manifolds for many pairs: those of one kind wait in a queue until they fill the lanes.
 
+mod edges;
+mod kernels;
 mod queue;
+mod results;
 
 use super::manifolds::Manifolds;
+use crate::contact::{RawManifold, Witness};
+use crate::fast::points;
 use crate::math::simd::WIDTH;
 use crate::math::{Real, check};
-use crate::pair::Ordered;
+use crate::pair::{self, Ordered, Route};
 use crate::shape::{Placed, ShapeRef};
-pub(crate) use queue::{Inputs, Kernel, Polygons, Queue, solve_at_once};
+pub(crate) use edges::{FacingEdges, LaidOut};
+pub(crate) use kernels::{Block, Kernel, Operand, columns};
+use queue::{Polygons, Queue};
+pub(crate) use results::Results;
 
 /// Calls [`Manifolds::update`] for each pair, with the same bits but several times as fast.
 ///
@@ -34,6 +42,7 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
     let mut batch = Batch {
         queues: [Queue::EMPTY; Kernel::ALL.len()],
         polygons: Polygons::EMPTY,
+        results: Results::EMPTY,
         targets: [const { [const { None }; WIDTH] }; Kernel::ALL.len()],
         margin: check::finite_allowance(margin),
     };
@@ -41,7 +50,7 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
         batch.push(a, b, manifolds);
     }
     for kernel in Kernel::ALL {
-        if batch.queues[kernel as usize].len() > 0 {
+        if batch.queues[kernel as usize].len > 0 {
             batch.flush(kernel);
         }
     }
@@ -51,6 +60,7 @@ pub fn update_manifolds<'a, 'm, T: Real, D: Copy + Default + 'm>(
 struct Batch<'a, 'm, T: Real, D> {
     queues: [Queue<T>; Kernel::ALL.len()],
     polygons: Polygons<'a, T>,
+    results: Results<T>,
     targets: [[Option<&'m mut Manifolds<T, D>>; WIDTH]; Kernel::ALL.len()],
     margin: T,
 }
@@ -66,15 +76,28 @@ impl<'a, 'm, T: Real, D: Copy + Default> Batch<'a, 'm, T, D> {
         };
         let pair = Ordered::new(convex_a, convex_b);
         let route = pair.route();
+        // These two take less time than their way into the lanes and back.
+        match route {
+            Route::Points => return target.set.set_point(&points::circles(&pair.pose()), margin),
+            Route::PolygonPoint(polygon) => {
+                let witness = pair::polygon_and_point(polygon, &pair.pose());
+                return target.set.set_point(&witness.swapped_if(pair.is_swapped), margin);
+            }
+            _ => {}
+        }
         let Some(kernel) = Kernel::of(&route) else {
-            return match solve_at_once(&pair, &route) {
-                Some(witness) => target.set.set_point(&witness, margin),
-                None => target.update_alone(&{ a }, &{ b }, margin),
-            };
+            return target.update_alone(&{ a }, &{ b }, margin);
         };
         let queue = &mut self.queues[kernel as usize];
-        queue.set_cores(&pair, &route, &mut self.polygons, target.cache.reference);
-        let lane = queue.push(&pair, margin);
+        let lane = queue.len % WIDTH;
+        queue.a[lane].set(convex_a);
+        queue.b[lane].set(convex_b);
+        queue.len += 1;
+        if kernel == Kernel::Polygons {
+            self.polygons.cores[lane][0].set(convex_a.kind);
+            self.polygons.cores[lane][1].set(convex_b.kind);
+            self.polygons.cached[lane] = target.cache.reference;
+        }
         self.targets[kernel as usize][lane] = Some(target);
         if lane + 1 == WIDTH {
             self.flush(kernel);
@@ -84,19 +107,22 @@ impl<'a, 'm, T: Real, D: Copy + Default> Batch<'a, 'm, T, D> {
     /// Runs one queue, and hands out its results.
     #[inline(never)]
     fn flush(&mut self, kernel: Kernel) {
-        let (queue, margin) = (&mut self.queues[kernel as usize], self.margin);
-        queue.run(kernel, &self.polygons);
+        let Self { queues, polygons, results, margin, .. } = self;
+        queues[kernel as usize].run(kernel, *margin, polygons, results);
+        queues[kernel as usize].len = 0;
         let targets = self.targets[kernel as usize].iter_mut().map_while(Option::take).enumerate();
-        if matches!(kernel, Kernel::SegmentPoint | Kernel::RectanglePoint) {
-            targets.for_each(|(lane, target)| target.set.set_point(&queue.witness(lane), margin));
+        if kernel.has_one_point() {
+            for (lane, target) in targets {
+                let RawManifold { normal, points: [point, _], .. } = results.manifold(lane);
+                target.set.set_point(&Witness { normal, point, converged: true }, *margin);
+            }
         } else {
             for (lane, target) in targets {
-                target.set.set(&queue.manifold(lane), margin);
+                target.set.set_first(&results.manifold(lane), results.len(lane));
                 if kernel == Kernel::Polygons {
-                    target.cache.reference = queue.cached_edge(lane);
+                    target.cache.reference = polygons.cached[lane];
                 }
             }
         }
-        queue.clear();
     }
 }

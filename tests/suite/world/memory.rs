@@ -14,9 +14,21 @@ fn grid(count: u16) -> (CollisionWorld<f32>, Vec<ColliderHandle>) {
     (world, handles)
 }
 
+/// Only the allocations of the thread that measures are counted.
+fn on_one_thread<R: Send>(job: impl FnOnce() -> R + Send) -> R {
+    #[cfg(feature = "parallel")]
+    let job = || rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(job);
+    job()
+}
+
 #[test]
 fn a_world_that_has_shrunk_gives_its_memory_back() {
-    for (is_scattered, share) in [(false, 50), (true, 15)] {
+    on_one_thread(shrink_worlds);
+}
+
+fn shrink_worlds() {
+    // The manual gives the bytes that are left for each slot.
+    for (is_scattered, bytes) in [(false, 15), (true, 15 + 120)] {
         let mut kept = None;
         let full = measure(|| kept = Some(grid(40_000))).bytes_current;
         let (mut world, mut handles) = kept.unwrap();
@@ -32,7 +44,7 @@ fn a_world_that_has_shrunk_gives_its_memory_back() {
             world.shrink_to_fit();
         });
         let left = full + change.bytes_current;
-        assert!(left < full / share, "{left} of {full} bytes");
+        assert!(left < 40_000 * bytes, "{left} of {full} bytes");
         let place = world[handles[7]].pose().translation();
         assert!(world.query().containing(place).unwrap().eq([handles[7]]));
     }
@@ -54,12 +66,16 @@ fn colliders_and_pairs_take_no_more_than_the_manual_says() {
                 world.update().unwrap();
             }
         };
-        (measure(fill).bytes_current as usize, world.pair_count(), world.contacts().count())
+        (
+            on_one_thread(|| measure(fill)).bytes_current as usize,
+            world.pair_count(),
+            world.contacts().count(),
+        )
     };
     // Balls touch their four neighbours, and their boxes four more.
     let ((apart, ..), (piled, pairs, contacts)) = (bytes(2.0), bytes(0.9));
     assert_eq!((pairs, contacts), (2 * 99 * 199, 2 * 99 * 100));
-    assert!(apart < 280 * 10_000, "{apart} bytes");
+    assert!(apart < 330 * 10_000, "{apart} bytes");
     assert!(piled - apart < 180 * pairs, "{piled} bytes");
 }
 

@@ -10,6 +10,7 @@ use narrowphase::prelude::*;
 
 mod allocation;
 mod bodies;
+mod bounded;
 mod continuous;
 mod cracks;
 mod engine;

@@ -33,6 +33,8 @@ struct Entry<T: Real> {
     pose: Pose<T>,
     /// Where its sweep starts.
     start: Pose<T>,
+    /// Whether it has been off since the last update, so that its sweep starts where it ends.
+    appears: bool,
     /// Its body, and its pose there.
     body: Option<(BodyHandle, Pose<T>)>,
     groups: Groups,
@@ -119,6 +121,7 @@ impl<T: Real> Model<T> {
             shape: choices.shape()?,
             pose,
             start: pose,
+            appears: false,
             body: body.map(|body| (body, local)),
             groups: Groups::ALL,
             margin: T::zero(),
@@ -248,7 +251,7 @@ impl<T: Real> Model<T> {
                 self.both(|world| world.set_swept(handle, is_on))
             }
             7 => {
-                entry.start = if entry.is_enabled { entry.start } else { entry.pose };
+                entry.appears |= !entry.is_enabled;
                 entry.is_enabled = !is_off;
                 self.both(|world| world.set_enabled(handle, !is_off))
             }
@@ -278,7 +281,7 @@ impl<T: Real> Model<T> {
                 self.both(|world| world.set_colliders_collide(other, handle, collide))
             }
             13 => {
-                entry.start = entry.pose;
+                (entry.start, entry.appears) = (entry.pose, false);
                 self.both(|world| world.skip_sweep(handle))
             }
             operation => self.move_collider(handle, &mut entry, operation, choices),
@@ -321,7 +324,10 @@ impl<T: Real> Model<T> {
         let before = self.touches.clone();
         self.check_events();
         self.check_lists();
-        let entries = std::mem::take(&mut self.entries);
+        let mut entries = std::mem::take(&mut self.entries);
+        for entry in entries.values_mut().filter(|entry| entry.appears) {
+            (entry.start, entry.appears) = (entry.pose, false);
+        }
         let reaches: Vec<_> =
             entries.iter().map(|(&handle, it)| (handle, it, it.reach())).collect();
         let mut unexplained: BTreeSet<Pair> =

@@ -167,3 +167,49 @@ fn a_refusal_names_what_is_wrong() {
         assert!(error.to_string().contains(message), "{error}");
     }
 }
+
+#[test]
+fn an_event_that_names_a_collider_that_never_was_is_refused() -> Outcome {
+    let saved = serde_json::to_value(sample()?).unwrap();
+    for (list, place) in [("events", "/0/began/b"), ("swept_hits", "/0/touch/b")] {
+        let place = format!("/world_1/{list}{place}");
+        let right = saved.pointer(&place).unwrap().as_u64().unwrap();
+        // A slot past the last, and a generation to come.
+        for wrong in [right | 999, right + (8 << 32)] {
+            let mut saved = saved.clone();
+            *saved.pointer_mut(&place).unwrap() = wrong.into();
+            let error = serde_json::from_value::<World>(saved).unwrap_err().to_string();
+            assert!(error.contains(&format!("`{list}[0]`")), "{error}");
+        }
+    }
+    Ok(())
+}
+
+/// Without its `float_roundtrip` feature, serde_json may read a number a last bit off.
+#[test]
+fn a_hole_that_touches_its_outline_loads_with_its_last_bits_off() {
+    let (mut random, mut crossing) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..300 {
+        let [width, height, along] = [(); 3].map(|()| 0.2 + 0.6 * random.f64());
+        let tip = [width * along, height * (1.0 - along)];
+        let mut outline = [[0.0, 0.0], [width, 0.0], [0.0, height]];
+        let mut hole = [tip, [0.3 * tip[0], 0.6 * tip[1]], [0.6 * tip[0], 0.3 * tip[1]]];
+        for ring in [&mut outline, &mut hole] {
+            ring.as_flattened_mut().iter_mut().for_each(|it| {
+                *it = [*it, it.next_up(), it.next_down()]
+                    [if *it > 0.0 { random.usize(..3) } else { 0 }];
+            });
+            ring[..if random.bool() { 3 } else { 0 }].reverse();
+        }
+        crossing += usize::from(Polygon::with_holes(outline, [hole]).is_err());
+        let load = |hole: [[f64; 2]; 3]| {
+            serde_json::from_value::<Polygon<f64>>(
+                serde_json::json!({"outline": outline, "holes": [hole]}),
+            )
+        };
+        let area = 0.5 * width * height - 0.165 * tip[0] * tip[1];
+        assert!((load(hole).unwrap().mass_properties().area - area).abs() < 1e-12);
+        assert!(load(hole.map(|point| point.map(|it| it * (1.0 + 1e-9)))).is_err());
+    }
+    assert!(crossing > 50, "{crossing}");
+}

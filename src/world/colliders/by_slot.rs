@@ -33,13 +33,13 @@ impl<V> BySlot<V> {
 
     /// The value in any slot, if it has one.
     #[inline(always)]
-    pub(super) fn try_get(&self, slot: u32) -> Option<&V> {
+    pub(crate) fn try_get(&self, slot: u32) -> Option<&V> {
         if let Some(place) = self.place(slot) { place.as_ref() } else { None }
     }
 
     /// Where the value of a slot would be, found without reading it.
     #[inline(always)]
-    pub(super) fn place(&self, slot: u32) -> Option<&Option<V>> {
+    pub(crate) fn place(&self, slot: u32) -> Option<&Option<V>> {
         let (chunks, [chunk, index]) =
             (self.chunks.as_slice(), [slot as usize / CHUNK, slot as usize % CHUNK]);
         let exists = chunk < chunks.len() && index < chunks[chunk].len();
@@ -67,47 +67,16 @@ impl<V> BySlot<V> {
     }
 
     /// Empties a slot that is filled.
-    pub(super) fn remove(&mut self, slot: u32) -> V {
+    pub(crate) fn remove(&mut self, slot: u32) -> V {
         self.chunks[slot as usize / CHUNK][slot as usize % CHUNK]
             .take()
             .expect("the slot is filled")
     }
 
-    pub(super) fn shrink_to_fit(&mut self) {
+    pub(crate) fn shrink_to_fit(&mut self) {
         for chunk in self.chunks.iter_mut().filter(|chunk| chunk.iter().all(Option::is_none)) {
             *chunk = Box::default();
         }
         self.chunks.shrink_to_fit();
-    }
-}
-
-/// Some neighbouring slots of a [`BySlot`].
-#[cfg(feature = "parallel")]
-pub(super) struct SlotRange<'a, V> {
-    first_chunk: usize,
-    chunks: &'a mut [Box<[Option<V>]>],
-}
-
-#[cfg(feature = "parallel")]
-impl<V: Send> BySlot<V> {
-    /// Cuts the slots into at most so many ranges. There must be a slot.
-    pub(super) fn par_ranges(
-        &mut self,
-        count: usize,
-    ) -> impl rayon::iter::IndexedParallelIterator<Item = SlotRange<'_, V>> {
-        use rayon::prelude::*;
-        let size = self.chunks.len().div_ceil(count);
-        let ranges = self.chunks.par_chunks_mut(size).enumerate();
-        ranges.map(move |(index, chunks)| SlotRange { first_chunk: index * size, chunks })
-    }
-}
-
-#[cfg(feature = "parallel")]
-impl<V> SlotRange<'_, V> {
-    /// The value in a slot, if that is in the range.
-    #[inline(always)]
-    pub(super) fn get_mut(&mut self, slot: u32) -> Option<&mut V> {
-        let chunk = self.chunks.get_mut((slot as usize / CHUNK).wrapping_sub(self.first_chunk))?;
-        chunk.get_mut(slot as usize % CHUNK)?.as_mut()
     }
 }

@@ -1,6 +1,7 @@
 //! What an update reports.
 
 use super::handle::ColliderHandle;
+use crate::broadphase::pack;
 use crate::math::Real;
 use crate::query::{Hit, Manifold};
 
@@ -88,6 +89,14 @@ pub struct Touch {
     pub is_sensor: bool,
 }
 
+impl Touch {
+    /// The key of its pair in the world's table.
+    #[inline]
+    pub(crate) fn key(&self) -> u64 {
+        pack(self.a.0.slot, self.b.0.slot)
+    }
+}
+
 /// The start or the end of a [`Touch`]. For each pair, they alternate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Event {
@@ -95,6 +104,14 @@ pub enum Event {
     Began(Touch),
     /// They parted, a filter now keeps them apart, or one was removed and its handle is stale.
     Ended(Touch),
+}
+
+impl Event {
+    #[inline]
+    pub(crate) fn touch(&self) -> &Touch {
+        let (Self::Began(touch) | Self::Ended(touch)) = self;
+        touch
+    }
 }
 
 /// Two colliders, at least one of them [swept](super::Collider::swept), that met on their way from

@@ -17,18 +17,18 @@ const BOUNDS_POSITION: f64 = 3.0;
 #[derive(Clone, Copy)]
 pub(crate) struct Bounds<T: Real> {
     tight: Aabb<T>,
-    pub(super) padding: T,
+    pub(crate) padding: T,
 }
 
 impl<T: Real> Bounds<T> {
     #[inline(never)]
-    pub(super) fn of(shape: Placed<T>) -> Self {
+    pub(crate) fn of(shape: Placed<T>) -> Self {
         Self::of_inlined(shape)
     }
 
     /// [`Bounds::of`] for a shape whose kind the compiler knows.
     #[inline(always)]
-    pub(super) fn of_inlined(shape: Placed<T>) -> Self {
+    pub(crate) fn of_inlined(shape: Placed<T>) -> Self {
         let origin = shape.pose().0.translation;
         let tight = match &shape.0 {
             ShapeRef::Convex(convex) => convex.aabb_inlined(),
@@ -54,14 +54,14 @@ impl<T: Real> Bounds<T> {
 
     /// A box that holds everything within `distance` of the shape.
     #[inline(always)]
-    pub(super) fn grown(self, distance: T) -> Aabb<T> {
+    pub(crate) fn grown(self, distance: T) -> Aabb<T> {
         self.tight.grown(distance * (T::ONE + roundings(BOUNDS_REACH, T::ONE)) + self.padding)
     }
 }
 
 /// A box that holds a shape however it turns by `max_time`, if it is carried along at the motion's
 /// velocity.
-pub(super) fn turning_bounds<T: Real>(
+pub(crate) fn turning_bounds<T: Real>(
     shape: Placed<T>,
     motion: &Motion<T>,
     max_time: T,

@@ -2,12 +2,12 @@
 
 use alloc::vec::Vec;
 
-use super::handle::{BodyHandle, ColliderHandle};
 use super::registry::{Attachment, Registry};
 use crate::Error;
 use crate::buffers::clone_fields;
 use crate::handle::Handles;
 use crate::math::{Pose, Real, check};
+use crate::world::{BodyHandle, ColliderHandle};
 
 #[derive(Debug, Default)]
 pub(crate) struct Body<T: Real> {
@@ -35,22 +35,22 @@ clone_fields!(Bodies<T: Real> { handles, list });
 
 impl<T: Real> Bodies<T> {
     #[inline]
-    pub(super) fn get(&self, body: BodyHandle) -> Result<&Body<T>, Error> {
+    pub(crate) fn get(&self, body: BodyHandle) -> Result<&Body<T>, Error> {
         Ok(&self.list[self.handles.slot(body.0)? as usize])
     }
 
     /// The colliders of a body; none if the handle is stale.
     #[inline]
-    pub(super) fn members(&self, body: BodyHandle) -> &[Member<T>] {
+    pub(crate) fn members(&self, body: BodyHandle) -> &[Member<T>] {
         self.get(body).map_or(&[], |body| &body.members)
     }
 
     #[inline]
-    pub(super) fn member(&self, attachment: Attachment) -> &Member<T> {
+    pub(crate) fn member(&self, attachment: Attachment) -> &Member<T> {
         &self.list[attachment.body.index()].members[attachment.index as usize]
     }
 
-    pub(super) fn insert(&mut self, pose: Pose<T>) -> BodyHandle {
+    pub(crate) fn insert(&mut self, pose: Pose<T>) -> BodyHandle {
         let handle = self.handles.insert();
         self.enter(handle.slot, pose);
         BodyHandle(handle)
@@ -73,7 +73,7 @@ impl<T: Real> Bodies<T> {
     }
 
     /// Takes a collider off its body, if it has one.
-    pub(super) fn detach(&mut self, registry: &mut Registry<T>, slot: u32) {
+    pub(crate) fn detach(&mut self, registry: &mut Registry<T>, slot: u32) {
         let Some(attachment) = registry.attachment(slot) else { return };
         registry.set_attachment(slot, None);
         let members = &mut self.list[attachment.body.index()].members;
@@ -84,7 +84,7 @@ impl<T: Real> Bodies<T> {
     }
 
     /// Moves a body, and returns the colliders that must follow. All of them stay in range.
-    pub(super) fn set_pose(
+    pub(crate) fn set_pose(
         &mut self,
         body: BodyHandle,
         pose: Pose<T>,
@@ -98,7 +98,7 @@ impl<T: Real> Bodies<T> {
     }
 
     /// Gives a collider a pose in the frame of its body, and returns its pose in the world.
-    pub(super) fn set_local_pose(
+    pub(crate) fn set_local_pose(
         &mut self,
         Attachment { body, index }: Attachment,
         local_pose: Pose<T>,
@@ -109,7 +109,7 @@ impl<T: Real> Bodies<T> {
         Ok(pose)
     }
 
-    pub(super) fn shrink_to_fit(&mut self) {
+    pub(crate) fn shrink_to_fit(&mut self) {
         self.list.truncate(self.handles.iter().last().map_or(0, |last| last.index() + 1));
         self.list.iter_mut().for_each(|body| body.members.shrink_to_fit());
         self.list.shrink_to_fit();
