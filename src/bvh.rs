@@ -35,12 +35,17 @@ pub(crate) enum Probe<T: Real> {
 }
 
 impl<T: Real> Probe<T> {
-    /// The depth below a point, of all that is straight below it to rounding.
+    /// The speed of [`down_from`](Self::down_from). It is so high that a box which reaches past the point
+    /// by the least number is found at any depth.
+    #[cfg(feature = "union")]
+    pub(crate) const FALL: f64 = (1_u64 << 60) as f64;
+
+    /// The time to fall from a point, just to its right. So a box that ends at the point's x is found only
+    /// if it holds the point, and a column of those costs nothing.
     #[cfg(feature = "union")]
     pub(crate) fn down_from(point: Vec2<T>) -> Self {
-        use crate::math::tolerance::{CULLING, resolution, roundings};
-        let width = roundings(CULLING, point.taxicab_length()) + resolution();
-        Self::Path { ray: Ray::unchecked(point, -Vec2::Y), half_size: Vec2::new(width, width) }
+        let ray = Ray::unchecked(point, Vec2::new(T::ZERO, -T::of(Self::FALL)));
+        Self::Path { ray, half_size: Vec2::ZERO }
     }
 
     /// A box outside which nothing is within `limit`.

@@ -32,7 +32,7 @@ pub(crate) trait EdgeIndex {
     fn in_box(&self, region: Aabb<f64>, visit: &mut dyn FnMut(DirectedEdge));
     /// Visits the edges within `reach` of a span.
     fn along(&self, span: Span, reach: f64, visit: &mut dyn FnMut(DirectedEdge));
-    /// Visits the edges straight below a point. Each visit says how far down the search must still go.
+    /// Visits the edges that pass below a vertex. Each visit says how far down the search must still go.
     fn below(&self, point: Vec2<f64>, visit: &mut dyn FnMut(DirectedEdge) -> f64);
 }
 
@@ -173,7 +173,7 @@ fn result_edges(
             if let Some(&above) = windings_above.get(index) {
                 next.offer(live[index].span, above);
             }
-            next.depth
+            next.depth / Probe::<f64>::FALL
         });
         solid.below(piece.span.left, &mut |edge| {
             if passes_below(edge.span(), piece.span) && !is_taken(pieces, edge) {

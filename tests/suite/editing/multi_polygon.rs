@@ -263,3 +263,14 @@ fn bad_input_is_refused_and_changes_nothing() -> Result<(), Error> {
     assert!(message(bow_tie.map(drop)).contains("`MultiPolygon::from_rings`"));
     Ok(())
 }
+
+#[test]
+fn a_slot_cuts_each_of_many_layers_in_two() {
+    let layer =
+        |y: f64| [[-5.0, y], [5.0, y], [5.0, y + 1.0], [-5.0, y + 1.0]].map(P::from).to_vec();
+    let layers: Vec<_> = (0..300).map(|index| layer(2.0 * f64::from(index))).collect();
+    let mut land = filled::<f32>(&layers, FillRule::NonZero);
+    land.subtract(Rectangle::new([1.0, 900.0]).unwrap().at(Pose::IDENTITY), 0.0).unwrap();
+    assert_eq!((land.rings().len(), area(&land)), (600, 2400.0));
+    assert_valid(&land);
+}

@@ -210,7 +210,9 @@ impl<T: Real> EdgeIndex for MultiPolygon<T> {
     }
 
     fn below(&self, point: Vec2<f64>, visit: &mut dyn FnMut(DirectedEdge) -> f64) {
-        let rounded_up = |depth: f64| T::of(depth * (1.0 + tolerance::CULLING * T::PRECISION));
+        let rounded_up = |depth: f64| {
+            T::of(depth * (1.0 + tolerance::CULLING * T::PRECISION)) / T::of(Probe::<T>::FALL)
+        };
         self.root.search(&Probe::down_from(point.cast()), T::GREATEST, &mut |edge, limit| {
             rounded_up(visit(directed(edge))).vclamp(T::ZERO, limit)
         });
