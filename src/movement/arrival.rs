@@ -77,7 +77,11 @@ impl<T: Real> Approach<'_, '_, T> {
             it.normal.dot(offset) * it.normal.dot(offset)
                 < offset.length_squared() * T::of(GLANCING * GLANCING)
         };
-        let glancing = side.filter(|it| self.trial.skin > T::ZERO && is_glancing(it));
+        let across = offset.left() * T::ONE.vcopysign(offset.cross(self.start.normal));
+        let passed =
+            || flattest(&piece.convex, across).filter(|it| it.normal.dot(offset) < T::ZERO);
+        let glancing = side.filter(is_glancing).or_else(|| passed().filter(is_glancing));
+        let glancing = glancing.filter(|_| self.trial.skin > T::ZERO);
         if let Some(gap) = glancing.and_then(|side| self.over_side(&own, side)) {
             return Some(arrival(gap));
         }

@@ -27,6 +27,10 @@ struct Impacts<'w, T: Real> {
     free: T,
     /// Whether the shape starts in a solid, and one of them is concave.
     is_tangled: bool,
+    /// Whether floors are ranked by when their skins are reached.
+    prefers_floors: bool,
+    /// The fraction of the move that the other surfaces leave free, if so.
+    steep: T,
 }
 
 impl<'w, T: Real> Impacts<'w, T> {
@@ -57,13 +61,25 @@ impl<'w, T: Real> Mover<'w, T> {
     }
 
     /// The first surface in the way.
-    #[inline(never)]
+    #[inline]
     pub(super) fn cast(&self, trial: &TrialMove<T>) -> Option<SurfaceHit<'w, T>> {
+        self.cast_ranked(trial, trial.is_lowering)
+    }
+
+    #[inline(never)]
+    fn cast_ranked(&self, trial: &TrialMove<T>, prefers_floors: bool) -> Option<SurfaceHit<'w, T>> {
         if trial.offset == Vec2::ZERO {
             return None;
         }
         let (hits, never) = (Nearest::new(), T::INFINITY);
-        let mut impacts = Impacts { hits, deadline: never, free: never, is_tangled: false };
+        let mut impacts = Impacts {
+            hits,
+            deadline: never,
+            free: never,
+            is_tangled: false,
+            prefers_floors,
+            steep: never,
+        };
         let (ends, margin) =
             ([trial.from, trial.from + trial.offset], self.near(trial).vmax(T::ZERO));
         self.obstacles.each_pairing(self.body, trial.moving, ends, margin, |pairing| {
@@ -81,9 +97,17 @@ impl<'w, T: Real> Mover<'w, T> {
             );
         }
         let mut hit = *impacts.hits.best(impacts.deadline, self.body.tolerance)?;
+        // Beside a steep side, a corner that seems level enough may be a joint of that side.
+        if impacts.steep <= hit.time && self.is_walkable(&hit) && hit.face().is_none() {
+            return self.cast_ranked(trial, false);
+        }
         hit.time = hit.time.vmin(impacts.free);
         hit.gap += hit.normal.dot(trial.offset) * hit.time;
         Some(hit)
+    }
+
+    fn is_walkable(&self, hit: &SurfaceHit<T>) -> bool {
+        self.one_way.upright.is_some_and(|it| it.is_walkable(hit.normal))
     }
 
     /// The gap above which a piece cannot matter to a move.
@@ -152,16 +176,25 @@ impl<'w, T: Real> Mover<'w, T> {
         let hit = SurfaceHit { gap: distance, room, time: free, ..piece.hit(gap) };
         let is_solid = !hit.is_one_way || self.one_way.is_solid(body, piece, &hit, start, offset);
         if is_solid && !self.passes(&hit) {
-            impacts.offer(&hit, self.rank(&hit, time, trial), body.tolerance / closing);
+            let rank = self.rank(&hit, time, trial, impacts);
+            impacts.offer(&hit, rank, body.tolerance / closing);
         }
     }
 
     /// Surfaces count in the order in which they would be touched. But a shape that is lowered rests on the
     /// first floor whose skin it reaches, and stays on its own, so it follows the ground without a jump.
     #[inline]
-    fn rank(&self, hit: &SurfaceHit<T>, time: T, trial: &TrialMove<T>) -> T {
-        if !trial.is_lowering || !self.one_way.upright.is_some_and(|it| it.is_walkable(hit.normal))
-        {
+    fn rank(
+        &self,
+        hit: &SurfaceHit<T>,
+        time: T,
+        trial: &TrialMove<T>,
+        impacts: &mut Impacts<T>,
+    ) -> T {
+        if !impacts.prefers_floors {
+            return time;
+        } else if !self.is_walkable(hit) {
+            impacts.steep = impacts.steep.vmin(hit.time);
             return time;
         }
         let is_own =

@@ -193,3 +193,16 @@ fn a_crowd_blocks_without_shoving() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_box_that_hangs_level_with_a_platform_is_no_passenger() -> Outcome {
+    let mut world = world_of([block([7.0, SKIN], [30.0, 20.0])]);
+    let platform = world.insert(block([-40.0, -8.0], [0.0, 0.0]));
+    let (hero, mut character, mut pose) = (&heroes()[0], walker(), at(0.0, 14.0 + SKIN));
+    for frame in 0..4 {
+        shift(&mut world, platform, [if frame < 3 { 0.0 } else { 180.0 }, 0.0]);
+        pose = character.step(&world.query(), hero.at(pose), [0.0, -15.0], TICK)?.pose;
+    }
+    assert_near(pose.translation().x, 1.0 - SKIN, 0.01);
+    Ok(())
+}

@@ -117,3 +117,14 @@ fn with_no_up_it_slides_along_walls_and_finds_a_door() {
         });
     }
 }
+
+#[test]
+fn a_ball_stops_a_skin_from_a_corner_that_it_only_grazes() -> Outcome {
+    let (world, ball) = (world_of([block([-50.0, -50.0], [0.0, 0.0])]), Circle::new(8.0)?);
+    for aside in [7.0, 7.9, 7.99_f32] {
+        let (shape, stop) = (ball.at(at(aside, 20.0)), |_: &_| Response::Stop);
+        let step = walker().step_with(&world.query(), shape, [0.0, -30.0], 1.0, stop)?;
+        assert_near(step.pose.translation().norm(), 8.0 + SKIN, 1e-3);
+    }
+    Ok(())
+}

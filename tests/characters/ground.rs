@@ -193,3 +193,18 @@ fn a_point_or_a_stick_can_be_a_character() -> Outcome {
     });
     Ok(())
 }
+
+#[test]
+fn a_long_stride_ends_at_the_foot_of_a_curve_that_gets_too_steep() {
+    let bowl = (0..=400u16).map(|it| f32::from(it) * 1.5 / 400.0);
+    let bowl = bowl.map(|angle| [40.0 * angle.sin(), 40.0 * (1.0 - angle.cos())]);
+    let line: Vec<_> = [[-100.0, 0.0]].into_iter().chain(bowl).collect();
+    Game::each(&grounds(&line), &heroes()[1..2], [-20.0, 15.0], |mut game| {
+        game.run(0.0, 0.2);
+        game.run(400.0, 0.5);
+        // The capsule's foot has a radius of 6, and leans on the bowl at the slope limit. The tangent there
+        // stays within a skin of the bowl for a little longer.
+        let radius = 40.0 - 6.0 - SKIN;
+        assert_near(game.x(), radius * 0.8_f32.sin(), (2.0 * SKIN * radius).sqrt() * 0.8_f32.cos());
+    });
+}

@@ -130,7 +130,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         axis.dot(self.mover.position() - start) > self.mover.body.tolerance
     }
 
-    /// Moves a walking character into a narrow hole within `length` ahead, or beside it if it stands.
+    /// Moves a walking character into a narrow hole within `length` ahead.
     pub(super) fn enter_hole(
         &mut self,
         floor: &SurfaceHit<T>,
@@ -138,12 +138,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         motion: Vec2<T>,
         length: T,
     ) -> bool {
-        let detour = |side: Vec2<T>| {
-            let is_behind = side.dot(motion) < T::ZERO;
-            let to_gap = if is_behind { -T::INFINITY } else { self.nudge_distance() + length };
-            Detour { axis: -up, side, to_corner: -T::INFINITY, to_gap }
-        };
-        let opening = self.nearest_opening(floor, [up.left(), up.right()].map(detour));
+        let (side, to_gap) = (motion.polar(Vec2::X).direction, self.nudge_distance() + length);
+        let opening =
+            self.opening(floor, Detour { axis: -up, side, to_corner: -T::INFINITY, to_gap });
         let opening = opening.filter(|it| it.aside != Vec2::ZERO);
         opening.map(|opening| self.take(opening, motion)).is_some()
     }
@@ -207,7 +204,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         {
             return None;
         }
-        let is_flat = axis.dot(hit.point - widest) <= T::of(1.5) * mover.body.skin
+        let nose = mover.body.extent(axis) - axis.dot(widest - start);
+        let is_flat = axis.dot(hit.point - widest).vmax(nose) <= T::of(1.5) * mover.body.skin
             || hit.face().is_some() && to_front <= T::of(2.0) * self.squeeze();
         Some(Opening {
             aside,

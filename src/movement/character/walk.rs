@@ -47,14 +47,14 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 (self.time, short_stride.vmax(speed * duration / T::of(MAX_STRIDES)));
             let length = (speed * time).vmin(shortened.unwrap_or(usual));
             let room = if floor.is_perch { T::ZERO } else { floor.hit.room - length };
-            if (room + length) * normal.dot(up) - length <= self.nudge_distance()
+            if speed == T::ZERO {
+                break;
+            } else if (room + length) * normal.dot(up) - length <= self.nudge_distance()
                 && self.enter_hole(&floor.hit, up, forward * speed, length)
             {
                 let Some(bottom) = self.settle(upright, true, T::ZERO) else { return Ok(false) };
                 *floor = bottom;
                 continue;
-            } else if speed == T::ZERO {
-                break;
             }
 
             let obstacle = self.advance(&self.mover.trial(start, ahead * length));

@@ -9,9 +9,9 @@ use super::orbit::Orbit;
 use super::side::{MAX_SIDES, Side, Usage, V, has_sides};
 use super::smooth::Smooth;
 use super::solid_pair::{Piece, Role, stop};
-use super::sweep::{FirstHit, Sweeper};
+use super::sweep::{FirstHit, Sweeper, TOUCHING};
 use crate::contact::{ContactPoint, Witness};
-use crate::math::{Lanes, Real, Vec2, tolerance};
+use crate::math::{Aabb, Lanes, Real, Vec2, tolerance};
 use crate::pair::{Motion, RawHit};
 use crate::shape::{Backing, ShapeRef};
 
@@ -122,7 +122,9 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             .motions
             .map(|it| if it.angular_velocity == 0.0 { 0.0 } else { it.center.taxicab_length() });
         let (mut own, mut other) = (Surface::default(), Surface::default());
-        let prober = |role, bounds, limit| self.probe(role, bounds, limit);
+        // A shape that only touches may start a little behind an edge.
+        let sunk = T::of(TOUCHING * first_rounding);
+        let prober = |role, bounds: Aabb<T>, limit| self.probe(role, bounds.grown(sunk), limit);
         pair.search_other(&prober, first.limit(), &mut |piece, limit| {
             let mut is_laid_out = false;
             pair.search_solid(&prober, piece, limit, &mut |own_piece, limit| {

@@ -197,7 +197,8 @@ struct Intrusion<'s, 'a, T: Real> {
 }
 
 enum Intruder<'s, 'a, T: Real> {
-    Face,
+    /// With the separation from its line.
+    Face(f64),
     Corner(&'s Side, Gap),
     Smooth(&'s Smooth<'a, T>, Gap),
 }
@@ -219,7 +220,9 @@ fn each_intrusion<'s, 'a, T: Real>(
             let (edge, radii) = (side.edge, side.radius + smooth.radius());
             if side.usage != Usage::Corner {
                 let lowest = edge.coordinates(smooth.support(-edge.normal) - shift);
-                let mut add = |normal| visit(Intrusion { smooth, normal, with: Intruder::Face });
+                let mut add = |normal| {
+                    visit(Intrusion { smooth, normal, with: Intruder::Face(lowest.y - radii) })
+                };
                 if lowest.y - radii < -rounding
                     && edge.coordinates(smooth.support(edge.normal) - shift).y > -radii
                 {
@@ -324,9 +327,10 @@ impl<T: Real> Encounter<'_, '_, T> {
             let Intrusion { smooth, normal, with } = intrusion;
             let (gap, point, part) = match with {
                 // A vertex that is as low as the support point may be past the face's end.
-                Intruder::Face => {
+                Intruder::Face(separation) => {
+                    let is_deep = separation < -SMOOTH_ROUNDING * self.rounding;
                     return has_grown |= samples.add(smooth, normal, rounding)
-                        || samples.refine(smooth, normal, rounding);
+                        || is_deep && samples.refine(smooth, normal, rounding);
                 }
                 Intruder::Corner(side, gap) => {
                     let outline = &outlines[smooth.role.opposite().index()];

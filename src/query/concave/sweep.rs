@@ -17,7 +17,7 @@ use crate::shape::{Backing, ShapeRef};
 compile_once!(sweep::<T>);
 
 /// Roundings by which shapes may be sunk at the start, and still only touch.
-const TOUCHING: f64 = 2.0;
+pub(super) const TOUCHING: f64 = 2.0;
 
 /// How two shapes move, in the world.
 #[derive(Clone, Copy)]

@@ -207,6 +207,22 @@ impl Referee<'_> {
         Ok(())
     }
 
+    /// Whether the first solid that a shape meets, on a short way down, is too steep to stand on.
+    fn sinks_onto_steep(&self, stage: &Stage, place: V, time: f64) -> bool {
+        let blocks = self.blocks.iter().map(|it| (it.clone(), stage.frame));
+        let props = self.props.iter().map(|it| (it.shape(stage), it.pose(stage, time)));
+        let (solids, hero) = (Vec::from_iter(blocks.chain(props)), stage.hero::<f64>());
+        let met = |fall: f64| {
+            let hero = hero.at(stage.pose(place - V::y() * fall, 0.0));
+            let contacts = solids.iter().filter_map(|(it, pose)| {
+                query::contact(it.at(*pose), hero, 0.9 * SKIN * stage.cell)
+            });
+            contacts.min_by(|a, b| a.distance.total_cmp(&b.distance))
+        };
+        let first = (0..300).find_map(|step| met(SNAP * f64::from(step) / 300.0));
+        first.is_some_and(|it| stage.frame.inverse_transform_vector(it.normal).y < MAX_SLOPE.cos())
+    }
+
     /// A change to the shape of `changed` after a step, which gave this pose and left the character on this floor.
     pub fn check_change<T: Real>(
         &self,
@@ -245,26 +261,8 @@ impl Referee<'_> {
             let foot = stage.place(Pose::from_translation(it.point).unwrap());
             (foot.x - old.x).abs() < 0.2 && (new.x - old.x).abs() < SKIN
         });
-        // A shape that a steep side holds off its floor has to slide down that first.
-        let is_steep = |other: Placed<f64>| {
-            let hero = changed.hero::<f64>();
-            let contact =
-                query::contact(other, hero.at(stage.pose(new, 0.0)), 1.5 * SKIN * stage.cell);
-            contact.is_some_and(|it| {
-                (0.1..MAX_SLOPE.cos()).contains(&stage.frame.inverse_transform_vector(it.normal).y)
-            })
-        };
-        let leans = self.blocks.iter().any(|it| is_steep(it.at(stage.frame)))
-            || self.props.iter().any(|it| is_steep(it.shape(stage).at(it.pose(stage, time))));
-        let is_held_off = leans && {
-            let foot = step.floor.map(|it| stage.place(Pose::from_translation(it.point).unwrap()));
-            let point = |foot| {
-                self::gap(stage, &changed.hero(), new, Point::new().at(stage.pose(foot, 0.0)))
-            };
-            foot.is_some_and(|foot| point(foot) > 2.0 * SKIN)
-        };
         ensure(
-            !was_over || floor.is_some() || is_held_off,
+            !was_over || floor.is_some() || self.sinks_onto_steep(changed, new, time),
             "lost its floor as it changed its shape",
             &(new, changed.hero),
         )

@@ -190,7 +190,11 @@ impl<'a, T: Real> Resting<'_, 'a, T> {
                 own.edge.normal.dot(own.neighbours[end]),
             );
             if own.is_convex[end] {
-                distance * (1.0 + cosine).vmax(0.25) / sine.abs().vmax(-cosine)
+                let room = distance * (1.0 + cosine).vmax(0.25) / sine.abs().vmax(-cosine);
+                // A sharp corner may slip past a thin tip that lies along the face.
+                let tip =
+                    || (other.foot(own.vertex(end)) - own.vertex(end)).length() - other.radius;
+                if (cosine < 0.0) & other.has_face() { room.vmin(tip()) } else { room }
             } else {
                 own.neighbours[end].dot(self.center.cast() - own.vertex(end))
             }
