@@ -128,3 +128,12 @@ fn a_ball_stops_a_skin_from_a_corner_that_it_only_grazes() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn one_that_stands_beside_a_hole_is_not_drawn_in() {
+    Game::each(&drawn(&["#.#", "###"]), &tile_sized()[..1], [26.0, 40.1], |mut game| {
+        game.character = walker().with_nudge_distance(3.0).unwrap();
+        (0..5).for_each(|_| _ = game.go([0.0, 0.0]));
+        assert_eq!((game.x(), game.character.floor().is_some()), (26.0, true));
+    });
+}

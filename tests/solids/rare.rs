@@ -215,3 +215,28 @@ fn a_chain_that_leaves_a_narrow_notch_has_its_contact_on_both_chains() -> Outcom
     }
     Ok(())
 }
+
+#[test]
+fn the_tip_of_a_rod_slips_past_the_end_of_a_chain() -> Outcome {
+    let wire = Chain::open([[-1.0, 0.0], [0.0, 0.0]], Sides::Both)?;
+    let rod = Segment::new([-0.0027, -0.0002], [0.3973, 0.0498])?;
+    let manifolds = query::manifolds(wire.at(at(0.0, 0.0)), rod.at(at(0.0, 0.0)), 0.0);
+    // The rod is 0.0001375 over the chain's end, and has a slope of 1 in 8.
+    let depth = 0.0001375 / 0.125_f32.hypot(1.0);
+    assert!(
+        matches!(&manifolds[..], [it] if (it.separation() + depth).abs() < 1e-6),
+        "{manifolds:?}"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_point_that_starts_within_rounding_behind_a_wall_does_not_go_on() -> Outcome {
+    let block = Polygon::new([[0.0, 0.0], [0.6, 0.0], [0.6, 0.6], [0.0, 0.6]])?;
+    for step in 0..40u8 {
+        let (start, cast) = (at(1e-8 * f32::from(step), 5.5e-5), Cast::new([0.4, 0.4])?);
+        let hit = query::cast_shape(Point::new().at(start), cast, block.at(at(0.0, 0.0)), 1.0);
+        assert!(hit.is_some_and(|hit| hit.time < 1e-5), "{step}: {hit:?}");
+    }
+    Ok(())
+}

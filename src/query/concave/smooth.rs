@@ -197,7 +197,7 @@ struct Intrusion<'s, 'a, T: Real> {
 }
 
 enum Intruder<'s, 'a, T: Real> {
-    /// With the separation from its line.
+    /// With the separation.
     Face(f64),
     Corner(&'s Side, Gap),
     Smooth(&'s Smooth<'a, T>, Gap),
@@ -220,19 +220,21 @@ fn each_intrusion<'s, 'a, T: Real>(
             let (edge, radii) = (side.edge, side.radius + smooth.radius());
             if side.usage != Usage::Corner {
                 let lowest = edge.coordinates(smooth.support(-edge.normal) - shift);
-                let mut add = |normal| {
-                    visit(Intrusion { smooth, normal, with: Intruder::Face(lowest.y - radii) })
+                let mut add = |normal, separation| {
+                    visit(Intrusion { smooth, normal, with: Intruder::Face(separation) })
                 };
-                if lowest.y - radii < -rounding
-                    && edge.coordinates(smooth.support(edge.normal) - shift).y > -radii
-                {
+                // A shape that is behind a thin edge is sunk only as far as it reaches through.
+                let through = || edge.coordinates(smooth.support(edge.normal) - shift).y + radii;
+                if lowest.y - radii < -rounding && through() > rounding {
                     if (-rounding..=edge.length() + rounding).contains(&lowest.x) {
-                        add(-edge.normal);
+                        add(-edge.normal, (lowest.y - radii).vmax(-through()));
                     } else if side.is_inner(usize::from(lowest.x > 0.0)) {
                         // Under an inner corner, the shape is lowest over neither face.
                         let gap = smooth.gap_from(&side.as_convex(), shift);
                         if gap.separation < -rounding {
-                            [-edge.normal, -gap.normal].into_iter().for_each(add);
+                            [-edge.normal, -gap.normal]
+                                .into_iter()
+                                .for_each(|it| add(it, gap.separation));
                         }
                     }
                 }
@@ -323,14 +325,20 @@ impl<T: Real> Encounter<'_, '_, T> {
         let (outlines, samples) = (&lists.outlines, &mut lists.samples);
         let (mut has_grown, mut deepest, mut least) = (false, None, 0.0);
         let sides = outlines.each_ref().map(|it| &it.sides[..]);
+        // No refinement would end an overlap that is only the error of its measure.
+        let grow = |samples: &mut Samples, smooth: &Smooth<T>, normal: V, separation: f64| {
+            match separation < -SMOOTH_ROUNDING * rounding {
+                true => samples.refine(smooth, normal, rounding),
+                false => samples.add(smooth, normal, rounding),
+            }
+        };
         each_intrusion(&self.smooth, sides, offset, rounding, &mut |intrusion| {
             let Intrusion { smooth, normal, with } = intrusion;
             let (gap, point, part) = match with {
                 // A vertex that is as low as the support point may be past the face's end.
                 Intruder::Face(separation) => {
-                    let is_deep = separation < -SMOOTH_ROUNDING * self.rounding;
                     return has_grown |= samples.add(smooth, normal, rounding)
-                        || is_deep && samples.refine(smooth, normal, rounding);
+                        || grow(samples, smooth, normal, separation);
                 }
                 Intruder::Corner(side, gap) => {
                     let outline = &outlines[smooth.role.opposite().index()];
@@ -338,11 +346,11 @@ impl<T: Real> Encounter<'_, '_, T> {
                     (gap, point, outline.part_under(side, point))
                 }
                 Intruder::Smooth(other, gap) => {
-                    has_grown |= samples.refine(other, -normal, rounding);
+                    has_grown |= grow(samples, other, -normal, gap.separation);
                     (gap, other.farthest_point(-normal), other.part.unwrap_or(0))
                 }
             };
-            has_grown |= samples.refine(smooth, normal, rounding);
+            has_grown |= grow(samples, smooth, normal, gap.separation);
             if gap.separation < least {
                 let (own, converged) = (smooth.part.unwrap_or(0), gap.converged);
                 let (nudge, point, parts) = match smooth.role {
