@@ -5,7 +5,7 @@
 use super::{general, small};
 use crate::cache::PairCache;
 use crate::compiled::compile_once;
-use crate::contact::{ContactPoint, PairPose, RawManifold, Witness};
+use crate::contact::{PairPose, RawManifold, Witness};
 use crate::convex::{Convex, Edge, Kind, SmallPolygon};
 use crate::fast::{boxes, points, splat};
 use crate::math::{Real, Vec2, check};
@@ -125,13 +125,13 @@ impl<T: Real> Ordered<'_, '_, T> {
             Route::RectanglePoint(half) => {
                 pose.witness_of_point(points::rectangle(half, pose.origin_b()))
             }
-            Route::SegmentPoint(segment) => unpacked(small::segment_and_point(&segment, &{ pose })),
-            Route::PolygonPoint(polygon) => unpacked(small::polygon_and_point(polygon, &{ pose })),
-            Route::Segments(a, b) => unpacked(splat::segments_witness(&a, &b, &{ pose })),
+            Route::SegmentPoint(segment) => small::segment_and_point(&segment, &{ pose }),
+            Route::PolygonPoint(polygon) => small::polygon_and_point(polygon, &{ pose }),
+            Route::Segments(a, b) => splat::segments_witness(&a, &b, &{ pose }),
             Route::Rectangles(..) | Route::Polygons(..) | Route::SmallCores => {
                 self.manifold(check::finite_allowance(margin), cache).deepest()
             }
-            Route::General => unpacked(general::witness(&{ *self.a }, &{ *self.b }, margin, cache)),
+            Route::General => general::witness(&{ *self.a }, &{ *self.b }, margin, cache),
         };
         if self.is_swapped { witness.swapped_if(true) } else { witness }
     }
@@ -159,16 +159,6 @@ impl<T: Real> Ordered<'_, '_, T> {
             _ => general::manifold(&{ *self.a }, &{ *self.b }, margin, cache),
         }
     }
-}
-
-/// The result of a call, read number by number. Otherwise the closed forms would write theirs to the same
-/// memory, and reading that back takes longer than two circles do.
-#[inline(always)]
-fn unpacked<T: Real>(Witness { normal, point, converged }: Witness<T>) -> Witness<T> {
-    let copy = |vector: Vec2<T>| Vec2::new(vector.x, vector.y);
-    let (offset_a, offset_b) = (copy(point.offset_a), copy(point.offset_b));
-    let point = ContactPoint { offset_a, offset_b, separation: point.separation, id: point.id };
-    Witness { normal: copy(normal), point, converged }
 }
 
 /// The distance between the shapes if it is positive and at most `limit`. Otherwise a number on the
