@@ -68,7 +68,10 @@ impl<T: Real> OneWayState<T> {
             self.hold.filter(|_| gap.distance < -body.tolerance)?;
         let (hit, up, near) = (piece.hit(*gap), floor.normal, body.reach());
         let faces_up = |normal: Vec2<T>| normal.dot(up) >= T::of(ONE_WAY_ALIGNMENT);
-        let hit = match faces_up(hit.normal) {
+        // A floor that is tilted far pushes along its normal, since its top may be high above the shape.
+        let is_front = hit.normal.dot(piece.front()) >= T::of(ONE_WAY_ALIGNMENT)
+            && hit.normal.dot(up) > T::ZERO;
+        let hit = match faces_up(hit.normal) || is_front {
             true => hit,
             false => SurfaceHit {
                 normal: up,
@@ -85,8 +88,11 @@ impl<T: Real> OneWayState<T> {
             && (is_same || bottom <= near && top >= -near);
         let is_flush = top.vabs() <= near && piece.front().cross(up).vabs() <= T::of(JOINT_SLACK);
         let is_floor = is_same && piece.part == floor.part || is_flush || is_new_ground;
-        (is_floor && piece.front().dot(up) > T::ZERO && !self.drops_through(body, piece, &hit))
-            .then_some(hit)
+        (is_floor
+            && -hit.gap <= body.width(up)
+            && piece.front().dot(up) > T::ZERO
+            && !self.drops_through(body, piece, &hit))
+        .then_some(hit)
     }
 
     /// Whether a one-way piece stops a shape that comes from the gap `start` by `offset`, or pushes one that

@@ -89,7 +89,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             if new != old && self.obstacle(collider).is_some() {
                 let middle = old.shifted(-body.origin).inv_apply(body.bounds.middle());
                 platforms.moved.push(Shift { collider, offset: shift_at(middle, old, new) });
-                turn = turn.vmax((new.rotation.x_axis() - old.rotation.x_axis()).length());
+                if data.is_one_way() || !data.is_convex() {
+                    turn = turn.vmax((new.rotation.x_axis() - old.rotation.x_axis()).length());
+                }
             }
         }
         self.mover.one_way.hold = floor.map(|floor| {
