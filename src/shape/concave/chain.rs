@@ -19,7 +19,8 @@ use crate::shape::{MassProperties, Place, Placed, Segment};
 /// From which sides a [`Chain`] collides, as seen going from its first point to its last, y up.
 ///
 /// A one-sided chain gives no manifold to a shape whose centre is behind it, and stops no ray or
-/// cast that comes from behind. Intersection, distance and contact see only its segments.
+/// cast that comes from behind. The centre of a concave shape is the middle of its box. Intersection,
+/// distance and contact see only its segments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sides {
     /// From both.
