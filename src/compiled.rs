@@ -22,3 +22,18 @@ macro_rules! compile_once {
     };
 }
 pub(crate) use compile_once;
+
+/// The same for `T = f32` alone, which games use. The layers above the kernels take this, since a second copy
+/// of them adds about a fifth to the code of every user's first build.
+macro_rules! compile_for_games {
+    ($($function:expr),* $(,)?) => {
+        const _: () = {
+            fn name_all<T: $crate::Real>() {
+                $(core::hint::black_box($function as *const ());)*
+            }
+            #[allow(unused)]
+            static SINGLE_PRECISION: fn() = name_all::<f32>;
+        };
+    };
+}
+pub(crate) use compile_for_games;

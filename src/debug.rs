@@ -16,13 +16,13 @@ use alloc::vec::Vec;
 
 use nalgebra::Point2;
 
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::{Convex, Kind};
 use crate::math::{Aabb, Real, Vec2, check};
 use crate::shape::{ShapeRef, Tracing, trace};
 use crate::{CollisionWorld, Error, Placed, Shape};
 
-compile_once!(Outliner::<T>::shape);
+compile_for_games!(Outliner::<T>::shape);
 
 /// Without a view, how many tolerances a half-plane's line runs each way. That crosses any screen,
 /// and `f32` still places it to a hundredth of a tolerance.

@@ -7,12 +7,12 @@ use fearless_simd::Simd;
 use super::block::{Block, Boxes, Entry, widened};
 use super::store::{BoxStore, LayerId};
 use super::strips::{Strip, Strips};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::rows::each_lane;
 use crate::math::simd::{Wide, with_simd};
 use crate::math::{Aabb, Lanes, Mask, Real};
 
-compile_once!(BoxStore::<T>::overlapping);
+compile_for_games!(BoxStore::<T>::overlapping);
 
 impl<T: Real> BoxStore<T> {
     /// Visits the slots of the boxes that overlap `region`, until `visit` breaks.

@@ -5,13 +5,13 @@ use alloc::vec::Vec;
 use core::ops::Deref;
 
 use super::{Bvh, ITEM, Item, Node, cluster};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::rows::each_lane;
 use crate::math::simd::WIDTH;
 use crate::math::{Aabb, Real, Vec2};
 use crate::sort;
 
-compile_once!(EditableBvh::<T>::insert, EditableBvh::<T>::remove);
+compile_for_games!(EditableBvh::<T>::insert, EditableBvh::<T>::remove);
 
 /// Each edit takes time in proportion to the depth of the tree.
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ use super::obstacles::{Obstacles, Sensors};
 use super::push::Goal;
 use super::trial::TrialMove;
 use crate::Error;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::{Pose, Real, Vec2, check};
 use crate::query::Cast;
 use crate::shape::Placed;
@@ -20,7 +20,7 @@ use crate::world::{Few, Search, WorldQuery};
 /// memory it cannot tell which side has come to it, so it keeps to the middle, but well short of its own.
 const GIVE: f64 = 1.0 / 8.0;
 
-compile_once!(move_and_slide::<T>);
+compile_for_games!(move_and_slide::<T>);
 
 /// Where [`WorldQuery::move_and_slide`] took a shape.
 #[derive(Clone, Debug, PartialEq)]

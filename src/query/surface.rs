@@ -3,12 +3,12 @@
 use super::concave::{self, Contacts, SolidPair};
 use super::results::Contact;
 use crate::cache::PairCache;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::{Convex, Kind};
 use crate::math::{Real, Vec2};
 use crate::shape::{Placed, ShapeRef};
 
-compile_once!(surface_contacts::<T>);
+compile_for_games!(surface_contacts::<T>);
 
 /// The deepest point of one manifold.
 #[derive(Clone, Copy)]

@@ -8,13 +8,13 @@ use smallvec::SmallVec;
 use super::results::RayHit;
 use crate::bvh::Probe;
 use crate::cache::PairCache;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::{Convex, Edge, Kind};
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, tolerance};
 use crate::pair::{self, RayEntry};
 use crate::shape::{Backing, ShapeRef};
 
-compile_once!(Walls::<T>::add, Walls::<T>::departure, Walls::<T>::settle);
+compile_for_games!(Walls::<T>::add, Walls::<T>::departure, Walls::<T>::settle);
 
 /// The sine of the least angle between two walls at which their crossing is well defined.
 const CLEAR_ANGLE: f64 = 0.1;

@@ -12,10 +12,10 @@ use super::update::Buffers;
 use crate::Error;
 use crate::broadphase::{PairFinder, SweepAndPrune};
 use crate::buffers::{Scratch, clone_fields};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::Real;
 
-compile_once!(
+compile_for_games!(
     Pipeline::<T>::new,
     Pipeline::<T>::insert,
     Pipeline::<T>::remove,

@@ -11,12 +11,12 @@ use super::swept::SweepContext;
 use crate::Error;
 use crate::broadphase::unpack;
 use crate::buffers::{Peak, ensure_len};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::{Aabb, Real};
 use crate::query::ManifoldSet;
 use crate::sort;
 
-compile_once!(Pipeline::<T>::find_pairs, Pipeline::<T>::start_pairs, Pipeline::<T>::report);
+compile_for_games!(Pipeline::<T>::find_pairs, Pipeline::<T>::start_pairs, Pipeline::<T>::report);
 
 /// Each thread's share of the narrowphase comes in so many pieces, as pairs differ in their cost.
 const PIECES_PER_THREAD: usize = 4;

@@ -23,11 +23,11 @@ use super::MAX_VERTICES;
 use super::predicates::{turn, without_underflow};
 #[cfg(feature = "union")]
 use super::span::{DirectedEdge, Span};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::{IntoPoint, Real, Vec2, check};
 use crate::{Argument, Error};
 
-compile_once!(convex_pieces::<T>, mesh_of::<T>);
+compile_for_games!(convex_pieces::<T>, mesh_of::<T>);
 
 /// Cuts an outline with holes into convex pieces: [`triangulate`], then [`merge_triangles`].
 ///

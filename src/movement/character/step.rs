@@ -9,7 +9,7 @@ use super::riders::Riders;
 use super::settings::{Character, SNAP, default_skin, lesser_side};
 use super::stepper::{Floor, Respond, Stepper};
 use crate::Error;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::Convex;
 use crate::math::{Aabb, IntoPoint, Pose, Real, Vec2, check};
 use crate::movement::body::Body;
@@ -22,7 +22,7 @@ use crate::movement::upright::Upright;
 use crate::shape::{Place, Placed, ShapeRef};
 use crate::world::{ColliderHandle, Search, WorldQuery};
 
-compile_once!(step::<T>, change_shape::<T>);
+compile_for_games!(step::<T>, change_shape::<T>);
 
 /// Moving.
 impl<T: Real> Character<T> {

@@ -4,13 +4,13 @@ use super::list::{ColliderList, LEAST_UNCACHED, SLOTS_AHEAD};
 use crate::Error;
 use crate::broadphase::threads;
 use crate::buffers::ensure_len;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::{Aabb, Pose, Real, Vec2};
 use crate::world::ColliderData;
 use crate::world::pipeline::Pipeline;
 use crate::world::{BodyHandle, ColliderHandle};
 
-compile_once!(
+compile_for_games!(
     Pipeline::<T>::check_loose,
     Pipeline::<T>::set_poses,
     Pipeline::<T>::set_local_pose,

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use crate::Error;
 use crate::broadphase::{BoxStore, unpack};
 use crate::buffers::{clone_fields, ensure_len, prefetch_start};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::handle::{Handle, Handles};
 use crate::math::rows::{Row, each_bit};
 use crate::math::{Aabb, Pose, Real, Rotation, Transform, Vec2};
@@ -14,7 +14,7 @@ use crate::query::reuse::Extent;
 use crate::shape::{Shape, ShapeRef};
 use crate::world::{BodyHandle, ColliderData, ColliderHandle};
 
-compile_once!(Registry::<T>::move_if_elsewhere);
+compile_for_games!(Registry::<T>::move_if_elsewhere);
 
 /// A shape is buried in a tile map once it is deeper than this share of a cell.
 const BURIED_DEPTH: f64 = 0.125;

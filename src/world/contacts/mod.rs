@@ -17,7 +17,7 @@ use super::pairs::{Class, Flags, Memo, Pairs, States, WORD};
 use crate::broadphase::{threads, unpack};
 use crate::buffers::{prefetch, prefetch_start};
 use crate::cache::PairCache;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::Real;
 use crate::math::rows::each_bit;
 use crate::query::{FacingEdges, ManifoldSet, Results};
@@ -28,7 +28,7 @@ pub(super) use touch::is_within_margin;
 #[cfg(feature = "serde")]
 pub(crate) use {alone::is_buried, lanes::known_edges};
 
-compile_once!(Cells::<T>::collide, Cells::<T>::split);
+compile_for_games!(Cells::<T>::collide, Cells::<T>::split);
 
 /// In a large world, the memory of pairs is fetched so many words before they are listed.
 const WORDS_AHEAD: usize = 2;

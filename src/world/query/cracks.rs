@@ -6,7 +6,7 @@
 
 use super::search::{ColliderHit, Few, Search, compare};
 use crate::bvh::Probe;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::{Convex, Kind};
 use crate::math::tolerance::{SKIMMING, roundings};
 use crate::math::{Aabb, Ray, Real, Vec2, check};
@@ -15,7 +15,7 @@ use crate::shape::{Concave, Placed, ShapeRef};
 use crate::sort;
 use crate::world::{ColliderData, ColliderHandle};
 
-compile_once!(Search::<T>::skims_any, Search::<T>::cracks);
+compile_for_games!(Search::<T>::skims_any, Search::<T>::cracks);
 
 /// Roundings of a collider's size, and of the way to it, from a ray to its flanks.
 const WIDTH: f64 = 4.0;

@@ -5,14 +5,14 @@ use alloc::vec::Vec;
 use super::cracks::{Crack, Visited};
 use super::seams::Landing;
 use super::search::{Best, ColliderHit, Few, Search, compare, replace};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::{Aabb, Ray, Real, Vec2, check};
 use crate::query::{self, Departure, RayCrossing, RayHit, Walls};
 use crate::shape::{Place, Shape, ShapeRef};
 use crate::sort;
 use crate::world::Bounds;
 
-compile_once!(
+compile_for_games!(
     Search::<T>::cast_ray,
     Search::<T>::cast_ray_all,
     Search::<T>::intersects_ray,

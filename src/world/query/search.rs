@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::cracks::{Crack, Visited};
 use super::seams::Landing;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::Kind;
 use crate::math::{Aabb, Ray, Real, Vec2, check};
 use crate::query::{self, Cast, Contact, Hit, HitKind, Motion, RayCrossing, RayHit};
@@ -19,7 +19,7 @@ use crate::world::{
     turning_bounds, velocity_at,
 };
 
-compile_once!(
+compile_for_games!(
     Search::<T>::in_region,
     Search::<T>::overlapping,
     Search::<T>::nearest,
