@@ -108,8 +108,8 @@ pub(crate) fn circle<T: Real>(radius: T, ray: Ray<T>) -> Crossing<T> {
 #[cfg_attr(optimized, inline(always))]
 pub(crate) fn capsule<T: Real>(segment: Edge<T>, radius: T, ray: Ray<T>) -> Crossing<T> {
     // Most rays that miss have both ends well to one side.
-    let [start, end] =
-        [segment.start, segment.end].map(|end| ray.direction.cross(end - ray.origin));
+    let start = ray.direction.cross(segment.start - ray.origin);
+    let end = ray.direction.cross(segment.end - ray.origin);
     let (aside, least) = (start.vmin(end).vmax(-start.vmax(end)), T::of(T::LEAST_SQUARE));
     if aside * aside.vabs()
         > T::of(1.01) * (radius * radius + least) * (ray.direction.length_squared() + least) + least
