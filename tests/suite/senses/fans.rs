@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use narrowphase::prelude::*;
 
 use super::scenes::{Scene, narrow};
-use super::{in_both_precisions, seeds};
+use super::seeds;
 
 in_both_precisions!(a_fan_has_the_bits_of_its_rays);
 

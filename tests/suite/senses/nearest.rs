@@ -5,7 +5,7 @@ use std::cell::Cell;
 use narrowphase::prelude::*;
 
 use super::scenes::Scene;
-use super::{in_both_precisions, seeds};
+use super::seeds;
 
 in_both_precisions!(colliders_come_in_order_of_distance);
 

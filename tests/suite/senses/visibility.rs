@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use narrowphase::prelude::*;
 
 use super::scenes::{Scene, narrow, widen};
-use super::{in_both_precisions, seeds};
+use super::seeds;
 
 in_both_precisions!(
     the_polygon_ends_where_rays_do,

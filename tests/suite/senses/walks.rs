@@ -4,7 +4,7 @@ use fastrand::Rng;
 use narrowphase::prelude::*;
 
 use super::scenes::{narrow, palette, widen};
-use super::{in_both_precisions, seeds};
+use super::seeds;
 
 in_both_precisions!(a_ray_stops_at_the_first_tile);
 
