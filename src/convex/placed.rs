@@ -71,6 +71,12 @@ impl<'a, T: Real> Convex<'a, T> {
         }
     }
 
+    /// How wide the shape is along a unit direction.
+    #[inline]
+    pub(crate) fn width(&self, direction: Vec2<T>) -> T {
+        self.extent(direction) + self.extent(-direction)
+    }
+
     /// The point of the shape that is farthest along a unit direction, both in the world.
     #[inline]
     pub(crate) fn farthest_point(&self, direction: Vec2<T>) -> Vec2<T> {

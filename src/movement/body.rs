@@ -138,7 +138,7 @@ fn is_thin<T: Real>(shape: &ShapeRef<T>, tolerance: T) -> bool {
     let ShapeRef::Convex(convex) = shape else { return true };
     let is_flat_across = |normal: Vec2<T>| {
         let normal = convex.pose.rotation.apply(normal);
-        convex.extent(normal) + convex.extent(-normal) < T::of(2.0) * least
+        convex.width(normal) < T::of(2.0) * least
     };
     convex.radius < least
         && match convex.kind {

@@ -98,16 +98,13 @@ impl<'w, T: Real> Mover<'w, T> {
         }
         let mut hit = *impacts.hits.best(impacts.deadline, self.body.tolerance)?;
         // Beside a steep side, a corner that seems level enough may be a joint of that side.
-        if impacts.steep <= hit.time && self.is_walkable(&hit) && hit.face().is_none() {
+        if impacts.steep <= hit.time && self.one_way.is_walkable(hit.normal) && hit.face().is_none()
+        {
             return self.cast_ranked(trial, false);
         }
         hit.time = hit.time.vmin(impacts.free);
         hit.gap += hit.normal.dot(trial.offset) * hit.time;
         Some(hit)
-    }
-
-    fn is_walkable(&self, hit: &SurfaceHit<T>) -> bool {
-        self.one_way.upright.is_some_and(|it| it.is_walkable(hit.normal))
     }
 
     /// The gap above which a piece cannot matter to a move.
@@ -193,7 +190,7 @@ impl<'w, T: Real> Mover<'w, T> {
     ) -> T {
         if !impacts.prefers_floors {
             return time;
-        } else if !self.is_walkable(hit) {
+        } else if !self.one_way.is_walkable(hit.normal) {
             impacts.steep = impacts.steep.vmin(hit.time);
             return time;
         }

@@ -52,6 +52,11 @@ pub(super) struct OneWayState<T> {
 }
 
 impl<T: Real> OneWayState<T> {
+    /// Whether a surface can be stood on. With no up, none can.
+    pub(super) fn is_walkable(&self, normal: Vec2<T>) -> bool {
+        self.upright.is_some_and(|upright| upright.is_walkable(normal))
+    }
+
     /// Whether a shape with this gap is partway through a one-way surface.
     pub(super) fn is_sunk(&self, body: &Body<T>, gap: T) -> bool {
         gap < -(self.allowed_depth + T::of(2.0) * body.tolerance)
@@ -110,7 +115,7 @@ impl<T: Real> OneWayState<T> {
         };
         // A corner that bears the shape goes on doing so, however far the collider has tipped.
         let still_bears = self.foot.is_some_and(|foot| foot.collider == piece.collider)
-            && self.upright.is_some_and(|upright| upright.is_walkable(hit.normal))
+            && self.is_walkable(hit.normal)
             && hit.normal.dot(piece.front()) > T::of(JOINT_SLACK);
         // A shape that is partway through one edge meets the end of the next from the side.
         let is_open = !(piece.data.is_solid_toward(hit.normal) || still_bears)
@@ -149,7 +154,7 @@ impl<T: Real> OneWayState<T> {
         self.dropping.is_some_and(|Dropping { groups, from }| {
             (groups == u32::MAX || groups & piece.data.groups.member_of() != 0)
                 && from.is_none_or(|floor| floor.height_of(hit.point) >= -body.reach())
-                && self.upright.is_some_and(|upright| upright.is_walkable(hit.normal))
+                && self.is_walkable(hit.normal)
         })
     }
 }

@@ -37,7 +37,7 @@ pub(crate) enum Context {
 /// of their widths together, so they get a quarter.
 #[inline]
 pub(crate) fn max_depth<T: Real>(shape: &Convex<T>, normal: Vec2<T>) -> T {
-    (shape.extent(normal) + shape.extent(-normal)).vmax(T::ZERO) * T::of(0.25)
+    shape.width(normal).vmax(T::ZERO) * T::of(0.25)
 }
 
 /// How much of the `wanted` depth the shapes may sink along `normal`.

@@ -152,7 +152,6 @@ fn change_shape<T: Real>(
 ) -> Result<Option<Pose<T>>, Error> {
     let (old, new, mut changed) = (as_convex(from)?, as_convex(to)?, character.clone());
     let up = character.up.unwrap_or(Vec2::Y);
-    let width = |shape: &Convex<T>, axis: Vec2<T>| shape.extent(axis) + shape.extent(-axis);
     let middle =
         |shape: &Convex<T>, axis: Vec2<T>| (shape.extent(axis) - shape.extent(-axis)) * T::HALF;
     let rise = match character.up {
@@ -164,17 +163,17 @@ fn change_shape<T: Real>(
     changed.memory.wants_to_drop = false;
     let start = step(&mut changed, world, from, &Input::IDLE)?.pose.0.shifted(offset);
     changed.memory.position = Some(start.translation);
-    let input = Input { growth: width(&new, up.left()) * T::HALF, ..Input::IDLE };
+    let input = Input { growth: new.width(up.left()) * T::HALF, ..Input::IDLE };
     let fitted = step(&mut changed, world, Placed(to.0.moved_to(start)), &input)?;
 
     // A longer push has taken it out from under a roof, or through one.
-    let growth = |axis: Vec2<T>| (width(&new, axis) - width(&old, axis)).vmax(T::ZERO) * T::HALF;
+    let growth = |axis: Vec2<T>| (new.width(axis) - old.width(axis)).vmax(T::ZERO) * T::HALF;
     let skin = character.skin().unwrap_or(default_skin(to));
     let (push, slack) =
         (fitted.pose.0.translation - start.translation, character.nudge_distance + skin + skin);
     let lift = match character.up {
         Some(_) => {
-            width(&new, up.left())
+            new.width(up.left())
                 * T::HALF
                 * (character.slope.sin / character.slope.cos).vmin(T::ONE)
         }

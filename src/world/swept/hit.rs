@@ -91,7 +91,7 @@ impl<'s, 'w, T: Real> Rest<'s, 'w, T> {
         let step = motions[body].velocity - motions[ground].velocity;
         let shallow = self.margin.vmax(T::of(SHALLOW) * step.length()) + self.rounding;
         let sunk = depth + (-step.dot(up)).vclamp(T::ZERO, shallow) + self.rounding;
-        let width = convex.extent(up) + convex.extent(-up);
+        let width = convex.width(up);
         if depth <= shallow && width < T::of(4.0) * sunk {
             starts[body] =
                 Placed(ShapeRef::Convex(convex.moved_to(convex.pose.shifted(up * sunk))));
