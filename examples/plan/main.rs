@@ -22,7 +22,7 @@ const USUAL_CELLS: f64 = 1e6;
 #[derive(Parser)]
 #[command(allow_negative_numbers = true)]
 struct Arguments {
-    /// The YAML file of a ROS map, which names a PGM or PNG image; two built-in rooms if left out
+    /// The YAML file of a ROS map, which names a PGM, PNG, BMP or JPEG image; two built-in rooms if left out
     #[arg(long, value_name = "FILE", requires_all = ["start", "goal"])]
     map: Option<PathBuf>,
     /// Where the robot starts, with its heading in radians
@@ -136,7 +136,13 @@ fn parse_footprint(text: &str) -> anyhow::Result<Polygon<f64>> {
 
 /// A map, with a fence around it.
 fn mapped_floor(path: &Path, allow_unknown: bool) -> anyhow::Result<Floor> {
-    let RosMap { cells, origin } = RosMap::open(path, allow_unknown)?;
+    let RosMap { cells, origin, frees_unknown } = RosMap::open(path, allow_unknown)?;
+    if frees_unknown && !allow_unknown {
+        eprintln!(
+            "warning: this `free_thresh` makes grey 205 free, in which ROS saves unknown cells; \
+             set it to 0.196 to keep out of them"
+        );
+    }
     let mut scene = Scene::default();
     let map = scene.insert_occupancy(&cells)?;
     scene.set_pose(map, origin)?;
