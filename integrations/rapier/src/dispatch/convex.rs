@@ -19,6 +19,7 @@ pub(super) enum Core<'a> {
     Cuboid(Vector),
     /// Counter-clockwise, unless it is flat.
     Triangle([Vector; 3]),
+    /// Clockwise if it has been mirrored.
     Polygon(&'a [Vector]),
     /// By its outward normal.
     HalfSpace(Vector),
@@ -30,7 +31,14 @@ impl Core<'_> {
         Self::Triangle(if (b - a).perp_dot(c - a) < 0.0 { [a, c, b] } else { [a, b, c] })
     }
 
-    /// The corners, counter-clockwise. A half-space has its origin.
+    /// Whether the corners go round clockwise.
+    fn is_mirrored(&self) -> bool {
+        let Self::Polygon([first, rest @ ..]) = *self else { return false };
+        let area = |side: &[Vector]| (side[0] - *first).perp_dot(side[1] - *first);
+        rest.windows(2).map(area).sum::<Real>() < 0.0
+    }
+
+    /// The corners, in order. A half-space has its origin.
     #[inline]
     pub(super) fn corners<'s>(&'s self, scratch: &'s mut [Vector; 4]) -> &'s [Vector] {
         match self {
@@ -162,14 +170,14 @@ impl Posed<'_> {
             return normal.dot(point) <= slack;
         }
         let (corners, reach) = (self.convex.core.corners(&mut scratch), self.convex.radius + slack);
-        let mut is_inside = corners.len() > 2;
+        let (mut is_inside, is_mirrored) = (corners.len() > 2, self.convex.core.is_mirrored());
         for (index, &start) in corners.iter().enumerate() {
             let (side, offset) = (corners[next(corners, index)] - start, point - start);
             let along = offset.dot(side) / side.length_squared().max(Real::MIN_POSITIVE);
             if offset.distance_squared(side * along.clamp(0.0, 1.0)) <= reach * reach {
                 return true;
             }
-            is_inside &= side.perp_dot(offset) > 0.0;
+            is_inside &= (side.perp_dot(offset) > 0.0) != is_mirrored;
         }
         is_inside
     }
@@ -197,6 +205,7 @@ impl Posed<'_> {
 
     fn face(&self, corners: &[Vector], index: usize) -> Face {
         let (start, end) = (corners[index], corners[next(corners, index)]);
+        let (start, end) = if self.convex.core.is_mirrored() { (end, start) } else { (start, end) };
         Face { start: self.pose * start, end: self.pose * end, index: index as u32 }
     }
 }

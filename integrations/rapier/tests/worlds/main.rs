@@ -5,6 +5,7 @@
 mod single {
     use rapier2d as rapier;
     mod changes;
+    mod hooks;
     mod queries;
     mod saving;
     mod scenes;
@@ -18,6 +19,7 @@ mod single {
 mod double {
     use rapier2d_f64 as rapier;
     mod changes;
+    mod hooks;
     mod queries;
     mod scenes;
     mod simulations;

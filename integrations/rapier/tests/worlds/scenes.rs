@@ -16,6 +16,16 @@ pub fn run(world: &mut PhysicsWorld, steps: usize) {
     (0..steps).for_each(|_| world.step());
 }
 
+/// Rapier's own recipe for a one-way platform.
+pub struct OneWay(pub ColliderHandle);
+
+impl PhysicsHooks for OneWay {
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        let up = if context.collider1 == self.0 { Vector::Y } else { -Vector::Y };
+        context.update_as_oneway_platform(up, 0.1);
+    }
+}
+
 pub fn xy(x: Real, y: Real) -> Vector {
     Vector::new(x, y)
 }

@@ -94,6 +94,37 @@ fn a_body_that_starts_sunk_at_a_seam_comes_up() {
 }
 
 #[test]
+fn a_body_that_is_sunk_in_a_mirrored_compound_comes_up() {
+    // bevy_rapier scales a part this way, which leaves its corners clockwise.
+    let slab = |index: i8| {
+        let [left, right] = [index, index + 1].map(|end| 0.5 * Real::from(end));
+        let corners = vec![xy(left, -1.0), xy(right, -1.0), xy(right, 0.0), xy(left, 0.0)];
+        let slab = ConvexPolygon::from_convex_polyline(corners).unwrap();
+        (Pose::IDENTITY, SharedShape::new(slab.scaled(xy(-1.0, 1.0)).unwrap()))
+    };
+    for step in 0..10_u8 {
+        let mut world = ours();
+        world.insert_collider(ColliderBuilder::compound((-4..4).map(slab).collect()), None);
+        drop_in(&mut world, &SharedShape::cuboid(0.2, 0.2), xy(0.05 * Real::from(step), -0.1));
+        run(&mut world, 40);
+        assert!(positions(&world)[0].y > 0.19, "{:?}", positions(&world));
+    }
+}
+
+#[test]
+fn a_sensor_of_an_oriented_outline_sees_a_ball_inside_it() {
+    let mut world = ours();
+    let corners = (0..4).map(|index| spoke(index, 4) * 5.0).collect();
+    let sides = Some(vec![[0, 1], [1, 2], [2, 3], [3, 0]]);
+    let zone = ColliderBuilder::oriented_polyline(corners, sides).sensor(true);
+    let zone = world.insert_collider(zone, None);
+    let balls =
+        [xy(0.0, 0.0), xy(4.0, 4.0)].map(|at| drop_in(&mut world, &SharedShape::ball(0.5), at).1);
+    world.step();
+    assert_eq!(balls.map(|ball| world.intersection_pair(zone, ball)), [Some(true), Some(false)]);
+}
+
+#[test]
 fn a_tilted_box_is_held_where_a_wall_stands_on_a_floor() {
     let block = |x, y, half: Vector| {
         (Pose::from_translation(xy(x, y)), SharedShape::cuboid(half.x, half.y))

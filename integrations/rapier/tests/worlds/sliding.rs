@@ -1,5 +1,6 @@
 //! A body without friction keeps its speed and its height over the seams of a flat floor.
 
+use super::rapier::math::IVector;
 use super::scenes::*;
 
 /// The greatest change of velocity in a slide of two seconds, over a floor at this pose.
@@ -88,5 +89,48 @@ fn a_real_step_still_stops_a_box() {
         world.insert(body, ColliderBuilder::cuboid(0.5, 0.5).friction(0.0));
         run(&mut world, 120);
         assert!(positions(&world)[0].distance(xy(-0.5, 0.5)) < 0.02, "{:?}", positions(&world));
+    }
+}
+
+/// How far a shape of radius 0.25 goes in a second at 12 a second, which continuous detection finds fast.
+fn fast_travel(floor: SharedShape, shape: SharedShape, spin: Real) -> Real {
+    let mut world = ours();
+    world.insert_collider(ColliderBuilder::new(floor).friction(0.0), None);
+    let body = RigidBodyBuilder::dynamic().translation(xy(0.1, 0.25));
+    let (body, _) = world.insert(body, ColliderBuilder::new(shape).friction(0.0));
+    run(&mut world, 20);
+    world.bodies[body].set_linvel(xy(12.0, 0.0), true);
+    world.bodies[body].set_angvel(spin, true);
+    run(&mut world, 60);
+    world.bodies[body].translation().x - 0.1
+}
+
+#[test]
+fn continuous_detection_takes_no_steps_from_a_body_on_a_half_space_or_on_voxels() {
+    let voxels = floors(30, 0.5).into_iter().find(|it| it.0 == "voxels").unwrap().1;
+    let wedge = SharedShape::triangle(xy(-0.4, -0.25), xy(0.4, -0.25), xy(0.0, 0.25));
+    let bodies =
+        [(SharedShape::ball(0.25), -48.0), (SharedShape::cuboid(0.25, 0.25), 0.0), (wedge, 0.0)];
+    for floor in [SharedShape::halfspace(Vector::Y), voxels] {
+        for (shape, spin) in &bodies {
+            let distance = fast_travel(floor.clone(), shape.clone(), *spin);
+            assert!((distance - 12.0).abs() < 0.01, "{shape:?} went {distance}");
+        }
+    }
+}
+
+#[test]
+fn a_fast_body_that_slides_on_voxels_stops_at_their_wall() {
+    let floor = (-4..80).map(|x| IVector::new(x, -1));
+    let cells: Vec<_> = floor.chain((0..9).map(|y| IVector::new(40, y))).collect();
+    for speed in [30.0, 70.0, 200.0] {
+        let mut world = ours();
+        world.insert_collider(ColliderBuilder::voxels(xy(0.1, 0.1), &cells).friction(0.0), None);
+        let (body, _) = drop_in(&mut world, &SharedShape::cuboid(0.25, 0.25), xy(0.0, 0.25));
+        run(&mut world, 10);
+        world.bodies[body].set_linvel(xy(speed, 0.0), true);
+        run(&mut world, 20);
+        let at = positions(&world)[0];
+        assert!((3.0..3.8).contains(&at.x), "at {speed} it got to {at}");
     }
 }

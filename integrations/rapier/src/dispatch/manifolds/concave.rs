@@ -7,7 +7,7 @@ use super::parry::query::{ContactManifoldsWorkspace, Unsupported};
 use super::parry::shape::PackedFeatureId;
 use super::parts::{Exposure, Nearby, Operand, Part, Parts};
 use super::seams::Meeting;
-use super::slots::{ALIGNED, Slots};
+use super::slots::{self, ALIGNED, Slots};
 use super::touch::Touch;
 use super::tracking::{self, NO_STAMP};
 use super::{ContactManifold, converted};
@@ -33,7 +33,7 @@ pub(super) fn update<'a>(
     operand2.gather(operand1.shape, &pos21, reach, parts2)?;
     let (first, second) = (Nearby::new(operand1, parts1), Nearby::new(operand2, parts2));
     if first.parts.is_empty() || second.parts.is_empty() {
-        manifolds.iter_mut().for_each(ContactManifold::clear);
+        slots::retire(manifolds, 0);
         return Ok(());
     }
 

@@ -2,8 +2,8 @@
 //!
 //! Rapier notes in each manifold where it is in the solver's graph. It builds that graph anew in every
 //! step that updates a pair with a workspace, in case a manifold was dropped. So no pair of ours has a
-//! workspace, and a manifold that is no longer needed is emptied, never dropped. That also leaves
-//! nothing in a saved world that parry cannot load.
+//! workspace, and a manifold that is no longer needed is emptied, and dropped once the graph has let
+//! go of it. That also leaves nothing in a saved world that parry cannot load.
 
 mod clip;
 mod concave;
@@ -98,8 +98,9 @@ fn only_one(manifolds: &mut Vec<ContactManifold>) -> &mut ContactManifold {
     if manifolds.is_empty() {
         manifolds.reserve_exact(1);
         manifolds.push(ContactManifold::new());
+    } else if manifolds.len() > 1 {
+        slots::retire(manifolds, 1);
     }
-    manifolds[1..].iter_mut().for_each(ContactManifold::clear);
     let first = &mut manifolds[0];
     if first.subshape_poses.is_some() {
         first.subshape_poses = None;

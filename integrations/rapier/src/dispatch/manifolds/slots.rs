@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 use super::parry::math::Real;
 use super::{ContactManifold, tracking};
 
-/// Up to this many manifolds are compared one by one. More are sorted, and no impulse passes among
-/// them, so that the time does not grow with the square of their number.
+/// Up to this many manifolds are compared one by one. More are sorted.
 const MAX_COMPARED: usize = 24;
+/// No more manifolds than this hand on their impulses in one update, so that the time stays linear.
+const MAX_HANDED_ON: usize = 24;
 /// The cosine of the angle within which two normals push the same way: about 8 degrees.
 pub(super) const ALIGNED: Real = 0.99;
 
@@ -20,6 +21,7 @@ pub(super) struct Slots<'m> {
     is_claimed: SmallVec<[bool; 32]>,
     /// Their parts and indices in order, if they are many.
     sorted: Vec<([u32; 2], usize)>,
+    handed_on: usize,
 }
 
 impl<'m> Slots<'m> {
@@ -28,11 +30,11 @@ impl<'m> Slots<'m> {
         let count = manifolds.len();
         if count <= MAX_COMPARED {
             let is_claimed = SmallVec::from_buf_and_len([false; 32], count);
-            return Self { manifolds, is_claimed, sorted: Vec::new() };
+            return Self { manifolds, is_claimed, sorted: Vec::new(), handed_on: 0 };
         }
         let mut sorted: Vec<_> = manifolds.iter().map(parts).zip(0..).collect();
         sorted.sort_unstable();
-        Self { manifolds, is_claimed: SmallVec::from_elem(false, count), sorted }
+        Self { manifolds, is_claimed: SmallVec::from_elem(false, count), sorted, handed_on: 0 }
     }
 
     /// The index of the manifold of these two parts, which is new if they have none.
@@ -42,11 +44,10 @@ impl<'m> Slots<'m> {
             true => {
                 self.manifolds[..self.is_claimed.len()].iter().position(|it| parts(it) == wanted)
             }
-            false => self
-                .sorted
-                .binary_search_by_key(&wanted, |it| it.0)
-                .ok()
-                .map(|at| self.sorted[at].1),
+            false => {
+                let first = self.sorted.get(self.sorted.partition_point(|it| it.0 < wanted));
+                first.filter(|it| it.0 == wanted).map(|it| it.1)
+            }
         };
         let Some(index) = found else { return self.add(wanted) };
         self.is_claimed[index] = true;
@@ -63,58 +64,76 @@ impl<'m> Slots<'m> {
         self.manifolds.len() - 1
     }
 
+    /// Whether the parts of a manifold have been met in this update.
+    #[inline(always)]
+    fn is_current(&self, index: usize) -> bool {
+        self.is_claimed.get(index).is_none_or(|&is_claimed| is_claimed)
+    }
+
     /// Whether a manifold of this update has a point that overlaps.
     pub(super) fn has_overlap(&self) -> bool {
-        let is_current =
-            |index: usize| self.is_claimed.get(index).is_none_or(|&is_claimed| is_claimed);
-        let current = self.manifolds.iter().enumerate().filter(|&(index, _)| is_current(index));
+        let current = self.manifolds.iter().enumerate().filter(|it| self.is_current(it.0));
         current.flat_map(|(_, manifold)| &manifold.points).any(|point| point.dist < 0.0)
     }
 
-    /// Empties the manifolds that were not claimed, and moves new ones into their places.
+    /// Moves the manifolds of this update to the front, and retires the others.
     #[inline(always)]
     pub(super) fn finish(&mut self, reach: Real) {
-        for index in 0..self.is_claimed.len() {
+        let Some(gap) = self.is_claimed.iter().position(|&is_claimed| !is_claimed) else {
+            return;
+        };
+        for index in gap..self.is_claimed.len() {
             if !self.is_claimed[index] && !self.manifolds[index].points.is_empty() {
                 self.hand_on(index, reach);
             }
         }
-        if self.manifolds.len() > self.is_claimed.len() {
-            self.fill_gaps();
+        let mut kept = gap;
+        for index in gap..self.manifolds.len() {
+            if self.is_current(index) {
+                let (front, back) = self.manifolds.split_at_mut(index);
+                exchange(&mut front[kept], &mut back[0]);
+                kept += 1;
+            }
         }
+        retire(self.manifolds, kept);
     }
 
     /// Empties a manifold. If its contact has slid to the next part, the impulses go along.
+    /// What a hook has noted stays, since that may be about the part.
     pub(super) fn hand_on(&mut self, index: usize, reach: Real) {
         let ended = &mut self.manifolds[index];
-        let (mut points, normal, user_data) =
-            (ended.points.take(), ended.local_n1, ended.data.user_data);
-        if self.manifolds.len() > MAX_COMPARED {
+        let (mut points, normal) = (ended.points.take(), ended.local_n1);
+        self.handed_on += 1;
+        if self.handed_on > MAX_HANDED_ON {
             return;
         }
         for heir in self.manifolds.iter_mut().filter(|it| it.local_n1.dot(normal) >= ALIGNED) {
             for point in heir.points.iter_mut().filter(|it| it.data.warmstart_impulse == 0.0) {
                 if let Some(at) = points.iter().position(|old| tracking::is_near(point, old, reach))
                 {
-                    (point.data, heir.data.user_data) = (points.swap_remove(at).data, user_data);
+                    point.data = points.swap_remove(at).data;
                 }
             }
         }
     }
+}
 
-    /// A new manifold is not yet in the solver's graph, so it alone may be dropped.
-    #[cold]
-    fn fill_gaps(&mut self) {
-        for index in (0..self.is_claimed.len()).filter(|&index| !self.is_claimed[index]) {
-            if self.manifolds.len() > self.is_claimed.len()
-                && let Some(mut new) = self.manifolds.pop()
-            {
-                let user_data = new.data.user_data;
-                mem::swap(&mut new.data, &mut self.manifolds[index].data);
-                new.data.user_data = user_data;
-                self.manifolds[index] = new;
-            }
-        }
+/// Swaps two manifolds, but for what Rapier has noted of their places in the solver's graph.
+fn exchange(first: &mut ContactManifold, second: &mut ContactManifold) {
+    mem::swap(first, second);
+    mem::swap(&mut first.data, &mut second.data);
+    mem::swap(&mut first.data.user_data, &mut second.data.user_data);
+}
+
+/// Ends the manifolds after the first `kept`.
+///
+/// One that the solver's graph still names must stay for this step. Hooks see it, so it is made as new.
+pub(super) fn retire(manifolds: &mut Vec<ContactManifold>, kept: usize) {
+    let last_in_graph = manifolds[kept..].iter().rposition(|it| it.data.num_active_contacts() > 0);
+    manifolds.truncate(last_in_graph.map_or(kept, |last| kept + last + 1));
+    manifolds[kept..].iter_mut().for_each(|ended| exchange(ended, &mut ContactManifold::new()));
+    if manifolds.capacity() > MAX_COMPARED.max(4 * manifolds.len()) {
+        manifolds.shrink_to_fit();
     }
 }
 

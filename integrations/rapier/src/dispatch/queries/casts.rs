@@ -16,12 +16,29 @@ use crate::Dispatcher;
 
 pub(super) type Answer = Result<Option<ShapeCastHit>, Unsupported>;
 
-/// When a turning cast begins and ends, and whether shapes that begin in contact hit at once.
+/// Shapes rest on each other if their gap is under this share of the smaller one's size. A solver leaves
+/// a body that slides or rolls a little above the ground as often as a little in it.
+const RESTING_GAP: Real = 1e-3;
+/// The share of their widths together by which resting shapes may sink further, and not hit.
+const SINKING: Real = 0.25;
+
+/// When a turning cast begins and ends, and what it counts as a hit.
 #[derive(Clone, Copy)]
 pub(super) struct Span {
     pub(super) start_time: Real,
     pub(super) end_time: Real,
-    pub(super) stop_at_penetration: bool,
+    pub(super) mode: Mode,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    /// The first touch, or an overlap at the start.
+    StopsAtOverlap,
+    /// The first touch of shapes that begin apart.
+    Flies,
+    /// The shapes begin in contact, so only a part that would be entered deeply is hit. The ground and
+    /// its seams are not.
+    Slides,
 }
 
 /// The second shape moves by `velocity`, which is in the frame of the first.
@@ -74,10 +91,21 @@ fn linear_convex(pair: &ConvexPair, velocity: Vector, options: ShapeCastOptions)
     })
 }
 
+pub(super) fn begins_resting(
+    [motion1, motion2]: [&NonlinearRigidMotion; 2],
+    shapes @ [shape1, shape2]: [&dyn Shape; 2],
+    start: Real,
+) -> bool {
+    let pos12 = motion1.position_at_time(start).inv_mul(&motion2.position_at_time(start));
+    let [size1, size2] = shapes.map(|shape| shape.compute_local_aabb().extents().max_element());
+    let gap = RESTING_GAP * size1.min(size2);
+    matches!(Dispatcher.contact(&pos12, shape1, shape2, gap), Ok(Some(_)))
+}
+
 pub(super) fn turning(
     motions @ [motion1, motion2]: [&NonlinearRigidMotion; 2],
     shapes @ [shape1, shape2]: [&dyn Shape; 2],
-    span @ Span { start_time: start, end_time: end, stop_at_penetration: stop }: Span,
+    span @ Span { start_time: start, end_time: end, mode }: Span,
 ) -> Answer {
     let pos12 = motion1.position_at_time(start).inv_mul(&motion2.position_at_time(start));
     if let Some(pair) = ConvexPair::new(&pos12, shape1, shape2)
@@ -91,6 +119,7 @@ pub(super) fn turning(
     } else if let Some(second) = Concave::of(shape2) {
         second.cast_turning([motion2, motion1], shape1, span)?.map(ShapeCastHit::swapped)
     } else {
+        let stop = mode == Mode::StopsAtOverlap;
         Stock.cast_shapes_nonlinear(motion1, shape1, motion2, shape2, start, end, stop)?
     })
 }
@@ -99,17 +128,21 @@ fn turning_convex(
     pair: &ConvexPair,
     motions @ [motion1, motion2]: [&NonlinearRigidMotion; 2],
     [shape1, shape2]: [&dyn Shape; 2],
-    Span { start_time, end_time, stop_at_penetration }: Span,
+    span @ Span { start_time, end_time, mode }: Span,
 ) -> Answer {
-    let mut allowed_depth = 0.0;
-    if let Some(contact) = pair.contact(0.0) {
-        if stop_at_penetration {
-            return Ok(Some(hit(start_time, contact, status_at_start(&contact, 0.0))));
-        }
+    let first_touch = || impact(pair, motions, span, 0.0);
+    let contact = pair.contact(0.0);
+    if mode != Mode::Slides {
+        let overlap = contact.map(|it| hit(start_time, it, status_at_start(&it, 0.0)));
+        return overlap.map_or_else(first_touch, |overlap| Ok(Some(overlap)));
+    }
+    let sunk = contact.map_or(0.0, |it| -it.dist);
+    let allowed_depth = 2.0 * sunk + SINKING * (width(shape1) + width(shape2));
+    let Some(deep) = impact(pair, motions, span, allowed_depth)? else { return Ok(None) };
+    match (contact, shape1.as_support_map(), shape2.as_support_map()) {
         // Whether shapes that begin in contact are about to tunnel is parry's own rule.
-        if let (Some(map1), Some(map2)) = (shape1.as_support_map(), shape2.as_support_map()) {
-            let mode = NonlinearShapeCastMode::directional_toi(shape1, shape2);
-            return Ok(details::cast_shapes_nonlinear_support_map_support_map(
+        (Some(_), Some(map1), Some(map2)) => {
+            Ok(details::cast_shapes_nonlinear_support_map_support_map(
                 &Dispatcher,
                 motion1,
                 map1,
@@ -119,13 +152,30 @@ fn turning_convex(
                 shape2,
                 start_time,
                 end_time,
-                mode,
-            ));
+                NonlinearShapeCastMode::directional_toi(shape1, shape2),
+            ))
         }
-        // It has none for a half-space, so there a shape hits once it is twice as deep.
-        allowed_depth = -2.0 * contact.dist;
+        // It has none for a half-space.
+        (Some(_), ..) => Ok(Some(deep)),
+        (None, ..) => first_touch(),
     }
+}
 
+/// The shorter side of a shape's box. A half-space counts as having none.
+fn width(shape: &dyn Shape) -> Real {
+    match shape.as_halfspace() {
+        Some(_) => 0.0,
+        None => shape.compute_local_aabb().extents().min_element(),
+    }
+}
+
+/// When the shapes are first deeper in each other than is allowed.
+fn impact(
+    pair: &ConvexPair,
+    motions: [&NonlinearRigidMotion; 2],
+    Span { start_time, end_time, .. }: Span,
+    allowed_depth: Real,
+) -> Answer {
     let [start1, start2] =
         motions.map(|motion| converted::pose(&motion.position_at_time(start_time)));
     let [ours1, ours2] = motions.map(|motion| {

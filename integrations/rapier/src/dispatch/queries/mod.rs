@@ -16,8 +16,9 @@ use super::parry::query::{
     ClosestPoints, Contact, DefaultQueryDispatcher as Stock, NonlinearRigidMotion, QueryDispatcher,
     ShapeCastHit, ShapeCastOptions, ShapeDistance, ShapeIntersection, Unsupported, details,
 };
-use super::parry::shape::Shape;
+use super::parry::shape::{Polyline, PolylineFlags, Shape};
 use crate::Dispatcher;
+use casts::{Mode, Span};
 use concave::Concave;
 
 /// Two convex shapes that narrowphase has accepted, placed in the frame of the first.
@@ -67,6 +68,12 @@ fn has_concave(shape1: &dyn Shape, shape2: &dyn Shape) -> bool {
     Concave::of(shape1).is_some() || Concave::of(shape2).is_some()
 }
 
+/// parry tests a ball by its centre, to which an oriented polyline has an inside.
+fn may_enclose(outline: &dyn Shape, other: &dyn Shape) -> bool {
+    let is_oriented = |it: &Polyline| it.flags().contains(PolylineFlags::ORIENTED);
+    other.as_ball().is_some() && outline.as_polyline().is_some_and(is_oriented)
+}
+
 fn closest_points(contact: Option<Contact>) -> ClosestPoints {
     match contact {
         None => ClosestPoints::Disjoint,
@@ -84,6 +91,8 @@ impl QueryDispatcher for Dispatcher {
     ) -> Result<ShapeIntersection, Unsupported> {
         Ok(if let Some(pair) = ConvexPair::new(pos12, shape1, shape2) {
             query::intersects(pair.first(), pair.second()).into()
+        } else if may_enclose(shape1, shape2) || may_enclose(shape2, shape1) {
+            Stock.intersection_test(pos12, shape1, shape2)?
         } else if let Some(first) = shape1.as_composite_shape() {
             details::intersection_test_composite_shape_shape(self, pos12, first, shape2)
         } else if let Some(second) = shape2.as_composite_shape() {
@@ -185,7 +194,12 @@ impl QueryDispatcher for Dispatcher {
         end_time: Real,
         stop_at_penetration: bool,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
-        let span = casts::Span { start_time, end_time, stop_at_penetration };
-        casts::turning([motion1, motion2], [shape1, shape2], span)
+        let (motions, shapes) = ([motion1, motion2], [shape1, shape2]);
+        let mode = match stop_at_penetration {
+            true => Mode::StopsAtOverlap,
+            false if casts::begins_resting(motions, shapes, start_time) => Mode::Slides,
+            false => Mode::Flies,
+        };
+        casts::turning(motions, shapes, Span { start_time, end_time, mode })
     }
 }
