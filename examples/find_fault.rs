@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use narrowphase::prelude::*;
-use narrowphase::testing::{Claim, Pair, check_contact, pairs};
+use narrowphase::testing::{Claim, Pair, ShapeKind, check_contact, pairs};
 use parry2d::math::{Pose as ParryPose, Vector};
 use parry2d::shape::SharedShape;
 use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
@@ -29,12 +29,16 @@ struct Arguments {
 /// The error that counts as gross, as a fraction of the pair's size.
 const GROSS: f32 = 0.05;
 
+const KINDS: &[ShapeKind] =
+    &[ShapeKind::Circle, ShapeKind::Capsule, ShapeKind::Rectangle, ShapeKind::ConvexPolygon];
+
 fn main() -> anyhow::Result<()> {
     let Arguments { seed, svg } = Arguments::parse();
     let config = Config { cases: 10_000, failure_persistence: None, ..Config::default() };
     let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
-    let outcome = TestRunner::new_with_rng(config, rng).run(&pairs::<f32>(), |pair| {
-        let tolerance = GROSS * pair.unit() / f32::EPSILON;
+    let pairs = pairs::<f32>().of_kinds(KINDS).without_collapsed();
+    let outcome = TestRunner::new_with_rng(config, rng).run(&pairs, |pair| {
+        let tolerance = GROSS * pair.size();
         let check = |claim| check_contact(pair.a(), pair.b(), claim, tolerance);
         Ok(parry_contact(&pair).map_or(Ok(()), check)?)
     });
@@ -45,8 +49,7 @@ fn main() -> anyhow::Result<()> {
 
     let ours = query::contact(pair.a(), pair.b(), f32::INFINITY).expect("the margin is infinite");
     let theirs = parry_contact(&pair).expect("it was judged");
-    println!("a: {:?} at {:?}", pair.shape_a, pair.pose_a);
-    println!("b: {:?} at {:?}", pair.shape_b, pair.pose_b);
+    println!("{pair:#?}");
     println!("parry2d:     distance {}, normal {:?}", theirs.distance, theirs.normal.as_slice());
     println!("narrowphase: distance {}, normal {:?}", ours.distance, ours.normal.as_slice());
     println!("fault: {fault}");
@@ -65,7 +68,7 @@ fn main() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// `None` for flat shapes and others that are not plainly within parry2d's remit.
+/// `None` for tiny or thin shapes, which are not plainly within parry2d's remit.
 fn parry_contact(pair: &Pair<f32>) -> Option<Claim<f32>> {
     let [pose_a, pose_b] = [pair.pose_a, pair.pose_b]
         .map(|pose| ParryPose::new(vector(pose.translation()), pose.angle()));
@@ -79,13 +82,13 @@ fn parry_shape(shape: &Shape<f32>) -> Option<SharedShape> {
     match shape {
         _ if area < 0.01 => None,
         Shape::Circle(_) => Some(SharedShape::ball(radius)),
-        Shape::Capsule(capsule) if capsule.a() != capsule.b() => {
+        Shape::Capsule(capsule) => {
             Some(SharedShape::capsule(vector(capsule.a()), vector(capsule.b()), radius))
         }
-        Shape::Rectangle(rectangle) if radius == 0.0 => {
+        Shape::Rectangle(rectangle) => {
             Some(SharedShape::cuboid(rectangle.half_extents().x, rectangle.half_extents().y))
         }
-        Shape::ConvexPolygon(polygon) if radius == 0.0 => {
+        Shape::ConvexPolygon(polygon) => {
             SharedShape::convex_polyline(polygon.vertices().iter().copied().map(vector).collect())
         }
         _ => None,

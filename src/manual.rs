@@ -35,6 +35,10 @@ struct Planning;
 #[doc = include_str!("../docs/saving.md")]
 struct Saving;
 
+#[cfg(all(feature = "testing", feature = "serde"))]
+#[doc = include_str!("../docs/testing.md")]
+struct Testing;
+
 #[cfg(feature = "union")]
 #[doc = include_str!("../docs/terrain.md")]
 struct Terrain;

@@ -2,7 +2,7 @@
 
 use arbitrary::{Error::IncorrectFormat, Result, Unstructured};
 use narrowphase::prelude::*;
-use narrowphase::testing::Pair;
+use narrowphase::testing::{Pair, check_ray};
 
 use crate::calls::{self, Scalar, narrow, scalar, wide};
 use crate::checks::{self, Sweep};
@@ -18,7 +18,7 @@ fn run_on<T: Scalar>(grid: &mut Grid) -> Result<(), Error> {
     let cast = Cast::<T>::new(grid.point())?.with_skin(scalar([0.0, 0.25][grid.below(2)]))?;
     let motion = Motion::new(cast.velocity(), grid.number())?.about(grid.point())?;
     let mover = if grid.below(8) == 7 { grid.level()? } else { grid.convex()? };
-    let pair = Pair::new(mover, grid.pose()?, grid.level()?, grid.pose()?);
+    let pair = Pair::<T>::new(mover, grid.pose()?, grid.level()?, grid.pose()?);
     checks::show(&(&pair, cast, motion));
 
     // A cast may skim a seam by 10⁻⁵ of a part's size.
@@ -27,7 +27,6 @@ fn run_on<T: Scalar>(grid: &mut Grid) -> Result<(), Error> {
     if checks::has_empty_shape(&pair) {
         return Ok(());
     }
-    checks::linear_cast(&pair, cast, 2.0, slack);
     let manifolds = calls::manifolds(pair.a(), pair.b(), 1.0);
     assert!(
         calls::signed_distance(pair.a(), pair.b()) >= -slack
@@ -35,13 +34,17 @@ fn run_on<T: Scalar>(grid: &mut Grid) -> Result<(), Error> {
         "an overlap is missing from {manifolds:?}"
     );
 
-    let sweep = |shape: &Shape<T>, motion: Motion<T>, hit| {
+    let sweep = |shape: &Shape<T>, motion: Motion<T>, skin: f64, hit| {
         let gap_at = |time: f64| {
             let pose = motion.pose_at(pair.pose_a, scalar(time)).expect("the grid is in range");
             calls::signed_distance(calls::at(shape, pose), pair.b())
         };
-        Sweep { gap_at: &gap_at, max_time: 2.0, skin: 0.0, slack }.check(hit);
+        Sweep { gap_at: &gap_at, max_time: 2.0, skin, slack }.check(hit);
     };
+    let straight = Motion::new(cast.velocity(), scalar(0.0))?;
+    let hit = checks::linear_cast(&pair, cast, 2.0, slack);
+    sweep(&pair.shape_a, straight, cast.skin().into(), hit.map(|hit| (hit.time.into(), hit.kind)));
+
     let ray = Ray::new(pair.pose_a.translation(), cast.velocity())?;
     let hit = calls::ray(ray, pair.b(), 2.0).inspect(|hit| {
         checks::assert_unit(hit.normal);
@@ -50,11 +53,13 @@ fn run_on<T: Scalar>(grid: &mut Grid) -> Result<(), Error> {
             "{hit:?}"
         );
     });
+    let verdict = check_ray(ray, pair.b(), scalar(2.0), hit.map(Into::into), scalar(slack));
+    checks::assert_passes(verdict, &hit);
     let hit = hit.map(|hit| (hit.time.into(), HitKind::Impact));
-    sweep(&Point::new().into(), Motion::new(cast.velocity(), scalar(0.0))?, hit);
+    sweep(&Point::new().into(), straight, 0.0, hit);
 
     let hit = query::time_of_impact(pair.a(), motion, pair.b(), Motion::STILL, scalar(2.0));
-    sweep(&pair.shape_a, motion, hit.map(|hit| (hit.time.into(), hit.kind)));
+    sweep(&pair.shape_a, motion, 0.0, hit.map(|hit| (hit.time.into(), hit.kind)));
     Ok(())
 }
 

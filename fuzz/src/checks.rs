@@ -1,7 +1,7 @@
 //! What must hold of any answer.
 
 use narrowphase::prelude::*;
-use narrowphase::testing::{Fault, Pair, check_contact};
+use narrowphase::testing::{self, Fault, Pair};
 
 use crate::calls::{self, Scalar, V, scalar, wide};
 
@@ -36,7 +36,20 @@ pub fn has_empty_shape<T: Scalar>(pair: &Pair<T>) -> bool {
     })
 }
 
-/// The contact is right, if the shapes are convex, and the other queries agree with it.
+/// Panics at a fault. The checkers do not judge every answer for every shape.
+#[track_caller]
+pub fn assert_passes(verdict: Result<(), Fault>, answer: &dyn std::fmt::Debug) {
+    match verdict {
+        Ok(()) | Err(Fault::NotConvex | Fault::Unsupported { .. }) => {}
+        Err(fault) => panic!("{fault}: {answer:?}"),
+    }
+}
+
+fn is_convex<T: Scalar>(pair: &Pair<T>) -> bool {
+    pair.shape_a.as_support_map().is_some() && pair.shape_b.as_support_map().is_some()
+}
+
+/// Every answer passes its checker, and agrees with the contact.
 pub fn pair_queries<T: Scalar>(pair: &Pair<T>, slack: f64, cache: &mut PairCache<T>) {
     let (a, b) = (pair.a(), pair.b());
     let contact = calls::warm_contact(cache, a, b, f64::INFINITY);
@@ -60,17 +73,19 @@ pub fn pair_queries<T: Scalar>(pair: &Pair<T>, slack: f64, cache: &mut PairCache
     assert!((distance - signed.max(0.0)).abs() <= slack, "{distance} but {contact:?}");
     let intersects = calls::warm_intersects(cache, a, b);
     assert!(intersects == (signed <= 0.0) || signed.abs() <= slack, "{intersects} but {contact:?}");
-    match check_contact(a, b, contact.into(), scalar(slack)) {
-        Ok(()) => {
-            let separation: f64 = manifolds[0].separation().into();
-            assert!((separation - signed).abs() <= slack, "{manifolds:?} but {contact:?}");
-        }
-        Err(Fault::NotConvex) => {}
-        Err(fault) => panic!("{fault}, past {slack:e}: {contact:?}"),
-    }
+
+    // The queries close a gap between two parts if it is under 10⁻⁵ of their size, and the checkers do not.
+    let seam = if is_convex(pair) { 0.0 } else { 2e-5 * pair.size().into() };
+    let (tolerance, manifold) = (scalar(slack + seam), manifolds.first().map(Into::into));
+    assert_passes(testing::check_intersects(a, b, intersects, tolerance), &intersects);
+    assert_passes(testing::check_distance(a, b, scalar(distance), tolerance), &distance);
+    assert_passes(testing::check_contact(a, b, contact.into(), tolerance), &contact);
+    let everything = scalar(f64::INFINITY);
+    assert_passes(testing::check_manifold(a, b, everything, manifold, tolerance), &manifolds);
 }
 
-/// A sweep of two shapes, as its signed distance at each time.
+/// A sweep of two shapes, as its signed distance at each time. It sees what the checkers cannot: a
+/// turn, and the depth of a whole concave shape.
 pub struct Sweep<'a> {
     pub gap_at: &'a dyn Fn(f64) -> f64,
     pub max_time: f64,
@@ -99,22 +114,26 @@ impl Sweep<'_> {
     }
 }
 
-pub fn linear_cast<T: Scalar>(pair: &Pair<T>, cast: Cast<T>, max_time: f64, slack: f64) {
+pub fn linear_cast<T: Scalar>(
+    pair: &Pair<T>,
+    cast: Cast<T>,
+    max_time: f64,
+    slack: f64,
+) -> Option<Hit<T>> {
     let hit = calls::cast(pair.a(), cast, pair.b(), max_time);
     if let Some(hit) = &hit {
         assert_sane(&hit.contact);
         let closing = wide(hit.contact.normal).dot(&wide(cast.velocity()));
         assert!(hit.kind != HitKind::Impact || closing >= -slack, "struck from behind: {hit:?}");
     }
-    // With `b` at the origin, moving `a` loses no digits.
-    let offset = wide(pair.pose_a.translation()) - wide(pair.pose_b.translation());
-    let moved = |shape, pose: Pose<T>, to: V| {
-        calls::at(shape, pose.with_translation(calls::narrow(to)).expect("the sweep is in range"))
+    // A capped cast says only that the way is clear until its time.
+    let (end, claim) = match hit {
+        Some(Hit { kind: HitKind::Capped, time, .. }) => (time, None),
+        _ => (scalar(max_time), hit.map(Into::into)),
     };
-    let gap_at = |time: f64| {
-        let a = moved(&pair.shape_a, pair.pose_a, offset + wide(cast.velocity()) * time);
-        calls::signed_distance(a, moved(&pair.shape_b, pair.pose_b, V::zeros()))
-    };
-    let sweep = Sweep { gap_at: &gap_at, max_time, skin: cast.skin().into(), slack };
-    sweep.check(hit.map(|hit| (hit.time.into(), hit.kind)));
+    assert_passes(testing::check_cast(pair.a(), cast, pair.b(), end, claim, scalar(slack)), &hit);
+    if hit.is_some_and(|hit| hit.kind == HitKind::Overlap) {
+        assert_passes(testing::check_intersects(pair.a(), pair.b(), true, scalar(slack)), &hit);
+    }
+    hit
 }

@@ -7,9 +7,10 @@ use narrowphase::testing::Pair;
 use crate::calls::{self, Scalar, V, narrow, wide};
 use crate::checks;
 
-/// The crate's bounds of 8 and 32 units, and 8 more for the checker's own rounding.
-const FAST_UNITS: f64 = 16.0;
-const GENERAL_UNITS: f64 = 40.0;
+/// The crate's bounds.
+const FAST_UNITS: f64 = 8.0;
+const GENERAL_UNITS: f64 = 32.0;
+const CAST_UNITS: f64 = 16.0;
 
 pub fn run<T: Scalar>(input: &mut Unstructured) -> Result<()> {
     let [x, y, velocity_x, velocity_y] = input.arbitrary::<[i8; 4]>()?.map(f64::from);
@@ -30,13 +31,13 @@ pub fn run<T: Scalar>(input: &mut Unstructured) -> Result<()> {
         checks::pair_queries(&pair, units * unit, &mut foreign);
     }
 
-    let size = pair.unit().into() / T::EPSILON;
+    let size: f64 = pair.size().into();
     let mut batch = [Manifolds::default()];
     calls::update_all(&mut batch, std::slice::from_ref(&pair), size);
     assert_eq!(batch[0], calls::manifolds(pair.a(), pair.b(), size));
 
     let velocity = V::new(velocity_x, velocity_y) * (size / 128.0);
     let cast = Cast::new(narrow(velocity)).expect("pairs are well in range");
-    checks::linear_cast(&pair, cast, 1.0, 4.0 * FAST_UNITS * unit);
+    checks::linear_cast(&pair, cast, 1.0, CAST_UNITS * unit);
     Ok(())
 }

@@ -33,6 +33,6 @@ pub(crate) use outline::{Tracing, trace};
 pub(crate) use placed::ShapeRef;
 pub use placed::{Place, Placed};
 pub use primitives::{Capsule, Circle, Point, Rectangle, Segment};
-#[cfg(feature = "serde")]
+#[cfg(any(feature = "serde", feature = "testing"))]
 pub(crate) use stretched::Linear;
 pub use stretched::Stretched;

@@ -5,11 +5,15 @@ use core::f64::consts::PI;
 
 use super::Pair;
 use super::entropy::{Entropy, angle_of, heading};
-use super::shapes::{DraftKind, DraftShape};
+use super::kinds::{Kinds, ShapeKind};
+use super::shapes::DraftShape;
 use crate::math::{Real, Rotation, Vec2};
 use crate::{Error, Pose};
 
 /// A kind of [`Pair`]. Shapes reach about 1 from their origins, unless it says otherwise.
+///
+/// If the kinds of shape are limited to ones that a family has no special form of, it places
+/// ordinary shapes. A concave shape has the family's gap at one place, and may overlap elsewhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Family {
@@ -71,31 +75,36 @@ impl Family {
         Self::Untidy,
     ];
 
-    pub(super) fn draw<T: Real>(self, entropy: &mut Entropy) -> Pair<T> {
-        let [a, b] = self.bodies(entropy, T::PRECISION);
+    pub(super) fn draw<T: Real>(self, entropy: &mut Entropy, kinds: [Kinds; 2]) -> Pair<T> {
+        // The two shapes have different roles in most families, and either side may take each.
+        let roles =
+            if kinds[0] != kinds[1] && entropy.flip() { [kinds[1], kinds[0]] } else { kinds };
+        let [a, b] = self.bodies(entropy, roles, T::PRECISION);
         let [a, b] = if entropy.flip() { [b, a] } else { [a, b] };
+        let fits = kinds[0].has(a.draft.kind) && kinds[1].has(b.draft.kind);
+        let [a, b] = if fits { [a, b] } else { [b, a] };
         let build =
             || Ok::<_, Error>(Pair::new(a.draft.build()?, a.pose()?, b.draft.build()?, b.pose()?));
         build().expect("every family stays in range")
     }
 
-    fn bodies(self, entropy: &mut Entropy, epsilon: f64) -> [PosedDraft; 2] {
+    fn bodies(self, entropy: &mut Entropy, kinds: [Kinds; 2], epsilon: f64) -> [PosedDraft; 2] {
         let least = libm::log10(epsilon);
         let gap =
             |entropy: &mut Entropy, from: f64, to: f64| entropy.sign() * entropy.decades(from, to);
-        let any = |entropy: &mut Entropy| [DraftShape::any(entropy), DraftShape::any(entropy)];
+        let any = |entropy: &mut Entropy| kinds.map(|kinds| DraftShape::any(entropy, kinds));
         let (sketches, gap, spread) = match self {
-            Self::Grid => return [(); 2].map(|()| PosedDraft::on_grid(entropy)),
-            Self::Touching => return touching(entropy),
-            Self::Coincident => return coincident(entropy),
-            Self::Deep => return deep(entropy),
-            Self::Parallel => return parallel(entropy, least),
-            Self::Collinear => return collinear(entropy),
+            Self::Grid => return kinds.map(|kinds| PosedDraft::on_grid(entropy, kinds)),
+            Self::Touching => return touching(entropy, kinds),
+            Self::Coincident => return coincident(entropy, kinds),
+            Self::Deep => return deep(entropy, kinds),
+            Self::Parallel => return parallel(entropy, kinds, least),
+            Self::Collinear => return collinear(entropy, kinds),
             Self::Separated => (any(entropy), entropy.decades(1.0, -2.0), 3.0),
             Self::Shallow => (any(entropy), -entropy.decades(-1.0, -3.0), 3.0),
             Self::NearTouching => (any(entropy), gap(entropy, -3.0, least), 0.5),
             Self::Far => (any(entropy), gap(entropy, 0.0, -3.0), entropy.decades(4.0, 6.0)),
-            Self::Sliver => (special(entropy, sliver), gap(entropy, 0.0, -5.0), 3.0),
+            Self::Sliver => (special(entropy, kinds, sliver), gap(entropy, 0.0, -5.0), 3.0),
             Self::SizeRatio => {
                 let (root, [a, b]) = (entropy.decades(1.0, 2.5), any(entropy));
                 ([a.scaled(root), b.scaled(root.recip())], gap(entropy, 1.0, -1.0) / root, 3.0)
@@ -106,14 +115,16 @@ impl Family {
                 (sketches, size * gap(entropy, 0.0, -3.0), 3.0 * size)
             }
             Self::ManyVertices => {
-                (special(entropy, DraftShape::many_sided), gap(entropy, 0.3, -3.0), 3.0)
+                (special(entropy, kinds, DraftShape::many_sided), gap(entropy, 0.3, -3.0), 3.0)
             }
             Self::Collapsed => {
                 let gap = entropy.pick(&[0.0, 1.0, 1.0]) * gap(entropy, 0.0, -3.0);
-                (special(entropy, DraftShape::collapsed), gap, 3.0)
+                (special(entropy, kinds, DraftShape::collapsed), gap, 3.0)
             }
             Self::Untidy => (
-                special(entropy, |entropy| DraftShape::bumpy(entropy, epsilon)),
+                special(entropy, kinds, |entropy, kinds| {
+                    DraftShape::bumpy(entropy, kinds, epsilon)
+                }),
                 gap(entropy, 0.0, -3.0),
                 3.0,
             ),
@@ -137,8 +148,12 @@ impl PosedDraft {
         }
     }
 
-    fn on_grid(entropy: &mut Entropy) -> Self {
-        Self { draft: DraftShape::whole(entropy), origin: entropy.whole_point(3.0), angle: 0.0 }
+    fn on_grid(entropy: &mut Entropy, kinds: Kinds) -> Self {
+        Self {
+            draft: DraftShape::whole(entropy, kinds),
+            origin: entropy.whole_point(3.0),
+            angle: 0.0,
+        }
     }
 
     fn pose<T: Real>(&self) -> Result<Pose<T>, Error> {
@@ -158,6 +173,9 @@ impl SurfacePoint {
     }
 
     fn on_side(entropy: &mut Entropy, draft: &DraftShape) -> Self {
+        if draft.kind == ShapeKind::Ellipse {
+            return Self::corner(draft, entropy.angle());
+        }
         let [start, end] = draft.side(entropy.below(draft.corners.len()));
         let point = start + (end - start) * (0.5 + entropy.within(0.5));
         Self { point, facing: angle_of((end - start).right()) }
@@ -196,17 +214,22 @@ fn at_gap(
 }
 
 /// A special shape, and another or an ordinary one.
-fn special(entropy: &mut Entropy, draw: impl Fn(&mut Entropy) -> DraftShape) -> [DraftShape; 2] {
-    [draw(entropy), if entropy.flip() { draw(entropy) } else { DraftShape::any(entropy) }]
+fn special(
+    entropy: &mut Entropy,
+    [first, second]: [Kinds; 2],
+    draw: impl Fn(&mut Entropy, Kinds) -> DraftShape,
+) -> [DraftShape; 2] {
+    let a = draw(entropy, first);
+    [a, if entropy.flip() { draw(entropy, second) } else { DraftShape::any(entropy, second) }]
 }
 
-fn sliver(entropy: &mut Entropy) -> DraftShape {
-    let (form, aspect) = (entropy.pick(DraftKind::WITH_WIDTH), entropy.decades(2.0, 5.0));
-    DraftShape::stretched(entropy, form, aspect)
+fn sliver(entropy: &mut Entropy, kinds: Kinds) -> DraftShape {
+    let (kind, aspect) = (kinds.pick(entropy, ShapeKind::WITH_WIDTH), entropy.decades(2.0, 5.0));
+    DraftShape::stretched(entropy, kind, aspect)
 }
 
-fn touching(entropy: &mut Entropy) -> [PosedDraft; 2] {
-    let (a, draft) = (PosedDraft::on_grid(entropy), DraftShape::whole(entropy));
+fn touching(entropy: &mut Entropy, kinds: [Kinds; 2]) -> [PosedDraft; 2] {
+    let (a, draft) = (PosedDraft::on_grid(entropy, kinds[0]), DraftShape::whole(entropy, kinds[1]));
     let axis = entropy.pick(&[Vec2::Y, Vec2::X, -Vec2::Y, -Vec2::X]);
     let level = a.draft.support(axis) - draft.support(-axis);
     let slide = axis.left() * (entropy.pick(&[0.0, 1.0]) * entropy.whole(3.0));
@@ -214,25 +237,26 @@ fn touching(entropy: &mut Entropy) -> [PosedDraft; 2] {
     [a, PosedDraft { draft, origin, angle: 0.0 }]
 }
 
-fn coincident(entropy: &mut Entropy) -> [PosedDraft; 2] {
-    let (draft, spread) = (DraftShape::any(entropy), entropy.pick(&[0.0, 3.0]));
+fn coincident(entropy: &mut Entropy, kinds: [Kinds; 2]) -> [PosedDraft; 2] {
+    let (draft, spread) = (DraftShape::any(entropy, kinds[0]), entropy.pick(&[0.0, 3.0]));
     let a = PosedDraft::anywhere(entropy, draft, spread);
-    let draft = if entropy.flip() { DraftShape::any(entropy) } else { a.draft.clone() };
+    let differs = entropy.flip() || !kinds[1].has(a.draft.kind);
+    let draft = if differs { DraftShape::any(entropy, kinds[1]) } else { a.draft.clone() };
     let b = PosedDraft { draft, origin: a.origin, angle: a.angle + entropy.angle_or_zero() };
     [a, b]
 }
 
-fn deep(entropy: &mut Entropy) -> [PosedDraft; 2] {
-    let large = DraftShape::among(entropy, DraftKind::WITH_WIDTH);
-    let small = DraftShape::any(entropy).scaled(entropy.pick(&[1.0, 0.25]));
+fn deep(entropy: &mut Entropy, kinds: [Kinds; 2]) -> [PosedDraft; 2] {
+    let large = DraftShape::among(entropy, kinds[0], ShapeKind::WITH_WIDTH);
+    let small = DraftShape::any(entropy, kinds[1]).scaled(entropy.pick(&[1.0, 0.25]));
     let (a, b) =
         (PosedDraft::anywhere(entropy, large, 3.0), PosedDraft::anywhere(entropy, small, 0.3));
     let origin = a.origin + b.origin;
     [a, PosedDraft { origin, ..b }]
 }
 
-fn parallel(entropy: &mut Entropy, least: f64) -> [PosedDraft; 2] {
-    let [a, b] = [(); 2].map(|()| DraftShape::among(entropy, DraftKind::WITH_SIDES));
+fn parallel(entropy: &mut Entropy, kinds: [Kinds; 2], least: f64) -> [PosedDraft; 2] {
+    let [a, b] = kinds.map(|kinds| DraftShape::among(entropy, kinds, ShapeKind::WITH_SIDES));
     let (on_a, on_b) = (SurfacePoint::on_side(entropy, &a), SurfacePoint::on_side(entropy, &b));
     let a = PosedDraft::anywhere(entropy, a, 3.0);
     let tilt = entropy.pick(&[0.0, 1.0, -1.0]) * entropy.decades(-2.0, least);
@@ -240,12 +264,17 @@ fn parallel(entropy: &mut Entropy, least: f64) -> [PosedDraft; 2] {
     facing(a, &on_a, b, angle, on_b.point, entropy.sign() * entropy.decades(0.0, least))
 }
 
-fn collinear(entropy: &mut Entropy) -> [PosedDraft; 2] {
+fn collinear(entropy: &mut Entropy, kinds: [Kinds; 2]) -> [PosedDraft; 2] {
     let along = heading(entropy.angle_or_zero());
     let halves = [(); 2].map(|()| 1.0 + entropy.within(0.5));
-    let [a, draft] = halves.map(|half| {
-        let form = entropy.pick(&[DraftKind::Segment, DraftKind::Capsule]);
-        DraftShape::new(form, vec![along * -half, along * half], entropy.between(0.5, 0.1))
+    let [a, draft] = [0, 1].map(|side| {
+        let (rods, end) = ([ShapeKind::Segment, ShapeKind::Capsule], along * halves[side]);
+        match kinds[side].pick(entropy, &rods) {
+            kind if rods.contains(&kind) => {
+                DraftShape::new(kind, vec![-end, end], entropy.between(0.5, 0.1))
+            }
+            kind => DraftShape::stretched(entropy, kind, 1.0),
+        }
     });
     let slack = if entropy.flip() {
         entropy.sign() * entropy.decades(0.0, -7.0)

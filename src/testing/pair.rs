@@ -1,11 +1,16 @@
 //! Two shapes and their poses.
 
-use super::sampler::SupportSampler;
+use super::check::size_of_pair;
 use crate::math::{Real, tolerance};
 use crate::{Place, Placed, Pose, Shape};
 
 /// Two shapes and their poses: one case of a test.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// Its `Debug` text is the Rust expression that builds it, to the last bit. With the `serde`
+/// feature it can be saved.
+#[derive(Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 #[non_exhaustive]
 pub struct Pair<T: Real> {
     /// The first shape.
@@ -39,13 +44,15 @@ impl<T: Real> Pair<T> {
         self.shape_b.at(self.pose_b)
     }
 
-    /// The unit *u* that accuracy is stated in: machine epsilon times the sum of each convex
-    /// shape's reach from its origin and the distance between the origins.
+    /// The sum of each shape's reach from its origin and the distance between the origins.
     ///
-    /// The reach of a shape that is not convex counts as zero.
+    /// The reach of a half-plane counts as zero.
+    pub fn size(&self) -> T {
+        T::of(size_of_pair(self.a(), self.b()))
+    }
+
+    /// The unit *u* that accuracy is stated in: machine epsilon times the [`size`](Self::size).
     pub fn unit(&self) -> T {
-        let reach = |placed| SupportSampler::of(placed).map_or(0.0, |probe| probe.reach());
-        let apart = self.pose_b.0.translation.cast::<f64>() - self.pose_a.0.translation.cast();
-        tolerance::roundings(1.0, T::of(reach(self.a()) + reach(self.b()) + apart.length()))
+        tolerance::roundings(1.0, self.size())
     }
 }

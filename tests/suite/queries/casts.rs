@@ -1,17 +1,16 @@
-//! Rays and linear casts against the oracle, and turning sweeps against dense sampling.
+//! Rays and linear casts against the checkers, and turning sweeps against dense sampling.
 
 use fastrand::Rng;
 use narrowphase::prelude::*;
 use narrowphase::testing::Pair;
 
 use super::calls::{self, Scalar, V, narrow, scalar, wide};
-use super::judge::{Judge, assert_unit, assert_within, reach};
-use super::oracle::Solid;
+use super::judge::{Judge, assert_within, reach};
 use super::random::{self, Tally, for_pairs, heading, pose, spot, within};
 
 in_both_precisions!(
-    rays_agree_with_the_oracle,
-    casts_agree_with_the_oracle,
+    rays_pass_the_checker,
+    casts_pass_the_checker,
     a_cast_from_rest_hits_only_inward,
     a_short_drop_onto_a_wide_floor_always_hits,
     a_flat_wall_is_hit_on_its_near_side,
@@ -22,30 +21,12 @@ in_both_precisions!(
 pub const CAST: f64 = 16.0;
 pub const GENERAL_CAST: f64 = 64.0;
 
-/// `a` moves by `velocity`. It is not deep in `b` before `time`, and touches it then.
-pub fn check_time(judge: &Judge, velocity: V, skin: f64, max_time: f64, time: Option<f64>) {
-    let (target, slack) = (judge.difference.grown(skin), judge.slack_beyond(skin));
-    let gap_at = |time: f64| target.moved(-velocity, time).clearance().value();
-    let end = time.unwrap_or(max_time);
-    assert!((0.0..=max_time).contains(&end));
-    if let Some(time) = time {
-        assert_within("the gap at the hit", gap_at(time).max(0.0), slack);
-    }
-    let floor = gap_at(0.0).min(0.0) - slack;
-    let Some(entry) =
-        target.arrival(velocity).map(|entry| entry.value()).filter(|&entry| entry < end)
-    else {
-        return;
-    };
-    for fraction in [1.0, 0.5, 0.25, 0.1, 1e-2, 1e-3] {
-        let gap = gap_at(entry + (end - entry) * fraction);
-        assert!(gap >= floor, "{gap:e} deep, past {slack:e}: entered at {entry}, hit at {time:?}");
-    }
-}
-
 /// A velocity at or just past `b`, which gets there at about time 1.
 pub fn aim<T: Scalar>(pair: &Pair<T>, rng: &mut Rng) -> [T; 2] {
-    let reaches = reach(&pair.shape_a) + reach(&pair.shape_b);
+    let reaches: f64 =
+        Pair::new(pair.shape_a.clone(), Pose::IDENTITY, pair.shape_b.clone(), Pose::IDENTITY)
+            .size()
+            .into();
     let apart = wide(pair.pose_b.translation()) - wide(pair.pose_a.translation());
     narrow(match rng.u32(..8) {
         0 => apart,
@@ -56,7 +37,7 @@ pub fn aim<T: Scalar>(pair: &Pair<T>, rng: &mut Rng) -> [T; 2] {
 
 /// Half of the time, moves `a` away by up to ten thousand times the pair's size.
 pub fn step_back<T: Scalar>(pair: &Pair<T>, rng: &mut Rng) -> Pair<T> {
-    let size = pair.unit().into() / T::EPSILON;
+    let size: f64 = pair.size().into();
     let away = (size * 10f64.powf(4.0 * rng.f64().powi(3))).min(1e8) * f64::from(rng.u8(..2));
     let origin = wide(pair.pose_a.translation()) + heading(within(rng, 4.0)) * away;
     let mut pair = pair.clone();
@@ -64,7 +45,7 @@ pub fn step_back<T: Scalar>(pair: &Pair<T>, rng: &mut Rng) -> Pair<T> {
     pair
 }
 
-fn rays_agree_with_the_oracle<T: Scalar>() {
+fn rays_pass_the_checker<T: Scalar>() {
     let mut tally = Tally::default();
     for_pairs::<T>(80, &mut |pair, rng| {
         let mut pair = step_back(pair, rng);
@@ -72,27 +53,16 @@ fn rays_agree_with_the_oracle<T: Scalar>() {
         let ray = Ray::new(pair.pose_a.translation(), aim(&pair, rng)).unwrap();
         for (shape, units) in [(&pair.shape_b, CAST), (&calls::hidden(&pair.shape_b), GENERAL_CAST)]
         {
-            let (judge, direction) = (Judge::new(&pair, units), wide(ray.direction()));
-            let hit = calls::ray(ray, calls::at(shape, pair.pose_b), 2.0);
-            check_time(&judge, direction, 0.0, 2.0, hit.map(|hit| hit.time.into()));
-            assert!(judge.is_within(0.0) != Some(true) || hit.unwrap().time.into() == 0.0);
+            let (judge, hit) =
+                (Judge::new(&pair, units), calls::ray(ray, calls::at(shape, pair.pose_b), 2.0));
+            judge.check_ray(ray, 2.0, hit);
             tally.add(hit.is_some());
-            if let Some(hit) = hit.filter(|hit| hit.time.into() > 0.0) {
-                assert_unit(hit.normal);
-                assert_eq!(hit.point, ray.point_at(hit.time));
-                let then = judge.difference.moved(-direction, hit.time.into());
-                assert_within(
-                    "the normal's line",
-                    then.least_along(-wide(hit.normal)).value(),
-                    judge.slack(),
-                );
-            }
         }
     });
     tally.assert_mixed();
 }
 
-fn casts_agree_with_the_oracle<T: Scalar>() {
+fn casts_pass_the_checker<T: Scalar>() {
     let mut tally = Tally::default();
     for_pairs::<T>(80, &mut |pair, rng| {
         let pair = step_back(pair, rng);
@@ -102,11 +72,8 @@ fn casts_agree_with_the_oracle<T: Scalar>() {
         for (shapes, units) in [(&pair, CAST), (&calls::general(&pair), GENERAL_CAST)] {
             let (judge, hit) =
                 (Judge::new(&pair, units), calls::cast(shapes.a(), cast, shapes.b(), 2.0));
-            check_time(&judge, velocity, skin.into(), 2.0, hit.map(|hit| hit.time.into()));
-            assert_ne!(
-                judge.is_within(0.0),
-                Some(hit.is_none_or(|hit| hit.kind != HitKind::Overlap))
-            );
+            judge.check_cast(cast, 2.0, hit.map(Into::into));
+            judge.check_intersects(hit.is_some_and(|hit| hit.kind == HitKind::Overlap));
             tally.add(hit.is_some());
             let Some(Hit { time, kind, contact, .. }) = hit else { continue };
             if kind == HitKind::Overlap {
@@ -115,14 +82,12 @@ fn casts_agree_with_the_oracle<T: Scalar>() {
             }
             assert_eq!(kind, HitKind::Impact);
             let gap =
-                judge.difference.moved(-velocity, time.into()).least_along(wide(contact.normal));
+                judge.difference().moved(-velocity, time.into()).least_along(wide(contact.normal));
             assert_within(
                 "the gap along the normal",
                 gap.error_of(contact.distance.into()),
                 judge.slack(),
             );
-            let height = Solid::point(wide(contact.point_b)).signed_distance(&judge.solids[1]);
-            assert_within("the point of the hit", height.value(), judge.world_slack());
         }
     });
     tally.assert_mixed();

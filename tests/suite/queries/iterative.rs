@@ -79,7 +79,7 @@ fn a_low_cap_gives_honest_bounds<T: Scalar>() {
             for settings in [Epa::new().with_gjk(settings), Epa::new().with_max_iterations(cap)] {
                 let found = epa(settings, pair);
                 assert_brackets([found.lower, found.upper], exact, slack);
-                let gap = judge.difference.least_along(wide(found.normal));
+                let gap = judge.difference().least_along(wide(found.normal));
                 assert_within("the gap along the normal", gap.error_of(found.lower.into()), slack);
                 capped.add(found.status == Status::Capped);
             }

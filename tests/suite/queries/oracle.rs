@@ -120,21 +120,9 @@ impl Solid {
         Self { corners, radius: exact(radius) }
     }
 
-    pub fn point(point: impl Into<[f64; 2]>) -> Self {
-        Self { corners: vec![Point::new(point)], radius: ZERO }
-    }
-
-    pub fn radius(&self) -> f64 {
-        Exact(self.radius.clone()).value()
-    }
-
     pub fn moved(&self, velocity: impl Into<[f64; 2]>, time: f64) -> Self {
         let step = &Point::new(velocity) * &exact(time);
         Self { corners: self.corners.iter().map(|corner| corner + &step).collect(), ..self.clone() }
-    }
-
-    pub fn grown(&self, by: f64) -> Self {
-        Self { radius: &self.radius + exact(by), ..self.clone() }
     }
 
     /// The set of all `b - a`, where `a` is in this set. Its sides are those of both, in order.

@@ -12,9 +12,9 @@ use super::judge::{FAST, GENERAL, Judge, assert_within, outline};
 use super::random::{self, Tally, any_pair, for_families, for_pairs};
 
 in_both_precisions!(
-    built_in_paths_agree_with_the_oracle,
-    the_general_path_agrees_with_the_oracle,
-    borrowed_vertices_agree_with_the_oracle,
+    built_in_paths_pass_the_checkers,
+    the_general_path_passes_the_checkers,
+    borrowed_vertices_pass_the_checkers,
     touching_boxes_and_circles_intersect_exactly,
     swapping_the_shapes_flips_the_answer,
     moving_or_scaling_both_changes_nothing,
@@ -26,19 +26,19 @@ in_both_precisions!(
     polygons_of_65_536_vertices_agree_with_the_oracle,
 );
 
-fn built_in_paths_agree_with_the_oracle<T: Scalar>() {
+fn built_in_paths_pass_the_checkers<T: Scalar>() {
     let (mut tally, mut kinds) = (Tally::default(), HashSet::new());
     for_pairs::<T>(200, &mut |pair, _| {
         let judge = Judge::new(pair, FAST);
         judge.check_pair(pair.a(), pair.b());
-        tally.add(judge.distance() <= 0.0);
+        tally.add(calls::intersects(pair.a(), pair.b()));
         kinds.insert([&pair.shape_a, &pair.shape_b].map(discriminant));
     });
     tally.assert_mixed();
     assert_eq!(kinds.len(), 6 * 6);
 }
 
-fn the_general_path_agrees_with_the_oracle<T: Scalar>() {
+fn the_general_path_passes_the_checkers<T: Scalar>() {
     for_pairs::<T>(120, &mut |pair, rng| {
         let hidden = calls::general(pair);
         let b = if rng.bool() { hidden.b() } else { pair.b() };
@@ -68,7 +68,7 @@ impl<T: Real> SupportMap for Lender<T> {
     }
 }
 
-fn borrowed_vertices_agree_with_the_oracle<T: Scalar>() {
+fn borrowed_vertices_pass_the_checkers<T: Scalar>() {
     for_pairs::<T>(60, &mut |pair, rng| {
         let Shape::ConvexPolygon(polygon) = &pair.shape_a else { return };
         let mut vertices: Vec<[T; 2]> =
@@ -149,7 +149,7 @@ fn moving_or_scaling_both_changes_nothing<T: Scalar>() {
 fn pushing_by_the_depth_separates<T: Scalar>() {
     for_pairs::<T>(40, &mut |pair, _| {
         let (contact, judge) = (calls::nearest(pair.a(), pair.b()), Judge::new(pair, 2.0 * FAST));
-        let pushed = judge.difference.moved(wide(contact.normal), -contact.distance.into());
+        let pushed = judge.difference().moved(wide(contact.normal), -contact.distance.into());
         assert_within("the gap after the push", pushed.clearance().value(), judge.slack());
     });
 }
@@ -239,7 +239,7 @@ fn polygons_of_65_536_vertices_agree_with_the_oracle<T: Scalar>() {
         let judge = Judge::new(&Pair::new(circle.clone(), pose_a, ideal, pose_b), FAST);
         let contact = calls::nearest(calls::at(&disc, pose_a), calls::at(&other, pose_b));
         assert!(contact.converged);
-        let error = judge.exact.error_of(contact.distance.into());
+        let error = judge.exact().error_of(contact.distance.into());
         assert_within("the distance", error, judge.slack() + 2.0 * sag);
     }
 

@@ -1,5 +1,5 @@
 //! The same questions put to parry2d. On ordinary shapes the answers must agree. On degenerate
-//! pairs parry2d is often wrong, so where the answers differ the oracle decides.
+//! pairs parry2d is often wrong, so where the answers differ the checkers decide.
 
 /// Counts agreements: without many, the comparison would be of something else.
 #[derive(Debug, Default)]
@@ -9,10 +9,10 @@ struct Score {
 }
 
 impl Score {
-    fn settle(&mut self, agree: bool, ask_the_oracle: impl FnOnce()) {
+    fn settle(&mut self, agree: bool, ask_the_checker: impl FnOnce()) {
         *if agree { &mut self.agreed } else { &mut self.differed } += 1;
         if !agree {
-            ask_the_oracle();
+            ask_the_checker();
         }
     }
 
@@ -29,11 +29,11 @@ macro_rules! against {
             use ::$parry::query::{self as their, PersistentQueryDispatcher};
             use ::$parry::shape::SharedShape;
             use narrowphase::prelude::*;
-            use narrowphase::testing::Pair;
+            use narrowphase::testing::{HitClaim, Pair};
 
             use super::Score;
-            use crate::queries::calls::{self, narrow, wide};
-            use crate::queries::casts::{CAST, aim, check_time, step_back};
+            use crate::queries::calls::{self, narrow};
+            use crate::queries::casts::{CAST, aim, step_back};
             use crate::queries::judge::{FAST, Judge, assert_within};
             use crate::queries::random::{self, Tally, for_pairs};
 
@@ -154,8 +154,7 @@ macro_rules! against {
                         Some(b.distance_to_point(q, vector(origin), false))
                     });
                     scores[0].settle(is_near(theirs, ours, &pair), || {
-                        let judge = Judge::new(&pair, FAST);
-                        assert_within("the distance", judge.exact.error_of(ours), judge.slack());
+                        Judge::new(&pair, FAST).check_signed_distance(ours as T);
                     });
 
                     let ours = calls::ray(Ray::new(origin, direction).unwrap(), pair.b(), 2.0)
@@ -262,13 +261,8 @@ macro_rules! against {
             ) {
                 let gap = |theirs: Option<T>| (theirs.unwrap_or(-1.0) - ours.unwrap_or(-1.0)).abs();
                 score.settle(theirs.is_some_and(|theirs| gap(theirs) <= 16.0 * T::EPSILON), || {
-                    check_time(
-                        &Judge::new(pair, CAST),
-                        wide(velocity),
-                        0.0,
-                        2.0,
-                        ours.map(f64::from),
-                    );
+                    let cast = Cast::new(velocity).unwrap();
+                    Judge::new(pair, CAST).check_cast(cast, 2.0, ours.map(HitClaim::new));
                 });
             }
         }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use fastrand::Rng;
 use narrowphase::prelude::*;
-use narrowphase::testing::{self, Family, Pair};
+use narrowphase::testing::{self, Family, Pair, Pairs, ShapeKind};
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
@@ -39,9 +39,27 @@ pub fn for_families<T: Scalar>(
     count: u32,
     test: &mut dyn FnMut(&Pair<T>, &mut Rng),
 ) {
+    for_each_family(families, &|pairs| pairs, count, test);
+}
+
+/// As [`for_pairs`], with shapes of these kinds.
+pub fn for_kinds<T: Scalar>(
+    [a, b]: [&[ShapeKind]; 2],
+    count: u32,
+    test: &mut dyn FnMut(&Pair<T>, &mut Rng),
+) {
+    for_each_family(Family::ALL, &|pairs| pairs.between(a, b), count, test);
+}
+
+pub fn for_each_family<T: Scalar>(
+    families: &[Family],
+    limit: &dyn Fn(Pairs<T>) -> Pairs<T>,
+    count: u32,
+    test: &mut dyn FnMut(&Pair<T>, &mut Rng),
+) {
     let (test, mut rng) = (RefCell::new(test), rng());
     for family in families {
-        let cases = (family.pairs(), (0..u64::MAX).no_shrink());
+        let cases = (limit(family.pairs()), (0..u64::MAX).no_shrink());
         let outcome = runner(&mut rng, effort(count)).run(&cases, |(pair, seed)| {
             test.borrow_mut()(&pair, &mut Rng::with_seed(seed));
             Ok(())

@@ -1,11 +1,11 @@
 //! The kinds of input that users of other libraries report, from `tests/cases`.
 
 use narrowphase::prelude::*;
-use narrowphase::testing::Pair;
+use narrowphase::testing::{HitClaim, Pair};
 use serde_json::Value;
 
 use super::calls::{self, Scalar, V, narrow, scalar, wide};
-use super::casts::{CAST, GENERAL_CAST, check_time};
+use super::casts::{CAST, GENERAL_CAST};
 use super::judge::{FAST, GENERAL, Judge, assert_within};
 use super::random::pose;
 
@@ -85,19 +85,14 @@ fn rays_and_casts<T: Scalar>() {
         let (max_time, expected) =
             (read(&case["max_time"]), read::<Option<f64>>(&case["expect"]["time"]));
         let ray = Ray::new(pair.pose_a.translation(), narrow(velocity)).unwrap();
+        let cast = Cast::new(ray.direction()).unwrap();
         for (shapes, units) in [(&pair, CAST), (&calls::general(&pair), GENERAL_CAST)] {
             let time = match is_ray {
                 true => calls::ray(ray, shapes.b(), max_time).map(|hit| hit.time),
-                false => calls::cast(
-                    shapes.a(),
-                    Cast::new(ray.direction()).unwrap(),
-                    shapes.b(),
-                    max_time,
-                )
-                .map(|hit| hit.time),
+                false => calls::cast(shapes.a(), cast, shapes.b(), max_time).map(|hit| hit.time),
             };
             assert_eq!(time.is_some(), expected.is_some());
-            check_time(&Judge::new(&pair, units), velocity, 0.0, max_time, time.map(Into::into));
+            Judge::new(&pair, units).check_cast(cast, max_time, time.map(HitClaim::new));
         }
     }
 }

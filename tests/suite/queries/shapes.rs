@@ -37,7 +37,7 @@ fn points_agree_with_the_oracle<T: Scalar>() {
             (Judge::new(&probe, FAST), calls::project(pair.a(), point.into()).unwrap());
         judge.check_intersects(query::contains_point(pair.a(), point).unwrap());
         judge.check_normal(found.normal);
-        assert_within("the distance", judge.exact.error_of(found.distance.into()), judge.slack());
+        judge.check_signed_distance(found.distance);
         let step = wide(point) - wide(found.point) - wide(found.normal) * judge.distance();
         assert_within("the projection", step.norm(), judge.world_slack());
         tally.add(judge.distance() <= 0.0);

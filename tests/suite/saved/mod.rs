@@ -156,3 +156,19 @@ fn json_may_be_untidy() -> anyhow::Result<()> {
     );
     Ok(())
 }
+
+#[cfg(feature = "testing")]
+#[test]
+fn a_pair_is_saved_as_its_shapes_and_poses() -> anyhow::Result<()> {
+    use narrowphase::testing::Pair;
+
+    let (json, bytes) = (include_str!("pair.json"), include_bytes!("pair-f32.postcard"));
+    let (ball, rod) = (Circle::new(0.5)?, Segment::new([0.0, 0.0], [3.0, 0.1])?);
+    let pair = Pair::new(ball, Pose::from_cos_sin([1.0, 2.0], 0.6, 0.8)?, rod, Pose::IDENTITY);
+    assert_eq!(serde_json::from_str::<Pair<f32>>(json)?, pair);
+    assert_eq!(serde_json::to_string(&pair)?, json.trim());
+    assert_eq!(postcard::from_bytes::<Pair<f32>>(bytes)?, pair);
+    assert_eq!(postcard::to_allocvec(&pair)?, bytes);
+    assert!(serde_json::from_str::<Pair<f32>>(&json.replace("0.5", "-0.5")).is_err());
+    Ok(())
+}

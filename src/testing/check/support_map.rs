@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 
 use super::Fault;
-use super::entropy::even_directions;
 use crate::convex::{SupportEdge, SupportMap};
 use crate::math::{Lanes, Real, Vec2, check, tolerance};
+use crate::testing::entropy::even_directions;
 
 /// Checks a shape in several hundred directions of several lengths, exact ties among them.
 ///
