@@ -1,4 +1,4 @@
-//! Seeded cases. `TEST_EFFORT=100 cargo test --all-features` tries a hundred times as many.
+//! Seeded cases.
 
 use std::cell::RefCell;
 
@@ -9,17 +9,15 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use super::calls::{Scalar, V, narrow, scalar};
-
-/// `count`, times the effort.
-pub fn effort(count: u32) -> u32 {
-    let parse = |text: String| text.parse().expect("TEST_EFFORT must be a whole number");
-    count * std::env::var("TEST_EFFORT").map_or(1, parse)
-}
+pub(crate) use crate::effort;
 
 /// Seeded by the test's name, so that each test sees cases of its own.
 pub fn rng() -> Rng {
     let name = std::thread::current().name().unwrap_or_default().to_owned();
-    Rng::with_seed(name.bytes().fold(0, |seed: u64, byte| seed.wrapping_mul(31) ^ u64::from(byte)))
+    Rng::with_seed(
+        name.bytes()
+            .fold(crate::first_seed(), |seed, byte| seed.wrapping_mul(31) ^ u64::from(byte)),
+    )
 }
 
 pub fn runner(rng: &mut Rng, cases: u32) -> TestRunner {

@@ -6,7 +6,8 @@ mod scenes;
 mod visibility;
 mod walks;
 
-/// The seeds of a test's scenes. The variable `SCENES` sets how many there are, for a longer run.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("SCENES").map_or(usual, |count| count.parse().unwrap())
+/// The seeds of a test's scenes: `usual` times `TEST_EFFORT` of them, from `TEST_SEED` on.
+fn seeds(usual: u32) -> std::ops::Range<u64> {
+    let first = crate::first_seed();
+    first..first + u64::from(crate::effort(usual))
 }
