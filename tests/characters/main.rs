@@ -20,3 +20,4 @@ mod random;
 mod reports;
 mod sliding;
 mod squeezes;
+mod vehicles;

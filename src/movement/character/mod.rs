@@ -28,6 +28,8 @@ mod crossings;
 
 mod step;
 
+mod vehicles;
+
 #[cfg(feature = "serde")]
 pub(crate) use memory::{Footing, Memory, Neighbour, Rider};
 pub use result::{CharacterStep, Response};
