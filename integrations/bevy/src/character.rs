@@ -1,28 +1,43 @@
 //! narrowphase's character controller, as a component.
 
-use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
-use bevy_time::Time;
 use bevy_transform::components::Transform;
-use narrowphase::world::{Character, CharacterStep, Groups, SlideHit, WorldQuery};
-use narrowphase::{ColliderHandle, Error};
+use narrowphase::world::{Character, CharacterStep, SlideHit};
+use narrowphase::{CollisionWorld, Error, Place, Pose, Shape};
+#[cfg(feature = "serde")]
+use {
+    crate::saved::SavedController,
+    bevy_reflect::prelude::*,
+    serde::{Deserialize, Serialize},
+};
 
-use crate::placement;
+use crate::IntoShape;
+use crate::moves::Ancestor;
 use crate::tracking::Tracker;
 
-/// Moves an entity that has a convex [`Collider`](crate::Collider): along floors, up steps, and with
-/// the platform that it stands on. The game owns gravity and input, and writes them to `velocity`.
+/// Moves an entity along floors, up steps, and with the platform that it stands on. The game owns
+/// gravity and input, and writes them to `velocity`.
 ///
-/// It meets what its collider's groups meet, except for the colliders of its own descendants. A move
-/// that is refused, as for a concave shape or a velocity of NaN, is logged and changes nothing.
+/// Its shape is the entity's [`Collider`](crate::Collider), or else the first among its descendants
+/// that is no sensor, and must be convex. It meets what that collider meets, except for its own
+/// descendants. A move that is refused, as for a velocity of NaN, is logged and changes nothing.
 #[derive(Clone, Debug, Component)]
+#[cfg_attr(
+    feature = "serde",
+    derive(Reflect, Serialize, Deserialize),
+    reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize),
+    serde(into = "SavedController", from = "SavedController")
+)]
 #[require(Transform)]
 pub struct CharacterController {
     /// The settings, and the memory of the last move.
     pub character: Character<f32>,
-    /// In the world, for each second. After a move it is what is left, so a landing ends a fall.
+    /// In the world's axes, for each second, on top of any move of its ancestors. After a move it
+    /// is what is left, so a landing ends a fall.
     pub velocity: Vec2,
+    pub(crate) wanted_shape: Option<Shape<f32>>,
+    pub(crate) ancestors: Vec<Ancestor>,
     outcome: Outcome,
     error: Option<Error>,
 }
@@ -33,9 +48,11 @@ struct Outcome {
     wall: Option<CharacterHit>,
     ceiling: Option<CharacterHit>,
     hits: Vec<CharacterHit>,
+    passed: Vec<CharacterHit>,
     sensors: Vec<Entity>,
     platform_velocity: Vec2,
     is_crushed: bool,
+    is_capped: bool,
 }
 
 /// A surface that stopped, bore or pushed a character.
@@ -52,6 +69,13 @@ pub struct CharacterHit {
     pub part: u32,
 }
 
+impl CharacterHit {
+    pub(crate) fn of(hit: &SlideHit<f32>, tracker: &Tracker) -> Self {
+        let (point, normal) = (hit.point.into(), hit.normal.into());
+        Self { entity: tracker.entity(hit.collider), point, normal, part: hit.part }
+    }
+}
+
 impl Default for CharacterController {
     /// A character for which y is up.
     fn default() -> Self {
@@ -62,7 +86,26 @@ impl Default for CharacterController {
 impl CharacterController {
     /// A character with these settings, at rest.
     pub fn new(character: Character<f32>) -> Self {
-        Self { character, velocity: Vec2::ZERO, outcome: Outcome::default(), error: None }
+        let (velocity, wanted_shape, ancestors, outcome, error) = Default::default();
+        Self { character, velocity, wanted_shape, ancestors, outcome, error }
+    }
+
+    /// Asks for its collider to get another shape with the feet kept where they are, as to crouch or
+    /// to stand up. That happens in the first move that has room for it, unless another is asked for.
+    ///
+    /// # Errors
+    /// As for [`Collider::new`](crate::Collider::new), and if the shape is concave or a half-plane.
+    pub fn change_shape(&mut self, shape: impl IntoShape) -> Result<(), Error> {
+        let (shape, nothing) = (shape.into_shape()?, CollisionWorld::<f32>::new());
+        // The character is the judge of which shapes it can move.
+        Character::top_down().step(&nothing.query(), shape.at(Pose::IDENTITY), Vec2::ZERO, 0.0)?;
+        self.wanted_shape = Some(shape);
+        Ok(())
+    }
+
+    /// The shape that [`change_shape`](Self::change_shape) asked for, until there is room for it.
+    pub fn wanted_shape(&self) -> Option<&Shape<f32>> {
+        self.wanted_shape.as_ref()
     }
 
     /// What it stands on.
@@ -85,6 +128,11 @@ impl CharacterController {
         &self.outcome.hits
     }
 
+    /// Where its last move touched each collider that [answered](crate::CollisionHooks::respond) `Pass`.
+    pub fn passed(&self) -> &[CharacterHit] {
+        &self.outcome.passed
+    }
+
     /// The sensors that it touched anywhere along its last move.
     pub fn sensors(&self) -> &[Entity] {
         &self.outcome.sensors
@@ -100,81 +148,42 @@ impl CharacterController {
         self.outcome.is_crushed
     }
 
-    /// Why its last move was refused, if it was.
+    /// Whether the rest of its last move was dropped, after 256 straight stretches.
+    pub fn is_capped(&self) -> bool {
+        self.outcome.is_capped
+    }
+
+    /// Why its last move was refused, if it was. `StaleHandle` means that it has no collider, or one
+    /// that was [refused](crate::ColliderRefused).
     pub fn error(&self) -> Option<&Error> {
         self.error.as_ref()
     }
 
-    fn record(&mut self, step: &CharacterStep<f32>, tracker: &Tracker) {
-        let hit = |hit: &SlideHit<f32>| CharacterHit {
-            entity: tracker.entity(hit.collider),
-            point: hit.point.into(),
-            normal: hit.normal.into(),
-            part: hit.part,
-        };
-        (self.velocity, self.error) = (step.velocity.into(), None);
+    /// Only the first of a run of errors is logged.
+    pub(crate) fn note_error(&mut self, entity: Entity, error: Option<&Error>) {
+        match error.filter(|_| self.error.is_none()) {
+            Some(Error::StaleHandle) => {
+                log::warn!("the character {entity} has no collider to move")
+            }
+            Some(error) => log::warn!("the character {entity} cannot move: {error}"),
+            None => {}
+        }
+        self.error = error.cloned();
+    }
+
+    pub(crate) fn record(&mut self, step: &CharacterStep<f32>, tracker: &Tracker) {
+        let hit = |hit| CharacterHit::of(hit, tracker);
+        self.velocity = step.velocity.into();
         self.outcome = Outcome {
             floor: step.floor.as_ref().map(hit),
             wall: step.wall.as_ref().map(hit),
             ceiling: step.ceiling.as_ref().map(hit),
             hits: step.hits().iter().map(hit).collect(),
+            passed: step.passed().iter().map(hit).collect(),
             sensors: step.sensors().iter().map(|&sensor| tracker.entity(sensor)).collect(),
             platform_velocity: step.platform_velocity.into(),
             is_crushed: step.is_crushed,
+            is_capped: step.is_capped,
         };
     }
-}
-
-pub(crate) fn move_characters(
-    mut characters: Query<(Entity, &mut CharacterController)>,
-    mut transforms: Query<(&'static mut Transform, Option<&'static ChildOf>), Allow<Disabled>>,
-    children: Query<&Children>,
-    mut tracker: ResMut<Tracker>,
-    time: Res<Time>,
-) {
-    for (entity, mut controller) in &mut characters {
-        let Some(handle) = tracker.handle(entity) else { continue };
-        let own = children.iter_descendants(entity).filter_map(|child| tracker.handle(child));
-        let step = match step(&mut controller, handle, own, &tracker, time.delta_secs()) {
-            Ok(step) => step,
-            Err(error) => {
-                if controller.error.replace(error.clone()).is_none() {
-                    log::warn!("the character {entity} cannot move: {error}");
-                }
-                continue;
-            }
-        };
-        controller.record(&step, &tracker);
-        if step.pose == tracker.world[handle].pose() {
-            continue;
-        }
-
-        let mut position = Vec2::from(step.pose.translation());
-        if let Ok((transform, Some(parent))) = transforms.get(entity) {
-            let frame = placement::in_plane(parent.parent(), &transforms.as_readonly());
-            let moved = position - Vec2::from(tracker.world[handle].pose().translation());
-            position = transform.translation.truncate() + frame.matrix2.inverse() * moved;
-        }
-        if let Ok((mut transform, _)) = transforms.get_mut(entity) {
-            transform.translation = position.extend(transform.translation.z);
-        }
-        // The next character must meet this one where it now is.
-        tracker.world.set_pose(handle, step.pose).expect("a tracked collider is in the world");
-        tracker.stale.push(entity);
-    }
-}
-
-fn step(
-    controller: &mut CharacterController,
-    handle: ColliderHandle,
-    descendants: impl Iterator<Item = ColliderHandle>,
-    tracker: &Tracker,
-    duration: f32,
-) -> Result<CharacterStep<f32>, Error> {
-    let collider = &tracker.world[handle];
-    // A character that is switched off meets nothing.
-    let groups = if collider.is_enabled() { collider.groups() } else { Groups::new(0, 0) };
-    let obstacles = tracker.world.query().with_groups(groups).excluding(handle);
-    let obstacles = descendants.fold(obstacles, WorldQuery::excluding);
-    controller.character.step(&obstacles, collider.placed(), controller.velocity, duration)
 }

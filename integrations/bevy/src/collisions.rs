@@ -3,10 +3,11 @@
 use std::fmt;
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::system::SystemParam;
+use bevy_ecs::system::{StaticSystemParam, SystemParam, SystemParamItem};
 use bevy_math::Vec2;
 use narrowphase::world::{Event, Touch};
 
+use crate::CollisionHooks;
 use crate::tracking::Tracker;
 
 macro_rules! collision_event {
@@ -58,13 +59,19 @@ collision_event! {
     CollisionEnded
 }
 
-pub(crate) fn detect(
+pub(crate) fn detect<H: CollisionHooks + 'static>(
+    hooks: StaticSystemParam<H>,
     mut tracker: ResMut<Tracker>,
     mut started: MessageWriter<CollisionStarted>,
     mut ended: MessageWriter<CollisionEnded>,
     mut commands: Commands,
-) {
-    if let Err(error) = tracker.world.update() {
+) where
+    for<'w, 's> SystemParamItem<'w, 's, H>: CollisionHooks,
+{
+    let Tracker { world, roster, jumped, .. } = &mut *tracker;
+    jumped.clear();
+    let meets = |one, other| roster.allows(one, other) && hooks.meets(one, other);
+    if let Err(error) = world.update_with(|(_, a), (_, b)| meets(*a.user(), *b.user())) {
         return log::error!("collisions were not updated: {error}");
     }
     for event in tracker.world.events() {
@@ -102,7 +109,7 @@ impl Collisions<'_> {
     /// The entities whose collision with this one has started and not ended.
     pub fn touching(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         let world = &self.tracker.world;
-        self.tracker.handle(entity).into_iter().flat_map(move |own| {
+        self.tracker.roster.handle(entity).into_iter().flat_map(move |own| {
             let others = world.touches_of(own).map(move |it| if it.a == own { it.b } else { it.a });
             others.filter_map(|other| Some(*world.get(other)?.user()))
         })
@@ -115,7 +122,7 @@ impl Collisions<'_> {
 
     /// The contact points of an entity: one or two for each surface that it is within the margin of.
     pub fn points(&self, entity: Entity) -> impl Iterator<Item = CollisionPoint> {
-        let (world, own) = (&self.tracker.world, self.tracker.handle(entity));
+        let (world, own) = (&self.tracker.world, self.tracker.roster.handle(entity));
         own.into_iter().flat_map(|own| world.contacts_of(own)).flat_map(move |pair| {
             let is_first = Some(pair.a) == own;
             let other = &world[if is_first { pair.b } else { pair.a }];

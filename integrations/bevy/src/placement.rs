@@ -1,37 +1,14 @@
 //! An entity's transform in the plane, as a pose and a stretch of its shape.
-//!
-//! Transforms are composed here and not read from `GlobalTransform`, which lags in a fixed schedule
-//! and is not yet known when characters move.
 
-use std::iter::successors;
-
-use bevy_ecs::entity_disabling::Disabled;
-use bevy_ecs::prelude::*;
-use bevy_math::{Affine2, Affine3A, Vec2, Vec3Swizzles, ops};
-use bevy_transform::components::Transform;
+use bevy_math::{Affine2, Vec2, ops};
 use narrowphase::{Chain, Compound, Error, HalfPlane, Pose, Shape};
 
 /// Scales that differ by less than this share are the same. Turning a transform rounds its scale, and
 /// that must not build the shape again or make a circle an ellipse.
 const SAME_SCALE: f32 = 1e-5;
-/// Ancestors beyond this many are ignored, so that a cycle of parents cannot hang a game.
-const MAX_DEPTH: usize = 1024;
-
-pub(crate) type Transforms<'w, 's> =
-    Query<'w, 's, (&'static Transform, Option<&'static ChildOf>), Allow<Disabled>>;
-
-/// From an entity's xy plane to the world's, as seen along z.
-pub(crate) fn in_plane(entity: Entity, transforms: &Transforms) -> Affine2 {
-    let lineage = successors(transforms.get(entity).ok(), |&(_, parent)| {
-        transforms.get(parent?.parent()).ok()
-    });
-    let affines = lineage.take(MAX_DEPTH).map(|(transform, _)| transform.compute_affine());
-    let world = affines.reduce(|child, parent| parent * child).unwrap_or(Affine3A::IDENTITY);
-    Affine2::from_cols(world.x_axis.xy(), world.y_axis.xy(), world.translation.xy())
-}
 
 /// What a transform does to a shape before it is posed.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Stretch {
     /// The x axis after a first turn. Only a shear has one: a turned child of an unevenly scaled parent.
     turn: Vec2,
@@ -40,7 +17,11 @@ pub(crate) struct Stretch {
 
 /// Splits a transform in two. A mirror can be put on either axis, so the one is taken that turns
 /// least from the `last` pose.
-pub(crate) fn split(transform: Affine2, last: Pose<f32>) -> Result<(Pose<f32>, Stretch), Error> {
+#[inline]
+pub(crate) fn split(
+    transform: Affine2,
+    last: impl Fn() -> Pose<f32>,
+) -> Result<(Pose<f32>, Stretch), Error> {
     let (x_axis, y_axis) = (transform.matrix2.x_axis, transform.matrix2.y_axis);
     let mut turn = Vec2::X;
     if x_axis.dot(y_axis).abs() > SAME_SCALE * x_axis.length() * y_axis.length() {
@@ -61,13 +42,15 @@ pub(crate) fn split(transform: Affine2, last: Pose<f32>) -> Result<(Pose<f32>, S
     if is_near(scale.y, scale.x) {
         scale.y = scale.x.copysign(scale.y);
     }
-    if scale.y < 0.0 && axis.dot(Vec2::new(last.cos(), last.sin())) < 0.0 {
+    if scale.y < 0.0 && axis.dot(Vec2::new(last().cos(), last().sin())) < 0.0 {
         (axis, scale) = (-axis, -scale);
     }
     Ok((Pose::from_cos_sin(transform.translation, axis.x, axis.y)?, Stretch { turn, scale }))
 }
 
 impl Stretch {
+    pub(crate) const NONE: Self = Self { turn: Vec2::X, scale: Vec2::ONE };
+
     pub(crate) fn is_near(self, other: Self) -> bool {
         self.turn.abs_diff_eq(other.turn, SAME_SCALE)
             && (self.scale - other.scale).abs().cmple(self.scale.abs() * SAME_SCALE).all()

@@ -1,14 +1,17 @@
 //! The plugin, and the order of its systems.
 
-use bevy_app::{App, Plugin, PostStartup, PostUpdate};
+use bevy_app::{AnimationSystems, App, Plugin, PostStartup, PostUpdate};
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleConfigs, ScheduleLabel};
+use bevy_ecs::system::{ScheduleSystem, SystemParamItem};
 use bevy_transform::TransformSystems;
 use narrowphase::{CollisionWorld, Error};
 
+use self::CollisionSystems::{Detect, Follow, MoveCharacters};
 use crate::tracking::{self, Tracker};
 use crate::{
-    CharacterController, ColliderRefused, CollisionEnded, CollisionStarted, character, collisions,
+    CharacterController, ColliderRefused, CollisionEnded, CollisionHooks, CollisionStarted,
+    collisions, moves,
 };
 
 /// Keeps a collision world in step with the entities that have a [`Collider`](crate::Collider).
@@ -17,6 +20,8 @@ pub struct CollisionPlugin {
     schedule: InternedScheduleLabel,
     /// Empty, with the settings.
     world: CollisionWorld<f32, Entity>,
+    /// The systems that ask the hooks.
+    hooked_systems: fn() -> ScheduleConfigs<ScheduleSystem>,
 }
 
 /// The plugin's systems, in the order that they run.
@@ -32,9 +37,13 @@ pub enum CollisionSystems {
 }
 
 impl Default for CollisionPlugin {
-    /// Runs in `PostUpdate`, before transforms are propagated, with no margin.
+    /// Runs in `PostUpdate`, after animations and before transforms are propagated, with no margin.
     fn default() -> Self {
-        Self { schedule: PostUpdate.intern(), world: CollisionWorld::new() }
+        Self {
+            schedule: PostUpdate.intern(),
+            world: CollisionWorld::new(),
+            hooked_systems: hooked_systems::<()>,
+        }
     }
 }
 
@@ -53,6 +62,23 @@ impl CollisionPlugin {
         Ok(Self { world: self.world.with_margin(margin)?, ..self })
     }
 
+    /// Lets a pair keep its contact points until it has moved this far, which is faster where much
+    /// is at rest. Distances are then right to twice the tolerance, and events to the tolerance.
+    ///
+    /// # Errors
+    /// If the tolerance is negative, not finite or out of range.
+    pub fn with_contact_reuse(self, tolerance: f32) -> Result<Self, Error> {
+        Ok(Self { world: self.world.with_contact_reuse(tolerance)?, ..self })
+    }
+
+    /// Asks a system parameter of the game's which pairs meet, and what obstacles do to characters.
+    pub fn with_hooks<H: CollisionHooks + 'static>(self) -> Self
+    where
+        for<'w, 's> SystemParamItem<'w, 's, H>: CollisionHooks,
+    {
+        Self { hooked_systems: hooked_systems::<H>, ..self }
+    }
+
     /// Sets how many pairs of colliders' boxes may overlap. A frame with more logs an error, and
     /// keeps the last frame's collisions.
     pub fn with_pair_limit(self, limit: usize) -> Self {
@@ -62,32 +88,34 @@ impl CollisionPlugin {
 
 impl Plugin for CollisionPlugin {
     fn build(&self, app: &mut App) {
-        use CollisionSystems::{Detect, Follow, MoveCharacters};
-
-        let follow = || (tracking::mark_changed, tracking::refresh).chain().in_set(Follow);
-        // A character's children go with it.
-        let move_characters = (character::move_characters, tracking::refresh)
-            .chain()
-            .run_if(any_with_component::<CharacterController>);
+        tracking::observe_removals(app.world_mut());
+        let sets = (Follow, MoveCharacters, Detect).chain();
         app.insert_resource(Tracker::new(self.world.clone()))
             .add_message::<CollisionStarted>()
             .add_message::<CollisionEnded>()
             .add_message::<ColliderRefused>()
-            .add_observer(tracking::on_collider_removed)
-            .add_observer(tracking::on_disabled)
-            .add_observer(tracking::on_placement_removed)
             .configure_sets(
                 self.schedule,
-                (Follow, MoveCharacters, Detect).chain().before(TransformSystems::Propagate),
+                sets.after(AnimationSystems).before(TransformSystems::Propagate),
             )
-            .add_systems(PostStartup, follow())
             .add_systems(
-                self.schedule,
-                (
-                    follow(),
-                    move_characters.in_set(MoveCharacters),
-                    collisions::detect.in_set(Detect),
-                ),
-            );
+                PostStartup,
+                (tracking::observe_disabling, tracking::follow).chain().in_set(Follow),
+            )
+            .add_systems(self.schedule, tracking::follow.in_set(Follow))
+            .add_systems(self.schedule, (self.hooked_systems)());
+        #[cfg(feature = "serde")]
+        app.register_type::<crate::Collider>()
+            .register_type::<crate::CollisionBody>()
+            .register_type::<CharacterController>();
     }
+}
+
+fn hooked_systems<H: CollisionHooks + 'static>() -> ScheduleConfigs<ScheduleSystem>
+where
+    for<'w, 's> SystemParamItem<'w, 's, H>: CollisionHooks,
+{
+    let move_characters =
+        moves::move_characters::<H>.run_if(any_with_component::<CharacterController>);
+    (move_characters.in_set(MoveCharacters), collisions::detect::<H>.in_set(Detect)).into_configs()
 }

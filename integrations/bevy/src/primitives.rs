@@ -9,7 +9,7 @@ use narrowphase::prelude::*;
 /// An arc is cut into this many chords for a whole turn, which stray by 0.12% of the radius.
 const CHORDS_PER_TURN: f32 = 64.0;
 
-/// One of Bevy's 2D primitives, for [`Collider::new`](crate::Collider::new).
+/// One of Bevy's 2D primitives or a `Shape`, for [`Collider::new`](crate::Collider::new).
 ///
 /// A `Plane2d` is solid behind its normal. The curves of an `Arc2d`, a `CircularSector`, a
 /// `CircularSegment` and an `Annulus` become 64 chords for a whole turn. The others are exact.
@@ -19,6 +19,12 @@ pub trait IntoShape {
     /// # Errors
     /// If narrowphase refuses the primitive's numbers.
     fn into_shape(self) -> Result<Shape<f32>, Error>;
+}
+
+impl IntoShape for Shape<f32> {
+    fn into_shape(self) -> Result<Self, Error> {
+        Ok(self)
+    }
 }
 
 macro_rules! into_shape {

@@ -40,7 +40,8 @@ impl SpatialFilter {
         Self { sees_sensors: true, ..self }
     }
 
-    /// Does not see this entity. Call it again for more.
+    /// Does not see this entity, nor the rest of it if it is a [`CollisionBody`](crate::CollisionBody).
+    /// Call it again for more.
     pub fn excluding(mut self, entity: Entity) -> Self {
         self.excluded.push(entity);
         self
@@ -64,7 +65,7 @@ pub struct SpatialHit {
     pub part: u32,
 }
 
-impl SpatialQuery<'_> {
+impl<'w> SpatialQuery<'w> {
     /// The first collider that the ray meets.
     pub fn cast_ray(
         &self,
@@ -88,7 +89,45 @@ impl SpatialQuery<'_> {
         Ok(hits.map(|hit| self.ray_hit(hit)).collect())
     }
 
-    /// The first collider that a moving shape meets. Only the shape of `shape` counts.
+    /// Whether the ray meets any collider: the fastest test of a line of sight.
+    pub fn intersects_ray(
+        &self,
+        ray: Ray2d,
+        max_distance: f32,
+        filter: &SpatialFilter,
+    ) -> Result<bool, Error> {
+        Ok(self.query(filter).intersects_ray(Ray::new(ray.origin, *ray.direction)?, max_distance))
+    }
+
+    /// What [`cast_ray`](Self::cast_ray) gives for each direction from one origin, found together.
+    pub fn cast_rays(
+        &self,
+        origin: Vec2,
+        directions: impl IntoIterator<Item = Dir2>,
+        max_distance: f32,
+        filter: &SpatialFilter,
+    ) -> Result<Vec<Option<SpatialHit>>, Error> {
+        let directions: Vec<Vec2> = directions.into_iter().map(Vec2::from).collect();
+        let mut hits = Vec::new();
+        self.query(filter).cast_rays(origin, &directions, max_distance, &mut hits)?;
+        Ok(hits.into_iter().map(|hit| hit.map(|hit| self.ray_hit(hit))).collect())
+    }
+
+    /// The polygon that can be seen from a point, counter-clockwise. It is empty from inside a solid.
+    ///
+    /// Curves become chords within `tolerance` of them. `max_distance` must be finite.
+    pub fn visibility(
+        &self,
+        origin: Vec2,
+        max_distance: f32,
+        tolerance: f32,
+        filter: &SpatialFilter,
+    ) -> Result<Vec<Vec2>, Error> {
+        let ring = self.query(filter).visibility(origin, max_distance, tolerance)?;
+        Ok(ring.into_iter().map(Vec2::from).collect())
+    }
+
+    /// The first collider that a moving shape meets. Only the shape and the offset of `shape` count.
     pub fn cast_shape(
         &self,
         shape: &Collider,
@@ -114,6 +153,19 @@ impl SpatialQuery<'_> {
         filter: &SpatialFilter,
     ) -> Result<Option<SpatialHit>, Error> {
         let found = self.query(filter).nearest(placed(shape, at)?, max_distance);
+        Ok(found.map(|found| self.contact_hit(found.collider, found.hit, found.hit.distance)))
+    }
+
+    /// The colliders in order of their distance from a shape. Each is found when it is asked for, so
+    /// `take(k)` gives the `k` nearest at little cost.
+    pub fn nearest_all<'a, A: Into<Isometry2d>>(
+        &'a self,
+        shape: &'a Collider,
+        at: A,
+        max_distance: f32,
+        filter: &SpatialFilter,
+    ) -> Result<impl Iterator<Item = SpatialHit> + use<'a, 'w, A>, Error> {
+        let found = self.query(filter).nearest_all(placed(shape, at)?, max_distance);
         Ok(found.map(|found| self.contact_hit(found.collider, found.hit, found.hit.distance)))
     }
 
@@ -146,7 +198,8 @@ impl SpatialQuery<'_> {
         if filter.sees_sensors {
             query = query.with_sensors();
         }
-        let excluded = filter.excluded.iter().filter_map(|&entity| self.handle(entity));
+        let excluded =
+            filter.excluded.iter().flat_map(|&entity| self.tracker.roster.handles(entity));
         excluded.fold(query, WorldQuery::excluding)
     }
 
@@ -157,7 +210,7 @@ impl SpatialQuery<'_> {
 
     /// An entity's collider in that world.
     pub fn handle(&self, entity: Entity) -> Option<ColliderHandle> {
-        self.tracker.handle(entity)
+        self.tracker.roster.handle(entity)
     }
 
     fn entities(&self, handles: impl Iterator<Item = ColliderHandle>) -> Vec<Entity> {
@@ -188,7 +241,7 @@ impl SpatialQuery<'_> {
 }
 
 fn placed(collider: &Collider, at: impl Into<Isometry2d>) -> Result<Placed<'_, f32>, Error> {
-    let Isometry2d { rotation, translation } = at.into();
+    let Isometry2d { rotation, translation } = at.into() * collider.offset;
     Ok(collider.shape.at(Pose::from_cos_sin(translation, rotation.cos, rotation.sin)?))
 }
 

@@ -4,30 +4,6 @@ use bevy_narrowphase::narrowphase::Error;
 
 use super::*;
 
-/// The top of the floor is at height 0, and a hero of side 1 stands 0.01 above it.
-fn level(plugin: CollisionPlugin) -> (App, Entity) {
-    let mut app = app_with(plugin);
-    let floor = spawn(&mut app, (block(40.0, 2.0).fixed(), at(0.0, -1.0)));
-    (app, floor)
-}
-
-fn hero() -> impl Bundle {
-    (block(1.0, 1.0), CharacterController::default())
-}
-
-fn controller(app: &mut App, entity: Entity) -> Mut<'_, CharacterController> {
-    app.world_mut().get_mut(entity).unwrap()
-}
-
-fn walk(app: &mut App, hero: Entity, speed: f32, frames: usize) -> Vec3 {
-    for _ in 0..frames {
-        let velocity = &mut controller(app, hero).velocity;
-        *velocity = vec2(speed, velocity.y - 10.0 * FRAME);
-        app.update();
-    }
-    app.world().get::<GlobalTransform>(hero).unwrap().translation()
-}
-
 #[test]
 fn a_character_lands_crosses_a_sensor_and_stops_at_a_wall_in_either_schedule() {
     for plugin in
@@ -113,4 +89,39 @@ fn a_refused_move_changes_nothing_and_says_why() {
     assert_eq!(walk(&mut app, hero, f32::NAN, 3), vec3(0.0, 3.0, 0.0));
     assert!(matches!(controller(&mut app, hero).error(), Some(Error::NotFinite { .. })));
     assert!(walk(&mut app, hero, 0.0, 3).y < 3.0 && controller(&mut app, hero).error().is_none());
+}
+
+#[test]
+fn a_character_takes_its_shape_from_a_child_or_an_offset_or_says_that_it_has_none() {
+    let (mut app, floor) = level(CollisionPlugin::default());
+    let hero = spawn(&mut app, (CharacterController::default(), at(0.0, 1.0)));
+    spawn(&mut app, (ball(3.0).sensor(), ChildOf(hero)));
+    assert_eq!(walk(&mut app, hero, 1.0, 2), vec3(0.0, 1.0, 0.0));
+    assert_eq!(controller(&mut app, hero).error(), Some(&Error::StaleHandle));
+
+    spawn(&mut app, (block(1.0, 2.0), at(0.0, 1.0), ChildOf(hero)));
+    assert!(walk(&mut app, hero, 1.0, 50).abs_diff_eq(vec3(1.0, 0.01, 0.0), 1e-3));
+    app.world_mut().entity_mut(hero).insert(block(1.0, 1.0).with_offset(vec2(2.0, 0.75)));
+    assert!(walk(&mut app, hero, 1.0, 50).abs_diff_eq(vec3(2.0, -0.24, 0.0), 1e-3));
+    assert_eq!(controller(&mut app, hero).floor().unwrap().entity, floor);
+}
+
+#[test]
+fn a_character_crouches_at_once_and_stands_up_when_there_is_room() {
+    let (mut app, _) = level(CollisionPlugin::default());
+    spawn(&mut app, (block(2.0, 1.0).fixed(), at(2.0, 1.25)));
+    let character = Character::new(Vec2::Y).unwrap().with_skin(0.01).unwrap();
+    let hero =
+        spawn(&mut app, (block(1.0, 1.0), CharacterController::new(character), at(0.0, 0.6)));
+    walk(&mut app, hero, 0.0, 20);
+    assert!(controller(&mut app, hero).change_shape(Plane2d::default()).is_err());
+    controller(&mut app, hero).change_shape(Rectangle::new(1.0, 0.5)).unwrap();
+    assert!(walk(&mut app, hero, 2.0, 50).abs_diff_eq(vec3(2.0, 0.26, 0.0), 1e-3));
+
+    controller(&mut app, hero).change_shape(Rectangle::new(1.0, 1.0)).unwrap();
+    assert!(walk(&mut app, hero, 2.0, 25).abs_diff_eq(vec3(3.0, 0.26, 0.0), 1e-3));
+    assert!(controller(&mut app, hero).wanted_shape().is_some());
+    assert!((walk(&mut app, hero, 2.0, 50).y - 0.51).abs() < 1e-3);
+    assert!(controller(&mut app, hero).wanted_shape().is_none());
+    assert_eq!(collider(&mut app, hero).shape, block(1.0, 1.0).shape);
 }

@@ -2,18 +2,6 @@
 
 use super::*;
 
-/// Runs a frame, and gives what this entity started and ceased to touch.
-fn changes(app: &mut App, entity: Entity) -> [Vec<Entity>; 2] {
-    app.update();
-    let started =
-        messages::<CollisionStarted>(app).iter().filter_map(|it| it.other_than(entity)).collect();
-    let ended =
-        messages::<CollisionEnded>(app).iter().filter_map(|it| it.other_than(entity)).collect();
-    [started, ended]
-}
-
-const NOTHING: [Vec<Entity>; 2] = [vec![], vec![]];
-
 #[test]
 fn a_collision_starts_in_the_frame_of_the_move_and_ends_once() {
     let mut app = app();
@@ -75,11 +63,11 @@ fn groups_and_fixed_colliders_keep_pairs_apart_until_they_change() {
     let post = spawn(&mut app, (ball(1.0).fixed(), at(1.5, 0.0)));
     let ghost = spawn(&mut app, (ball(1.0).with_groups(CollisionGroups::new(2, 1)), at(-1.5, 0.0)));
     assert_eq!(changes(&mut app, wall), NOTHING);
-    app.world_mut().get_mut::<Collider>(post).unwrap().is_fixed = false;
+    collider(&mut app, post).is_fixed = false;
     assert_eq!(changes(&mut app, wall), [vec![post], vec![]]);
-    app.world_mut().get_mut::<Collider>(ghost).unwrap().groups = CollisionGroups::ALL;
+    collider(&mut app, ghost).groups = CollisionGroups::ALL;
     assert_eq!(changes(&mut app, wall), [vec![ghost], vec![]]);
-    app.world_mut().get_mut::<Collider>(ghost).unwrap().set_changed();
+    collider(&mut app, ghost).set_changed();
     assert_eq!(changes(&mut app, wall), NOTHING);
 }
 
@@ -141,4 +129,36 @@ fn a_frame_with_too_many_pairs_sends_nothing_and_loses_nothing() {
     assert_eq!(changes(&mut app, wall), NOTHING);
     crowd.iter().for_each(|&entity| assert!(app.world_mut().despawn(entity)));
     assert_eq!(changes(&mut app, wall), [vec![], vec![puck]]);
+}
+
+#[test]
+fn a_pooled_bullet_is_not_swept_from_where_it_was_switched_off() {
+    let mut app = app();
+    let wall = spawn(&mut app, (block(10.0, 10.0), at(50.0, 0.0)));
+    let bullet = spawn(&mut app, (block(1.0, 1.0).swept(), at(100.0, 0.0)));
+    app.update();
+    collider(&mut app, bullet).is_enabled = false;
+    app.update();
+    collider(&mut app, bullet).is_enabled = true;
+    *transform(&mut app, bullet) = at(0.0, 0.0);
+    assert_eq!(changes(&mut app, bullet), NOTHING);
+    *transform(&mut app, bullet) = at(100.0, 0.0);
+    assert_eq!(changes(&mut app, bullet), [vec![wall], vec![]]);
+}
+
+#[test]
+fn a_colliders_own_margin_gives_points_but_starts_nothing() {
+    let mut app = app_with(CollisionPlugin::default().with_contact_reuse(0.01).unwrap());
+    spawn(&mut app, ball(1.0));
+    let puck = spawn(&mut app, (ball(1.0), at(2.5, 0.0)));
+    let gaps = move |it: Collisions| it.points(puck).map(|it| it.distance).collect::<Vec<_>>();
+    for (margin, expected) in [(0.0, vec![]), (0.6, vec![0.5]), (0.4, vec![])] {
+        collider(&mut app, puck).margin = margin;
+        assert_eq!(changes(&mut app, puck), NOTHING);
+        assert_eq!(app.world_mut().run_system_once(gaps).unwrap(), expected);
+    }
+    assert_eq!(ask(&mut app, |spatial| spatial.world().contact_reuse()), 0.01);
+    collider(&mut app, puck).margin = -1.0;
+    app.update();
+    assert_eq!(messages::<bevy_narrowphase::ColliderRefused>(&mut app)[0].entity, puck);
 }

@@ -1,18 +1,23 @@
-//! The plugin in a headless `App`. Every file takes Bevy's prelude and ours together.
+//! The plugin in a headless `App`. It is made of Bevy's parts, which build faster than the whole.
 
 mod characters;
 mod events;
-#[cfg(feature = "gizmos")]
-mod gizmos;
+mod filters;
+mod passengers;
 mod queries;
+mod teleports;
 mod transforms;
 
 use std::time::Duration;
 
-use bevy::ecs::system::RunSystemOnce;
-use bevy::prelude::*;
-use bevy::time::TimeUpdateStrategy;
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::RunSystemOnce;
+use bevy_math::prelude::*;
 use bevy_narrowphase::prelude::*;
+use bevy_time::TimeUpdateStrategy;
+use bevy_time::prelude::*;
+use bevy_transform::prelude::*;
 
 const FRAME: f32 = 0.02;
 
@@ -22,7 +27,7 @@ fn app() -> App {
 
 fn app_with(plugin: CollisionPlugin) -> App {
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, TransformPlugin, plugin))
+    app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin, TransformPlugin, plugin))
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(FRAME)));
     app
 }
@@ -56,9 +61,49 @@ fn ask<A: 'static>(
 }
 
 fn containing(app: &mut App, point: Vec2) -> Vec<Entity> {
-    ask(app, move |spatial| spatial.containing(point, &default()).unwrap())
+    ask(app, move |spatial| spatial.containing(point, &SpatialFilter::default()).unwrap())
 }
 
 fn messages<M: Message>(app: &mut App) -> Vec<M> {
     app.world_mut().resource_mut::<Messages<M>>().drain().collect()
+}
+
+/// Runs a frame, and gives what this entity started and ceased to touch.
+fn changes(app: &mut App, entity: Entity) -> [Vec<Entity>; 2] {
+    app.update();
+    let started =
+        messages::<CollisionStarted>(app).iter().filter_map(|it| it.other_than(entity)).collect();
+    let ended =
+        messages::<CollisionEnded>(app).iter().filter_map(|it| it.other_than(entity)).collect();
+    [started, ended]
+}
+
+const NOTHING: [Vec<Entity>; 2] = [vec![], vec![]];
+
+/// The top of the floor is at height 0, and a hero of side 1 stands 0.01 above it.
+fn level(plugin: CollisionPlugin) -> (App, Entity) {
+    let mut app = app_with(plugin);
+    let floor = spawn(&mut app, (block(40.0, 2.0).fixed(), at(0.0, -1.0)));
+    (app, floor)
+}
+
+fn hero() -> impl Bundle {
+    (block(1.0, 1.0), CharacterController::default())
+}
+
+fn controller(app: &mut App, entity: Entity) -> Mut<'_, CharacterController> {
+    app.world_mut().get_mut(entity).unwrap()
+}
+
+fn walk(app: &mut App, hero: Entity, speed: f32, frames: usize) -> Vec3 {
+    for _ in 0..frames {
+        let velocity = &mut controller(app, hero).velocity;
+        *velocity = vec2(speed, velocity.y - 10.0 * FRAME);
+        app.update();
+    }
+    app.world().get::<GlobalTransform>(hero).unwrap().translation()
+}
+
+fn collider(app: &mut App, entity: Entity) -> Mut<'_, Collider> {
+    app.world_mut().get_mut(entity).unwrap()
 }

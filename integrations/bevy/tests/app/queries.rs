@@ -68,7 +68,7 @@ fn the_first_update_sees_what_startup_spawned_beside_a_query_that_writes() {
     app.add_systems(
         Update,
         |spatial: SpatialQuery, mut transforms: Query<&mut Transform>| -> Result {
-            for entity in spatial.containing(Vec2::ZERO, &default())? {
+            for entity in spatial.containing(Vec2::ZERO, &SpatialFilter::default())? {
                 transforms.get_mut(entity)?.translation.x = 5.0;
             }
             Ok(())
@@ -76,4 +76,30 @@ fn the_first_update_sees_what_startup_spawned_beside_a_query_that_writes() {
     );
     app.update();
     assert_eq!(containing(&mut app, vec2(5.0, 0.0)).len(), 1);
+}
+
+#[test]
+fn an_eye_has_a_fan_of_rays_a_field_of_view_and_neighbours_in_order() {
+    let (mut app, [_, near, far]) = row();
+    ask(&mut app, move |spatial| {
+        let all = &SpatialFilter::default();
+        let fan = spatial.cast_rays(vec2(6.25, 0.0), [Dir2::X, Dir2::Y, Dir2::NEG_X], 9.0, all);
+        let fan = fan.unwrap().into_iter().map(|hit| hit.map(|hit| (hit.entity, hit.distance)));
+        assert!(fan.eq([Some((far, 0.75)), None, Some((near, 0.25))]));
+        let gaze = Ray2d::new(Vec2::ZERO, Dir2::X);
+        assert_eq!(
+            [3.9, 4.1].map(|it| spatial.intersects_ray(gaze, it, all)),
+            [Ok(false), Ok(true)]
+        );
+
+        // The box hides all but a triangle of a sector of the disc.
+        let ring = spatial.visibility(Vec2::ZERO, 5.0, 1e-4, all).unwrap();
+        let sides = ring.iter().zip(ring.iter().cycle().skip(1));
+        let area: f32 = sides.map(|(start, end)| 0.5 * start.perp_dot(*end)).sum();
+        assert!((area - (25.0 * (std::f32::consts::PI - 0.25_f32.atan()) + 4.0)).abs() < 0.01);
+
+        let probe = ball(0.5).with_offset(vec2(10.0, 0.0));
+        let found = spatial.nearest_all(&probe, vec2(2.0, 0.0), 99.0, all).unwrap();
+        assert!(found.map(|hit| (hit.entity, hit.distance)).eq([(far, 2.5), (near, 5.5)]));
+    });
 }

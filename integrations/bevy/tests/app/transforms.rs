@@ -1,6 +1,6 @@
 //! Colliders are where Bevy's own `GlobalTransform` puts them.
 
-use bevy::ecs::entity_disabling::Disabled;
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_narrowphase::ColliderRefused;
 use bevy_narrowphase::narrowphase::Shape;
 
@@ -33,7 +33,8 @@ fn assert_covers(app: &mut App, entity: Entity, is_inside: impl Fn(Vec2) -> bool
     let points: Vec<_> =
         grid.map(|local| (local, global.transform_point(local.extend(0.0)).xy())).collect();
     let found = ask(app, move |spatial| {
-        let holds = |point| spatial.containing(point, &default()).unwrap().contains(&entity);
+        let holds =
+            |point| spatial.containing(point, &SpatialFilter::default()).unwrap().contains(&entity);
         points.iter().map(|&(local, point)| (local, holds(point))).collect::<Vec<_>>()
     });
     assert!(found.iter().any(|it| it.1) && found.iter().any(|it| !it.1));
@@ -131,7 +132,9 @@ fn lines_are_hit_where_they_are_under_a_shear() {
         app.update();
         let top = Vec2::from_angle(0.5).perp() * vec2(3.0, 1.0);
         let ray = Ray2d::new(Vec2::ZERO, Dir2::new(top).unwrap());
-        let hit = ask(&mut app, move |spatial| spatial.cast_ray(ray, 9.0, &default()).unwrap());
+        let hit = ask(&mut app, move |spatial| {
+            spatial.cast_ray(ray, 9.0, &SpatialFilter::default()).unwrap()
+        });
         assert!(hit.unwrap().point.distance(top) < 0.005);
     }
 }
@@ -168,7 +171,7 @@ fn a_collider_follows_changes_of_parent_and_of_shape() {
     assert_eq!(place(&mut app), [false; 4]);
     app.world_mut().entity_mut(child).remove::<Disabled>();
     assert_eq!(place(&mut app), [false, true, true, false]);
-    app.world_mut().get_mut::<Collider>(child).unwrap().is_enabled = false;
+    collider(&mut app, child).is_enabled = false;
     assert_eq!(place(&mut app), [false; 4]);
 }
 
@@ -193,4 +196,124 @@ fn a_bad_transform_is_reported_once_and_the_collider_comes_back() {
         app.update();
         assert_eq!(containing(&mut app, Vec2::ZERO), [entity]);
     }
+}
+
+#[test]
+fn an_edit_from_an_unordered_system_is_late_at_worst() {
+    /// Switches off one collider in each frame.
+    fn open_a_door(mut doors: Query<&mut Collider>) {
+        if let Some(mut door) = doors.iter_mut().find(|door| door.is_enabled) {
+            door.is_enabled = false;
+        }
+    }
+
+    let mut app = app_with(CollisionPlugin::default().in_schedule(FixedUpdate));
+    app.add_systems(FixedUpdate, open_a_door);
+    for _ in 0..20 {
+        spawn(&mut app, block(1.0, 1.0).fixed());
+    }
+    (0..30).for_each(|_| app.update());
+    let still_solid = containing(&mut app, Vec2::ZERO).len();
+    assert_eq!(still_solid, 0, "of 20 doors that were switched off, these are still solid");
+}
+
+#[test]
+fn a_collider_that_has_turned_for_ten_minutes_is_not_built_again() {
+    let rebuilds = [0.01, 0.02, 0.03, 0.05].map(|angle| {
+        let mut app = app();
+        let wheel = spawn(&mut app, block(10.0, 20.0));
+        // Bevy does not normalise a rotation, so its length drifts.
+        let mut turned = Transform::IDENTITY;
+        (0..10 * 60 * 64).for_each(|_| turned.rotate_z(angle));
+        *transform(&mut app, wheel) = turned;
+        let shape = move |spatial: SpatialQuery| {
+            spatial.world()[spatial.handle(wheel).unwrap()].shape().clone()
+        };
+        let turn = |_| {
+            transform(&mut app, wheel).rotate_z(angle);
+            app.update();
+            app.world_mut().run_system_once(shape).unwrap()
+        };
+        let shapes: Vec<_> = (0..=100).map(turn).collect();
+        shapes.windows(2).filter(|pair| pair[0] != pair[1]).count()
+    });
+    assert_eq!(rebuilds, [0; 4], "in 100 frames, the shape was built this often");
+}
+
+#[test]
+fn a_collider_that_loses_its_transform_stays_where_it_is_drawn() {
+    let mut app = app();
+    let wall = spawn(&mut app, (block(10.0, 10.0), at(100.0, 0.0)));
+    app.update();
+    app.world_mut().entity_mut(wall).remove::<Transform>();
+    app.update();
+    assert_eq!(containing(&mut app, Vec2::ZERO), []);
+    assert_eq!(containing(&mut app, vec2(100.0, 0.0)), [wall]);
+}
+
+#[test]
+fn a_games_own_disabling_component_takes_a_collider_out_and_puts_it_back() {
+    #[derive(Component)]
+    struct Dormant;
+
+    let mut app = app();
+    app.register_disabling_component::<Dormant>();
+    let wall = spawn(&mut app, block(10.0, 10.0));
+    app.update();
+    app.world_mut().entity_mut(wall).insert(Dormant);
+    app.update();
+    assert_eq!(containing(&mut app, Vec2::ZERO), []);
+    app.world_mut().entity_mut(wall).remove::<Dormant>();
+    app.update();
+    assert_eq!(containing(&mut app, Vec2::ZERO), [wall]);
+}
+
+#[test]
+fn a_collider_is_where_an_animation_put_it_in_the_same_frame() {
+    let mut app = app();
+    let door = spawn(&mut app, ball(1.0));
+    let animate = |mut door: Single<&mut Transform>| door.translation.x += 5.0;
+    app.add_systems(PostUpdate, animate.in_set(bevy_app::AnimationSystems));
+    for frame in 1..9 {
+        app.update();
+        assert_eq!(containing(&mut app, Vec2::X * 5.0 * frame as f32), [door]);
+    }
+}
+
+#[test]
+fn an_offset_is_in_the_frame_of_the_entity() {
+    let offset = Isometry2d::new(vec2(0.5, -1.0), Rot2::radians(0.8));
+    let mut app = app();
+    let turned = at(4.0, 1.0).with_rotation(Quat::from_rotation_z(2.0));
+    let entity = spawn(&mut app, Collider::new(ell()).unwrap().with_offset(offset));
+    for scale in [Vec3::ONE, vec3(-2.0, 0.5, 1.0)] {
+        *transform(&mut app, entity) = turned.with_scale(scale);
+        app.update();
+        assert_covers(&mut app, entity, |point| in_ell(offset.inverse_transform_point(point)));
+    }
+}
+
+#[test]
+fn a_scaled_map_follows_its_edits_and_is_not_built_again_for_other_settings() {
+    use bevy_narrowphase::narrowphase::TileMap;
+
+    let mut app = app();
+    let map = Collider::from_shape(TileMap::new([true; 4], 2, [1.0, 1.0]).unwrap());
+    let map = spawn(&mut app, (map, Transform::from_scale(Vec3::splat(10.0))));
+    // A map makes this list once, and shares it with its clones.
+    let list = move |app: &mut App| {
+        app.update();
+        ask(app, move |it| match it.world()[it.handle(map).unwrap()].shape() {
+            Shape::TileMap(map) => (map.cells().as_ptr().addr(), map.clone()),
+            other => panic!("{other:?}"),
+        })
+    };
+    let before = list(&mut app);
+    collider(&mut app, map).is_fixed = true;
+    assert_eq!(list(&mut app), before);
+
+    let Shape::TileMap(tiles) = &mut collider(&mut app, map).into_inner().shape else { panic!() };
+    tiles.set([1, 0], false).unwrap();
+    app.update();
+    assert_eq!([5.0, 15.0].map(|x| containing(&mut app, vec2(x, 5.0)).len()), [1, 0]);
 }

@@ -17,8 +17,9 @@ fn ends(app: &mut App) -> Vec<Vec2> {
 #[test]
 fn outlines_and_contacts_are_drawn_until_they_are_switched_off() {
     let mut app = app();
-    app.add_plugins((AssetPlugin::default(), CollisionGizmosPlugin)).init_asset::<GizmoAsset>();
-    spawn(&mut app, (ball(1.0), at(5.0, 0.0).with_scale(Vec3::splat(2.0))));
+    app.add_plugins(CollisionGizmosPlugin).init_asset::<GizmoAsset>();
+    let ball = Collider::new(Circle::new(1.0)).unwrap();
+    app.world_mut().spawn((ball, Transform::from_xyz(5.0, 0.0, 0.0).with_scale(Vec3::splat(2.0))));
     let circle = ends(&mut app);
     assert!(
         circle.len() > 40
@@ -26,7 +27,8 @@ fn outlines_and_contacts_are_drawn_until_they_are_switched_off() {
     );
 
     // Four sides, and one normal.
-    spawn(&mut app, (block(2.0, 2.0), at(2.1, 0.0)));
+    let block = Collider::new(Rectangle::new(2.0, 2.0)).unwrap();
+    app.world_mut().spawn((block, Transform::from_xyz(2.1, 0.0, 0.0)));
     assert_eq!(ends(&mut app).len(), circle.len() + 2 * 5);
     app.world_mut().resource_mut::<GizmoConfigStore>().config_mut::<CollisionGizmos>().0.enabled =
         false;
