@@ -114,6 +114,14 @@ impl Solver {
         Ok(())
     }
 
+    /// Puts a body that is awake somewhere else, at rest.
+    pub fn put(&mut self, handle: BodyHandle, pose: Pose<f32>) -> Result<(), Error> {
+        self.world.set_body_pose(handle, pose)?;
+        self.bodies[handle.index()].pose = pose;
+        self.bodies[handle.index()].stop();
+        Ok(())
+    }
+
     pub fn awake_count(&self) -> usize {
         self.awake.len()
     }

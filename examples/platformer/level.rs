@@ -11,6 +11,8 @@ pub const HALF_SIZE: [f32; 2] = [0.35, 0.5];
 pub const START: [f32; 2] = [1.6, 2.5];
 /// A hero that falls below this height starts again.
 const ABYSS: f32 = -4.0;
+/// The group of ground that is one-sided, but no ledge to drop through.
+const FIRM: u32 = 1;
 
 /// Each collider carries its name.
 pub type World = CollisionWorld<f32, &'static str>;
@@ -58,7 +60,8 @@ impl Game {
             .with_max_slope(0.8)?
             .with_step_height(0.35)?
             .with_snap_distance(0.35)?
-            .with_nudge_distance(0.2)?;
+            .with_nudge_distance(0.2)?
+            .with_drop_groups(!FIRM);
         Ok(Self {
             world,
             hero,
@@ -178,10 +181,12 @@ fn tile_map() -> Result<TileMap<f32>, Error> {
 }
 
 fn scenery() -> Result<World, Error> {
-    let placed = |shape: Shape<f32>, at| Ok(Collider::new(shape, Pose::from_translation(at)?));
+    let placed =
+        |shape: Shape<f32>, at| Pose::from_translation(at).map(|it| Collider::new(shape, it));
     // The hill's far side is too steep to walk up.
     let hill = [[0.0, 0.0], [6.0, 0.0], [6.0, 1.0], [4.0, 1.0], [3.4, 2.4], [2.4, 2.4], [0.0, 1.0]];
     let dunes = (0..=16u8).map(|step| 1.25 - 0.25 * (f32::from(step) * TAU / 8.0).cos());
+    let dunes = placed(Chain::from_heights(dunes, 0.375, Sides::Left)?.into(), [35.0, 0.0])?;
     let ledge = Chain::open([[0.0, 0.0], [4.0, 0.0]], Sides::Left)?;
     let parts = [
         ("tile map", placed(tile_map()?.into(), [0.0, 0.0])?),
@@ -190,7 +195,7 @@ fn scenery() -> Result<World, Error> {
         ("one-way ledge", placed(ledge.into(), [29.0, 2.8])?),
         ("one-way plank", block([1.0, 0.1], [31.0, 4.5])?.one_way([0.0, 1.0])?),
         ("hanging wall", block([0.25, 1.6], [33.25, 4.4])?),
-        ("dunes", placed(Chain::from_heights(dunes, 0.375, Sides::Left)?.into(), [35.0, 0.0])?),
+        ("dunes", dunes.with_groups(Groups::new(FIRM, u32::MAX))),
         ("bush", placed(Circle::new(0.6)?.into(), [34.6, 1.3])?),
         ("spring", block([0.5, 0.5], [41.5, 0.5])?),
         ("tower", block([1.5, 1.5], [44.5, 1.5])?),

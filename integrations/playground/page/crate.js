@@ -2,10 +2,18 @@
 
 let crate;
 
+/** A module that only declares the type of a function that returns a vector. */
+const USES_SIMD = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123]);
+
 export async function load() {
-  const response = await fetch(new URL("playground.wasm", import.meta.url));
-  if (!response.ok) throw new Error(`playground.wasm: ${response.status} ${response.statusText}`);
-  crate = (await WebAssembly.instantiate(await response.arrayBuffer())).instance.exports;
+  if (!globalThis.WebAssembly?.validate(USES_SIMD)) throw new Error("This page needs WebAssembly with SIMD.");
+  try {
+    const response = await fetch(new URL("playground.wasm", import.meta.url));
+    if (!response.ok) throw new Error(`${response.status} ${response.statusText}`);
+    crate = (await WebAssembly.instantiate(await response.arrayBuffer())).instance.exports;
+  } catch (error) {
+    throw new Error(`The download of \`playground.wasm\` failed (${error.message}). Reload to try again.`);
+  }
 }
 
 /** Sends a `Request` of `src/lib.rs`. It returns the answer, or throws the crate's error. */

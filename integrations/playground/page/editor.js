@@ -2,7 +2,7 @@
 
 import { ask } from "./crate.js";
 import { element } from "./page.js";
-import { pointsOf } from "./view.js";
+import { REACH, pointsOf } from "./view.js";
 
 /** The kinds of `src/figure.rs`, with the fields that each starts with. */
 export const KINDS = {
@@ -18,8 +18,7 @@ export const KINDS = {
 };
 const LISTS = ["vertices", "outline", "points"];
 
-/** In pixels: how far a finger may miss, and how far a knob is from its shape. */
-const REACH = 20;
+/** How many pixels a knob is from its shape. */
 const STALK = 22;
 
 export class Editor {
@@ -29,8 +28,11 @@ export class Editor {
     this.kinds = element("select", { ariaLabel: `Kind of ${section.textContent}` }, ...options);
     this.fields = element("div", { className: "fields", oninput: changed });
     this.kinds.onchange = () => {
-      const { position, degrees } = this.figure;
-      this.figure = { kind: this.kinds.value, position, degrees };
+      const { kind, position, degrees, ...fields } = this.figure;
+      // Points that the visitor has typed go on to any other kind that is made of points.
+      const typed = LISTS.find((name) => name in fields && !Object.values(KINDS).some((it) => it[name] === fields[name]));
+      const list = LISTS.find((name) => name in KINDS[kind]);
+      this.figure = { kind, position, degrees, ...(typed && list && { [list]: fields[typed] }) };
       changed();
     };
     section.append(this.kinds, this.fields);
@@ -48,6 +50,21 @@ export class Editor {
     };
     this.kinds.value = kind;
     this.fields.replaceChildren(...Object.entries({ ...KINDS[kind], ...fields }).map(field));
+  }
+
+  /** The figure as fields of an address, such as `a.kind`. */
+  save(prefix) {
+    return Object.fromEntries(Object.entries(this.figure).map(([name, value]) => [`${prefix}.${name}`, value]));
+  }
+
+  /** The figure in the fields of an address. Those that its kind does not have are ignored. */
+  static figureIn(fields, prefix) {
+    const kind = fields[`${prefix}.kind`];
+    if (!Object.hasOwn(KINDS, kind)) {
+      throw new Error(`The address needs \`${prefix}.kind\` to be one of ${Object.keys(KINDS).join(", ")}.`);
+    }
+    const defaults = Object.entries({ ...KINDS[kind], position: "0, 0", degrees: "0" });
+    return { kind, ...Object.fromEntries(defaults.map(([name, value]) => [name, fields[`${prefix}.${name}`] ?? value])) };
   }
 
   set(name, value) {
@@ -70,6 +87,7 @@ export class Handles {
   constructor(view, editors, changed) {
     Object.assign(this, { view, editors });
     view.onPointer({
+      grabs: (place) => this.#dragFrom(place) !== null,
       down: (place) => (this.#drag = this.#dragFrom(place)),
       move: (place) => {
         this.#drag?.(place);
@@ -100,8 +118,7 @@ export class Handles {
   /** What a drag that starts here does with the pointer's later places, if anything. */
   #dragFrom(start) {
     const { view, editors, bodies } = this;
-    const isNear = ([x, y]) => Math.hypot(x - start[0], y - start[1]) * view.scale < REACH;
-    const turned = bodies.findIndex((body) => isNear(this.#knob(body)));
+    const turned = bodies.findIndex((body) => view.isNear(this.#knob(body), start));
     if (turned >= 0) {
       const [x, y] = bodies[turned].position;
       return (to) => editors[turned].set("degrees", Math.round((Math.atan2(to[1] - y, to[0] - x) * 180) / Math.PI));

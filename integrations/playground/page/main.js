@@ -1,7 +1,9 @@
 // Loads the crate, and runs the tab that the address names.
 //
 // A tab has `draw()`, and may have `tick(seconds)`, which is called for each frame of the screen.
+// One whose case can be shared has `load(fields)`, which takes it from the address.
 
+import { readAddress } from "./address.js";
 import { load } from "./crate.js";
 import { $, attempt, showError } from "./page.js";
 import { Pairs } from "./pairs.js";
@@ -15,12 +17,14 @@ const opened = {};
 let tab;
 
 function open() {
-  const name = Object.keys(TABS).find((name) => location.hash === `#${name}`) ?? "pairs";
+  const address = readAddress();
+  const name = Object.hasOwn(TABS, address.name) ? address.name : "pairs";
   for (const main of document.querySelectorAll("main")) main.hidden = main.id !== name;
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.dataset.tab === name ? "page" : null;
   scrollTo(0, 0);
   attempt(() => {
     tab = opened[name] ??= new TABS[name]();
+    if (Object.keys(address.fields).length) tab.load?.(address.fields);
     tab.draw();
   });
 }
@@ -41,5 +45,5 @@ try {
   addEventListener("resize", () => attempt(() => tab.draw()));
   requestAnimationFrame((now) => tick(now, now));
 } catch (error) {
-  showError(`The crate did not load. It needs WebAssembly with SIMD. ${error.message}`);
+  showError(error.message);
 }

@@ -1,5 +1,6 @@
 // Two shapes, what the crate says of them, and the steps of GJK and EPA.
 
+import { writeAddress } from "./address.js";
 import { ask } from "./crate.js";
 import { Editor, Handles } from "./editor.js";
 import { $, attempt, element, short, shortVector } from "./page.js";
@@ -41,6 +42,10 @@ const PHASES = {
   done: ["The answer", "The red arrow to the nearest point of the boundary gives the distance and the normal. Any radii are taken off last."],
 };
 
+/** It replaces the last of those if the origin is inside. */
+const INSIDE = "The red arrow is the origin’s shortest way out, and its length is the depth. B gets out by moving the opposite way, which is the normal. Any radii add to the depth.";
+const NO_DIFFERENCE = "With an ellipse, choose ConvexPolygon.";
+
 const DIFFERENCE = { fill: "#b9a3e04d", stroke: "#7a5cb8", width: 2 };
 const ROUNDING = { fill: "#b9a3e026", stroke: "#7a5cb8", width: 1, dash: [4, 4] };
 const SIMPLEX = { fill: "#232a3618", stroke: COLORS.ink, width: 1.5 };
@@ -55,18 +60,32 @@ export class Pairs {
   step = 0;
 
   constructor() {
-    const edited = () => attempt(() => this.#reframe());
+    const changing = (action) => () =>
+      attempt(() => {
+        try {
+          action();
+        } finally {
+          writeAddress({ ...this.editors[0].save("a"), ...this.editors[1].save("b"), margin: $("margin").value });
+        }
+      });
+    const edited = changing(() => this.#reframe());
     this.editors = ["shape-a", "shape-b"].map((id) => new Editor($(id), edited));
-    this.handles = new Handles(this.world, this.editors, () => attempt(() => this.draw()));
-    for (const name of Object.keys(CASES)) {
-      $("cases").append(element("button", { onclick: () => attempt(() => this.#choose(name)) }, name));
+    this.handles = new Handles(this.world, this.editors, changing(() => this.draw()));
+    for (const [name, figures] of Object.entries(CASES)) {
+      $("cases").append(element("button", { onclick: changing(() => this.#choose(figures)) }, name));
     }
     $("margin").oninput = edited;
     $("step").oninput = () => this.#goTo($("step").valueAsNumber);
     $("back").onclick = () => this.#goTo($("step").valueAsNumber - 1);
     $("next").onclick = () => this.#goTo(($("step").valueAsNumber + 1) % this.answer.steps.length);
     $("copy").onclick = () => this.#copy();
-    this.#choose("Overlapping");
+    this.#choose(CASES.Overlapping);
+  }
+
+  load(fields) {
+    const figures = ["a", "b"].map((prefix) => Editor.figureIn(fields, prefix));
+    $("margin").value = fields.margin ?? $("margin").defaultValue;
+    this.#choose(figures);
   }
 
   draw() {
@@ -84,10 +103,29 @@ export class Pairs {
     $("copy").disabled = false;
   }
 
-  #choose(name) {
-    this.editors.forEach((editor, index) => (editor.figure = CASES[name][index]));
+  #choose(figures) {
+    this.editors.forEach((editor, index) => (editor.figure = figures[index]));
     this.step = 0;
+    this.#clear();
     this.#reframe({ isForced: true });
+  }
+
+  /** Leaves nothing of the last case, should the next be refused. */
+  #clear() {
+    this.handles.bodies = [];
+    for (const view of [this.world, this.difference]) {
+      view.fit(this.frame);
+      view.clear();
+    }
+    for (const id of ["distance", "normal", "manifold", "verdict", "test", "step-title", "step-bounds", "step-text"]) {
+      $(id).textContent = "";
+    }
+    for (const id of ["back", "step", "next"]) $(id).disabled = true;
+  }
+
+  /** A distance without what is only rounding. */
+  #settled(distance) {
+    return Math.abs(distance) <= this.answer.rounding ? 0 : distance;
   }
 
   /** Moves the view if the shapes have left it, or have become small in it. */
@@ -140,14 +178,15 @@ export class Pairs {
   }
 
   #describe() {
-    const { distance, normal, manifolds, test } = this.answer;
+    const { normal, manifolds, test } = this.answer;
+    const distance = this.#settled(this.answer.distance);
     const count = manifolds.flat().length;
     $("distance").textContent = short(distance);
     $("distance").classList.toggle("alarm", distance <= 0);
     $("normal").textContent = shortVector(normal);
     $("manifold").textContent = `${count} ${count === 1 ? "point" : "points"}`;
     const verdict = ["They overlap, and the red line is the depth.", "They just touch.", "They are apart, and the red line is the gap."];
-    const separations = manifolds.flat().slice(0, 4).map((point) => short(point.separation));
+    const separations = manifolds.flat().slice(0, 4).map((point) => short(this.#settled(point.separation)));
     const rings = `The rings are the contact points for a solver, with separations of ${separations.join(", ")}${count > 4 ? "…" : "."}`;
     $("verdict").textContent = `${verdict[Math.sign(distance) + 1]} ${count ? rings : "Bring them within the margin to see a manifold."}`;
     $("test").textContent = test;
@@ -164,6 +203,7 @@ export class Pairs {
     if (coreDifference && pointsOf(coreDifference).length !== pointsOf(difference).length) {
       view.label(view.toWorld([view.width / 2, 14]), "The search leaves out the radii, which are dashed.", DIFFERENCE.stroke, 11);
     }
+    if (!difference) view.label(view.toWorld([view.width / 2, view.height / 4]), NO_DIFFERENCE, DIFFERENCE.stroke, 11);
 
     const index = Math.min(this.step, steps.length - 1);
     if (steps.length) this.#drawStep(steps[index]);
@@ -190,7 +230,7 @@ export class Pairs {
   }
 
   #describeStep(index) {
-    const { steps, difference, distance } = this.answer;
+    const { steps, difference, distance, normal } = this.answer;
     Object.assign($("step"), { max: Math.max(steps.length - 1, 0), value: index, disabled: !steps.length });
     $("back").disabled = index <= 0;
     $("next").disabled = !steps.length;
@@ -198,14 +238,16 @@ export class Pairs {
     if (!steps.length) {
       $("step-title").textContent = "No steps to show";
       $("step-bounds").textContent = "";
-      const missing = difference ? "" : " The crate builds no explicit difference of one with an ellipse.";
+      const missing = difference ? "" : ` There is no picture of this difference. ${NO_DIFFERENCE}`;
       $("step-text").textContent = `GJK and EPA take convex shapes. A concave one is met edge by edge.${missing}`;
       return;
     }
-    const { phase, lower, upper } = steps[index];
-    const bounds = `${lower === null ? "" : `${short(lower)} ≤ `}distance ≤ ${short(upper)}`;
+    const { phase, lower, upper, nearest } = steps[index];
+    const shown = (distance) => short(this.#settled(distance));
+    const bounds = `${lower === null ? "" : `${shown(lower)} ≤ `}distance ≤ ${shown(upper)}`;
+    const isInside = phase === "done" && this.#settled(nearest[0] * normal[0] + nearest[1] * normal[1]) < 0;
     $("step-title").textContent = `${index + 1} of ${steps.length} · ${PHASES[phase][0]}`;
-    $("step-bounds").textContent = phase === "done" ? `distance = ${short(distance)}` : bounds;
-    $("step-text").textContent = PHASES[phase][1];
+    $("step-bounds").textContent = phase === "done" ? `distance = ${shown(distance)}` : bounds;
+    $("step-text").textContent = isInside ? INSIDE : PHASES[phase][1];
   }
 }

@@ -1,5 +1,6 @@
 // A robot among obstacles, beside the slice of its configuration space at its heading.
 
+import { writeAddress } from "./address.js";
 import { ask } from "./crate.js";
 import { Editor, Handles } from "./editor.js";
 import { $, attempt, short } from "./page.js";
@@ -16,24 +17,40 @@ export class Planner {
   space = new View($("planner-space"));
   /** The heading in degrees while the robot spins. */
   spin = null;
+  /** The robot's origin, as it was last drawn. */
+  point = [0, 0];
 
   constructor() {
-    const redraw = () => attempt(() => this.draw());
+    const redraw = () => {
+      // The visitor has set another heading, so the spin must not overwrite it.
+      if (this.spin !== null && this.editor.figure.degrees !== this.spin.toFixed(1)) this.#setSpin(null);
+      writeAddress(this.editor.save("robot"));
+      attempt(() => this.draw());
+    };
     this.editor = new Editor($("robot"), redraw);
     this.editor.figure = { kind: "Rectangle", half_extents: "0.9, 0.4", position: "6.2, 3", degrees: "70" };
+    this.editor.fields.addEventListener("focusin", ({ target }) => target.name === "degrees" && this.#setSpin(null));
     this.handles = new Handles(this.world, [this.editor], redraw);
     const movePoint = (place) => {
       this.editor.moveTo(place, this.space);
       redraw();
     };
-    this.space.onPointer({ down: movePoint, move: movePoint });
+    this.space.onPointer({ down: movePoint, move: movePoint, grabs: (place) => this.space.isNear(place, this.point) });
     this.space.canvas.style.cursor = "crosshair";
     $("heading").oninput = () => {
       this.#setSpin(null);
       this.editor.set("degrees", $("heading").value);
       redraw();
     };
-    $("spin").onclick = () => this.#setSpin(this.spin === null ? $("heading").valueAsNumber : null);
+    $("spin").onclick = () => {
+      this.#setSpin(this.spin === null ? $("heading").valueAsNumber : null);
+      writeAddress(this.editor.save("robot"));
+    };
+  }
+
+  load(fields) {
+    this.editor.figure = Editor.figureIn(fields, "robot");
+    this.#setSpin(null);
   }
 
   tick(seconds) {
@@ -46,8 +63,10 @@ export class Planner {
   draw() {
     const { world, space } = this;
     const answer = ask({ plan: { robot: this.editor.figure, tolerance: TOLERANCE } });
-    const { robot, obstacles, witnesses } = answer;
-    const style = answer.collides ? COLLIDING : STYLES.a;
+    const { robot, obstacles, witnesses, touches } = answer;
+    const [collides, isBlocked] = [answer.collides || touches, answer.isBlocked || touches];
+    const style = collides ? COLLIDING : STYLES.a;
+    this.point = robot.position;
     for (const view of [world, space]) {
       view.fit(boxAround([[0, 0], answer.extent], 0.03));
       view.clear();
@@ -61,13 +80,13 @@ export class Planner {
 
     space.picture(answer.blocked, BLOCKED);
     space.picture(obstacles, GHOST);
-    space.dot(robot.position, { fill: answer.isBlocked ? COLORS.mark : STYLES.a.stroke, stroke: "white", width: 2 }, 7);
+    space.dot(robot.position, { fill: isBlocked ? COLORS.mark : STYLES.a.stroke, stroke: "white", width: 2 }, 7);
 
     $("heading").value = (robot.angle * 180) / Math.PI;
-    $("clearance").textContent = short(answer.clearance);
-    $("clearance").classList.toggle("alarm", answer.collides);
-    $("collides").textContent = answer.collides ? "collides" : "is free";
-    $("is-blocked").textContent = answer.isBlocked ? "is in the yellow" : "is in the clear";
+    $("clearance").textContent = short(touches ? 0 : answer.clearance);
+    $("clearance").classList.toggle("alarm", collides);
+    $("collides").textContent = touches ? "just touches" : collides ? "collides" : "is free";
+    $("is-blocked").textContent = touches ? "is on the edge" : isBlocked ? "is in the yellow" : "is in the clear";
   }
 
   #setSpin(degrees) {

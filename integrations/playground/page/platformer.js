@@ -20,6 +20,11 @@ const LOOKS = {
 const UNLABELLED = ["hero", "coin"];
 /** The least of the level that is on show, in metres. */
 const [WIDTH, BOTTOM, TOP] = [11, -1.5, 8];
+/** The camera rises to keep this much above the hero's middle in view. */
+const HEADROOM = 1.5;
+const DEATHS = { crushed: "Crushed! Back to the start.", fell: "You fell. Back to the start." };
+/** For how many seconds a death is announced. */
+const MOURNING = 2.5;
 
 export class Platformer {
   view = new View($("platformer-world"));
@@ -28,6 +33,8 @@ export class Platformer {
   held = new Map();
   /** The actions since the last step, so that a tap between two steps counts. */
   tapped = new Set();
+  /** The seconds until the announcement of a death goes. */
+  mourning = 0;
 
   constructor() {
     addEventListener("keydown", (event) => {
@@ -42,6 +49,11 @@ export class Platformer {
       button.onpointerdown = (event) => {
         button.setPointerCapture(event.pointerId);
         this.#press(event.pointerId, button.dataset.action);
+      };
+      // A thumb may slide from one button to another.
+      button.onpointermove = ({ pointerId, clientX, clientY }) => {
+        const action = document.elementFromPoint(clientX, clientY)?.dataset.action;
+        if (action && this.held.has(pointerId)) this.held.set(pointerId, action);
       };
       button.onlostpointercapture = (event) => this.held.delete(event.pointerId);
       button.oncontextmenu = (event) => event.preventDefault();
@@ -61,6 +73,8 @@ export class Platformer {
       const run = actions.has("right") - actions.has("left");
       this.frame = ask({ play: { run, jump: actions.has("jump"), drop: actions.has("drop") } });
       this.tapped.clear();
+      this.mourning = this.frame.death ? MOURNING : this.mourning - 1 / 60;
+      if (this.frame.death) $("death").textContent = DEATHS[this.frame.death];
     }
     if (steps) this.draw();
   }
@@ -81,6 +95,7 @@ export class Platformer {
     for (const { point, normal } of floor ? [floor, ...hits] : hits) {
       view.arrow(point, view.beside(point, normal, 0.45 * view.scale), COLORS.mark);
     }
+    $("death").hidden = this.mourning <= 0;
     $("floor").textContent = floor?.name ?? "none";
     $("position").textContent = shortVector(position, 2);
     $("velocity").textContent = shortVector(velocity, 1);
@@ -89,6 +104,7 @@ export class Platformer {
 
   #start() {
     this.frame = ask("newGame");
+    this.mourning = 0;
     this.level = boxAround(this.frame.things.flatMap(({ picture }) => pointsOf(picture)));
   }
 
@@ -97,12 +113,13 @@ export class Platformer {
     this.tapped.add(action);
   }
 
-  /** Keeps the hero in the middle, but for the ends of the level. */
-  #follow([x]) {
+  /** Keeps the hero in the middle, but for the ends of the level, and in view when it is high up. */
+  #follow([x, y]) {
     const { view, level } = this;
     view.fit({ min: [0, BOTTOM], max: [WIDTH, TOP] });
     const half = view.width / 2 / view.scale - 0.5;
     view.center[0] = Math.max(Math.min(x, level.max[0] - half), level.min[0] + half);
+    view.center[1] = Math.max(view.center[1], y + HEADROOM - view.height / 2 / view.scale);
   }
 
   /** Writes each name once: under what reaches down to 0, and over the rest. */

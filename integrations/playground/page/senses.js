@@ -16,7 +16,7 @@ export class Senses {
       this.eye = place;
       redraw();
     };
-    this.view.onPointer({ down: moveEye, move: moveEye });
+    this.view.onPointer({ down: moveEye, move: moveEye, grabs: (place) => this.view.isNear(place, this.eye) });
     this.view.canvas.style.cursor = "crosshair";
     for (const id of ["range", "show-rays", "show-nearest"]) $(id).oninput = redraw;
   }

@@ -15,6 +15,9 @@ export const STYLES = {
   scenery: { fill: "#c5cad3", stroke: "#5d6778", width: 1.5 },
 };
 
+/** How many pixels a finger may miss by. */
+export const REACH = 20;
+
 /** The least box around some points, with `padding` times its longer side added all round. */
 export function boxAround(points, padding = 0) {
   const bound = (pick) => [0, 1].map((axis) => points.reduce((all, it) => pick(all, it[axis]), points[0][axis]));
@@ -58,20 +61,32 @@ export class View {
     return [x + (right * pixels) / this.scale, y + (up * pixels) / this.scale];
   }
 
-  /** Calls `down`, `move`, `up`, `hover` and `leave` with the place of the pointer, kept on the canvas. */
-  onPointer({ down, move, up, hover, leave }) {
+  /** Whether a finger at one place could be meant for the other. */
+  isNear([x, y], place) {
+    return Math.hypot(x - place[0], y - place[1]) * this.scale < REACH;
+  }
+
+  /**
+   * Calls `down`, `move`, `hover` and `leave` with the place of the pointer, kept on the canvas.
+   * A finger that lands where `grabs` is false scrolls the page, and calls `down` only for a tap.
+   */
+  onPointer({ down, move, hover, leave, grabs = () => true }) {
     const { canvas } = this;
     const within = (value, most) => Math.min(Math.max(value, 0), most);
     const place = (event) => this.toWorld([within(event.offsetX, this.width), within(event.offsetY, this.height)]);
+    let isScrolling = false;
     canvas.onpointerdown = (event) => {
       if (!event.isPrimary || event.button !== 0) return;
+      isScrolling = event.pointerType !== "mouse" && !grabs(place(event));
+      if (isScrolling) return;
       canvas.setPointerCapture(event.pointerId);
       down(place(event));
     };
+    canvas.addEventListener("touchstart", (event) => isScrolling || event.preventDefault(), { passive: false });
+    canvas.onclick = (event) => isScrolling && down(place(event));
     canvas.onpointermove = (event) => {
-      if (event.isPrimary) (canvas.hasPointerCapture(event.pointerId) ? move : hover)?.(place(event));
+      if (event.isPrimary) (canvas.hasPointerCapture(event.pointerId) && !isScrolling ? move : hover)?.(place(event));
     };
-    canvas.onlostpointercapture = (event) => event.isPrimary && up?.();
     canvas.onpointerleave = () => leave?.();
   }
 

@@ -120,7 +120,9 @@ impl Field {
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         ensure!(words.len() <= MAX_NUMBERS, "this page takes {} points at most", MAX_NUMBERS / 2);
         let parse = |word: &str| {
-            word.parse()
+            // The page writes its own numbers with a true minus sign.
+            word.replace('−', "-")
+                .parse()
                 .ok()
                 .with_context(|| format!("`{name}` has {word:?}, which is not a number"))
         };
@@ -138,14 +140,20 @@ pub struct Pick {
 }
 
 impl Pick {
-    /// The index of the figure whose boundary is nearest, so that one inside another can be picked.
+    /// The index of the figure under the pointer, or else of one near it. Of several it is the one
+    /// whose boundary is nearest, so that one inside another can be picked.
     pub fn answer(self) -> Result<Option<usize>> {
         let mut hits = Vec::new();
         for (index, figure) in self.figures.iter().enumerate() {
             let (shape, pose) = (figure.shape()?.value, figure.pose()?.value);
             let distance = query::project_point(shape.at(pose), self.point)?.distance;
-            hits.extend((distance <= self.reach).then_some((index, distance.abs())));
+            // Nobody can press inside a line or a speck, so a press near one is on it.
+            let area = shape.mass_properties().map_or(0.0, |mass| mass.area);
+            let is_thin = area <= self.reach * shape.at(pose).bounding_circle().radius;
+            let is_beside = distance > 0.0 && !is_thin;
+            hits.extend((distance <= self.reach).then_some((is_beside, distance.abs(), index)));
         }
-        Ok(hits.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index))
+        let best = hits.into_iter().min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        Ok(best.map(|(.., index)| index))
     }
 }

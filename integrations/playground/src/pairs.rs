@@ -23,6 +23,8 @@ pub struct Case {
 pub struct Answer {
     bodies: [Body; 2],
     distance: f64,
+    /// A distance within this of zero cannot be told from zero.
+    rounding: f64,
     normal: [f64; 2],
     /// The nearest or deepest point of each shape.
     witnesses: [[f64; 2]; 2],
@@ -104,6 +106,9 @@ impl Case {
         Ok(Answer {
             bodies: [Body::of(a, tolerance)?, Body::of(b, tolerance)?],
             distance: contact.distance,
+            rounding: rounding(
+                reach(a) + reach(b) + (a.pose().translation() - b.pose().translation()).norm(),
+            ),
             normal: contact.normal.into(),
             witnesses: [contact.point_a.into(), contact.point_b.into()],
             manifolds: manifolds
@@ -116,6 +121,17 @@ impl Case {
             test: test_of([&first, &second], contact, margin, &manifolds),
         })
     }
+}
+
+/// How far a shape may reach from its origin.
+pub fn reach(shape: Placed<f64>) -> f64 {
+    let circle = shape.bounding_circle();
+    (circle.center.coords - shape.pose().translation()).norm() + circle.radius
+}
+
+/// The crate's bound on the error of a distance in a case of this size.
+pub fn rounding(size: f64) -> f64 {
+    8.0 * f64::EPSILON * size
 }
 
 /// The case as Rust code, which expects what the crate answers now.

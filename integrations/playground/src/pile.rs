@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use narrowphase::debug::Outliner;
 use narrowphase::prelude::*;
@@ -10,13 +10,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::picture::{Picture, segments};
 use crate::reply;
-use crate::solver::Solver;
+use crate::solver::{Solver, World};
 
 const MAX_BODIES: u32 = 20_000;
 /// How many different shapes the bodies have. The page gets the picture of each once.
 const SHAPES: usize = 41;
 /// Bodies are about 0.6 m across, and start on a grid this far apart.
 const SPACING: f32 = 0.95;
+/// No body reaches farther from its middle than this.
+const REACH: f32 = 0.46;
+/// Every body holds a circle of this radius about its middle.
+const CORE: f32 = 0.13;
 const MARGIN: f32 = 0.05;
 /// How far the sides of a crater may be from its circle.
 const TOLERANCE: f32 = 0.03;
@@ -95,7 +99,9 @@ impl Pile {
             let [column, row] = [index % columns, index / columns].map(|it| it as f32 + 1.0);
             let position = [column * SPACING, 0.4 * width + row * SPACING];
             let pose = Pose::new(position, random.f32() * TAU)?;
-            Ok(solver.add(Collider::new(shape.clone(), pose), Vector2::zeros()))
+            let collider = Collider::new(shape.clone(), Pose::IDENTITY);
+            let body = solver.add_body(pose, [collider], Vector2::zeros())?;
+            solver.world.colliders_of(body).next().context("a body has no collider")
         };
         let bodies = (0..bodies).zip(shapes.iter().cycle()).map(drop).collect::<Result<_>>()?;
         solver.world.update()?;
@@ -112,16 +118,13 @@ impl Pile {
         let world = &mut self.solver.world;
         match request {
             Request::Solve => self.solver.solve(),
-            Request::Advance => self.solver.advance()?,
+            Request::Advance => self.advance()?,
             Request::Update => world.update()?,
             Request::Dig(Brush { from, to, radius }) => {
                 let stroke = Capsule::new(from, to, radius)?;
                 world.subtract(self.ground, stroke.at(Pose::IDENTITY), TOLERANCE)?;
             }
-            Request::Build(Brush { from, to, radius }) => {
-                let stroke = Capsule::new(from, to, radius)?;
-                world.add(self.ground, stroke.at(Pose::IDENTITY), TOLERANCE)?;
-            }
+            Request::Build(brush) => self.build(brush)?,
             Request::Ground => return reply(Picture::of(world[self.ground].placed(), TOLERANCE)?),
             Request::Look { contacts, boxes } => {
                 let outliner = Outliner::new(TOLERANCE)?;
@@ -140,6 +143,58 @@ impl Pile {
             }
         }
         reply(())
+    }
+
+    /// Moves the bodies, but lets the middle of none into the ground. Contacts are soft and are found
+    /// once a frame, so a long fall or a heavy load would take a body through a thin floor.
+    fn advance(&mut self) -> Result<(), Error> {
+        let middle = |world: &World, body: ColliderHandle| world[body].pose().translation();
+        let starts: Vec<_> = self.bodies.iter().map(|&it| middle(&self.solver.world, it)).collect();
+        self.solver.advance()?;
+        for (index, start) in starts.into_iter().enumerate() {
+            let (world, body) = (&self.solver.world, self.bodies[index]);
+            let shift = middle(world, body) - start;
+            let Some(direction) = shift.try_normalize(0.0) else { continue };
+            if shift.norm() < CORE && world.contact_between(body, self.ground).is_none() {
+                continue;
+            }
+            let (path, ground) = (Ray::new(start, direction)?, world[self.ground].placed());
+            if let Some(hit) = query::cast_ray(path, ground, shift.norm() + 0.5 * CORE) {
+                self.put(body, start + direction * (hit.time - CORE).max(0.0))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds to the ground, and lifts each body that was there to the first free place above.
+    fn build(&mut self, Brush { from, to, radius }: Brush) -> Result<(), Error> {
+        let world = &mut self.solver.world;
+        let stroke = Capsule::new(from, to, radius)?;
+        // The new ground is a polygon around the stroke.
+        let around = Capsule::new(from, to, radius + TOLERANCE)?;
+        world.add(self.ground, stroke.at(Pose::IDENTITY), TOLERANCE)?;
+        let covered = world.query().overlapping(around.at(Pose::IDENTITY));
+        let covered: Vec<_> = covered.filter(|&it| !world[it].is_fixed()).collect();
+
+        for body in covered {
+            let world = &self.solver.world;
+            let (collider, others) = (&world[body], world.query().excluding(body));
+            let mut middle = collider.pose().translation();
+            middle.x = middle.x.clamp(REACH, self.width - REACH);
+            let at =
+                |middle| collider.pose().with_translation(middle).map(|it| collider.shape().at(it));
+            while others.overlapping(at(middle)?).next().is_some() {
+                middle.y += REACH;
+            }
+            self.put(body, middle)?;
+        }
+        self.solver.world.update()
+    }
+
+    fn put(&mut self, collider: ColliderHandle, middle: Vector2<f32>) -> Result<(), Error> {
+        let world = &self.solver.world;
+        let body = world.body_of(collider).expect("the solver gives each collider a body");
+        self.solver.put(body, world[collider].pose().with_translation(middle)?)
     }
 }
 

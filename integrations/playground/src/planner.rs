@@ -6,7 +6,7 @@ use narrowphase::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::figure::Figure;
-use crate::pairs::Body;
+use crate::pairs::{Body, reach, rounding};
 use crate::picture::Picture;
 
 /// The corner of the floor plan opposite the origin.
@@ -30,6 +30,8 @@ pub struct Answer {
     collides: bool,
     /// Whether its origin is there. This is found from the slice, and `collides` without it.
     is_blocked: bool,
+    /// Whether the clearance is zero but for rounding, which then decides those two.
+    touches: bool,
     clearance: f64,
     /// The nearest points of the robot and of the obstacles.
     witnesses: [[f64; 2]; 2],
@@ -42,6 +44,7 @@ impl Case {
         let (scene, robot) = (Scene::new(floor_plan()?)?, Robot::new(shape.clone())?);
         let slice = scene.slice(&robot, pose.angle())?;
         let clearance = scene.clearance(&robot, pose).context("the floor plan is empty")?;
+        let size = reach(shape.at(pose)) + EXTENT[0] + EXTENT[1];
         Ok(Answer {
             extent: EXTENT,
             obstacles: self.picture_of(&scene)?,
@@ -49,6 +52,7 @@ impl Case {
             blocked: self.picture_of(&slice)?,
             collides: scene.collides(&robot, pose),
             is_blocked: slice.contains_point(pose.translation())?,
+            touches: clearance.distance.abs() <= rounding(size),
             clearance: clearance.distance,
             witnesses: [clearance.on_robot.into(), clearance.on_obstacle.into()],
         })

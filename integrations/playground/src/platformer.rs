@@ -25,6 +25,15 @@ pub struct Frame {
     floor: Option<Surface>,
     hits: Vec<Surface>,
     coins: usize,
+    /// How the hero died in this frame, if it did.
+    death: Option<Death>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Death {
+    Crushed,
+    Fell,
 }
 
 /// A collider where it stands.
@@ -58,8 +67,9 @@ impl Platformer {
 
     pub fn advance(&mut self, Keys { run, jump, drop }: Keys) -> Result<Frame, Error> {
         let frame = self.game.advance(Input { run, jump, drop }, TIME_STEP)?;
+        let cause = if frame.step.is_crushed { Death::Crushed } else { Death::Fell };
         (self.step, self.coins) = (frame.step, self.coins + frame.coins_taken);
-        self.frame()
+        Ok(Frame { death: frame.has_died.then_some(cause), ..self.frame()? })
     }
 
     pub fn frame(&self) -> Result<Frame, Error> {
@@ -80,6 +90,7 @@ impl Platformer {
             floor: self.step.floor.as_ref().map(surface),
             hits: self.step.hits().iter().map(surface).collect(),
             coins: self.coins,
+            death: None,
         })
     }
 }

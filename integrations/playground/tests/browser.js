@@ -11,6 +11,8 @@ import { chromium } from "playwright-core";
 export const DESKTOP = { viewport: { width: 1360, height: 800 } };
 export const PHONE = { viewport: { width: 360, height: 740 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true };
 
+export const SIDEWAYS = { ...PHONE, viewport: { width: 720, height: 360 } };
+
 export class Site {
   async start() {
     const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
@@ -41,8 +43,8 @@ export class Site {
     page.on("request", (request) => request.url().startsWith(this.address) || faults.push(request.url()));
     try {
       await page.goto(`${this.address}#${tab}`);
-      await page.waitForSelector(`#${tab}`);
-      await use(new Visitor(page, device === PHONE));
+      await page.waitForSelector(`#${tab.split("?")[0]}`);
+      await use(new Visitor(page, Boolean(device.hasTouch)));
       assert.deepEqual(faults, []);
       assert(await page.isHidden("#error"), await page.textContent("#error"));
     } finally {
@@ -78,6 +80,14 @@ class Visitor {
   async see(canvas, color) {
     await this.page.locator(canvas).scrollIntoViewIfNeeded();
     return this.page.$eval(canvas, pixelsOf, color);
+  }
+
+  /** Fails unless all of these are wholly on the screen together. */
+  async assertInView(...selectors) {
+    for (const selector of selectors) {
+      const { y, height } = await this.page.locator(selector).boundingBox();
+      assert(y >= -1 && y + height <= this.page.viewportSize().height + 1, `${selector} is from ${y} to ${y + height}`);
+    }
   }
 
   async drag(from, to) {
