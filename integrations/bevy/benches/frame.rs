@@ -106,7 +106,9 @@ fn main() -> Result {
     println!("| 10,000 colliders | Touching | Bare world | With the plugin | Its share |");
     let crowd = Scene { name: "A crowd", spacing: 1.2, stride: 1, has_parents: false };
     run(&crowd)?;
-    run(&Scene { name: "The same, each the child of what moves", has_parents: true, ..crowd })?;
-    run(&Scene { name: "The same, with a tenth moving", stride: 10, ..crowd })?;
-    run(&Scene { name: "Far apart", spacing: 3.0, ..crowd })
+    run(&Scene { name: "A crowd, of which a tenth moves", stride: 10, ..crowd })?;
+    run(&Scene { name: "A crowd, each the child of what moves", has_parents: true, ..crowd })?;
+    let sparse = Scene { name: "Far apart", spacing: 3.0, ..crowd };
+    run(&sparse)?;
+    run(&Scene { name: "Far apart, each the child of what moves", has_parents: true, ..sparse })
 }

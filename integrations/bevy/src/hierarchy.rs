@@ -34,7 +34,7 @@ pub(crate) struct Node {
 
 impl NodeItem<'_, '_> {
     /// Whether its transform or its parent has changed since the system last ran.
-    pub(crate) fn has_moved(&self) -> bool {
+    fn has_moved(&self) -> bool {
         self.transform.as_ref().is_some_and(Ref::is_changed)
             || self.parent.as_ref().is_some_and(Ref::is_changed)
     }
@@ -49,12 +49,9 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    #[inline]
+    #[inline(always)]
     fn of(node: &NodeItem, parent: Option<&Self>) -> Self {
-        // Bevy lets the length of a rotation drift, which would pass for a change of scale.
-        let local = node.transform.as_ref().map(|transform| {
-            transform.with_rotation(transform.rotation.normalize()).compute_affine()
-        });
+        let local = node.transform.as_deref().map(affine_of);
         let affine = match (local, parent) {
             (Some(local), Some(parent)) => parent.affine * local,
             (Some(local), None) if node.parent.is_none() => local,
@@ -67,9 +64,19 @@ impl Frame {
     }
 
     /// From the entity's xy plane to the world's, as seen along z.
+    #[inline]
     pub(crate) fn in_plane(&self) -> Affine2 {
         let Affine3A { matrix3, translation } = self.affine;
         Affine2::from_cols(matrix3.x_axis.xy(), matrix3.y_axis.xy(), translation.xy())
+    }
+}
+
+/// Bevy lets the length of a rotation drift, which would pass for a change of scale.
+#[inline(always)]
+fn affine_of(transform: &Transform) -> Affine3A {
+    match (transform.rotation.length_squared() - 1.0).abs() <= 2.0 * f32::EPSILON {
+        true => transform.compute_affine(),
+        false => transform.with_rotation(transform.rotation.normalize()).compute_affine(),
     }
 }
 
@@ -80,6 +87,7 @@ pub(crate) struct Hierarchy<'w, 's> {
 }
 
 impl Hierarchy<'_, '_> {
+    #[inline(always)]
     pub(crate) fn get(&self, entity: Entity) -> Option<NodeItem<'_, '_>> {
         self.nodes.get(entity).ok()
     }
@@ -88,6 +96,11 @@ impl Hierarchy<'_, '_> {
     pub(crate) fn ancestors(&self, node: &NodeItem) -> impl Iterator<Item = NodeItem<'_, '_>> {
         let parent_of = |node: &NodeItem| self.get(node.parent.as_ref()?.parent());
         successors(parent_of(node), parent_of).take(MAX_DEPTH)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_ancestor_that_moved(&self, node: &NodeItem) -> bool {
+        node.parent.is_some() && self.ancestors(node).any(|ancestor| ancestor.has_moved())
     }
 
     /// Those of the ancestors, from the root down.

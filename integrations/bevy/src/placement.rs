@@ -17,11 +17,22 @@ pub(crate) struct Stretch {
 
 /// Splits a transform in two. A mirror can be put on either axis, so the one is taken that turns
 /// least from the `last` pose.
-#[inline]
+#[inline(always)]
 pub(crate) fn split(
     transform: Affine2,
     last: impl Fn() -> Pose<f32>,
 ) -> Result<(Pose<f32>, Stretch), Error> {
+    let (x_axis, y_axis) = (transform.matrix2.x_axis, transform.matrix2.y_axis);
+    // Most transforms only turn and shift.
+    let strain =
+        (y_axis - x_axis.perp()).abs().element_sum() + (x_axis.length_squared() - 1.0).abs();
+    if strain <= SAME_SCALE {
+        return Ok((Pose::from_cos_sin(transform.translation, x_axis.x, x_axis.y)?, Stretch::NONE));
+    }
+    split_stretched(transform, last())
+}
+
+fn split_stretched(transform: Affine2, last: Pose<f32>) -> Result<(Pose<f32>, Stretch), Error> {
     let (x_axis, y_axis) = (transform.matrix2.x_axis, transform.matrix2.y_axis);
     let mut turn = Vec2::X;
     if x_axis.dot(y_axis).abs() > SAME_SCALE * x_axis.length() * y_axis.length() {
@@ -42,7 +53,7 @@ pub(crate) fn split(
     if is_near(scale.y, scale.x) {
         scale.y = scale.x.copysign(scale.y);
     }
-    if scale.y < 0.0 && axis.dot(Vec2::new(last().cos(), last().sin())) < 0.0 {
+    if scale.y < 0.0 && axis.dot(Vec2::new(last.cos(), last.sin())) < 0.0 {
         (axis, scale) = (-axis, -scale);
     }
     Ok((Pose::from_cos_sin(transform.translation, axis.x, axis.y)?, Stretch { turn, scale }))
@@ -51,9 +62,11 @@ pub(crate) fn split(
 impl Stretch {
     pub(crate) const NONE: Self = Self { turn: Vec2::X, scale: Vec2::ONE };
 
+    #[inline]
     pub(crate) fn is_near(self, other: Self) -> bool {
-        self.turn.abs_diff_eq(other.turn, SAME_SCALE)
-            && (self.scale - other.scale).abs().cmple(self.scale.abs() * SAME_SCALE).all()
+        self == other
+            || self.turn.abs_diff_eq(other.turn, SAME_SCALE)
+                && (self.scale - other.scale).abs().cmple(self.scale.abs() * SAME_SCALE).all()
     }
 
     /// Where a surface faces afterward that faced this way before.

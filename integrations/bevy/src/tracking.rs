@@ -8,7 +8,7 @@ use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::entity_disabling::{DefaultQueryFilters, Disabled};
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use narrowphase::{ColliderHandle, CollisionWorld, Error, Pose, Shape};
+use narrowphase::{ColliderHandle, CollisionWorld, Error, Pose};
 
 use crate::hierarchy::{Frame, Hierarchy, Node, NodeItem};
 use crate::placement::{self, Stretch};
@@ -58,8 +58,8 @@ struct Tracked {
     edited: Tick,
     stretch: Stretch,
     body: Option<Entity>,
-    shape: Shape<f32>,
-    ignored: Vec<Entity>,
+    /// This is seldom read, so it is kept out of the way of what each move reads.
+    source: Box<Collider>,
 }
 
 impl Roster {
@@ -83,7 +83,7 @@ impl Roster {
     pub(crate) fn allows(&self, one: Entity, other: Entity) -> bool {
         let (first, second) = (&self.tracked[&one], &self.tracked[&other]);
         let ignores = |own: &Tracked, entity, body| {
-            own.ignored.iter().any(|&ignored| ignored == entity || Some(ignored) == body)
+            own.source.ignored.iter().any(|&ignored| ignored == entity || Some(ignored) == body)
         };
         (first.body.is_none() || first.body != second.body)
             && !ignores(first, other, second.body)
@@ -141,20 +141,24 @@ impl Tracker {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn follow(&mut self, node: &NodeItem, frame: &Frame, refusals: &mut Refusals) {
         let Some(collider) = node.collider.as_ref().filter(|_| !node.is_disabled) else { return };
         if let Err(error) = self.place(collider, frame) {
-            let entity = node.entity;
-            self.remove(entity);
-            if self.refused.insert(entity) {
-                log::warn!("the collider of {entity} is left out: {error}");
-                refusals.write(ColliderRefused { entity, error });
-            }
+            self.refuse(node.entity, error, refusals);
         }
     }
 
-    #[inline]
+    #[cold]
+    fn refuse(&mut self, entity: Entity, error: Error, refusals: &mut Refusals) {
+        self.remove(entity);
+        if self.refused.insert(entity) {
+            log::warn!("the collider of {entity} is left out: {error}");
+            refusals.write(ColliderRefused { entity, error });
+        }
+    }
+
+    #[inline(always)]
     fn place(&mut self, collider: &Ref<Collider>, frame: &Frame) -> Result<(), Error> {
         let tracked = self.roster.tracked.get(&frame.entity);
         let last = || tracked.map_or(Pose::IDENTITY, |tracked| self.world[tracked.handle].pose());
@@ -171,6 +175,7 @@ impl Tracker {
     }
 
     /// Gives the world a new collider, or all the settings of an old one again.
+    #[inline(never)]
     fn make(
         &mut self,
         collider: &Ref<Collider>,
@@ -181,7 +186,9 @@ impl Tracker {
         let (world, old) = (&mut self.world, self.roster.tracked.get(&entity));
         // Clones of a shape share their data, so comparing two pays only if it may spare a stretch.
         let is_built = |old: &&Tracked| {
-            stretch != Stretch::NONE && stretch.is_near(old.stretch) && collider.shape == old.shape
+            stretch != Stretch::NONE
+                && stretch.is_near(old.stretch)
+                && collider.shape == old.source.shape
         };
         let (shape, stretch) = match old.filter(is_built) {
             Some(old) => (world[old.handle].shape().clone(), old.stretch),
@@ -191,9 +198,8 @@ impl Tracker {
             Some(old) => world.set_shape(old.handle, shape).map(|()| old.handle)?,
             None => world.insert(narrowphase::Collider::new(shape, pose).with_user(entity)),
         };
-        let (edited, shape, ignored) =
-            (collider.last_changed(), collider.shape.clone(), collider.ignored.clone());
-        self.roster.insert(entity, Tracked { handle, edited, stretch, body, shape, ignored });
+        let (edited, source) = (collider.last_changed(), Box::new(Collider::clone(collider)));
+        self.roster.insert(entity, Tracked { handle, edited, stretch, body, source });
 
         world.set_pose(handle, pose)?;
         world.set_groups(handle, collider.groups)?;
@@ -231,7 +237,7 @@ pub(crate) fn follow(
 ) {
     let tracker = &mut *tracker;
     changed.iter().for_each(|root| {
-        if !hierarchy.ancestors(&root).any(|ancestor| ancestor.has_moved()) {
+        if !hierarchy.has_ancestor_that_moved(&root) {
             hierarchy.visit(&root, |node, frame| tracker.follow(node, frame, &mut refusals));
         }
     });
