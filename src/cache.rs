@@ -2,7 +2,7 @@
 
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::math::{Real, Vec2};
+use crate::math::{Real, Vec2, tolerance};
 
 /// Where the last query on a pair ended, for the next to start from.
 ///
@@ -19,6 +19,24 @@ pub struct PairCache<T: Real> {
 }
 
 impl<T: Real> PairCache<T> {
+    /// The direction that found the last answer, if one sufficed. It is in `a`'s frame.
+    #[inline(always)]
+    pub(crate) fn normal(&self) -> Option<Vec2<T>> {
+        match self.simplex {
+            // A saved cache may hold any vector.
+            CachedSimplex::Directions([normal, ..]) if self.simplex_len == 1 => {
+                let error = (normal.length_squared() - T::ONE).vabs();
+                (error <= tolerance::roundings(tolerance::CERTAIN, T::ONE)).then_some(normal)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_normal(&mut self, normal: Vec2<T>) {
+        (self.simplex, self.simplex_len) = (CachedSimplex::Directions([normal; 3]), 1);
+    }
+
     /// Whether a query has had this cache before. From now on, one has.
     #[inline(always)]
     pub(crate) fn is_reused(&mut self) -> bool {

@@ -79,6 +79,7 @@ impl<T: Real> Kind<'_, T> {
             Self::Rectangle(half) => half.vcopysign(direction),
             Self::Polygon(polygon) => polygon_support(polygon, direction),
             Self::Vertices(vertices) => vertex(vertices, farthest(vertices, direction)),
+            Self::Ellipse(half) => ellipse_support(half, direction),
             Self::General(shape) => shape.support(direction.vector()).into(),
         }
     }
@@ -93,7 +94,7 @@ impl<T: Real> Kind<'_, T> {
     /// Whether the core is known by its vertices. A point has one.
     #[inline(always)]
     pub(crate) fn is_polygonal(&self) -> bool {
-        !matches!(self, Self::HalfPlane(_) | Self::General(_))
+        !matches!(self, Self::Ellipse(_) | Self::HalfPlane(_) | Self::General(_))
     }
 
     /// Whether it is anything but a half-plane.
@@ -110,7 +111,7 @@ impl<T: Real> Kind<'_, T> {
     #[inline]
     pub(crate) fn edge_count(&self) -> usize {
         match *self {
-            Self::Point | Self::HalfPlane(_) | Self::General(_) => 0,
+            Self::Point | Self::Ellipse(_) | Self::HalfPlane(_) | Self::General(_) => 0,
             Self::Segment(_) => 2,
             Self::Rectangle(_) => 4,
             Self::Polygon(polygon) => polygon.len(),
@@ -128,7 +129,7 @@ impl<T: Real> Kind<'_, T> {
             Self::Vertices(vertices) => {
                 Edge::new(vertex(vertices, index), vertex(vertices, (index + 1) % vertices.len()))
             }
-            Self::Point | Self::HalfPlane(_) | Self::General(_) => Edge::at(Vec2::ZERO, Vec2::Y),
+            Self::Point | Self::Ellipse(_) | Self::HalfPlane(_) | Self::General(_) => Edge::at(Vec2::ZERO, Vec2::Y),
         }
     }
 
@@ -137,7 +138,7 @@ impl<T: Real> Kind<'_, T> {
     #[inline(never)]
     pub(crate) fn edge_facing(&self, direction: Vec2<T>) -> Option<IndexedEdge<T>> {
         let index = match *self {
-            Self::Point | Self::HalfPlane(_) => return None,
+            Self::Point | Self::Ellipse(_) | Self::HalfPlane(_) => return None,
             Self::Segment(segment) => {
                 let index = usize::from(!segment.faces(direction));
                 return Some(IndexedEdge { edge: segment.facing(direction), index });
@@ -172,7 +173,7 @@ impl<T: Real> Kind<'_, T> {
             Self::Point | Self::Segment(_) | Self::Rectangle(_) => true,
             Self::Polygon(polygon) => polygon.is_small(),
             Self::Vertices(vertices) => vertices.len() <= SmallPolygon::<T>::CAPACITY,
-            Self::HalfPlane(_) | Self::General(_) => false,
+            Self::Ellipse(_) | Self::HalfPlane(_) | Self::General(_) => false,
         }
     }
 
@@ -195,7 +196,7 @@ impl<T: Real> Kind<'_, T> {
     #[inline]
     pub(crate) fn center(&self) -> Vec2<T> {
         match *self {
-            Self::Point | Self::Rectangle(_) | Self::HalfPlane(_) => Vec2::ZERO,
+            Self::Point | Self::Rectangle(_) | Self::Ellipse(_) | Self::HalfPlane(_) => Vec2::ZERO,
             Self::Segment(segment) => (segment.start + segment.end) * T::HALF,
             Self::Polygon(polygon) => polygon.center(),
             Self::Vertices(_) | Self::General(_) => self.local_box().middle(),
@@ -210,7 +211,7 @@ impl<T: Real> Kind<'_, T> {
             Self::Segment(Edge { start, end, .. }) => {
                 (start - point).length_squared().vmax((end - point).length_squared()).vsqrt()
             }
-            Self::Rectangle(half) => (point.vabs() + half).length(),
+            Self::Rectangle(half) | Self::Ellipse(half) => (point.vabs() + half).length(),
             Self::Polygon(polygon) => (polygon.center() - point).length() + polygon.outer_radius,
             Self::HalfPlane(_) => check::greatest_reach(),
             Self::Vertices(_) | Self::General(_) => self.local_box().reach_from(point),
@@ -231,6 +232,15 @@ impl<T: Real> Kind<'_, T> {
         }
     }
 
+    /// No part of the core's boundary is curved more than a circle of this radius.
+    #[inline(always)]
+    pub(crate) fn least_curvature_radius(&self) -> T {
+        match *self {
+            Self::Ellipse(Vec2 { x, y }) => x.vmin(y) * (x.vmin(y) / x.vmax(y)),
+            _ => T::ZERO,
+        }
+    }
+
     pub(crate) fn local_box(&self) -> Aabb<T> {
         let axes = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y];
         Aabb::of_points(axes.map(|direction| self.support(direction)))
@@ -241,6 +251,17 @@ impl<T: Real> Kind<'_, T> {
 #[inline(never)]
 fn polygon_support<T: Real>(polygon: &PolygonCore<T>, direction: Vec2<T>) -> Vec2<T> {
     polygon.vertex(polygon.support_index(direction))
+}
+
+/// Stretches the direction to the unit circle's frame, and the circle's answer back.
+#[inline(never)]
+pub(crate) fn ellipse_support<T: Real>(half: Vec2<T>, direction: Vec2<T>) -> Vec2<T> {
+    let stretched = direction.times(half);
+    let on_circle = match stretched.polar(Vec2::ZERO).direction {
+        unit if unit != Vec2::ZERO => unit,
+        _ => stretched.unit().unwrap_or(Vec2::X),
+    };
+    on_circle.times(half)
 }
 
 /// The edges are numbered as in [`SmallPolygon::of_box`].
@@ -273,6 +294,7 @@ impl<T: Real> fmt::Debug for Kind<'_, T> {
             Self::Rectangle(half) => f.debug_tuple("Rectangle").field(half).finish(),
             Self::Polygon(polygon) => f.debug_tuple("Polygon").field(&polygon.vertices).finish(),
             Self::Vertices(vertices) => f.debug_tuple("Polygon").field(vertices).finish(),
+            Self::Ellipse(half) => f.debug_tuple("Ellipse").field(half).finish(),
             Self::HalfPlane(normal) => f.debug_tuple("HalfPlane").field(normal).finish(),
             Self::General(_) => f.write_str("General"),
         }

@@ -97,7 +97,7 @@ pub(crate) fn local_corners<T: Real>(kind: &Kind<T>) -> Option<Vec<Vec2<T>>> {
         }
         Kind::Polygon(polygon) => polygon.vertices.iter().map(into_vec2).collect(),
         Kind::Vertices(vertices) => vertices.iter().map(into_vec2).collect(),
-        Kind::HalfPlane(_) | Kind::General(_) => return None,
+        Kind::Ellipse(_) | Kind::HalfPlane(_) | Kind::General(_) => return None,
     })
 }
 

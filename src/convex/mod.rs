@@ -9,6 +9,7 @@ mod polygon;
 mod small_polygon;
 mod support_map;
 
+pub(crate) use self::core::ellipse_support;
 pub(crate) use edge::{Edge, IndexedEdge};
 pub(crate) use enclosing::{FINEST_CURVE, enclosing_core, enclosing_polygon, local_corners};
 pub(crate) use perimeter::Perimeter;

@@ -104,6 +104,11 @@ impl<'a, T: Real> Convex<'a, T> {
                 let turned = rotation.half_size_of(half);
                 Aabb { min: -turned, max: turned }.grown(self.radius)
             }
+            Kind::Ellipse(half) => {
+                let axes = Vec2 { x: Vec2::X, y: Vec2::Y }.map(|axis| rotation.inv_apply(axis));
+                let turned = axes.map(|axis| axis.times(half).length());
+                Aabb { min: -turned, max: turned }.grown(self.radius)
+            }
             Kind::Polygon(polygon) if polygon.is_small() => {
                 polygon.small.turned_bounds(rotation).grown(self.radius)
             }

@@ -58,7 +58,7 @@ pub trait SupportMap {
         self.radius().vclamp(Self::Scalar::ZERO, check::greatest_reach())
     }
 
-    /// The core, if it is a point, a segment, a box or a polygon: this opens the fast paths.
+    /// The core, if it is a point, a segment, a box, a polygon or an ellipse: this opens the fast paths.
     ///
     /// It must be the set that [`support`](Self::support) describes.
     #[inline]
@@ -100,6 +100,8 @@ pub(crate) enum Kind<'a, T: Real> {
     Rectangle(Vec2<T>),
     Polygon(&'a PolygonCore<T>),
     Vertices(&'a [[T; 2]]),
+    /// By its semi-axes, which differ and are not zero.
+    Ellipse(Vec2<T>),
     /// By its outward normal. It has no support points, so every query takes it aside first.
     HalfPlane(Vec2<T>),
     /// Known only by its support points.

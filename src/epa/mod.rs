@@ -15,6 +15,7 @@
 //! ```
 
 mod polytope;
+mod smooth;
 
 use nalgebra::{Point2, Vector2};
 use smallvec::SmallVec;
@@ -28,6 +29,7 @@ use crate::gjk::{
 };
 use crate::math::{Pose, Real, Select, Vec2, check, tolerance};
 use polytope::Polytope;
+use smooth::{Peak, SmoothPair};
 
 compile_once!(Epa::<T>::penetration_of_convex);
 
@@ -102,6 +104,8 @@ impl<T: Real> Epa<T> {
 
     /// GJK, and then EPA if the cores overlap. If the shapes are more than `margin` apart, only
     /// that is found out.
+    ///
+    /// If a core is curved, the last normal is followed first, and a new one is given its last digits.
     #[inline(never)]
     pub(crate) fn estimate<'a>(
         &self,
@@ -110,8 +114,29 @@ impl<T: Real> Epa<T> {
         margin: T,
         cache: &mut PairCache<T>,
     ) -> Estimate<T> {
-        let far = a.radius + b.radius + margin;
-        with_difference!(&a.kind, &b.kind, a.pose.inv_mul(b.pose), difference => self.estimate_in(difference, far, cache))
+        let (far, b_in_a) = (a.radius + b.radius + margin, a.pose.inv_mul(b.pose));
+        let mut smooth = (!a.kind.is_polygonal() || !b.kind.is_polygonal())
+            .then(|| SmoothPair::new(&a.kind, &b.kind, b_in_a));
+        if let (Some(pair), Some(normal)) = (&mut smooth, cache.normal())
+            && let Some(peak) = pair.climb(normal, far)
+            && pair.is_highest(&peak)
+        {
+            let (closest, status) = (peak.closest, Status::Converged);
+            cache.set_normal(closest.normal);
+            let upper = if closest.distance > far { T::INFINITY } else { closest.distance };
+            return Estimate { closest, upper, status, iterations: 0 };
+        }
+        let estimate = with_difference!(&a.kind, &b.kind, b_in_a, difference => self.estimate_in(difference, far, cache));
+        let Closest { normal, distance, .. } = estimate.closest;
+        if let Some(pair) = &mut smooth
+            && (estimate.status == Status::Converged && self.tolerance == T::ZERO && distance <= far)
+            && let Some(Peak { closest, .. }) = pair.climb(normal, T::INFINITY)
+            && closest.distance >= distance - pair.rounding()
+        {
+            cache.set_normal(closest.normal);
+            return Estimate { closest, upper: estimate.upper.vmax(closest.distance), ..estimate };
+        }
+        estimate
     }
 
     /// [`Epa::estimate`], where `far` is the margin between the cores.

@@ -171,6 +171,12 @@ impl<'p, 'a, T: Real> OfCores<'p, 'a, T> {
         Self { a, b, b_in_a, scale: T::ZERO, has_seen_nonsense: false }
     }
 
+    /// Whether a support point was NaN or far out of range.
+    #[inline(always)]
+    pub(crate) fn has_seen_nonsense(&self) -> bool {
+        self.has_seen_nonsense
+    }
+
     /// Brings the scale up to the whole size of the cores. A support point near the origin of a
     /// large shape is small, but may err as much as any other.
     #[cold]

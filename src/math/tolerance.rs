@@ -26,6 +26,10 @@ pub(crate) const COLLINEAR: f64 = 0.75;
 /// err by about one, so with less they could go round in circles.
 pub(crate) const CONVERGED: f64 = 2.0;
 
+/// Roundings by which the witness points of curved shapes may be offset across their normal. The support
+/// points, the pose and the normal's own last digit each give about one.
+pub(crate) const STATIONARY: f64 = 4.0;
+
 /// Roundings beyond which a disagreement is no longer put down to arithmetic: bounds that cross,
 /// a separating axis that overlaps, a witness point that is off its edge.
 pub(crate) const CERTAIN: f64 = 16.0;

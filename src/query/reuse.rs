@@ -279,6 +279,7 @@ enum Identity<T> {
     Point,
     Segment(Row<T>),
     Rectangle(Vec2<T>),
+    Ellipse(Vec2<T>),
     HalfPlane(Vec2<T>),
     Stored(Revision),
 }
@@ -297,6 +298,7 @@ impl<T: Real> Identity<T> {
             Kind::Point => Self::Point,
             Kind::Segment(segment) => Self::Segment(row(segment.start, segment.end)),
             Kind::Rectangle(half) => Self::Rectangle(half),
+            Kind::Ellipse(half) => Self::Ellipse(half),
             Kind::HalfPlane(normal) => Self::HalfPlane(normal),
             Kind::Polygon(polygon) => Self::Stored(polygon.revision),
             Kind::Vertices(_) | Kind::General(_) => return None,

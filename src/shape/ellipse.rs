@@ -4,10 +4,10 @@ use nalgebra::{Point2, Vector2};
 
 use super::MassProperties;
 use crate::Error;
-use crate::convex::{Core, Kind, SupportMap};
+use crate::convex::{Core, Kind, SupportMap, ellipse_support};
 use crate::math::{IntoPoint, Real, Vec2, check};
 
-/// A solid ellipse around the shape's origin. Queries reach it through GJK and EPA.
+/// A solid ellipse around the shape's origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ellipse<T: Real> {
     half: Vec2<T>,
@@ -49,13 +49,7 @@ impl<T: Real> SupportMap for Ellipse<T> {
         if self.is_circle() {
             return Point2::origin();
         }
-        // Stretch the direction to the unit circle's frame, and the circle's answer back.
-        let stretched = Vec2::from(direction).times(self.half);
-        let on_circle = match stretched.polar(Vec2::ZERO).direction {
-            unit if unit != Vec2::ZERO => unit,
-            _ => stretched.unit().unwrap_or(Vec2::X),
-        };
-        on_circle.times(self.half).point()
+        ellipse_support(self.half, direction.into()).point()
     }
 
     #[inline]
@@ -67,8 +61,10 @@ impl<T: Real> SupportMap for Ellipse<T> {
     fn core(&self) -> Option<Core<'_, T>> {
         // An ellipse with no width is the same set as a rectangle with none.
         let is_flat = self.half.x == T::ZERO || self.half.y == T::ZERO;
-        self.is_circle()
-            .then(Core::point)
-            .or_else(|| is_flat.then_some(Core(Kind::Rectangle(self.half))))
+        Some(Core(match (self.is_circle(), is_flat) {
+            (true, _) => Kind::Point,
+            (_, true) => Kind::Rectangle(self.half),
+            _ => Kind::Ellipse(self.half),
+        }))
     }
 }

@@ -379,7 +379,7 @@ pub(super) fn side_facing<T: Real>(convex: &Convex<T>, direction: Vec2<T>) -> Ed
     let edge = match kind {
         Kind::Point => return Edge::at(pose.translation, Vec2::ZERO),
         Kind::Segment(segment) => segment.facing(local),
-        Kind::General(_) => {
+        Kind::Ellipse(_) | Kind::General(_) => {
             let point = kind.support(local);
             pair::edge_holding(kind, point, local, T::ZERO)
                 .map_or(Edge::at(point, Vec2::ZERO), |it| it.edge)

@@ -241,6 +241,17 @@ impl Side {
         }
     }
 
+    /// How far it is from a point of its core to its surface, along a unit direction that it faces.
+    pub(super) fn thickness_at(&self, on_core: V, direction: V) -> f64 {
+        let (tilt, radius) = (self.edge.normal.cross(direction), self.radius);
+        let to_corner = self.vertex(usize::from(tilt > 0.0)) - on_core;
+        let aside = direction.cross(to_corner);
+        match aside.abs() > radius * tilt.abs() {
+            true => radius / self.edge.normal.dot(direction).vmax(f64::EPSILON),
+            false => direction.dot(to_corner) + (radius * radius - aside * aside).vmax(0.0).vsqrt(),
+        }
+    }
+
     /// A path can go down the middle of a narrow notch and sink into neither side. If there is one at this
     /// side's end, this is a face of no length that closes its tip.
     #[inline]

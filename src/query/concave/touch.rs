@@ -113,6 +113,11 @@ impl Touch {
             let (parted, on_core) =
                 (face.coordinates(cut(right, left)), cut(stands.end, stands.start));
             let place = side.edge.coordinates(on_core);
+            // Whether another part covers a point of a round one is asked on its very surface.
+            let thickness = match incident.side.backing {
+                Backing::Curved => incident.side.thickness_at(on_core, -normal),
+                _ => incident.side.radius,
+            };
             let on_solid = match reference.role {
                 Role::Solid => {
                     // Another part may cover the rest of a round part's side.
@@ -120,10 +125,10 @@ impl Touch {
                     let slide = along.vclamp(0.0, side.edge.length()) - place.x;
                     on_core + normal * (side.radius - place.y) + normal.left() * slide
                 }
-                Role::Other => on_core - normal * incident.side.radius,
+                Role::Other => on_core - normal * thickness,
             };
             let gap = parted.y - reference.parted_radius - incident.parted_radius;
-            TouchPoint { on_solid, separation: place.y - side.radius - incident.side.radius, gap }
+            TouchPoint { on_solid, separation: place.y - side.radius - thickness, gap }
         };
         let (mut first, mut second) = (point(0), point(1));
         if first.gap.vmin(second.gap) < -slack {

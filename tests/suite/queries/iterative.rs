@@ -19,7 +19,6 @@ in_both_precisions!(
     a_low_cap_gives_honest_bounds,
     a_loose_tolerance_is_kept,
     a_warm_start_saves_iterations,
-    smooth_shapes_agree_with_their_support_functions,
     a_large_shape_may_err_by_its_size_near_its_origin,
     nonsense_from_a_user_is_marked_and_harmless,
 );
@@ -122,99 +121,6 @@ fn a_warm_start_saves_iterations<T: Scalar>() {
         warm += gjk(Gjk::new(), pair, &mut cache).iterations;
     });
     assert!(2 * warm < cold, "{warm} warm and {cold} cold");
-}
-
-/// The set |x|⁴ + |y|⁴ ≤ 1, whose sides are flat to the third order.
-struct Squircle<T>(std::marker::PhantomData<T>);
-
-impl<T: Scalar> SupportMap for Squircle<T> {
-    type Scalar = T;
-
-    fn support(&self, direction: Vector2<T>) -> Point2<T> {
-        let point = wide(direction).map(f64::cbrt);
-        narrow(point / point.map(|x| x.powi(4)).sum().sqrt().sqrt()).into()
-    }
-}
-
-/// How far a shape reaches along a unit direction of its frame.
-type Height = Box<dyn Fn(V) -> f64>;
-
-fn smooth_shape<T: Scalar>(rng: &mut Rng, kinds: u32) -> (Shape<T>, Height) {
-    match rng.u32(..kinds) {
-        0 => {
-            let height = |n: V| n.map(|x| x.abs().powf(4.0 / 3.0)).sum().powf(0.75);
-            (Shape::custom(Squircle(std::marker::PhantomData)).unwrap(), Box::new(height))
-        }
-        1 | 2 => {
-            let half = narrow::<T>([0.5 + rng.f64(), 10f64.powf(-3.0 * rng.f64().powi(2))]);
-            let height = move |n: V| wide(half).component_mul(&n).norm();
-            (Ellipse::new(half).unwrap().into(), Box::new(height))
-        }
-        _ => {
-            let shape = random::any_shape(rng);
-            let (ring, radius) = super::judge::outline(&shape);
-            let height = move |n: V| {
-                ring.iter().map(|&p| n.dot(&V::from(p))).fold(f64::MIN, f64::max) + radius
-            };
-            (shape, Box::new(height))
-        }
-    }
-}
-
-/// The greatest value over all angles: every peak of a fine grid, refined by ternary search.
-fn greatest(value: &dyn Fn(f64) -> f64) -> f64 {
-    let step = TAU / 720.0;
-    let grid: Vec<f64> = (-1..=720).map(|index| value(f64::from(index) * step)).collect();
-    let refine = |index: usize| {
-        let (mut low, mut high) = ((index as f64 - 1.0) * step, (index as f64 + 1.0) * step);
-        for _ in 0..90 {
-            let [left, right] = [1.0, 2.0].map(|thirds| low + (high - low) * thirds / 3.0);
-            (low, high) = if value(left) < value(right) { (left, high) } else { (low, right) };
-        }
-        value(low)
-    };
-    let peaks = (0..720).filter(|&index| grid[index + 1] >= grid[index].max(grid[index + 2]));
-    peaks.map(refine).fold(f64::MIN, f64::max)
-}
-
-/// The signed distance is the widest gap along any direction. The bound is that of the general path.
-fn smooth_shapes_agree_with_their_support_functions<T: Scalar>() {
-    let (mut rng, mut tally) = (random::rng(), Tally::default());
-    for _ in 0..random::effort(1000) {
-        let ((a, height_a), (b, height_b)) =
-            (smooth_shape::<T>(&mut rng, 3), smooth_shape(&mut rng, 5));
-        let pair =
-            Pair::new(a, random::any_pose(&mut rng, 1.5), b, random::any_pose(&mut rng, 1.5));
-        let reach = |pose: Pose<T>, height: &Height, n: V| {
-            let axis = wide([pose.cos(), pose.sin()]).normalize();
-            height(V::new(axis.dot(&n), axis.perp(&n))) + n.dot(&wide(pose.translation()))
-        };
-        let gap = |n: V| -reach(pair.pose_a, &height_a, n) - reach(pair.pose_b, &height_b, -n);
-        let (expected, slack) =
-            (greatest(&|angle| gap(heading(angle))), GENERAL * pair.unit().into());
-
-        let contact = calls::nearest(pair.a(), pair.b());
-        let normal = wide(contact.normal).normalize();
-        assert!(contact.converged, "{pair:?}");
-        assert_within("the signed distance", contact.distance.into() - expected, slack);
-        assert_within("the gap along the normal", gap(normal) - expected, slack);
-        assert_within(
-            "the distance",
-            calls::distance(pair.a(), pair.b()) - expected.max(0.0),
-            slack,
-        );
-        let step = wide(contact.point_b) - wide(contact.point_a);
-        assert_within("the step between the points", (step - normal * expected).norm(), slack);
-        for (pose, height, point) in
-            [(pair.pose_a, &height_a, contact.point_a), (pair.pose_b, &height_b, contact.point_b)]
-        {
-            let above =
-                |angle| heading(angle).dot(&wide(point)) - reach(pose, height, heading(angle));
-            assert_within("a witness point", greatest(&above), slack);
-        }
-        tally.add(expected <= 0.0);
-    }
-    tally.assert_mixed();
 }
 
 /// The top of this dome is its origin, so its support points there are small but not precise.

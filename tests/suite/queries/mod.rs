@@ -18,3 +18,4 @@ mod regressions;
 mod reported;
 mod shapes;
 mod shrinking;
+mod smooth;

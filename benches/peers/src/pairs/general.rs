@@ -12,7 +12,7 @@ use super::bodies::{self, Bodies, Body, Built};
 use super::figure::Kind;
 use super::scene::{Regime, Scene};
 use super::user_shapes::Oval;
-use super::{Answer, Entrant, Query, box2d, ours, parry, race, race_tolerating};
+use super::{Answer, Entrant, MARGIN, Query, box2d, ours, parry, race, race_tolerating};
 use crate::harness::Race;
 use crate::report::Report;
 
@@ -56,6 +56,32 @@ pub fn run(report: &mut Report) {
     report.row("EPA, user's ellipse", || {
         depths::<Oval, Oval>(Kind::ManySided, Epa::new().with_tolerance(PARRY_EPA_TOLERANCE))
     });
+    report.row("contact, resting, ellipses", || {
+        resting_contacts::<Ellipse<f32>, Ellipse<f32>, Oval>(Kind::ManySided)
+    });
+    report.row("contact, resting, user's ellipses", || {
+        resting_contacts::<Oval, Oval, Oval>(Kind::ManySided)
+    });
+    report.row("contact, resting, ellipse on 8-gon", || {
+        resting_contacts::<ConvexPolygon<f32>, Ellipse<f32>, ParryPolygon>(Kind::Octagons)
+    });
+}
+
+/// An ellipse rests on another shape, and each pair keeps its cache. We run to the limit of rounding.
+fn resting_contacts<A: Convex, B: Convex, Theirs: Built + ParrySupportMap>(
+    kind: Kind,
+) -> Race<'static, Vec<Answer>> {
+    let scene = Scene::new(kind, Regime::Resting);
+    let ours = Bodies::<A, B, Pose<f32>>::new(&scene).each(
+        ours::NAME,
+        |a, b, (cache, out): &mut (PairCache<f32>, Option<Contact<f32>>)| {
+            *out = cache.contact(a.shape.at(*a.pose), b.shape.at(*b.pose), MARGIN);
+        },
+        |(_, contact)| contact.map(|contact| contact.distance),
+    );
+    race(ours, Query::Contact)
+        .against(parry::gjk_contacts::<Theirs, Oval>(&scene))
+        .against(parry::reused_epa_contacts::<Theirs, Oval>(&scene))
 }
 
 /// What a pair keeps from frame to frame.
@@ -138,6 +164,6 @@ fn depths<Ours: Convex, Theirs: Built + ParrySupportMap>(
         |found: &Option<narrowphase::epa::Penetration<f32>>| found.map(|found| found.lower),
     );
     race_tolerating(PARRY_EPA_SHORTFALLS, ours, Query::Distance)
-        .against(parry::gjk_contacts::<Theirs>(&scene))
-        .against(parry::reused_epa_contacts::<Theirs>(&scene))
+        .against(parry::gjk_contacts::<Theirs, Theirs>(&scene))
+        .against(parry::reused_epa_contacts::<Theirs, Theirs>(&scene))
 }

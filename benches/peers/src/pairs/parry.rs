@@ -188,9 +188,9 @@ pub fn gjk_distances_from_last_normal<S: Built + SupportMap>(scene: &Scene) -> E
 }
 
 /// The steps of [`gjk_contacts`] on one `EPA` for all the pairs, so that nothing is allocated.
-pub fn reused_epa_contacts<S: Built + SupportMap>(scene: &Scene) -> Entrant<'static> {
+pub fn reused_epa_contacts<A: Built + SupportMap, B: Built + SupportMap>(scene: &Scene) -> Entrant<'static> {
     let epa = RefCell::new(EPA::new());
-    contacts_by(scene, "parry, EPA reused", move |pose, a: &S, b: &S, margin| {
+    contacts_by(scene, "parry, EPA reused", move |pose, a: &A, b: &B, margin| {
         let simplex = &mut VoronoiSimplex::new();
         simplex.reset(CsoPoint::from_shapes(pose, a, b, pose.translation.normalize_or(Vector::X)));
         let (on_a, on_b, normal) = match gjk::closest_points(pose, a, b, margin, true, simplex) {
@@ -204,8 +204,8 @@ pub fn reused_epa_contacts<S: Built + SupportMap>(scene: &Scene) -> Entrant<'sta
     })
 }
 
-pub fn gjk_contacts<S: Built + SupportMap>(scene: &Scene) -> Entrant<'static> {
-    contacts_by(scene, GJK, details::contact_support_map_support_map::<S, S>)
+pub fn gjk_contacts<A: Built + SupportMap, B: Built + SupportMap>(scene: &Scene) -> Entrant<'static> {
+    contacts_by(scene, GJK, details::contact_support_map_support_map::<A, B>)
 }
 
 /// A manifold also gives depth and normal, and is often the quicker way to them.
@@ -215,12 +215,12 @@ fn contacts(scene: &Scene) -> Entrants {
         Kind::BoxAndCircle => {
             contacts_by::<Cuboid, Ball>(scene, NAME, details::contact_convex_polyhedron_ball)
         }
-        Kind::Capsules => gjk_contacts::<Capsule>(scene),
-        Kind::Boxes => gjk_contacts::<Cuboid>(scene),
+        Kind::Capsules => gjk_contacts::<Capsule, Capsule>(scene),
+        Kind::Boxes => gjk_contacts::<Cuboid, Cuboid>(scene),
         Kind::Mix => contacts_by(scene, NAME, |pose, a: &SharedShape, b: &SharedShape, margin| {
             DefaultQueryDispatcher.contact(pose, &**a, &**b, margin).expect(CONVEX)
         }),
-        _ => gjk_contacts::<ConvexPolygon>(scene),
+        _ => gjk_contacts::<ConvexPolygon, ConvexPolygon>(scene),
     };
     vec![direct, manifolds(scene, "parry, manifold")]
 }

@@ -75,7 +75,7 @@ where
     let rows = [
         ("intersection", Query::Intersection, parry::gjk_intersections::<S> as fn(&Scene) -> _),
         ("distance", Query::Distance, parry::gjk_distances::<S>),
-        ("contact", Query::Contact, parry::gjk_contacts::<S>),
+        ("contact", Query::Contact, parry::gjk_contacts::<S, S>),
     ];
     for (query_name, query, peer) in rows {
         report.row(&format!("{query_name}, near, {name}"), || {

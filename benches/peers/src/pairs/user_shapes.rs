@@ -41,6 +41,12 @@ impl From<&Figure> for Oval {
     }
 }
 
+impl From<&Figure> for Ellipse<f32> {
+    fn from(figure: &Figure) -> Self {
+        Self::new(Oval::from(figure).radii.to_array()).expect("the radii are in range")
+    }
+}
+
 /// Gives both libraries the same support function.
 macro_rules! support_maps {
     ($($shape:ty),+) => {$(
