@@ -261,3 +261,34 @@ impl<L: Lanes> PairPose<L> {
         witness
     }
 }
+
+/// What two solids share, in some frame. The fields are those of an [`Overlap`](crate::query::Overlap).
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SharedArea<T> {
+    pub(crate) area: T,
+    pub(crate) centroid: Vec2<T>,
+    pub(crate) gradient: Vec2<T>,
+    pub(crate) angular_gradient: T,
+}
+
+impl<T: Real> SharedArea<T> {
+    pub(crate) const NONE: Self = Self {
+        area: T::ZERO,
+        centroid: Vec2::ZERO,
+        gradient: Vec2::ZERO,
+        angular_gradient: T::ZERO,
+    };
+
+    /// The nearest values of another precision.
+    #[inline]
+    pub(crate) fn cast<U: Real>(self) -> SharedArea<U> {
+        let [area, angular_gradient] =
+            [self.area, self.angular_gradient].map(|it| U::of(it.widen()));
+        SharedArea {
+            area,
+            centroid: self.centroid.cast(),
+            gradient: self.gradient.cast(),
+            angular_gradient,
+        }
+    }
+}

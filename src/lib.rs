@@ -76,7 +76,8 @@ pub mod prelude {
     pub use nalgebra::{Point2, Vector2};
 
     pub use crate::query::{
-        self, Cast, Contact, Hit, HitKind, Manifold, ManifoldPoint, Manifolds, Motion, RayHit,
+        self, Cast, Contact, Hit, HitKind, Manifold, ManifoldPoint, Manifolds, Motion, Overlap,
+        RayHit,
     };
     pub use crate::world::{
         BodyHandle, Character, CharacterStep, Collider, ColliderHandle, CollisionWorld, ContactKey,

@@ -21,6 +21,9 @@ struct Characters;
 #[doc = include_str!("../docs/physics.md")]
 struct Physics;
 
+#[doc = include_str!("../docs/simulation.md")]
+struct Simulation;
+
 #[doc = include_str!("../docs/limits.md")]
 struct Limits;
 

@@ -34,19 +34,24 @@ fn widen<T: Real + Into<f64>>(point: Point2<T>) -> Point2<f64> {
 }
 
 impl Drawing {
+    /// An empty picture of what lies between two corners.
+    pub fn of_region(min: Point2<f64>, max: Point2<f64>) -> Self {
+        let scale = PIXELS / Some((max - min).max()).filter(|&span| span > 0.0).unwrap_or(1.0);
+        Self {
+            corner: Point2::new(min.x, max.y),
+            scale,
+            size: ((max - min) * scale).add_scalar(2.0 * BORDER).map(f64::ceil),
+            layers: Group::new().set("stroke", INK).set("stroke-width", 0.6),
+        }
+    }
+
     /// Every collider and every contact of a world.
     pub fn of<T: Real + Into<f64>, U, D>(world: &CollisionWorld<T, U, D>) -> Self {
         let bounded = world.iter().filter(|(_, it)| !matches!(it.shape(), Shape::HalfPlane(_)));
         let boxes = bounded.map(|(_, collider)| collider.placed().aabb());
         let all = boxes.reduce(|all, next| all.union(&next));
         let [min, max] = all.map_or([Point2::origin(); 2], |all| [all.min(), all.max()].map(widen));
-        let scale = PIXELS / Some((max - min).max()).filter(|&span| span > 0.0).unwrap_or(1.0);
-        let mut drawing = Self {
-            corner: Point2::new(min.x, max.y),
-            scale,
-            size: ((max - min) * scale).add_scalar(2.0 * BORDER).map(f64::ceil),
-            layers: Group::new().set("stroke", INK).set("stroke-width", 0.6),
-        };
+        let mut drawing = Self::of_region(min, max);
         for (handle, collider) in world.iter() {
             let fill = match (collider.is_sensor(), collider.is_fixed()) {
                 (true, _) => SENSOR,

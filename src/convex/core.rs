@@ -120,7 +120,7 @@ impl<T: Real> Kind<'_, T> {
     }
 
     /// One of the [`edges`](Self::edges).
-    fn edge(&self, index: usize) -> Edge<T> {
+    pub(crate) fn edge(&self, index: usize) -> Edge<T> {
         match *self {
             Self::Segment(segment) if index == 0 => segment,
             Self::Segment(segment) => segment.reversed(),
@@ -129,7 +129,9 @@ impl<T: Real> Kind<'_, T> {
             Self::Vertices(vertices) => {
                 Edge::new(vertex(vertices, index), vertex(vertices, (index + 1) % vertices.len()))
             }
-            Self::Point | Self::Ellipse(_) | Self::HalfPlane(_) | Self::General(_) => Edge::at(Vec2::ZERO, Vec2::Y),
+            Self::Point | Self::Ellipse(_) | Self::HalfPlane(_) | Self::General(_) => {
+                Edge::at(Vec2::ZERO, Vec2::Y)
+            }
         }
     }
 

@@ -6,6 +6,7 @@ mod enclosing;
 mod perimeter;
 mod placed;
 mod polygon;
+mod rim;
 mod small_polygon;
 mod support_map;
 
@@ -16,7 +17,7 @@ pub(crate) use perimeter::Perimeter;
 pub use placed::BoundingCircle;
 pub(crate) use placed::Convex;
 pub(crate) use polygon::{PolygonCore, pseudo_angle};
+pub(crate) use rim::{Chord, Rim, Tangent};
 pub(crate) use small_polygon::SmallPolygon;
-pub(crate) use support_map::Kind;
-pub(crate) use support_map::Private;
 pub use support_map::{Core, SupportEdge, SupportMap};
+pub(crate) use support_map::{Image, Kind, Private};

@@ -6,7 +6,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::edge::{Edge, IndexedEdge};
 use super::polygon::PolygonCore;
-use crate::math::{Float, IntoPoint, Lanes, Real, Vec2, check};
+use crate::math::{Float, IntoPoint, Lanes, Linear, Real, Vec2, check};
 
 /// A convex shape: a *core*, known by its farthest points, grown by a *radius*.
 ///
@@ -58,6 +58,13 @@ pub trait SupportMap {
         self.radius().vclamp(Self::Scalar::ZERO, check::greatest_reach())
     }
 
+    /// What a stretched shape was made from.
+    #[doc(hidden)]
+    #[inline]
+    fn as_image(&self, _: Private) -> Option<Image<'_, Self::Scalar>> {
+        None
+    }
+
     /// The core, if it is a point, a segment, a box, a polygon or an ellipse: this opens the fast paths.
     ///
     /// It must be the set that [`support`](Self::support) describes.
@@ -81,6 +88,14 @@ pub trait SupportMap {
 #[doc(hidden)]
 #[derive(Debug)]
 pub struct Private;
+
+/// A shape under a linear map.
+#[doc(hidden)]
+#[allow(missing_debug_implementations)]
+pub struct Image<'a, T: Real> {
+    pub(crate) base: &'a dyn SupportMap<Scalar = T>,
+    pub(crate) map: Linear<T>,
+}
 
 /// A core that has fast paths, as [`SupportMap::core`] returns it.
 ///
@@ -147,6 +162,11 @@ macro_rules! forward {
             #[inline(always)]
             fn checked_radius(&self, private: Private) -> S::Scalar {
                 (**self).checked_radius(private)
+            }
+
+            #[inline]
+            fn as_image(&self, private: Private) -> Option<Image<'_, S::Scalar>> {
+                (**self).as_image(private)
             }
 
             #[inline]

@@ -129,7 +129,9 @@ impl<T: Real> Epa<T> {
         let estimate = with_difference!(&a.kind, &b.kind, b_in_a, difference => self.estimate_in(difference, far, cache));
         let Closest { normal, distance, .. } = estimate.closest;
         if let Some(pair) = &mut smooth
-            && (estimate.status == Status::Converged && self.tolerance == T::ZERO && distance <= far)
+            && (estimate.status == Status::Converged
+                && self.tolerance == T::ZERO
+                && distance <= far)
             && let Some(Peak { closest, .. }) = pair.climb(normal, T::INFINITY)
             && closest.distance >= distance - pair.rounding()
         {

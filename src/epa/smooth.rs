@@ -66,10 +66,12 @@ impl<T: Real> Sample<T> {
         (self.vertex.gap - other.vertex.gap).dot(turn) / turn.length_squared()
     }
 
-    /// The answer between this sample and another, which may be the same.
+    /// The answer where the slope is zero between this sample and another, which may be the same.
     #[inline(always)]
     fn peak(&self, other: &Self, radius: T) -> Peak<T> {
-        let closest = self.vertex.closest_toward(&other.vertex, self.normal(), self.separation);
+        let fraction = (self.slope / (self.slope - other.slope)).vclamp(T::ZERO, T::ONE);
+        let on_a = self.vertex.on_a + (other.vertex.on_a - self.vertex.on_a) * fraction;
+        let closest = Closest::starting_at(on_a, self.normal(), self.separation);
         Peak { closest, form: Form::Curved(radius) }
     }
 }
@@ -161,7 +163,8 @@ impl<'p, 'a, T: Real> SmoothPair<'p, 'a, T> {
             let next = self.sample(next.polar(normal).direction);
             let has_crossed = (next.slope > T::ZERO) != (latest.slope > T::ZERO);
             let beaten = if has_crossed { opposite.replace(latest) } else { Some(latest) };
-            if beaten.is_some_and(|it| next.slope.vabs() > T::of(LEAST_PROGRESS) * it.slope.vabs()) {
+            if beaten.is_some_and(|it| next.slope.vabs() > T::of(LEAST_PROGRESS) * it.slope.vabs())
+            {
                 return None;
             }
             if (next.slope - latest.slope).vabs() > self.difference.roundings(tolerance::CERTAIN) {
@@ -236,6 +239,8 @@ impl<T: Real> Front<T> {
         let sine = ((T::ONE - cosine) * (T::ONE + cosine)).vsqrt() * self.sense;
         self.direction = away.direction * cosine + away.direction.left() * sine;
         let (ahead, aside) = (peak.dot(self.direction), peak.cross(self.direction) * self.sense);
+        // Unlike a cosine, this changes as fast as the angle near a half turn, where the fronts meet.
+        let ahead = ahead / (ahead.vabs() + aside.vabs());
         // A move is less than a half turn, so one from the first quarter cannot end in the last.
         let is_past_half = aside < T::ZERO && (ahead < T::ZERO || self.progress > T::ONE);
         self.progress = if is_past_half { T::of(3.0) + ahead } else { T::ONE - ahead };

@@ -13,5 +13,6 @@ pub(crate) mod rays;
 pub(crate) mod reference_edge;
 pub(crate) mod sat;
 pub(crate) mod segments;
+pub(crate) mod shared_area;
 pub(crate) mod splat;
 pub(crate) mod swept;

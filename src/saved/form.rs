@@ -10,8 +10,8 @@ use super::kind::Role;
 use super::list::List;
 use crate::Error;
 use crate::geometry::{MAX_VERTICES, convex_outline};
-use crate::math::{Aabb, Real, Vec2, check, tolerance};
-use crate::shape::{Linear, MAX_PARTS, MAX_TILE_VERTICES, Shape};
+use crate::math::{Aabb, Linear, Real, Vec2, check, tolerance};
+use crate::shape::{MAX_PARTS, MAX_TILE_VERTICES, Shape};
 
 type Points<T> = List<[T; 2], MAX_VERTICES>;
 

@@ -88,7 +88,7 @@ impl<T: Real> Shape<T> {
         }
     }
 
-    /// Area, centroid and inertia; `None` for a half-plane, a user's shape or a compound with one.
+    /// Area, centroid and inertia; `None` for a half-plane.
     #[inline]
     pub fn mass_properties(&self) -> Option<MassProperties<T>> {
         match self {
@@ -106,7 +106,8 @@ impl<T: Real> Shape<T> {
             Self::TileMap(shape) => Some(shape.mass_properties()),
             #[cfg(feature = "union")]
             Self::MultiPolygon(shape) => Some(shape.mass_properties()),
-            Self::HalfPlane(_) | Self::Custom(_) => None,
+            Self::Custom(shape) => Some(MassProperties::of(&*shape.0)),
+            Self::HalfPlane(_) => None,
         }
     }
 }

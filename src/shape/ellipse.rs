@@ -29,9 +29,7 @@ impl<T: Real> Ellipse<T> {
 
     /// Area, centroid and inertia.
     pub fn mass_properties(&self) -> MassProperties<T> {
-        let half = self.half.cast::<f64>();
-        let area = core::f64::consts::PI * half.x * half.y;
-        MassProperties::new(area, Vec2::ZERO, 0.25 * area * half.length_squared())
+        MassProperties::of_ellipse(self.half)
     }
 
     /// With equal axes the core is a point, and the closed forms for circles apply.

@@ -1,6 +1,5 @@
 //! Area, centroid and inertia.
 
-#[cfg(feature = "union")]
 use alloc::vec::Vec;
 use core::f64::consts::PI;
 use core::iter::Sum;
@@ -9,8 +8,11 @@ use core::ops::{Add, AddAssign};
 use nalgebra::Point2;
 
 use crate::Error;
-use crate::convex::Edge;
-use crate::math::{IntoPoint, Pose, Real, Transform, Vec2, check};
+use crate::convex::{Convex, Edge, Kind, Rim, SupportMap};
+use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check, tolerance};
+
+/// How far an arc of a user's shape may be from its chord, as a fraction of the shape's width.
+const BULGE: f64 = 1.0 / 65536.0;
 
 /// How a shape is spread out. A shape gives its own at density 1, and those of a body's colliders
 /// can be added up.
@@ -36,6 +38,42 @@ pub struct MassProperties<T: Real> {
 }
 
 impl<T: Real> MassProperties<T> {
+    /// Those of any convex shape, such as your own, at density 1.
+    ///
+    /// Unless its [`core`](SupportMap::core) is known, they are those of a polygon through about a thousand
+    /// support points. That is within 2 × 10⁻⁵ of the shape's width, and much nearer on average.
+    pub fn of(shape: &(impl SupportMap<Scalar = T> + ?Sized)) -> Self {
+        Self::of_convex(&Convex::of(shape, &shape, Transform::IDENTITY))
+    }
+
+    fn of_convex(convex: &Convex<T>) -> Self {
+        match (convex.kind, convex.radius) {
+            (Kind::Point, radius) => Self::of_disc(radius),
+            (Kind::Segment(edge), radius) => Self::of_capsule(edge, radius),
+            (Kind::Rectangle(half), radius) => Self::of_box(half, radius),
+            (Kind::Polygon(polygon), radius) => Self::of_polygon(&polygon.vertices, radius),
+            (Kind::Vertices(vertices), radius) => Self::of_polygon(vertices, radius),
+            (Kind::Ellipse(half), radius) if radius == T::ZERO => Self::of_ellipse(half),
+            _ => Self::of_rim(&Rim { convex, frame: Transform::IDENTITY }),
+        }
+    }
+
+    fn of_rim(rim: &Rim<T>) -> Self {
+        let rounding = tolerance::roundings(tolerance::CONVERGED, rim.convex.scale()).widen();
+        let mut corners = Vec::new();
+        for quadrant in rim.quadrants() {
+            let most = (BULGE * quadrant.bulge).max(rounding);
+            rim.flatten(&quadrant, &|chord| chord.bulge <= most, &mut |chord| {
+                corners.extend([chord.from.point, chord.apex()]);
+            });
+        }
+        let (found, bounds) = (MassProperties::of_polygon(&corners, 0.0), Aabb::of_points(corners));
+        if found.area <= rounding * bounds.half_size().taxicab_length() {
+            return Self::new(0.0, bounds.middle(), 0.0);
+        }
+        Self::new(found.area, found.centroid.into(), found.inertia)
+    }
+
     /// The mass: another name for `area`, which reads better once a density has been applied.
     pub fn mass(&self) -> T {
         self.area
@@ -74,6 +112,13 @@ impl<T: Real> MassProperties<T> {
     pub(crate) fn of_disc(radius: T) -> Self {
         let area = T::of(PI) * (radius * radius);
         Self { area, centroid: Vec2::ZERO.point(), inertia: T::HALF * area * (radius * radius) }
+    }
+
+    #[inline]
+    pub(crate) fn of_ellipse(half: Vec2<T>) -> Self {
+        let half = half.cast::<f64>();
+        let area = PI * half.x * half.y;
+        Self::new(area, Vec2::ZERO, 0.25 * area * half.length_squared())
     }
 
     /// Of a box grown by a radius: the box, a strip along each side and a quarter disc at each corner.

@@ -33,6 +33,4 @@ pub(crate) use outline::{Tracing, trace};
 pub(crate) use placed::ShapeRef;
 pub use placed::{Place, Placed};
 pub use primitives::{Capsule, Circle, Point, Rectangle, Segment};
-#[cfg(any(feature = "serde", feature = "testing"))]
-pub(crate) use stretched::Linear;
 pub use stretched::Stretched;

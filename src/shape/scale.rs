@@ -4,13 +4,12 @@ use alloc::vec::Vec;
 
 use nalgebra::Point2;
 
-use super::stretched::Linear;
 use super::{
     Capsule, Circle, Compound, CompoundPart, ConvexPolygon, Ellipse, HalfPlane, Polygon, Rectangle,
     Segment, Shape, Stretched,
 };
 use crate::Error;
-use crate::math::{IntoPoint, Pose, Real, Vec2, check};
+use crate::math::{IntoPoint, Linear, Pose, Real, Vec2, check};
 
 impl<T: Real> Shape<T> {
     /// The shape with its x and y multiplied by these factors. A negative one mirrors it.

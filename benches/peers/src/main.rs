@@ -33,6 +33,7 @@ const GROUPS: &[Group] = &[
     Group { name: "motion", run: pairs::motion },
     Group { name: "concave", run: pairs::concave::run },
     Group { name: "general", run: pairs::general::run },
+    Group { name: "overlap", run: pairs::overlap::run },
     Group { name: "study", run: pairs::study::run },
     Group { name: "calls", run: calls::run },
     Group { name: "senses", run: senses::run },

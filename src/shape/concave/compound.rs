@@ -83,12 +83,10 @@ impl<T: Real> Compound<T> {
         &self.0.parts
     }
 
-    /// Area, centroid and inertia, counting overlaps twice; `None` if a part is a user's shape.
+    /// Area, centroid and inertia, counting overlaps twice. Every part has them, so it is never `None`.
     pub fn mass_properties(&self) -> Option<MassProperties<T>> {
         let of_part = |part: &CompoundPart<T>| Some((part.pose.0, part.shape.mass_properties()?));
-        let is_known = |part: &CompoundPart<T>| !matches!(part.shape, Shape::Custom(_));
-        let parts = self.parts().iter();
-        parts.clone().all(is_known).then(|| MassProperties::of_parts(parts.filter_map(of_part)))
+        Some(MassProperties::of_parts(self.parts().iter().filter_map(of_part)))
     }
 }
 
@@ -272,7 +270,6 @@ impl<T: Real> Solid<T> for Inner<T> {
         self.parts.clone()
     }
 
-    #[cfg(feature = "union")]
     fn has_closed_boundary(&self) -> bool {
         false
     }

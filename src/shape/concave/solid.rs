@@ -80,7 +80,6 @@ pub(crate) trait Solid<T: Real> {
     }
 
     /// Whether the solid edges enclose the whole shape, and every one ends exactly where another starts.
-    #[cfg(feature = "union")]
     fn has_closed_boundary(&self) -> bool {
         true
     }

@@ -13,7 +13,7 @@ use super::surroundings::{Owner, Piece, Rings, Sense, sector_at, sectors_of};
 use super::view::{View, ring_of};
 use crate::Error;
 use crate::cache::PairCache;
-use crate::convex::{Convex, FINEST_CURVE, Kind, pseudo_angle};
+use crate::convex::{Convex, FINEST_CURVE, Kind, Rim, pseudo_angle};
 use crate::geometry::MAX_VERTICES;
 use crate::math::tolerance::{CERTAIN, resolution, roundings};
 use crate::math::{Aabb, Lanes, Real, Transform, Vec2, check};
@@ -189,7 +189,7 @@ impl<T: Real> Sight<T> {
             }
         } else {
             let tolerance = self.view.tolerance.vmax(FINEST_CURVE * convex.scale().widen());
-            let curve = Curve { convex, frame, tolerance, is_solid: &is_solid };
+            let curve = Curve { rim: Rim { convex, frame }, tolerance, is_solid: &is_solid };
             curve.chords_facing(self.view.eye, normal, &mut |start, end| self.add_wall(start, end));
         }
     }

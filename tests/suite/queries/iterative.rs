@@ -1,7 +1,6 @@
 //! GJK and EPA through their own modules: caps, tolerances, smooth shapes and nonsense.
 
 use std::cell::RefCell;
-use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use narrowphase::SupportEdge;
@@ -12,7 +11,7 @@ use narrowphase::testing::Pair;
 
 use super::calls::{self, Scalar, V, narrow, scalar, wide};
 use super::judge::{GENERAL, Judge, assert_unit, assert_within};
-use super::random::{self, Tally, for_pairs, heading};
+use super::random::{self, Tally, for_pairs};
 
 in_both_precisions!(
     built_in_shapes_stay_far_from_the_default_caps,

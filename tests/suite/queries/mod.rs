@@ -12,6 +12,7 @@ mod constructors;
 mod generators;
 mod iterative;
 mod manifolds;
+mod overlap;
 mod pairs;
 mod parry;
 mod regressions;

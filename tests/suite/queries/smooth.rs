@@ -105,11 +105,14 @@ impl<T: Scalar> Smooth<T> {
     #[track_caller]
     fn check(&self, contact: &Contact<T>, expected: f64) {
         let (normal, slack) = (wide(contact.normal).normalize(), self.slack());
-        assert!(contact.converged, "{:?}", self.pair);
-        assert_within("the signed distance", contact.distance.into() - expected, slack);
-        assert_within("the gap along the normal", self.gap(normal) - expected, slack);
         let step = wide(contact.point_b) - wide(contact.point_a);
-        assert_within("the step between the points", (step - normal * expected).norm(), slack);
+        let errors = [contact.distance.into(), self.gap(normal)].map(|it| (it - expected).abs());
+        let error = errors[0].max(errors[1]).max((step - normal * expected).norm());
+        assert!(
+            contact.converged && error <= slack,
+            "{contact:?} is not at {expected} for {:?}",
+            self.pair
+        );
     }
 }
 
@@ -182,15 +185,16 @@ fn grain<T: Scalar>(rng: &mut Rng) -> Ellipse<T> {
 /// The pose of `b` at which it is sunk by `depth` into `a` at the origin, along `normal`.
 fn sunk<T: Scalar>([a, b]: [&Shape<T>; 2], normal: V, angle: f64, depth: f64) -> V {
     let farthest = |shape: &Shape<T>, turn: Pose<T>, direction: V| {
-        let local = turn.inverse().transform_vector(narrow(direction));
+        let local = turn.inverse().unwrap().transform_vector(narrow(direction));
         wide(turn.transform_point(shape.as_support_map().unwrap().support(local)))
     };
-    farthest(a, Pose::IDENTITY, normal) - farthest(b, pose([0.0; 2], angle), -normal) - normal * depth
+    farthest(a, Pose::IDENTITY, normal)
+        - farthest(b, pose([0.0; 2], angle), -normal)
+        - normal * depth
 }
 
 fn a_warm_shallow_overlap_asks_for_few_support_points<T: Scalar>() {
     let mut rng = random::rng();
-    let mut counts = Vec::new();
     for _ in 0..random::effort(1000) {
         let shapes = [(); 2].map(|()| match rng.bool() {
             true => Shape::from(grain::<T>(&mut rng)),
@@ -204,12 +208,8 @@ fn a_warm_shallow_overlap_asks_for_few_support_points<T: Scalar>() {
             a.calls.set(0);
             cache.contact(a.at(Pose::IDENTITY), b.at(pose(place + shift, angle)), scalar(1.0));
         }
-        counts.push(a.calls.get());
+        assert!(a.calls.get() <= 12, "{} calls for {shapes:?}", a.calls.get());
     }
-    counts.sort();
-    let count = counts.len();
-    println!("{:?}", [counts[count / 2], counts[count * 9 / 10], counts[count * 99 / 100], counts[count - 1]]);
-    assert!(counts[count - 1] <= 12, "{:?}", &counts[count * 98 / 100..]);
 }
 
 /// The pair is built from its normal, so that the right one is known.

@@ -10,6 +10,7 @@ pub mod concave;
 mod figure;
 pub mod general;
 mod ours;
+pub mod overlap;
 mod parry;
 mod scene;
 pub mod study;

@@ -188,7 +188,9 @@ pub fn gjk_distances_from_last_normal<S: Built + SupportMap>(scene: &Scene) -> E
 }
 
 /// The steps of [`gjk_contacts`] on one `EPA` for all the pairs, so that nothing is allocated.
-pub fn reused_epa_contacts<A: Built + SupportMap, B: Built + SupportMap>(scene: &Scene) -> Entrant<'static> {
+pub fn reused_epa_contacts<A: Built + SupportMap, B: Built + SupportMap>(
+    scene: &Scene,
+) -> Entrant<'static> {
     let epa = RefCell::new(EPA::new());
     contacts_by(scene, "parry, EPA reused", move |pose, a: &A, b: &B, margin| {
         let simplex = &mut VoronoiSimplex::new();
@@ -204,7 +206,9 @@ pub fn reused_epa_contacts<A: Built + SupportMap, B: Built + SupportMap>(scene: 
     })
 }
 
-pub fn gjk_contacts<A: Built + SupportMap, B: Built + SupportMap>(scene: &Scene) -> Entrant<'static> {
+pub fn gjk_contacts<A: Built + SupportMap, B: Built + SupportMap>(
+    scene: &Scene,
+) -> Entrant<'static> {
     contacts_by(scene, GJK, details::contact_support_map_support_map::<A, B>)
 }
 
