@@ -18,6 +18,6 @@ pub use placed::BoundingCircle;
 pub(crate) use placed::Convex;
 pub(crate) use polygon::{PolygonCore, pseudo_angle};
 pub(crate) use rim::{Chord, Rim, Tangent};
-pub(crate) use small_polygon::SmallPolygon;
+pub(crate) use small_polygon::{SmallPolygon, first_lanes};
 pub use support_map::{Core, SupportEdge, SupportMap};
 pub(crate) use support_map::{Image, Kind, Private};

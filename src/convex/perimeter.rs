@@ -3,6 +3,7 @@
 use core::hint::select_unpredictable;
 
 use super::edge::{Edge, IndexedEdge};
+use crate::math::simd::WIDTH;
 use crate::math::{Real, Vec2};
 
 /// A convex polygon in its own frame. Edge `i` runs from vertex `i` to the next.
@@ -43,6 +44,19 @@ pub(crate) trait Perimeter<T: Real> {
     fn edge(&self, index: usize) -> Edge<T> {
         let (start, end) = (self.vertex(index), self.vertex(self.next(index)));
         Edge { start, end, normal: self.normal(index) }
+    }
+
+    /// The edges from `first` on, one in each lane. Any lanes that are left repeat the last edge.
+    #[inline]
+    fn eight_edges(&self, first: usize) -> Edge<[T; WIDTH]> {
+        let edges: [_; WIDTH] =
+            core::array::from_fn(|lane| self.edge((first + lane).min(self.len() - 1)));
+        let lanes = |all: [Vec2<T>; WIDTH]| Vec2 { x: all.map(|it| it.x), y: all.map(|it| it.y) };
+        Edge {
+            start: lanes(edges.map(|it| it.start)),
+            end: lanes(edges.map(|it| it.end)),
+            normal: lanes(edges.map(|it| it.normal)),
+        }
     }
 
     /// The index of the edge whose normal is nearest to `direction`.

@@ -77,8 +77,7 @@ impl<T: Real> SmallPolygon<T> {
     /// The lanes that are not repeats.
     #[inline(always)]
     pub(crate) fn edge_lanes<W: Wide<Scalar = T>>(&self, simd: W::Simd) -> W::Mask {
-        let indices = W::load(simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0].map(T::of));
-        indices.below(indices.constant(self.count.into()))
+        first_lanes::<T, W>(simd, self.count.into())
     }
 
     #[inline(always)]
@@ -132,6 +131,13 @@ impl<T: Real> SmallPolygon<T> {
             Edge::new(vertex(start), vertex(wrap(start + 1)))
         })
     }
+}
+
+/// The mask of the first `count` lanes.
+#[cfg_attr(optimized, inline(always))]
+pub(crate) fn first_lanes<T: Real, W: Wide<Scalar = T>>(simd: W::Simd, count: usize) -> W::Mask {
+    let indices = W::load(simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0].map(T::of));
+    indices.below(indices.constant((count as u32).into()))
 }
 
 impl<T: Real> Perimeter<T> for SmallPolygon<T> {

@@ -2,7 +2,7 @@
 
 use core::hint::select_unpredictable;
 
-use super::hit::{Context, HitKind, RawHit, allowed_depth, keep_side, passing_side};
+use super::hit::{Context, HitKind, RawHit, allowed_depth, face_forward, keep_side, passing_side};
 use super::motion::Cast;
 use super::route::nearest;
 use crate::cache::{EdgeId, PairCache};
@@ -227,7 +227,8 @@ impl<'a, T: Real> LinearCast<'a, T> {
                 // The last step is worth taking only head on: at a graze it could go anywhere.
                 let is_head_on = T::of(4.0) * closing > speed;
                 let time = if is_head_on { next.vmin(self.max_time) } else { time };
-                return Some(hit(time, HitKind::Impact));
+                let witness = face_forward(witness, [&a, &self.b], velocity, last_normal, touching);
+                return Some(RawHit { time, kind: HitKind::Impact, witness });
             } else if closing <= T::ZERO || next > self.max_time {
                 break;
             } else if step == MAX_STEPS {

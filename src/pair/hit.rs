@@ -73,6 +73,29 @@ pub(super) fn keep_side<T: Real>(
     Witness { normal, point: ContactPoint { offset_b, separation, ..witness.point }, ..witness }
 }
 
+/// Gives a hit a normal that `a` moves along. Shapes without width, such as a point and the tip of a
+/// segment, touch with other normals too. Each of those is as good to within `slack`.
+#[inline]
+pub(super) fn face_forward<T: Real>(
+    witness: Witness<T>,
+    [a, b]: [&Convex<T>; 2],
+    velocity: Vec2<T>,
+    last_normal: Option<Vec2<T>>,
+    slack: T,
+) -> Witness<T> {
+    if witness.normal.dot(velocity) >= T::ZERO {
+        return witness;
+    }
+    let holds = |&normal: &Vec2<T>| {
+        separation_along(a, b, normal) >= witness.point.separation - T::of(2.0) * slack
+    };
+    let others = [velocity.unit(), last_normal, Some(-witness.normal)];
+    Witness {
+        normal: others.into_iter().flatten().find(holds).unwrap_or(witness.normal),
+        ..witness
+    }
+}
+
 /// How far `b` stays beyond `a` along a unit direction of the world.
 fn separation_along<T: Real>(a: &Convex<T>, b: &Convex<T>, direction: Vec2<T>) -> T {
     let offset = b.pose.translation - a.pose.translation;

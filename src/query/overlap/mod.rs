@@ -10,12 +10,15 @@ mod slabs;
 use nalgebra::{Point2, Vector2};
 
 use crate::contact::SharedArea;
-use crate::convex::Convex;
-use crate::fast::shared_area::shared_area;
+use crate::convex::{Convex, Kind, Perimeter, SmallPolygon};
+use crate::fast::shared_area;
 use crate::math::simd::with_simd;
 use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
 use crate::shape::{Placed, ShapeRef};
 use pieces::Pieces;
+
+/// If both polygons have more vertices than this, clipping each edge by every other is slower than slabs.
+const MOST_CLIPPED: usize = 256;
 
 /// The region that two solids share.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,13 +51,18 @@ pub struct Overlap<T: Real> {
 /// ```
 #[inline]
 pub fn overlap<T: Real>(a: Placed<T>, b: Placed<T>) -> Option<Overlap<T>> {
-    let is_small_polygon = |it: &Convex<T>| it.kind.is_small() && it.radius == T::ZERO;
-    if let (ShapeRef::Convex(a), ShapeRef::Convex(b)) = (&a.0, &b.0)
-        && is_small_polygon(a)
-        && is_small_polygon(b)
-        && let Some(shared) = of_small_polygons(a, b)
-    {
-        return Overlap::new(shared, a.pose);
+    if let (ShapeRef::Convex(a), ShapeRef::Convex(b)) = (&a.0, &b.0) {
+        let (are_sharp, are_small) =
+            (a.radius + b.radius == T::ZERO, a.kind.is_small() && b.kind.is_small());
+        let shared = match () {
+            () if are_sharp && are_small => of_small_polygons(a, b),
+            () if are_apart(a, b) => return None,
+            () if are_sharp => of_large_polygons(a, b),
+            () => None,
+        };
+        if let Some(shared) = shared {
+            return Overlap::new(shared, a.pose);
+        }
     }
     of_any(a.0, b.0)
 }
@@ -72,10 +80,36 @@ impl<T: Real> Overlap<T> {
 }
 
 #[inline(never)]
+fn are_apart<'a, T: Real>(a: &Convex<'a, T>, b: &Convex<'a, T>) -> bool {
+    !super::intersects(Placed(ShapeRef::Convex(*a)), Placed(ShapeRef::Convex(*b)))
+}
+
+#[inline(never)]
 fn of_small_polygons<T: Real>(a: &Convex<T>, b: &Convex<T>) -> Option<SharedArea<T>> {
     let (b_in_a, mut scratch_a, mut scratch_b) = (a.pose.inv_mul(b.pose), None, None);
     let (a, b) = (a.kind.as_small(&mut scratch_a), b.kind.as_small(&mut scratch_b));
-    with_simd!(simd => shared_area::<T, T::Wide<_>>(simd, a, b, b_in_a))
+    with_simd!(simd => shared_area::of_small::<T, T::Wide<_>>(simd, a, b, b_in_a))
+}
+
+/// It is `None` for polygons that the slabs do sooner, too.
+#[inline(never)]
+fn of_large_polygons<'a, T: Real>(a: &Convex<'a, T>, b: &Convex<'a, T>) -> Option<SharedArea<T>> {
+    fn perimeter<'a, T: Real>(
+        kind: &'a Kind<T>,
+        scratch: &'a mut Option<SmallPolygon<T>>,
+    ) -> Option<&'a dyn Perimeter<T>> {
+        match *kind {
+            Kind::Polygon(polygon) => Some(polygon),
+            _ if kind.is_small() => Some(kind.as_small(scratch)),
+            _ => None,
+        }
+    }
+    let (b_in_a, mut scratch) = (a.pose.inv_mul(b.pose), (None, None));
+    let (of_a, of_b) = (perimeter(&a.kind, &mut scratch.0)?, perimeter(&b.kind, &mut scratch.1)?);
+    if of_a.len().min(of_b.len()) > MOST_CLIPPED {
+        return None;
+    }
+    with_simd!(simd => shared_area::of_large::<T, T::Wide<_>>(simd, of_a, of_b, b_in_a))
 }
 
 #[inline(never)]

@@ -16,12 +16,12 @@ type Graphs = SmallVec<[Graph; FEW_PIECES]>;
 #[inline]
 pub(super) fn shared_area(pieces: &mut Pieces, pivot: Vec2<f64>, rounding: f64) -> SharedArea<f64> {
     let along_x = Sums::of(pieces, pivot.x, rounding);
-    if along_x.area <= 0.0 {
+    if !along_x.is_thick {
         return SharedArea::NONE;
     }
     swap_axes(pieces);
     let along_y = Sums::of(pieces, pivot.y, rounding);
-    if along_y.area <= 0.0 {
+    if !along_y.is_thick {
         return SharedArea::NONE;
     }
     SharedArea {
@@ -52,6 +52,8 @@ fn swap_axes(pieces: &mut Pieces) {
 #[derive(Default)]
 struct Sums {
     area: f64,
+    /// Whether some of that area is wider than rounding.
+    is_thick: bool,
     centroid: f64,
     /// The derivative of the area as `b` rises.
     growth: f64,
@@ -73,7 +75,7 @@ impl Sums {
         let mut walls = SmallVec::new();
         collect_walls(&graphs, &pieces.window, &mut walls);
         let (mut sums, mut levels) = (Self::default(), SmallVec::<[Level; 8]>::new());
-        let mut waiting = graphs.iter().peekable();
+        let (mut waiting, mut width) = (graphs.iter().peekable(), 0.0);
         for slab in walls.windows(2) {
             let (left, right) = (slab[0], slab[1]);
             levels.retain(|level| level.graph.max.x > left);
@@ -84,20 +86,28 @@ impl Sums {
                 level.integrals = level.graph.integrals(left, right);
             }
             levels.sort_by(|a, b| a.integrals.area.total_cmp(&b.integrals.area));
-            sums.add_slab(&levels, [left, right], pivot, rounding);
+            let has_area = sums.add_slab(&levels, [left, right], pivot, rounding);
+            width = if has_area { width + (right - left) } else { 0.0 };
+            sums.is_thick |= width > rounding;
         }
         sums
     }
 
-    /// Goes up through a slab, and passes levels that coincide in one step.
+    /// Goes up through a slab, and passes levels that coincide in one step. Returns whether any of it is shared.
     #[inline]
-    fn add_slab(&mut self, levels: &[Level], [left, right]: [f64; 2], pivot: f64, rounding: f64) {
+    fn add_slab(
+        &mut self,
+        levels: &[Level],
+        [left, right]: [f64; 2],
+        pivot: f64,
+        rounding: f64,
+    ) -> bool {
         let (middle, run) = (0.5 * (left + right), right - left);
         let coincide = |Level { integrals: low, .. }: &Level,
                         Level { integrals: high, .. }: &Level| {
             high.area - low.area <= rounding * low.length.vmin(high.length)
         };
-        let (mut windings, mut floor) = ([0; 2], None::<Integrals>);
+        let (mut windings, mut floor, mut has_area) = ([0; 2], None::<Integrals>, false);
         for step in levels.chunk_by(coincide) {
             let [was_in_a, was_in_b] = windings.map(|it| i32::from(it > 0));
             for Level { graph, .. } in step {
@@ -115,8 +125,10 @@ impl Sums {
                 let offset = ((roof.moment - floor.moment) / area).vclamp(-0.5 * run, 0.5 * run);
                 self.area += area;
                 self.centroid += (middle + offset - self.centroid) * (area / self.area);
+                has_area = true;
             }
         }
+        has_area
     }
 }
 

@@ -17,6 +17,7 @@ use green::{Part, Shared};
 in_both_precisions!(
     any_two_shapes_agree_with_greens_theorem,
     users_shapes_are_within_their_bound,
+    polygons_that_nearly_coincide_agree_with_their_concave_twins,
     shapes_on_one_lattice_agree_with_a_count_of_cells,
     a_shape_shares_all_of_itself_with_a_copy,
     shallow_discs_agree_with_the_closed_form,
@@ -79,8 +80,10 @@ impl<T: Scalar> Figure<T> {
                 (shape.unwrap().into(), Part::polygon(square(-half, half * 2.0), radius))
             }
             kind => {
-                let count = if kind == 5 { 60 } else { rng.u8(3..12) };
-                let points = (0..count).map(|_| narrow::<T>(random::spot(rng, 1.0)));
+                let count = if kind == 5 { rng.u8(9..30) } else { rng.u8(3..12) };
+                let on_rim =
+                    |spot: V| if kind == 5 { spot.normalize().component_mul(&half) } else { spot };
+                let points = (0..count).map(|_| narrow::<T>(on_rim(random::spot(rng, 1.0))));
                 let shape = ConvexPolygon::hull(points).unwrap().rounded(scalar(radius)).unwrap();
                 let part = Part::polygon(shape.vertices().iter().map(|&it| wide(it)), radius);
                 (shape.into(), part)
@@ -233,6 +236,31 @@ fn users_shapes_are_within_their_bound<T: Scalar>() {
         tally.add(case.check(FAST * T::EPSILON * SIZE + depth / 3000.0));
     }
     tally.assert_mixed();
+}
+
+/// Convex polygons are clipped, and concave ones are cut into slabs.
+fn polygons_that_nearly_coincide_agree_with_their_concave_twins<T: Scalar>() {
+    let mut rng = random::rng();
+    for _ in 0..random::effort(2000) {
+        let (count, flatness) = (rng.choice([4, 7, 8, 20]).unwrap(), 10f64.powf(-4.0 * rng.f64()));
+        // One side is a row of corners that hardly turn.
+        let bent =
+            (0..count - 1).map(|_| random::within(&mut rng, 1.0)).map(|x| [x, flatness * x * x]);
+        let convex = ConvexPolygon::hull(bent.chain([[0.0, 2.0]]).map(narrow::<T>)).unwrap();
+        let concave = Shape::from(Polygon::new(convex.vertices().iter().copied()).unwrap());
+        let (convex, nudge) = (Shape::from(convex), T::EPSILON.powf(rng.f64()));
+        let slide = V::new(rng.choice([0.0, 0.3]).unwrap(), 0.0);
+        let place = pose(slide + random::spot(&mut rng, nudge), random::within(&mut rng, nudge));
+        let [found, expected] = [&convex, &concave].map(|it| {
+            let found = overlap(it, Pose::IDENTITY, it, place);
+            found.map_or(V::zeros(), |it| V::new(1.0, it.centroid.y.into()) * it.area.into())
+        });
+        assert_within(
+            "the area and its moment",
+            (found - expected).norm(),
+            FAST * T::EPSILON * SIZE * 6.0,
+        );
+    }
 }
 
 /// Unit cells, four to a row, in one of the forms that a shape can have.
