@@ -3,16 +3,13 @@
 // Criterion's macros define public functions.
 #![allow(missing_docs)]
 
-#[path = "peers/src/broadphase/scenes.rs"]
-mod scenes;
-
 use std::hint::black_box;
 use std::ops::ControlFlow;
 
+use common::boxes::{Corners, KINDS, Kind, Scene};
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use narrowphase::broadphase::{BoxHandle, SweepAndPrune};
 use narrowphase::{Aabb, Ray};
-use scenes::{Corners, KINDS, Kind, Scene};
 
 fn aabb(&[left, bottom, right, top]: &Corners) -> Aabb<f32> {
     Aabb::new([left, bottom], [right, top]).unwrap()

@@ -1,8 +1,6 @@
 //! Sums, distance fields, maps and configuration spaces, each at two or more sizes.
 
-#[path = "scenes/scan.rs"]
-mod scan;
-
+use common::scan;
 use std::f64::consts::TAU;
 use std::hint::black_box;
 

@@ -1,9 +1,6 @@
 //! Tests another library with the `testing` feature: finds a pair that parry2d gets wrong, shrinks
 //! it and draws it.
 
-#[path = "common/drawing.rs"]
-mod drawing;
-
 use std::path::PathBuf;
 
 use clap::Parser;
@@ -13,7 +10,7 @@ use parry2d::math::{Pose as ParryPose, Vector};
 use parry2d::shape::SharedShape;
 use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
 
-use drawing::Drawing;
+use common::drawing::Drawing;
 
 /// Finds, shrinks and draws a pair of shapes whose contact parry2d gets grossly wrong.
 #[derive(Parser)]

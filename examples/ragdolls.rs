@@ -1,10 +1,5 @@
 //! Drops ragdolls, shoots at them through a tripwire, lets them fall asleep, and draws the end.
 
-#[path = "common/drawing.rs"]
-mod drawing;
-#[path = "common/solver.rs"]
-mod solver;
-
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -13,8 +8,8 @@ use clap::{Parser, value_parser};
 use fastrand::Rng;
 use narrowphase::prelude::*;
 
-use drawing::Drawing;
-use solver::Solver;
+use common::drawing::Drawing;
+use common::solver::Solver;
 
 /// Each doll has a stall this wide, between thin walls.
 const STALL: f32 = 4.0;

@@ -1,12 +1,5 @@
 //! Runs a recorded scene through a [`CollisionWorld`].
 
-#[path = "common/drawing.rs"]
-mod drawing;
-#[path = "common/format.rs"]
-mod format;
-#[path = "common/scene.rs"]
-mod scene;
-
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -17,9 +10,9 @@ use clap::Parser;
 use narrowphase::prelude::*;
 use serde::Serialize;
 
-use drawing::Drawing;
-use format::{Precision, widened};
-use scene::Scene;
+use common::drawing::Drawing;
+use examples::format::{Precision, widened};
+use examples::scene::Scene;
 
 /// Finds the contacts in each frame of a recorded scene. docs/examples.md describes the formats.
 #[derive(Parser)]

@@ -1,10 +1,5 @@
 //! Blasts craters into a landscape while bodies roll on it, and draws what is left.
 
-#[path = "common/drawing.rs"]
-mod drawing;
-#[path = "common/solver.rs"]
-mod solver;
-
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -12,8 +7,8 @@ use clap::{Parser, value_parser};
 use fastrand::Rng;
 use narrowphase::prelude::*;
 
-use drawing::Drawing;
-use solver::Solver;
+use common::drawing::Drawing;
+use common::solver::Solver;
 
 const WIDTH: f32 = 60.0;
 const MARGIN: f32 = 0.1;

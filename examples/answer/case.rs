@@ -5,7 +5,7 @@ use narrowphase::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::format::{PoseRecord, ShapeRecord, pair, scalar, widened};
+use examples::format::{PoseRecord, ShapeRecord, pair, scalar, widened};
 
 #[derive(Deserialize)]
 pub struct Case {

@@ -1,8 +1,6 @@
 //! Prints the answer to each case of a file, one JSON object a line.
 
 mod case;
-#[path = "../common/format.rs"]
-mod format;
 
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
@@ -11,7 +9,7 @@ use anyhow::Context;
 use clap::Parser;
 
 use case::{Case, Path};
-use format::Precision;
+use examples::format::Precision;
 
 /// Answers the collision queries in a file of cases. docs/examples.md describes the format.
 #[derive(Parser)]

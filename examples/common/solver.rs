@@ -4,15 +4,9 @@
 //! The method is the "soft step" of Erin Catto's Solver2D. Units are metres and seconds, and every
 //! density is 1.
 
-#![allow(dead_code, reason = "each program uses a part of the engine")]
-
-#[path = "solver/body.rs"]
 mod body;
-#[path = "solver/contact.rs"]
 mod contact;
-#[path = "solver/hinge.rs"]
 mod hinge;
-#[path = "solver/step.rs"]
 mod step;
 
 use std::ops::{Range, RangeInclusive};

@@ -1,8 +1,6 @@
 //! Squeezes mixed grains in a periodic cell, and draws their force chains and their energy.
 
 mod cell;
-#[path = "../common/drawing.rs"]
-mod drawing;
 mod forces;
 mod grain;
 
@@ -14,7 +12,7 @@ use fastrand::Rng;
 use narrowphase::prelude::*;
 
 use cell::Cell;
-use drawing::Drawing;
+use common::drawing::Drawing;
 use forces::Losses;
 
 /// A collision lasts for about 300 steps.

@@ -1,10 +1,5 @@
 //! Drops mixed bodies into a bin, times each stage of a frame, and draws the pile.
 
-#[path = "../common/drawing.rs"]
-mod drawing;
-#[path = "../common/solver.rs"]
-mod solver;
-
 use std::f32::consts::TAU;
 use std::io::{IsTerminal, stderr};
 use std::path::PathBuf;
@@ -14,8 +9,8 @@ use clap::{Parser, value_parser};
 use fastrand::Rng;
 use narrowphase::prelude::*;
 
-use drawing::Drawing;
-use solver::Solver;
+use common::drawing::Drawing;
+use common::solver::Solver;
 
 /// Bodies are about 0.6 m across, and start on a grid this far apart.
 const SPACING: f32 = 0.95;

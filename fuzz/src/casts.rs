@@ -4,8 +4,8 @@ use arbitrary::{Error::IncorrectFormat, Result, Unstructured};
 use narrowphase::prelude::*;
 use narrowphase::testing::{Pair, check_ray};
 
-use crate::calls::{self, Scalar, narrow, scalar, wide};
 use crate::checks::{self, Sweep};
+use judges::calls::{self, Scalar, narrow, scalar, wide};
 
 /// No level, mover or path is larger.
 const SIZE: f64 = 32.0;

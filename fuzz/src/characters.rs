@@ -2,8 +2,8 @@
 
 use arbitrary::{Result, Unstructured};
 
-use crate::calls::Scalar;
-use crate::character_judge::{self as judge, Dice, Level};
+use judges::calls::Scalar;
+use judges::characters::{self as judge, Dice, Level};
 
 const STEPS: usize = 300;
 

@@ -3,7 +3,7 @@
 use narrowphase::prelude::*;
 use narrowphase::testing::{self, Fault, Pair};
 
-use crate::calls::{self, Scalar, V, scalar, wide};
+use judges::calls::{self, Scalar, V, scalar, wide};
 
 /// libFuzzer aborts on a panic, so the case is printed beforehand, when `SHOW_CASE` is set.
 pub fn show(case: &dyn std::fmt::Debug) {

@@ -1,17 +1,9 @@
 //! The bodies of the fuzz targets. Each checks answers, not only that nothing panics.
 
-#[path = "../../tests/suite/queries/calls.rs"]
-pub mod calls;
 mod casts;
-#[path = "../../tests/characters/judge/mod.rs"]
-pub mod character_judge;
 mod characters;
 mod checks;
-#[path = "../../tests/solids/judge/mod.rs"]
-pub mod judge;
 mod loading;
-#[path = "../../tests/suite/world/model.rs"]
-mod model;
 mod pairs;
 mod raw_bits;
 mod solids;

@@ -4,8 +4,8 @@ use arbitrary::{Error::IncorrectFormat, Result, Unstructured};
 use narrowphase::prelude::*;
 use narrowphase::testing::Pair;
 
-use crate::calls::Scalar;
 use crate::{checks, raw_bits};
+use judges::calls::Scalar;
 
 type Saved<T> = [(Shape<T>, Pose<T>); 2];
 

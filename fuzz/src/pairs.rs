@@ -4,8 +4,8 @@ use arbitrary::{Result, Unstructured};
 use narrowphase::prelude::*;
 use narrowphase::testing::Pair;
 
-use crate::calls::{self, Scalar, V, narrow, wide};
 use crate::checks;
+use judges::calls::{self, Scalar, V, narrow, wide};
 
 /// The crate's bounds.
 const FAST_UNITS: f64 = 8.0;

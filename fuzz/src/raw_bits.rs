@@ -7,8 +7,8 @@ use narrowphase::prelude::*;
 use narrowphase::testing::Pair;
 use narrowphase::{Core, geometry};
 
-use crate::calls::{self, Scalar, scalar, wide};
 use crate::checks::{self, assert_finite, assert_sane, assert_unit};
+use judges::calls::{self, Scalar, scalar, wide};
 
 pub fn run<T: Scalar>(input: &mut Unstructured) -> Result<()> {
     let mut bits = Bits::<T> { input, last: 0.0, scalar: PhantomData };

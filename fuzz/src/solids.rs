@@ -2,12 +2,12 @@
 
 use arbitrary::{Result, Unstructured};
 
-use crate::calls::Scalar;
 use crate::checks;
-use crate::judge::case::{Solid, any_pose};
-use crate::judge::dice::Dice;
-use crate::judge::region::{Form, Region};
-use crate::judge::{contacts, motions, points, rays, worlds};
+use judges::calls::Scalar;
+use judges::solids::case::{Solid, any_pose};
+use judges::solids::dice::Dice;
+use judges::solids::region::{Form, Region};
+use judges::solids::{contacts, motions, points, rays, worlds};
 
 pub fn run<T: Scalar>(input: &mut Unstructured) -> Result<()> {
     let dice = &mut Dice::new(input.bytes(input.len())?, 0);

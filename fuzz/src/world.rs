@@ -5,10 +5,10 @@ use narrowphase::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::calls::{Scalar, narrow, wide};
 use crate::casts::Grid;
 use crate::checks;
-use crate::model::{Choices, Model, World};
+use judges::calls::{Scalar, narrow, wide};
+use judges::world::{Choices, Model, World};
 
 pub fn run<T: Scalar + Serialize + DeserializeOwned>(input: &mut Unstructured) -> Result<()> {
     let typos: [(u16, u8); 2] = input.arbitrary()?;

@@ -9,7 +9,7 @@ use nalgebra::Point2;
 
 use crate::Error;
 use crate::convex::{Convex, Edge, Kind, Rim, SupportMap};
-use crate::math::{Aabb, IntoPoint, Pose, Real, Transform, Vec2, check, tolerance};
+use crate::math::{Aabb, IntoPoint, Lanes, Pose, Real, Transform, Vec2, check, tolerance};
 
 /// How far an arc of a user's shape may be from its chord, as a fraction of the shape's width.
 const BULGE: f64 = 1.0 / 65536.0;
@@ -62,7 +62,7 @@ impl<T: Real> MassProperties<T> {
         let rounding = tolerance::roundings(tolerance::CONVERGED, rim.convex.scale()).widen();
         let mut corners = Vec::new();
         for quadrant in rim.quadrants() {
-            let most = (BULGE * quadrant.bulge).max(rounding);
+            let most = (BULGE * quadrant.bulge).vmax(rounding);
             rim.flatten(&quadrant, &|chord| chord.bulge <= most, &mut |chord| {
                 corners.extend([chord.from.point, chord.apex()]);
             });

@@ -7,8 +7,7 @@ use core::fmt;
 use nalgebra::Point2;
 
 use super::Pair;
-use crate::math::{IntoPoint, Real, Vec2};
-use crate::shape::Linear;
+use crate::math::{IntoPoint, Linear, Real, Vec2};
 use crate::{Error, Pose, Shape, Stretched, Tile, TileMap};
 
 impl<T: Real> Pair<T> {

@@ -3,15 +3,11 @@
 //! `TEST_EFFORT=100 cargo test --all-features --test characters` plays a hundred times as many levels.
 //! `TEST_SEED` sets the first seed.
 
-#[path = "../../examples/common/solver.rs"]
-mod solver;
-
 mod calls;
 mod company;
 mod game;
 mod gaps;
 mod ground;
-mod judge;
 mod ledges;
 mod platformer;
 mod platforms;

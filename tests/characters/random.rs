@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::game::*;
-use crate::judge::{self, Dice, Fault, Level};
+use judges::characters::{self as judge, Dice, Fault, Level};
 
 const STEPS: usize = 1000;
 

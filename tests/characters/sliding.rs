@@ -4,7 +4,7 @@ use fastrand::Rng;
 use narrowphase::prelude::*;
 use narrowphase::world::Slide;
 
-use crate::solver::Solver;
+use common::solver::Solver;
 
 type Outcome = Result<(), Error>;
 type World = CollisionWorld<f32>;

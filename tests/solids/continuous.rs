@@ -2,10 +2,10 @@
 
 use narrowphase::prelude::*;
 
-use crate::judge::dice::Dice;
-use crate::judge::figure::{V, heading, narrow, pose, wide};
-use crate::judge::mover::{Kind, Mover};
 use crate::random::seeds;
+use judges::solids::dice::Dice;
+use judges::solids::figure::{V, heading, narrow, pose, wide};
+use judges::solids::mover::{Kind, Mover};
 
 type Outcome = Result<(), Error>;
 

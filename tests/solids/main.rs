@@ -19,8 +19,6 @@ macro_rules! in_both_precisions {
     )*};
 }
 
-mod judge;
-
 mod continuous;
 mod in_worlds;
 mod random;

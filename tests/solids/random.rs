@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use narrowphase::prelude::*;
 
-use crate::judge::case::Solid;
-use crate::judge::dice::Dice;
-use crate::judge::{Verdict, contacts, motions, points, rays, worlds};
+use judges::solids::case::Solid;
+use judges::solids::dice::Dice;
+use judges::solids::{Verdict, contacts, motions, points, rays, worlds};
 
 /// The queries that each form of a region gets. All its forms get the same ones.
 const QUERIES: u64 = 8;

@@ -2,8 +2,8 @@
 
 use narrowphase::prelude::*;
 
-use crate::judge::figure::V;
-use crate::judge::region::Shard;
+use judges::solids::figure::V;
+use judges::solids::region::Shard;
 
 type Outcome = Result<(), Error>;
 

@@ -3,12 +3,12 @@
 
 use narrowphase::prelude::*;
 
-use crate::judge::case::{any_pose, epsilon};
-use crate::judge::contacts::check_depth;
-use crate::judge::dice::Dice;
-use crate::judge::figure::{Figure, V, heading, least, narrow, pose, rounded, wide};
-use crate::judge::mover::{Kind, Mover};
 use crate::random::seeds;
+use judges::solids::case::{any_pose, epsilon};
+use judges::solids::contacts::check_depth;
+use judges::solids::dice::Dice;
+use judges::solids::figure::{Figure, V, heading, least, narrow, pose, rounded, wide};
+use judges::solids::mover::{Kind, Mover};
 
 in_both_precisions!(
     points_and_rays_see_the_union,
@@ -112,7 +112,8 @@ fn points_and_rays_see_the_union<T: Real>() {
 }
 
 fn movers_touch_only_the_union<T: Real>() {
-    for seed in seeds(2000) {
+    // In this case another part hides the deeper end of a round part's tilted side.
+    for seed in seeds(2000).chain([5_600_022_716]) {
         let dice = &mut Dice::new(&[], seed);
         let (blob, mover) = (Blob::<T>::any(dice), Mover::<T>::new(dice.pick(KINDS), 0.5, dice));
         let (direction, angle) = (heading(dice.angle()), dice.angle());

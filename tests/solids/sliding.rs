@@ -2,12 +2,12 @@
 
 use narrowphase::prelude::*;
 
-use crate::judge::case::{Solid, any_pose};
-use crate::judge::dice::Dice;
-use crate::judge::figure::{V, heading, narrow, pose, rotation, wide};
-use crate::judge::mover::{Kind, Mover};
-use crate::judge::region::{Form, Grid, Region};
 use crate::random::seeds;
+use judges::solids::case::{Solid, any_pose};
+use judges::solids::dice::Dice;
+use judges::solids::figure::{V, heading, narrow, pose, rotation, wide};
+use judges::solids::mover::{Kind, Mover};
+use judges::solids::region::{Form, Grid, Region};
 
 in_both_precisions!(
     a_sunk_body_is_never_braked_by_a_seam,

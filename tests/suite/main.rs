@@ -21,9 +21,6 @@ macro_rules! in_both_precisions {
     )*};
 }
 
-#[path = "../../examples/common/solver.rs"]
-mod solver;
-
 mod broadphase;
 mod editing;
 mod engine_types;

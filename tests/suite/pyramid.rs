@@ -2,7 +2,7 @@
 
 use narrowphase::prelude::*;
 
-use crate::solver::Solver;
+use common::solver::Solver;
 
 const ROWS: u8 = 20;
 

@@ -1,11 +1,5 @@
 //! The geometry behind the playground's page. The page sends a request as JSON, and draws the answer.
 
-#[path = "../../../examples/platformer/level.rs"]
-#[allow(dead_code, reason = "the example reads more of a frame")]
-mod level;
-#[path = "../../../examples/common/solver.rs"]
-mod solver;
-
 mod figure;
 mod pairs;
 mod picture;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::picture::{Picture, segments};
 use crate::reply;
-use crate::solver::{Solver, World};
+use common::solver::{Solver, World};
 
 const MAX_BODIES: u32 = 20_000;
 /// How many different shapes the bodies have. The page gets the picture of each once.

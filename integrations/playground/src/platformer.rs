@@ -3,8 +3,8 @@
 use narrowphase::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::level::{Game, Input};
 use crate::picture::Picture;
+use common::level::{Game, Input};
 
 const TIME_STEP: f32 = 1.0 / 60.0;
 const TOLERANCE: f32 = 0.004;

@@ -181,12 +181,11 @@ impl<'a> Sweep<'a> {
         let judge = &self.judge;
         let normal = judge.unit(normal)?;
         judge.check_gap_along(normal, parts, self.clearance)?;
-        // Both sides of a flat shape pass that, but unless the path grazes it only the near one is struck.
+        // Both sides of a flat shape pass that, but only the near one is struck.
         let heading = self.velocity.direction().unwrap_or(Vector::NULL);
         let is_valid = |normal| judge.check_gap_along(normal, parts, self.clearance).is_ok();
-        let is_graze = || is_valid(heading.left()) || is_valid(heading.right());
         let faces_backward = -normal.dot(heading).rounded() * judge.size > judge.slack;
-        let is_far_side = faces_backward && is_valid(-normal) && !is_graze();
+        let is_far_side = faces_backward && is_valid(-normal);
         if is_far_side { Err(Fault::NormalReversed) } else { Ok(()) }
     }
 

@@ -1,6 +1,7 @@
 //! The queries against independent judges: exact arithmetic, closed forms, brute force and parry2d.
 
-mod calls;
+use judges::calls;
+
 mod judge;
 mod oracle;
 mod random;

@@ -3,7 +3,7 @@
 use narrowphase::prelude::*;
 
 use super::{Outcome, at, ball};
-use crate::solver::Solver;
+use common::solver::Solver;
 
 fn run(solver: &mut Solver, frames: usize) -> Outcome {
     for _ in 0..frames {

@@ -16,7 +16,6 @@ mod cracks;
 mod engine;
 mod large;
 mod memory;
-mod model;
 mod queries;
 mod random;
 mod reuse;

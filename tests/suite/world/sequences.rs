@@ -4,8 +4,8 @@ use fastrand::Rng;
 use narrowphase::prelude::*;
 
 use super::Outcome;
-use super::model::{Choices, Counts, Model, World};
 use super::random::Field;
+use judges::world::{Choices, Counts, Model, World};
 
 impl<T: Real> Choices<T> for Field {
     fn below(&mut self, count: usize) -> usize {

@@ -2,17 +2,13 @@
 //!
 //! It is a program of its own because it counts allocations, which would slow the peers.
 
-#[expect(dead_code, reason = "here every body is awake")]
-#[path = "../frame/scenes.rs"]
-mod scenes;
-
 use std::cmp;
 use std::time::Instant;
 
 use clap::{Parser, value_parser};
 use narrowphase::ColliderHandle;
 
-use scenes::{Placement, Scene, World, pose};
+use peers::scenes::{Placement, Scene, World, pose};
 
 /// The frames before the timed ones, in which buffers reach their sizes.
 const WARM_UP: usize = 6;

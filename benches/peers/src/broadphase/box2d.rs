@@ -2,8 +2,8 @@
 
 use std::ffi::c_void;
 
-use super::scenes::{Corners, Scene};
 use super::{Broadphase, Pairs};
+use common::boxes::{Corners, Scene};
 
 unsafe extern "C" {
     fn tree_create(boxes: *const Corners, count: usize, margin: f32) -> *mut c_void;

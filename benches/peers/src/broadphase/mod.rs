@@ -4,14 +4,13 @@
 
 mod box2d;
 mod parry;
-mod scenes;
 
 use narrowphase::Aabb;
 use narrowphase::broadphase::{BoxHandle, SweepAndPrune};
 
 use crate::harness::{Contender, Race};
 use crate::report::Report;
-use scenes::{Corners, KINDS, Kind, Scene};
+use common::boxes::{Corners, KINDS, Kind, Scene};
 
 /// The frames in one timed run: enough to take in work that is done only now and then.
 const STEPS: usize = 8;

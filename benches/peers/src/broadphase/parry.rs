@@ -4,8 +4,8 @@ use parry2d::bounding_volume::{Aabb, BoundingVolume};
 use parry2d::math::Vector;
 use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhLeafUpdateStatus, BvhWorkspace};
 
-use super::scenes::{Corners, Scene};
 use super::{Broadphase, MARGIN, Pairs};
+use common::boxes::{Corners, Scene};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Route {

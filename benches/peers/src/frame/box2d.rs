@@ -2,8 +2,8 @@
 
 use std::ffi::c_void;
 
-use super::scenes::{Body, Core, Placement, Role, Scene};
 use super::{Contacts, MET, Pipeline, least_of};
+use peers::scenes::{Body, Core, Placement, Role, Scene};
 
 /// The twin of `Outline` in C.
 #[repr(C)]

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use fastrand::Rng;
 use narrowphase::prelude::*;
 
-use super::scenes::{Body, Core, Part, Placement, Role, Scene, pose};
+use peers::scenes::{Body, Core, Part, Placement, Role, Scene, pose};
 
 const FRAMES: u8 = 20;
 const MARGIN: f32 = 0.03125;

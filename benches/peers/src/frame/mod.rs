@@ -8,7 +8,6 @@
 mod box2d;
 mod made;
 mod parry;
-mod scenes;
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -18,7 +17,7 @@ use narrowphase::{BodyHandle, ColliderHandle};
 
 use crate::harness::{Contender, Race};
 use crate::report::Report;
-use scenes::{Impulses, Placement, Scene, World, pose};
+use peers::scenes::{Impulses, Placement, Scene, World, pose};
 
 /// How much a peer's fat boxes are grown on each side. Bodies move about 0.1 a frame in a drum.
 const FAT: [f32; 3] = [0.05, 0.15, 0.4];

@@ -11,8 +11,8 @@ use parry2d::query::{
 use parry2d::shape::{Ball, Cuboid, HeightField, Polyline, Shape, SharedShape};
 use parry2d::utils::hashmap::HashMap;
 
-use super::scenes::{Body, Core, Impulses, Part, Placement, Role, Scene};
 use super::{Contacts, MET, Pipeline, least_of, solve};
+use peers::scenes::{Body, Core, Impulses, Part, Placement, Role, Scene};
 
 /// Box2D's linear slop, to which a time of impact is found.
 const SLOP: f32 = 0.005;

@@ -1,9 +1,8 @@
 //! Many poses or arcs of one robot against a fixed scene. Times are for one pose or arc.
 
 mod parry;
-#[path = "../../../scenes/scan.rs"]
-mod scan;
 
+use common::scan;
 use std::rc::Rc;
 
 use fastrand::Rng;

@@ -10,8 +10,8 @@ use narrowphase::testing::Pair;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::format::{PoseRecord, ShapeRecord};
 use crate::{Library, Outcome};
+use examples::format::{PoseRecord, ShapeRecord};
 
 #[derive(Deserialize)]
 struct Case {

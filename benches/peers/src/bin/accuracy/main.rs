@@ -3,8 +3,6 @@
 mod body;
 mod box2d;
 mod cases;
-#[path = "../../../../../examples/common/format.rs"]
-pub mod format;
 mod parry;
 mod table;
 

@@ -10,7 +10,7 @@ macro_rules! require {
         let holds: bool = $condition;
         if !holds {
             let values = [$(format!("{} = {:?}", stringify!($value), $value)),*];
-            return Err($crate::judge::Fault { rule: $rule, details: values.join("\n") });
+            return Err($crate::solids::Fault { rule: $rule, details: values.join("\n") });
         }
     };
 }

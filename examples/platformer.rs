@@ -1,16 +1,12 @@
 //! Plays a level with a `Character`, and draws its path.
 
-#[path = "../common/drawing.rs"]
-mod drawing;
-mod level;
-
 use std::path::PathBuf;
 
 use clap::{Parser, value_parser};
 use narrowphase::prelude::*;
 
-use drawing::Drawing;
-use level::{Game, HALF_SIZE, Input};
+use common::drawing::Drawing;
+use common::level::{Game, HALF_SIZE, Input};
 
 const TIME_STEP: f32 = 1.0 / 60.0;
 

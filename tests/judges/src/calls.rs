@@ -2,6 +2,7 @@
 
 use narrowphase::prelude::*;
 use narrowphase::query::Projection;
+#[cfg(feature = "testing")]
 use narrowphase::testing::Pair;
 
 pub type V = Vector2<f64>;
@@ -67,12 +68,6 @@ pub fn update<T: Scalar>(
     margin: f64,
 ) {
     manifolds.update(a, b, scalar(margin));
-}
-
-#[inline(never)]
-pub fn update_all<T: Scalar>(manifolds: &mut [Manifolds<T, u32>], pairs: &[Pair<T>], margin: f64) {
-    let work = pairs.iter().zip(manifolds).map(|(pair, manifolds)| (pair.a(), pair.b(), manifolds));
-    query::update_manifolds(work, scalar(margin));
 }
 
 #[inline(never)]
@@ -145,7 +140,15 @@ pub fn hidden<T: Scalar>(shape: &Shape<T>) -> Shape<T> {
     Shape::custom(Hidden(shape.clone())).expect("the shape is in range")
 }
 
+#[inline(never)]
+#[cfg(feature = "testing")]
+pub fn update_all<T: Scalar>(manifolds: &mut [Manifolds<T, u32>], pairs: &[Pair<T>], margin: f64) {
+    let work = pairs.iter().zip(manifolds).map(|(pair, manifolds)| (pair.a(), pair.b(), manifolds));
+    query::update_manifolds(work, scalar(margin));
+}
+
 /// The same pair, for the general path.
+#[cfg(feature = "testing")]
 pub fn general<T: Scalar>(pair: &Pair<T>) -> Pair<T> {
     Pair::new(hidden(&pair.shape_a), pair.pose_a, hidden(&pair.shape_b), pair.pose_b)
 }
