@@ -14,11 +14,13 @@ pub struct Scene {
 
 #[rustfmt::skip]
 pub const SCENES: &[Scene] = &[
-    Scene { name: "pyramid of boxes", rests: true, build: |it| pyramid(it, &SharedShape::cuboid(0.5, 0.5)) },
-    Scene { name: "pyramid of polygons", rests: true, build: |it| pyramid(it, &square()) },
+    Scene { name: "pyramid of boxes", rests: true, build: |it| pyramid(it, &SharedShape::cuboid(0.5, 0.5), 0.0) },
+    Scene { name: "pyramid of polygons", rests: true, build: |it| pyramid(it, &square(), 0.0) },
+    Scene { name: "spaced polygons", rests: true, build: |it| pyramid(it, &square(), 0.005) },
     Scene { name: "boxes on a polyline", rests: true, build: shelf },
     Scene { name: "drum of balls", rests: false, build: |it| drum(it, &[SharedShape::ball(0.45)]) },
     Scene { name: "drum of octagons", rests: false, build: |it| drum(it, &[regular(8)]) },
+    Scene { name: "drum of crosses", rests: false, build: |it| drum(it, &[cross()]) },
     Scene { name: "drum of mixed shapes", rests: false, build: |it| drum(it, &mixed_shapes()) },
     Scene { name: "hill of segments", rests: false, build: |it| hill(it, SharedShape::polyline(skyline(), None)) },
     Scene { name: "hill of heights", rests: false, build: |it| hill(it, height_field()) },
@@ -40,14 +42,14 @@ fn square() -> SharedShape {
     polygon(corners.map(Vector::from_array))
 }
 
-/// Bricks of side 1 that touch exactly, on ground at height 0.
-fn pyramid(world: &mut PhysicsWorld, brick: &SharedShape) {
+/// Bricks of side 1 with this gap between neighbours, on ground at height 0.
+fn pyramid(world: &mut PhysicsWorld, brick: &SharedShape, gap: f32) {
     let ground = RigidBodyBuilder::fixed().translation(Vector::new(0.0, -0.5));
     world.insert(ground, ColliderBuilder::cuboid(50.0, 0.5));
     for row in 0..ROWS {
         for column in 0..ROWS - row {
             let (row, column) = (f32::from(row), f32::from(column));
-            drop_in(world, brick, Vector::new(column + 0.5 * row, row + 0.5));
+            drop_in(world, brick, Vector::new((column + 0.5 * row) * (1.0 + gap), row + 0.5));
         }
     }
 }
@@ -121,7 +123,6 @@ fn voxels() -> SharedShape {
 
 /// One shape of each kind, none reaching farther than 0.5.
 fn mixed_shapes() -> Vec<SharedShape> {
-    let cross = [SharedShape::cuboid(0.45, 0.12), SharedShape::cuboid(0.12, 0.45)];
     let [a, b, c] = [0, 1, 2].map(|index| spoke(index, 3) * 0.5);
     vec![
         SharedShape::ball(0.4),
@@ -131,8 +132,13 @@ fn mixed_shapes() -> Vec<SharedShape> {
         SharedShape::triangle(a, b, c),
         regular(5),
         regular(16),
-        SharedShape::compound(cross.map(|bar| (Pose::IDENTITY, bar)).into()),
+        cross(),
     ]
+}
+
+fn cross() -> SharedShape {
+    let bars = [SharedShape::cuboid(0.45, 0.12), SharedShape::cuboid(0.12, 0.45)];
+    SharedShape::compound(bars.map(|bar| (Pose::IDENTITY, bar)).into())
 }
 
 fn regular(sides: u16) -> SharedShape {

@@ -33,6 +33,10 @@ fn race(scene: &Scene, contact_recycling: bool) -> Race<'static, f32> {
         }
         let mut world = settled(world, scene, contact_recycling);
         install(&mut world);
+        // A calm pair would otherwise keep the contacts of the dispatcher that settled the scene.
+        world.integration_parameters.contact_recycling = false;
+        world.step();
+        world.integration_parameters.contact_recycling = contact_recycling;
         (0..WARMING_STEPS).for_each(|_| world.step());
         world
     };
