@@ -48,6 +48,9 @@ pub(crate) const CARRY_DISTANCE: f64 = 0.25;
 /// The cosine of the angle by which the normal of such a point may turn: about 18 degrees.
 pub(crate) const CARRY_ALIGNMENT: f64 = 0.95;
 
+/// The cosine of the angle within which two normals push a sunken shape the same way: about 8 degrees.
+pub(crate) const SAME_WAY: f64 = 0.99;
+
 /// The length below which nothing is resolved, since its square would underflow:
 /// about 10⁻¹⁵ in `f32` and 10⁻¹⁴⁵ in `f64`.
 #[inline(always)]

@@ -13,6 +13,7 @@ mod manifolds;
 mod overlap;
 mod pair;
 mod part_manifolds;
+pub mod parts;
 mod point;
 mod ray;
 mod results;

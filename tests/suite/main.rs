@@ -27,6 +27,7 @@ mod engine_types;
 mod geometry;
 mod limits;
 mod outlines;
+mod parts;
 mod pyramid;
 #[cfg(feature = "testing")]
 mod queries;

@@ -20,8 +20,6 @@ mod double {
 /// Answers Rapier's questions about pairs of shapes. Give it to `NarrowPhase::set_query_dispatcher`.
 ///
 /// It holds no state, so that call may be made at any time, and shapes may change freely afterward.
-/// In bevy_rapier2d, make it on the simulation's `narrow_phase`: the simulation's own method of that name
-/// discards every pair.
 /// Rapier does not save its dispatcher: install it again after loading a world.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]

@@ -18,7 +18,7 @@ use super::touch::{Pick, Touch, TouchPoint};
 use crate::compiled::compile_once;
 use crate::contact::{ContactPoint, RawManifold, feature_id, first_point_id};
 use crate::convex::{Convex, Edge, Kind, pseudo_angle};
-use crate::math::{Aabb, Lanes, Real, Vec2};
+use crate::math::{Aabb, Lanes, Real, Rotation, Vec2};
 use crate::pair;
 use crate::shape::{Backing, ShapeRef};
 
@@ -56,23 +56,11 @@ impl<T: Real> PartContact<T> {
         if T::of(touch.separation()) > margin {
             return None;
         }
-        let (normal, [own, other]) = (touch.normal, sides);
-        let in_other = pair.other.pose().rotation.inv_apply(other.edge.normal.cast());
-        let first_id = first_point_id(feature(own.edge.normal.cast::<T>()), feature(in_other));
-        let point = |TouchPoint { on_solid, separation, .. }: TouchPoint, id: T| {
-            let on_other = on_solid + normal * separation.vmin(T::GREATEST.widen() * 0.25);
-            ContactPoint {
-                offset_a: on_solid.cast(),
-                offset_b: on_other.cast(),
-                separation: T::of(separation),
-                id,
-            }
-        };
-        let points = [point(touch.points[0], first_id), point(touch.points[1], first_id + T::ONE)];
-        let manifold = RawManifold::of_two(normal.cast(), points, false, margin);
+        let [own, other] = sides;
+        let manifold = manifold_of(touch, sides, pair.other.pose().rotation, margin);
         let front = |side: &Side| (side.backing == Backing::OneWay).then(|| side.front().cast());
         Some(Self {
-            manifold: RawManifold { converged: touch.converged, ..manifold },
+            manifold,
             parts: [0; 2],
             edge: match (own.radius == 0.0) & own.has_face() {
                 true => own.edge.cast(),
@@ -82,6 +70,31 @@ impl<T: Real> PartContact<T> {
             is_solid: !own.is_thin(),
         })
     }
+}
+
+/// The points of a touch of two sides that are within the margin. `rotation` is that of the other shape.
+#[inline(always)]
+pub(super) fn manifold_of<T: Real>(
+    touch: &Touch,
+    [own, other]: [&Side; 2],
+    rotation: Rotation<T>,
+    margin: T,
+) -> RawManifold<T> {
+    let normal = touch.normal;
+    let in_other = rotation.inv_apply(other.edge.normal.cast());
+    let first_id = first_point_id(feature(own.edge.normal.cast::<T>()), feature(in_other));
+    let point = |TouchPoint { on_solid, separation, .. }: TouchPoint, id: T| {
+        let on_other = on_solid + normal * separation.vmin(T::GREATEST.widen() * 0.25);
+        ContactPoint {
+            offset_a: on_solid.cast(),
+            offset_b: on_other.cast(),
+            separation: T::of(separation),
+            id,
+        }
+    };
+    let points = [point(touch.points[0], first_id), point(touch.points[1], first_id + T::ONE)];
+    let manifold = RawManifold::of_two(normal.cast(), points, false, margin);
+    RawManifold { converged: touch.converged, ..manifold }
 }
 
 /// Fills `contacts` with the manifolds that have a point within `margin`, which is finite. It returns

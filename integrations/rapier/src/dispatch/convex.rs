@@ -19,7 +19,6 @@ pub(super) enum Core<'a> {
     Cuboid(Vector),
     /// Counter-clockwise, unless it is flat.
     Triangle([Vector; 3]),
-    /// Clockwise if it has been mirrored.
     Polygon(&'a [Vector]),
     /// By its outward normal.
     HalfSpace(Vector),
@@ -31,26 +30,15 @@ impl Core<'_> {
         Self::Triangle(if (b - a).perp_dot(c - a) < 0.0 { [a, c, b] } else { [a, b, c] })
     }
 
-    /// Whether the corners go round clockwise.
-    fn is_mirrored(&self) -> bool {
-        let Self::Polygon([first, rest @ ..]) = *self else { return false };
-        let area = |side: &[Vector]| (side[0] - *first).perp_dot(side[1] - *first);
-        rest.windows(2).map(area).sum::<Real>() < 0.0
-    }
-
-    /// The corners, in order. A half-space has its origin.
+    /// One of the corners. A half-space has its origin.
     #[inline]
-    pub(super) fn corners<'s>(&'s self, scratch: &'s mut [Vector; 4]) -> &'s [Vector] {
-        match self {
-            Self::Point | Self::HalfSpace(_) => &[Vector::ZERO],
-            Self::Segment(ends) => ends,
-            Self::Triangle(corners) => corners,
-            Self::Polygon(corners) => corners,
-            &Self::Cuboid(half) => {
-                let mirrored = Vector::new(half.x, -half.y);
-                *scratch = [-half, mirrored, half, -mirrored];
-                scratch
-            }
+    pub(super) fn any_corner(&self) -> Vector {
+        match *self {
+            Self::Point | Self::HalfSpace(_) | Self::Polygon([]) => Vector::ZERO,
+            Self::Cuboid(corner)
+            | Self::Segment([corner, _])
+            | Self::Triangle([corner, ..])
+            | Self::Polygon(&[corner, ..]) => corner,
         }
     }
 }
@@ -140,78 +128,12 @@ pub(super) struct Posed<'a> {
     pub(super) pose: Pose,
 }
 
-/// A side of a core, counter-clockwise. That of a point has no length.
-#[derive(Clone, Copy)]
-pub(super) struct Face {
-    pub(super) start: Vector,
-    pub(super) end: Vector,
-    pub(super) index: u32,
-}
-
-impl Face {
-    /// The outward unit normal, if the face has a length.
-    #[inline]
-    pub(super) fn normal(&self) -> Option<Vector> {
-        (self.start - self.end).perp().try_normalize()
-    }
-}
-
 impl Posed<'_> {
     /// The point of the surface that is farthest along a unit direction.
     #[inline(always)]
     pub(super) fn support(&self, direction: Vector) -> Vector {
         self.pose * self.convex.support(self.pose.rotation.inverse() * direction)
     }
-
-    /// Whether a point is in the shape, or within `slack` of it.
-    pub(super) fn holds(&self, point: Vector, slack: Real) -> bool {
-        let (point, mut scratch) = (self.pose.inverse_transform_point(point), [Vector::ZERO; 4]);
-        if let Core::HalfSpace(normal) = self.convex.core {
-            return normal.dot(point) <= slack;
-        }
-        let (corners, reach) = (self.convex.core.corners(&mut scratch), self.convex.radius + slack);
-        let (mut is_inside, is_mirrored) = (corners.len() > 2, self.convex.core.is_mirrored());
-        for (index, &start) in corners.iter().enumerate() {
-            let (side, offset) = (corners[next(corners, index)] - start, point - start);
-            let along = offset.dot(side) / side.length_squared().max(Real::MIN_POSITIVE);
-            if offset.distance_squared(side * along.clamp(0.0, 1.0)) <= reach * reach {
-                return true;
-            }
-            is_inside &= (side.perp_dot(offset) > 0.0) != is_mirrored;
-        }
-        is_inside
-    }
-
-    /// Of the two faces at the farthest corner, the one that is more nearly across the direction.
-    pub(super) fn face_toward(&self, direction: Vector) -> Face {
-        let mut scratch = [Vector::ZERO; 4];
-        let corners = self.convex.core.corners(&mut scratch);
-        let direction = self.pose.rotation.inverse() * direction;
-        let index = farthest(corners, direction);
-        let before = index.checked_sub(1).unwrap_or(corners.len() - 1);
-        let incoming = corners[index] - corners[before];
-        let outgoing = corners[next(corners, index)] - corners[index];
-        let lean =
-            |side: Vector, other: Vector| side.dot(direction).powi(2) * other.length_squared();
-        let is_incoming = lean(incoming, outgoing) < lean(outgoing, incoming);
-        self.face(corners, if is_incoming { before } else { index })
-    }
-
-    pub(super) fn for_each_face(&self, mut visit: impl FnMut(Face)) {
-        let mut scratch = [Vector::ZERO; 4];
-        let corners = self.convex.core.corners(&mut scratch);
-        (0..corners.len()).for_each(|index| visit(self.face(corners, index)));
-    }
-
-    fn face(&self, corners: &[Vector], index: usize) -> Face {
-        let (start, end) = (corners[index], corners[next(corners, index)]);
-        let (start, end) = if self.convex.core.is_mirrored() { (end, start) } else { (start, end) };
-        Face { start: self.pose * start, end: self.pose * end, index: index as u32 }
-    }
-}
-
-fn next(corners: &[Vector], index: usize) -> usize {
-    if index + 1 < corners.len() { index + 1 } else { 0 }
 }
 
 #[inline(always)]

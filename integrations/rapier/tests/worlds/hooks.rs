@@ -45,6 +45,32 @@ fn a_one_way_ledge_forgets_each_contact_when_it_ends() {
     }
 }
 
+#[test]
+fn a_body_walks_over_the_seams_of_a_one_way_ledge_with_others_through_it() {
+    let rung =
+        |level: u8| (-8..24_i8).map(move |x| xy(0.5 * Real::from(x), 0.4 * Real::from(level)));
+    let ends = (0..5).flat_map(rung).flat_map(|left| [left, left + xy(0.5, 0.0)]).collect();
+    let ladder =
+        SharedShape::polyline(ends, Some((0..160).map(|it| [2 * it, 2 * it + 1]).collect()));
+    for hero in [SharedShape::cuboid(0.3, 0.5), SharedShape::capsule_y(0.25, 0.25)] {
+        for speed in [0.5, 1.7, 3.1, 5.3] {
+            let mut world = ours();
+            let ledges = ColliderBuilder::new(ladder.clone()).friction(0.0);
+            let ledges = ledges.active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
+            let hooks = OneWay(world.insert_collider(ledges, None));
+            // It jumps up from below, until its feet are between the two lowest ledges.
+            let body = RigidBodyBuilder::dynamic().translation(xy(0.2, -1.0)).linvel(xy(0.0, 5.8));
+            let hero = ColliderBuilder::new(hero.clone()).friction(0.0);
+            let (body, _) = world.insert(body.lock_rotations().can_sleep(false), hero);
+            (0..60).for_each(|_| world.step_with_events(&hooks, &()));
+            world.bodies[body].set_linvel(xy(speed, 0.0), true);
+            (0..60).for_each(|_| world.step_with_events(&hooks, &()));
+            let at = positions(&world)[0];
+            assert!(at.distance(xy(0.2 + speed, 0.5)) < 0.02, "at {speed} it got to {at}");
+        }
+    }
+}
+
 /// The parts that the pair's manifolds name.
 fn named(world: &PhysicsWorld) -> Vec<u32> {
     let manifolds = world.contact_pairs().flat_map(ContactPair::manifolds);

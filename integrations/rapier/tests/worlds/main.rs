@@ -5,6 +5,7 @@
 mod single {
     use rapier2d as rapier;
     mod changes;
+    mod games;
     mod hooks;
     mod queries;
     mod saving;
@@ -19,6 +20,7 @@ mod single {
 mod double {
     use rapier2d_f64 as rapier;
     mod changes;
+    mod games;
     mod hooks;
     mod queries;
     mod scenes;

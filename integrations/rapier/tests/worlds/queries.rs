@@ -82,7 +82,7 @@ impl Piece {
 }
 
 /// The distance between two shapes, or zero if they overlap.
-fn gap([a, b]: [&dyn Shape; 2], pos12: &Pose) -> Real {
+pub fn gap([a, b]: [&dyn Shape; 2], pos12: &Pose) -> Real {
     let (first, second) = (pieces(a, &Pose::IDENTITY), pieces(b, pos12));
     first.iter().flat_map(|a| second.iter().map(|b| a.gap(b))).fold(Real::MAX, Real::min).max(0.0)
 }

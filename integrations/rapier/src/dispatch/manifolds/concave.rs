@@ -1,22 +1,25 @@
 //! The manifolds of a pair with a concave shape: one for each two parts that are near each other.
+//!
+//! narrowphase finds their contacts and hides the seams. This gives it the parts, and keeps Rapier's manifolds.
 
-use super::convex::{Core, Posed};
+use narrowphase::Place;
+use narrowphase::query::parts::{self, Meeting, Outcome};
+use smallvec::SmallVec;
+
+use super::ContactManifold;
+use super::converted::{self, Converted, accepted};
+use super::convex::Core;
 use super::parry::bounding_volume::BoundingVolume;
 use super::parry::math::{Pose, Real, Vector};
 use super::parry::query::{ContactManifoldsWorkspace, Unsupported};
 use super::parry::shape::PackedFeatureId;
-use super::parts::{Exposure, Nearby, Operand, Part, Parts};
-use super::seams::Meeting;
-use super::slots::{self, ALIGNED, Slots};
-use super::touch::Touch;
+use super::parts::{Around, Exposure, Nearby, Operand, Part, Parts};
+use super::slots::{self, Slots};
+use super::touch::{Touch, normals};
 use super::tracking::{self, NO_STAMP};
-use super::{ContactManifold, converted};
 
 /// Parts are gathered from a little beyond the margin, so that a contact's neighbours are among them.
 const GATHERING_REACH: Real = 1.0625;
-/// Measured from an exposed face, a contact may be up to this many times as deep as its two parts
-/// are. One that is deeper is from a face that the other shape did not come through.
-const MAX_DEEPENING: Real = 2.0;
 
 /// After an error, the manifolds and the workspace are fit for parry's code.
 #[inline(never)]
@@ -38,8 +41,9 @@ pub(super) fn update<'a>(
     }
 
     let (shapes, slots) = ([&first, &second], Slots::new(manifolds));
+    let (meeting, buried, ignored) = (Meeting::new(reach), SmallVec::new(), &slots.ignored());
     let mut pair =
-        Pair { shapes, others: [*pos12, pos21], margin, slots, last_resorts: Vec::new() };
+        Pair { shapes, others: [*pos12, pos21], margin, slots, meeting, buried, ignored };
     if pair.meet_all(reach).is_err() {
         *workspace = None;
         return Err(Unsupported);
@@ -55,26 +59,11 @@ struct Pair<'p, 'a> {
     others: [Pose; 2],
     margin: Real,
     slots: Slots<'p>,
-    last_resorts: Vec<LastResort>,
-}
-
-/// An overlap that no exposed face explains. It counts only if no other overlap is found, so that a
-/// sunken shape still has a way out.
-struct LastResort {
-    slot: usize,
-    touch: Touch,
-    rank: Rank,
-}
-
-/// The greatest wins: the shallowest contact with an exposed face, or else the deepest with a seam.
-type Rank = (bool, Real);
-
-/// What is left of the contact of two parts, once their neighbours are heeded.
-enum Verdict {
-    Stands,
-    Moved(Touch),
-    LastResort(Touch, Rank),
-    Dropped,
+    meeting: Meeting<Real>,
+    /// Parts that a hook lets the other shape through are no part of the surface, and leave a gap in it.
+    ignored: &'p [SmallVec<[u32; 4]>; 2],
+    /// The manifolds whose parts are buried.
+    buried: SmallVec<[usize; 8]>,
 }
 
 impl<'a> Pair<'_, 'a> {
@@ -104,12 +93,17 @@ impl<'a> Pair<'_, 'a> {
 
     #[inline(always)]
     fn meet(&mut self, parts @ [part1, part2]: [&Part<'a>; 2]) -> Result<(), Unsupported> {
-        if (part1.exposure == Exposure::Inner && !may_bury(part1, part2, &self.others[0]))
-            || (part2.exposure == Exposure::Inner && !may_bury(part2, part1, &self.others[1]))
-        {
+        let is_inner = (part1.exposure == Exposure::Inner
+            && !may_bury(part1, part2, &self.others[0]))
+            || (part2.exposure == Exposure::Inner && !may_bury(part2, part1, &self.others[1]));
+        if is_inner && self.ignored[0].is_empty() {
             return Ok(());
         }
-        let slot = self.slots.claim([part1.id, part2.id]);
+        let has_ball = part1.shape.convex.is_ball() || part2.shape.convex.is_ball();
+        let [shape1, shape2] = self.shapes;
+        let were = |[id1, id2]: [u32; 2]| shape1.was(part1, id1) && shape2.was(part2, id2);
+        let has_runs = [part1, part2].iter().any(|it| matches!(it.exposure, Exposure::Sides(_)));
+        let slot = self.slots.claim([part1.id, part2.id], (has_runs & !has_ball).then_some(&were));
         let (manifold, pos12) = (&mut self.slots.manifolds[slot], &self.others[0]);
         let (first, second) = (&part1.shape, &part2.shape);
         if manifold.points.is_empty()
@@ -122,7 +116,7 @@ impl<'a> Pair<'_, 'a> {
                 return Ok(());
             }
         }
-        if first.convex.is_ball() || second.convex.is_ball() {
+        if has_ball {
             return self.renew(slot, parts, NO_STAMP);
         }
         let stamp = tracking::stamp(part1.fingerprint(), part2.fingerprint());
@@ -139,102 +133,79 @@ impl<'a> Pair<'_, 'a> {
         parts: [&Part<'a>; 2],
         stamp: PackedFeatureId,
     ) -> Result<(), Unsupported> {
-        let (pos12, margin, [first, second]) =
-            (self.others[0], self.margin, parts.map(|it| &it.shape));
-        let poses = [converted::pose(&first.pose)?, converted::pose(&(pos12 * second.pose))?];
-        let Some(touch) = &mut Touch::find([&first.convex, &second.convex], poses, pos12.rotation)?
-        else {
-            self.slots.manifolds[slot].clear();
-            return Ok(());
-        };
-        for point in &mut touch.points {
-            point.on =
-                [point.on[0] + first.pose.translation, point.on[1] + second.pose.translation];
-        }
+        let (pos12, margin) = (self.others[0], self.margin);
+        let shape1 = Converted::new(&parts[0].shape.convex)?;
+        let shape2 = Converted::new(&parts[1].shape.convex)?;
+        let around = [0, 1].map(|side| Around {
+            part: parts[side],
+            nearby: self.shapes[side],
+            ignored: &self.ignored[side],
+        });
+        let first = placed(&shape1, &around[0], narrowphase::Pose::IDENTITY)?;
+        let second = placed(&shape2, &around[1], converted::pose(&pos12)?)?;
 
-        let verdict =
-            if touch.distance() <= margin { self.judge(parts, touch) } else { Verdict::Dropped };
         let manifold = &mut self.slots.manifolds[slot];
-        match verdict {
-            Verdict::Stands => tracking::write(manifold, touch, stamp, margin),
-            Verdict::Moved(moved) => tracking::write(manifold, &moved, stamp, margin),
-            Verdict::Dropped | Verdict::LastResort(..) => {
-                if !manifold.points.is_empty() {
-                    self.slots.hand_on(slot, margin);
+        let normal = match &self.meeting.meet(&first, &second) {
+            Outcome::Touching(found) => match &Touch::of(found, pos12.rotation) {
+                Some(touch) if touch.distance() <= margin => {
+                    tracking::write(manifold, touch, stamp, margin);
+                    return Ok(());
                 }
-                tracking::part(&mut self.slots.manifolds[slot], touch);
+                _ => found.normal().into(),
+            },
+            Outcome::Clear(normal) => (*normal).into(),
+            Outcome::Buried(normal) => {
+                self.buried.push(slot);
+                (*normal).into()
             }
+        };
+        if !manifold.points.is_empty() {
+            self.slots.hand_on(slot, margin);
         }
-        if let Verdict::LastResort(touch, rank) = verdict {
-            self.last_resorts.push(LastResort { slot, touch, rank });
-        }
+        tracking::part(&mut self.slots.manifolds[slot], normals(normal, pos12.rotation));
         Ok(())
     }
 
     #[inline(always)]
-    fn judge(&self, parts: [&Part<'a>; 2], touch: &Touch) -> Verdict {
-        let (mut is_hidden, mut slack, mut moved) = (false, 0.0, None::<Touch>);
-        for side in (0..2).filter(|&side| parts[side].exposure != Exposure::Whole) {
-            let Posed { convex, pose } = parts[1 - side].shape;
-            let other = Posed { convex, pose: self.others[side] * pose };
-            let meeting = Meeting { neighbours: self.shapes[side], part: parts[side], other };
-            if !meeting.hides(touch.normals[side]) {
-                if meeting.lets_through(touch.normals[side]) {
-                    return Verdict::Dropped;
-                }
-                continue;
-            }
-            (is_hidden, slack) = (true, meeting.slack().max(slack));
-            let Some(face) = meeting.nearest_exposed_face() else { continue };
-            if meeting.lets_through(face.normal) {
-                return Verdict::Dropped;
-            }
-            if let Some(clipped) = face.clip(&other, &self.others[side])
-                && clipped.distance() <= self.margin
-                && moved.is_none_or(|best| clipped.distance() > best.distance())
-            {
-                moved = Some(if side == 0 { clipped } else { clipped.swapped() });
-            }
-        }
-
-        let overlap = touch.distance().min(0.0);
-        match moved {
-            _ if !is_hidden => Verdict::Stands,
-            Some(moved) if moved.distance() >= MAX_DEEPENING * overlap - slack => {
-                Verdict::Moved(moved)
-            }
-            _ if overlap >= -slack => Verdict::Dropped,
-            Some(moved) => Verdict::LastResort(moved, (true, moved.distance())),
-            None if parts.iter().any(|it| it.exposure == Exposure::OneSided) => Verdict::Dropped,
-            None => Verdict::LastResort(*touch, (false, -overlap)),
-        }
-    }
-
-    #[inline(always)]
     fn finish(&mut self) {
-        if let Some(best) =
-            self.last_resorts.iter().reduce(|a, b| if b.rank > a.rank { b } else { a })
-            && !self.slots.has_overlap()
-        {
-            // All that push the same way count, so that the shape comes out level.
-            let agrees =
-                |it: &&LastResort| it.touch.normals[0].dot(best.touch.normals[0]) >= ALIGNED;
-            for LastResort { slot, touch, .. } in self.last_resorts.iter().filter(agrees) {
-                // With no stamp it is not reused, so the next update looks again for something better.
-                tracking::write(&mut self.slots.manifolds[*slot], touch, NO_STAMP, self.margin);
+        if !self.buried.is_empty() && !self.slots.has_overlap() {
+            // Both lists are in the order in which the parts were met.
+            let mut buried = self.buried.iter();
+            for way_out in self.meeting.ways_out() {
+                let (manifolds, ids) =
+                    (&mut self.slots.manifolds, [way_out.part_a(), way_out.part_b()]);
+                if let Some(&slot) = buried.find(|&&slot| slots::parts(&manifolds[slot]) == ids)
+                    && let Some(touch) = &Touch::of(way_out, self.others[0].rotation)
+                {
+                    // With no stamp it is not reused, so the next update looks again for something better.
+                    tracking::write(&mut manifolds[slot], touch, NO_STAMP, self.margin);
+                }
             }
         }
         self.slots.finish(self.margin);
     }
 }
 
-/// A shape that is wholly inside a mesh meets no outer face. The triangle that holds its first corner
+/// A part as narrowphase takes it. `pose` is that of its whole shape.
+#[inline(always)]
+fn placed<'p>(
+    shape: &'p Converted,
+    around @ Around { part, ignored, .. }: &'p Around,
+    pose: narrowphase::Pose<Real>,
+) -> Result<parts::Part<'p, Real>, Unsupported> {
+    let alone =
+        accepted(parts::Part::new(part.id, shape.at(converted::pose(&part.shape.pose)?), pose))?;
+    let is_alone = part.exposure == Exposure::Whole || ignored.contains(&part.id);
+    let placed = if is_alone { alone } else { alone.among(around) };
+    Ok(if part.exposure == Exposure::OneSided { placed.one_sided() } else { placed })
+}
+
+/// A shape that is wholly inside a mesh meets no outer face. The triangle that holds one of its corners
 /// answers for it. `pose` is that of the other shape.
 #[inline(always)]
 fn may_bury(triangle: &Part, other: &Part, pose: &Pose) -> bool {
     let Core::Triangle([a, b, c]) = triangle.shape.convex.core else { return true };
-    let corner = other.shape.convex.core.corners(&mut [Vector::ZERO; 4])[0];
-    let corner = pose * (other.shape.pose * corner);
+    let corner = pose * (other.shape.pose * other.shape.convex.core.any_corner());
     let is_left = |start: Vector, end: Vector| (end - start).perp_dot(corner - start) >= 0.0;
     is_left(a, b) & is_left(b, c) & is_left(c, a)
 }

@@ -3,19 +3,13 @@
 use narrowphase::{Circle, Place, Rectangle};
 
 use super::ContactManifold;
-use super::clip::{Along, PARALLEL};
-use super::converted::{self, accepted};
-use super::convex::{Convex, Core, Posed};
+use super::converted::{self, Converted, accepted};
+use super::convex::{Convex, Core};
 use super::parry::math::{Pose, Real};
 use super::parry::query::Unsupported;
-use super::parry::query::details::{NormalConstraints, NormalConstraintsPair};
 use super::parry::shape::PackedFeatureId;
 use super::touch::Touch;
 use super::tracking::{self, NO_STAMP};
-
-/// A constrained normal can make a shape that reaches far along it seem deep. As parry does, we drop
-/// a contact that is this many times deeper than the shapes are.
-const MAX_DEEPENING: Real = 5.0;
 
 /// Updates the manifold in place, and keeps its impulses. An error leaves it as it was.
 #[inline(always)]
@@ -45,17 +39,20 @@ pub(super) fn update(
 #[inline(never)]
 fn renew(
     pos12: &Pose,
-    shapes: [&Convex; 2],
+    [shape1, shape2]: [&Convex; 2],
     stamp: PackedFeatureId,
     margin: Real,
     manifold: &mut ContactManifold,
 ) -> Result<(), Unsupported> {
-    let poses = [narrowphase::Pose::IDENTITY, converted::pose(pos12)?];
-    match &Touch::find(shapes, poses, pos12.rotation)? {
+    let (shape1, shape2) = (Converted::new(shape1)?, Converted::new(shape2)?);
+    let (a, b) = (shape1.at(narrowphase::Pose::IDENTITY), shape2.at(converted::pose(pos12)?));
+    // With no margin, a pair that is apart gives the axis that parts it. One that rests on a point
+    // gives the second too, which keeps its manifold right while it is reused.
+    match &Touch::between(a, b, pos12.rotation, Real::MAX) {
         Some(touch) if touch.distance() <= margin => {
             tracking::write(manifold, touch, stamp, margin)
         }
-        Some(touch) => tracking::part(manifold, touch),
+        Some(touch) => tracking::part(manifold, touch.normals),
         None => manifold.points.clear(),
     }
     Ok(())
@@ -98,31 +95,4 @@ fn update_ball(
         None => manifold.points.clear(),
     }
     Ok(())
-}
-
-/// Turns the normal to one that parry's constraints allow, and finds the points along it.
-pub(super) fn constrain(
-    pos12: &Pose,
-    [shape1, shape2]: [Convex; 2],
-    constraints: (Option<&dyn NormalConstraints>, Option<&dyn NormalConstraints>),
-    margin: Real,
-    manifold: &mut ContactManifold,
-) {
-    let Some(&deepest) = manifold.find_deepest_contact() else { return };
-    let (mut normal, mut normal2) = (manifold.local_n1, manifold.local_n2);
-    if !constraints.project_local_normals(pos12, &mut normal, &mut normal2) {
-        return manifold.clear();
-    }
-    let is_turned = normal.distance_squared(manifold.local_n1) > PARALLEL * PARALLEL;
-    if !is_turned || shape1.is_half_space() || shape2.is_half_space() {
-        return;
-    }
-    let face = Posed { convex: shape1, pose: Pose::IDENTITY }.face_toward(normal);
-    let touch = Along { face, radius: shape1.radius, normal }
-        .clip(&Posed { convex: shape2, pose: *pos12 }, pos12);
-    let allowed = MAX_DEEPENING * deepest.dist.min(0.0) - margin..=margin;
-    match touch.filter(|touch| allowed.contains(&touch.distance())) {
-        Some(touch) => tracking::write(manifold, &touch, deepest.fid2, margin),
-        None => manifold.clear(),
-    }
 }

@@ -5,12 +5,10 @@
 //! workspace, and a manifold that is no longer needed is emptied, and dropped once the graph has let
 //! go of it. That also leaves nothing in a saved world that parry cannot load.
 
-mod clip;
 mod concave;
 mod convex_pair;
 mod fallback;
 mod parts;
-mod seams;
 mod slots;
 mod touch;
 mod tracking;
@@ -72,12 +70,13 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         prediction: Real,
         manifold: &mut ContactManifold,
     ) -> Result<(), Unsupported> {
-        if let Some(convex1) = Convex::of(&shape1.as_typed_shape())
+        // Constraints come from parry's own search of a user's shape, and follow its rules.
+        if constraints1.is_none()
+            && constraints2.is_none()
+            && let Some(convex1) = Convex::of(&shape1.as_typed_shape())
             && let Some(convex2) = Convex::of(&shape2.as_typed_shape())
             && convex_pair::update(pos12, [&convex1, &convex2], prediction, manifold).is_ok()
         {
-            let constraints = (constraints1, constraints2);
-            convex_pair::constrain(pos12, [convex1, convex2], constraints, prediction, manifold);
             return Ok(());
         }
         DefaultQueryDispatcher.contact_manifold_convex_convex(

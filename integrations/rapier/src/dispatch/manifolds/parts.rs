@@ -2,22 +2,34 @@
 //!
 //! Nothing is copied ahead of time, so a shape of any size may be edited between steps.
 
+use std::mem;
+
+use narrowphase::query::parts::Neighbours;
+use narrowphase::{Place, Placed};
 use smallvec::SmallVec;
 
+use super::converted::{self, Converted};
 use super::convex::{Convex, Core, Posed, fingerprint};
 use super::parry::bounding_volume::Aabb;
-use super::parry::math::{IVector, Pose, Real, Vector};
+use super::parry::math::{IVector, Int, Pose, Real, Vector};
 use super::parry::partitioning::{Bvh, TraversalAction};
 use super::parry::query::Unsupported;
 use super::parry::shape::{
-    AxisMask, CompositeShape, HeightField, PolylineFlags, Shape, TriMesh, TypedShape, VoxelData,
-    Voxels,
+    AxisMask, CompositeShape, HeightField, PolylineFlags, Shape, TriMesh, TypedShape, Voxels,
 };
 
 /// Up to this many parts are searched one by one. For more, the shape's tree is quicker.
 const MAX_LISTED: usize = 32;
 /// A voxel is tried against so many of the latest runs. The others are too far back to be beside it.
 const RECENT_RUNS: usize = 16;
+
+const TOP_AND_BOTTOM: AxisMask = AxisMask::Y_POS.union(AxisMask::Y_NEG);
+const SIDES: [(AxisMask, Vector); 4] = [
+    (AxisMask::X_POS, Vector::X),
+    (AxisMask::X_NEG, Vector::NEG_X),
+    (AxisMask::Y_POS, Vector::Y),
+    (AxisMask::Y_NEG, Vector::NEG_Y),
+];
 
 #[derive(Clone, Copy)]
 pub(super) struct Part<'a> {
@@ -44,6 +56,7 @@ pub(super) enum Exposure {
     Sides(AxisMask),
 }
 
+type Runs = SmallVec<[Run; 8]>;
 type Leaves = SmallVec<[u32; 16]>;
 pub(super) type Parts<'a> = SmallVec<[Part<'a>; 8]>;
 
@@ -70,16 +83,6 @@ impl<'a> Part<'a> {
     fn set_segment(&mut self, a: Vector, b: Vector) {
         self.shape.convex.core = Core::Segment([a, b]);
         self.aabb = Aabb { mins: a.min(b), maxs: a.max(b) };
-    }
-
-    /// Whether this is a triangle whose outline goes straight from one point of its shape to another.
-    #[inline(always)]
-    pub(super) fn has_face(&self, start: Vector, end: Vector) -> bool {
-        let Core::Triangle([a, b, c]) = self.shape.convex.core else { return false };
-        let is = |p: Vector, q: Vector| (p.x == q.x) & (p.y == q.y);
-        ((is(a, start) & is(b, end)) | (is(b, start) & is(c, end)) | (is(c, start) & is(a, end)))
-            && self.shape.pose == Pose::IDENTITY
-            && (b - a).perp_dot(c - a) > 0.0
     }
 
     /// A hash of all that the part's contacts depend on, but for its neighbours.
@@ -123,7 +126,15 @@ impl<'a> Operand<'_, 'a> {
             return Ok(());
         }
         let Aabb { mins, maxs } = other.compute_aabb(pose);
-        gather(self.typed, &Aabb { mins: mins - reach, maxs: maxs + reach }, parts)
+        let region = &Aabb { mins: mins - reach, maxs: maxs + reach };
+        match self.typed {
+            // parry gives a ball a manifold for each voxel, so a hook may count on that.
+            TypedShape::Voxels(voxels) if other.as_ball().is_some() => {
+                surface(voxels, region, |voxel| voxel.add_as_part(voxels, parts));
+                Ok(())
+            }
+            typed => gather(typed, region, parts),
+        }
     }
 }
 
@@ -160,6 +171,61 @@ impl<'p, 'a> Nearby<'p, 'a> {
             }
         }
         parts.iter().any(|part| overlaps(part.aabb.mins, part.aabb.maxs, region) && test(part))
+    }
+
+    /// Whether a part is the one that had this id. A run of voxels has another first voxel in each stretch.
+    pub(super) fn was(&self, part: &Part, id: u32) -> bool {
+        let (TypedShape::Voxels(voxels), Exposure::Sides(free)) = (self.typed, part.exposure)
+        else {
+            return part.id == id;
+        };
+        let across = usize::from(free.intersects(TOP_AND_BOTTOM));
+        let line_of = |id| Some(voxels.voxel_at_flat_id(id)?[across]);
+        line_of(id) == line_of(part.id)
+    }
+}
+
+/// The parts around one.
+pub(super) struct Around<'p, 'a> {
+    pub(super) part: &'p Part<'a>,
+    pub(super) nearby: &'p Nearby<'p, 'a>,
+    /// The ids of parts that cover nothing.
+    pub(super) ignored: &'p [u32],
+}
+
+impl Neighbours<Real> for Around<'_, '_> {
+    fn any_in(
+        &self,
+        region: narrowphase::Aabb<Real>,
+        test: &mut dyn FnMut(Placed<Real>) -> bool,
+    ) -> bool {
+        let Part { id, shape, aabb, exposure } = self.part;
+        let region = Aabb { mins: region.min().into(), maxs: region.max().into() };
+        let mut passes = |convex: &Convex, pose: &Pose| {
+            let (Ok(shape), Ok(pose)) = (&Converted::new(convex), converted::pose(pose)) else {
+                return false;
+            };
+            test(shape.at(pose))
+        };
+        let Exposure::Sides(free) = exposure else {
+            let passes = |it: &Part| {
+                it.id != *id
+                    && !self.ignored.contains(&it.id)
+                    && passes(&it.shape.convex, &it.shape.pose)
+            };
+            return self.nearby.any_in(&region, passes);
+        };
+        // The voxels beside a run may be in another collider, so a copy of the run stands in for them.
+        SIDES.iter().filter(|(side, _)| !free.contains(*side)).any(|&(_, way)| {
+            let step = way * (aabb.maxs - aabb.mins);
+            let beside = Aabb { mins: aabb.mins + step, maxs: aabb.maxs + step };
+            let is_gone = |it: &Part| {
+                self.ignored.contains(&it.id) && it.aabb.contains_local_point(beside.center())
+            };
+            overlaps(beside.mins, beside.maxs, &region)
+                && (self.ignored.is_empty() || !self.nearby.parts.iter().any(is_gone))
+                && passes(&shape.convex, &shape.pose.append_translation(step))
+        })
     }
 }
 
@@ -277,27 +343,28 @@ fn gather_heights(field: &HeightField, region: &Aabb, parts: &mut Parts) {
     });
 }
 
+/// Visits the voxels in a region that have a free side.
+#[inline(always)]
+fn surface(voxels: &Voxels, region: &Aabb, mut visit: impl FnMut(Run)) {
+    let Some(region) = region.intersection(&voxels.local_aabb()) else { return };
+    for voxel in voxels.voxels_intersecting_local_aabb(&region) {
+        let (free, at) = (voxel.state.free_faces(), voxel.grid_coords);
+        if !voxel.state.is_empty() && !free.is_empty() {
+            visit(Run { id: voxel.linear_id.flat_id() as u32, first: at, last: at, free });
+        }
+    }
+}
+
 /// Joins the voxels of the surface into rows and columns, so that a flat side gives one manifold.
 fn gather_runs(voxels: &Voxels, region: &Aabb, parts: &mut Parts) {
-    let Some(region) = region.intersection(&voxels.local_aabb()) else { return };
-    let mut runs = SmallVec::<[Run; 8]>::new();
-    for voxel in voxels.voxels_intersecting_local_aabb(&region) {
-        let free = voxel.state.free_faces();
-        if voxel.state.is_empty() || free.is_empty() {
-            continue;
-        }
-        if !runs.iter_mut().rev().take(RECENT_RUNS).any(|run| run.try_extend(&voxel)) {
-            let (id, at) = (voxel.linear_id.flat_id() as u32, voxel.grid_coords);
-            runs.push(Run { id, first: at, last: at, free });
-        }
+    let mut runs = Runs::new();
+    surface(voxels, region, |voxel| voxel.add_to(&mut runs));
+    // The voxels come chunk by chunk, in no order, which may have left a run in pieces.
+    if !runs.is_sorted_by_key(Run::place) {
+        runs.sort_unstable_by_key(Run::place);
+        mem::take(&mut runs).into_iter().for_each(|run| run.add_to(&mut runs));
     }
-    let corner = |at: IVector| Vector::new(at.x as Real, at.y as Real) * voxels.voxel_size();
-    for run in &runs {
-        let (mins, maxs) = (corner(run.first), corner(run.last + 1));
-        let part = Part::add(parts, run.id, Exposure::Sides(run.free));
-        part.shape.convex.core = Core::Cuboid(0.5 * (maxs - mins));
-        (part.shape.pose.translation, part.aabb) = (0.5 * (mins + maxs), Aabb { mins, maxs });
-    }
+    runs.iter().for_each(|run| run.add_as_part(voxels, parts));
 }
 
 /// A row of voxels with the same free top and bottom, or a column with neither and the same free sides.
@@ -310,15 +377,35 @@ struct Run {
 }
 
 impl Run {
-    fn try_extend(&mut self, voxel: &VoxelData) -> bool {
-        let (free, vertical) = (voxel.state.free_faces(), AxisMask::Y_POS | AxisMask::Y_NEG);
-        let step = voxel.grid_coords - self.last;
-        let fits = match free.intersects(vertical) {
-            true => step == IVector::X && free & vertical == self.free & vertical,
+    fn place(&self) -> [Int; 2] {
+        [self.first.y, self.first.x]
+    }
+
+    #[inline(always)]
+    fn add_as_part(&self, voxels: &Voxels, parts: &mut Parts) {
+        let corner = |at: IVector| Vector::new(at.x as Real, at.y as Real) * voxels.voxel_size();
+        let (mins, maxs) = (corner(self.first), corner(self.last + 1));
+        let part = Part::add(parts, self.id, Exposure::Sides(self.free));
+        part.shape.convex.core = Core::Cuboid(0.5 * (maxs - mins));
+        (part.shape.pose.translation, part.aabb) = (0.5 * (mins + maxs), Aabb { mins, maxs });
+    }
+
+    #[inline(always)]
+    fn add_to(self, runs: &mut Runs) {
+        if !runs.iter_mut().rev().take(RECENT_RUNS).any(|run| run.try_extend(&self)) {
+            runs.push(self);
+        }
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, next: &Self) -> bool {
+        let (free, step) = (next.free, next.first - self.last);
+        let fits = match free.intersects(TOP_AND_BOTTOM) {
+            true => step == IVector::X && free & TOP_AND_BOTTOM == self.free & TOP_AND_BOTTOM,
             false => step == IVector::Y && free == self.free,
         };
         if fits {
-            self.last = voxel.grid_coords;
+            self.last = next.last;
             self.free |= free & AxisMask::X_POS;
         }
         fits

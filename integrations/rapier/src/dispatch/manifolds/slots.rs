@@ -12,7 +12,10 @@ const MAX_COMPARED: usize = 24;
 /// No more manifolds than this hand on their impulses in one update, so that the time stays linear.
 const MAX_HANDED_ON: usize = 24;
 /// The cosine of the angle within which two normals push the same way: about 8 degrees.
-pub(super) const ALIGNED: Real = 0.99;
+const ALIGNED: Real = 0.99;
+
+/// Tells whether two parts are those that had these ids.
+type Were<'w> = dyn Fn([u32; 2]) -> bool + 'w;
 
 /// A pair's manifolds during one update.
 pub(super) struct Slots<'m> {
@@ -39,7 +42,7 @@ impl<'m> Slots<'m> {
 
     /// The index of the manifold of these two parts, which is new if they have none.
     #[inline(always)]
-    pub(super) fn claim(&mut self, wanted: [u32; 2]) -> usize {
+    pub(super) fn claim(&mut self, wanted: [u32; 2], were: Option<&Were>) -> usize {
         let found = match self.sorted.is_empty() {
             true => {
                 self.manifolds[..self.is_claimed.len()].iter().position(|it| parts(it) == wanted)
@@ -49,13 +52,24 @@ impl<'m> Slots<'m> {
                 first.filter(|it| it.0 == wanted).map(|it| it.1)
             }
         };
-        let Some(index) = found else { return self.add(wanted) };
+        let Some(index) = found.or_else(|| self.rename(wanted, were?)) else {
+            return self.add(wanted);
+        };
         self.is_claimed[index] = true;
         // parry's own manifolds have their points in the frames of the parts.
         if self.manifolds[index].subshape_poses.is_some() {
             self.manifolds[index].subshape_poses = None;
         }
         index
+    }
+
+    #[cold]
+    fn rename(&mut self, wanted: [u32; 2], were: &Were) -> Option<usize> {
+        let unclaimed = (0..self.is_claimed.len()).filter(|&index| !self.is_claimed[index]);
+        let index = unclaimed.take(MAX_COMPARED).find(|&it| were(parts(&self.manifolds[it])))?;
+        [self.manifolds[index].subshape1, self.manifolds[index].subshape2] = wanted;
+        self.sorted.retain(|it| it.1 != index);
+        Some(index)
     }
 
     #[cold]
@@ -68,6 +82,20 @@ impl<'m> Slots<'m> {
     #[inline(always)]
     fn is_current(&self, index: usize) -> bool {
         self.is_claimed.get(index).is_none_or(|&is_claimed| is_claimed)
+    }
+
+    /// For each shape, the parts whose overlaps a hook took away in the last step.
+    #[inline(always)]
+    pub(super) fn ignored(&self) -> [SmallVec<[u32; 4]>; 2] {
+        let mut ignored = [SmallVec::new(), SmallVec::new()];
+        for it in self.manifolds.iter().filter(|it| it.data.num_active_contacts() == 0) {
+            let is_in_world = it.data.rigid_body1.or(it.data.rigid_body2).is_some();
+            if is_in_world && it.points.iter().any(|point| point.dist < 0.0) {
+                ignored[0].push(it.subshape1);
+                ignored[1].push(it.subshape2);
+            }
+        }
+        ignored
     }
 
     /// Whether a manifold of this update has a point that overlaps.
@@ -138,6 +166,6 @@ pub(super) fn retire(manifolds: &mut Vec<ContactManifold>, kept: usize) {
 }
 
 #[inline(always)]
-fn parts(manifold: &ContactManifold) -> [u32; 2] {
+pub(super) fn parts(manifold: &ContactManifold) -> [u32; 2] {
     [manifold.subshape1, manifold.subshape2]
 }

@@ -1,11 +1,8 @@
 //! The contact of two convex shapes, on its way from the kernels to one of Rapier's manifolds.
 
-use narrowphase::{Place, Placed, query};
+use narrowphase::{Placed, query};
 
-use super::converted::Converted;
-use super::convex::Convex;
 use super::parry::math::{Real, Rotation, Vector};
-use super::parry::query::Unsupported;
 
 /// Its arrays of two vectors are by side, and each vector is in the frame of that side's shape.
 #[derive(Clone, Copy)]
@@ -24,21 +21,7 @@ pub(super) struct TouchPoint {
 }
 
 impl Touch {
-    /// The kernels, for shapes of any kinds that are posed in the first side's frame. Points are
-    /// offsets from those poses.
-    ///
-    /// There is no margin. A pair that is apart gives the axis that parts it, and a pair that rests
-    /// on one point gives the second too, which keeps its manifold right while it is reused.
-    #[inline(always)]
-    pub(super) fn find(
-        [shape1, shape2]: [&Convex; 2],
-        [pose1, pose2]: [narrowphase::Pose<Real>; 2],
-        rotation12: Rotation,
-    ) -> Result<Option<Self>, Unsupported> {
-        let (shape1, shape2) = (Converted::new(shape1)?, Converted::new(shape2)?);
-        Ok(Self::between(shape1.at(pose1), shape2.at(pose2), rotation12, Real::MAX))
-    }
-
+    /// The first shape must be at the identity.
     #[inline(always)]
     pub(super) fn between(
         a: Placed<Real>,
@@ -46,16 +29,20 @@ impl Touch {
         rotation12: Rotation,
         margin: Real,
     ) -> Option<Self> {
-        let (manifolds, back) = (query::manifolds(a, b, margin), rotation12.inverse());
-        let found = manifolds.first()?;
-        let (normal, points) = (Vector::from(found.normal()), found.points());
+        Self::of(query::manifolds(a, b, margin).first()?, rotation12)
+    }
+
+    /// From a manifold that is in the frame of the first shape.
+    #[inline(always)]
+    pub(super) fn of(found: &query::Manifold<Real>, rotation12: Rotation) -> Option<Self> {
+        let (points, back) = (found.points(), rotation12.inverse());
         let point = |point: &query::ManifoldPoint<Real>| TouchPoint {
             on: [point.offset_a.into(), back * Vector::from(point.offset_b)],
             distance: point.separation,
             id: point.id.into(),
         };
         let (count, points) = (points.len(), [point(points.first()?), point(points.last()?)]);
-        Some(Self { normals: [normal, back * -normal], points, count })
+        Some(Self { normals: normals(found.normal().into(), rotation12), points, count })
     }
 
     /// That of the deepest point.
@@ -64,10 +51,10 @@ impl Touch {
         let [first, last] = [0, self.count - 1].map(|index| self.points[index].distance);
         if first < last { first } else { last }
     }
+}
 
-    pub(super) fn swapped(mut self) -> Self {
-        self.normals.reverse();
-        self.points.iter_mut().for_each(|point| point.on.reverse());
-        self
-    }
+/// The first shape's normal, and the second's in its own frame.
+#[inline(always)]
+pub(super) fn normals(normal: Vector, rotation12: Rotation) -> [Vector; 2] {
+    [normal, rotation12.inverse() * -normal]
 }

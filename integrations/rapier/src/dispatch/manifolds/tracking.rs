@@ -71,16 +71,25 @@ pub(super) fn is_still_apart(
     pos12: &Pose,
     margin: Real,
 ) -> bool {
-    let normal = manifold.local_n1;
+    let normal = match manifold.local_n1 {
+        Vector::ZERO => pos12.rotation * -manifold.local_n2,
+        shown => shown,
+    };
     let nearest = pos12 * second(pos12.rotation.inverse() * -normal);
     normal.dot(nearest - first(normal)) > margin
 }
 
 /// Leaves no points, and the axis for [`is_still_apart`].
+///
+/// A one-way hook judges a contact by `local_n1`, even with no points. So that stays zero until there has
+/// been one: the next part of a ledge is first seen from its end, and would be shut for good.
 #[inline(always)]
-pub(super) fn part(manifold: &mut ContactManifold, touch: &Touch) {
+pub(super) fn part(manifold: &mut ContactManifold, [normal1, normal2]: [Vector; 2]) {
     manifold.points.clear();
-    [manifold.local_n1, manifold.local_n2] = touch.normals;
+    manifold.local_n2 = normal2;
+    if manifold.local_n1 != Vector::ZERO {
+        manifold.local_n1 = normal1;
+    }
 }
 
 /// Gives a manifold new points. Each takes the data of the old point with its id, or else of one
