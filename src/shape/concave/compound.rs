@@ -1,8 +1,9 @@
 //! Convex parts that move as one.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::fmt;
-use core::panic::AssertUnwindSafe;
+
+use once_cell::race::OnceBox;
 
 use super::boundary::{Boundary, EdgeVisitor};
 use super::exposed::{exposed_boundary, is_curved};
@@ -45,8 +46,9 @@ struct Inner<T: Real> {
     /// The indices of the curved parts, and a tree over those alone.
     curves: Vec<u32>,
     curve_tree: Bvh<T>,
-    /// Sums and slices make large compounds whose boundary nobody asks for.
-    boundary: AssertUnwindSafe<spin::Once<Boundary<T>>>,
+    /// Sums and slices make large compounds whose boundary nobody asks for. Threads that ask at once
+    /// each work it out, and none waits.
+    boundary: OnceBox<Boundary<T>>,
 }
 
 /// One convex part of a [`Compound`].
@@ -152,15 +154,15 @@ impl<T: Real> Inner<T> {
             seam_width: T::of(tolerance::SEAM * usual_size),
             curves,
             curve_tree: Bvh::new(&curve_boxes),
-            boundary: AssertUnwindSafe::default(),
+            boundary: OnceBox::new(),
             parts,
         }
     }
 
     fn boundary(&self) -> &Boundary<T> {
-        self.boundary.call_once(|| {
+        self.boundary.get_or_init(|| {
             let parts: Vec<_> = self.parts.iter().map(CompoundPart::as_convex).collect();
-            exposed_boundary(&parts, &self.tree, self.seam_width)
+            Box::new(exposed_boundary(&parts, &self.tree, self.seam_width))
         })
     }
 

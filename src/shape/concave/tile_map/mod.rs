@@ -7,10 +7,10 @@ mod search;
 mod walk;
 
 use alloc::{sync::Arc, vec::Vec};
-use core::panic::AssertUnwindSafe;
 use core::{fmt, iter};
 
 use nalgebra::Vector2;
+use once_cell::race::OnceBox;
 
 use self::blocks::{Cell, CellRange, Cells, EMPTY, Run, SOLID};
 use self::edges::{CellEdges, GridLines};
@@ -63,15 +63,39 @@ struct Inner<T: Real> {
     palette: Arc<Palette<T>>,
     revision: Revision,
     bounds: Aabb<T>,
-    /// What [`TileMap::cells`] lends, from its first call on.
-    list: AssertUnwindSafe<spin::Once<Vec<bool>>>,
+    list: CellList,
+}
+
+/// What [`TileMap::cells`] lends, from its first call on.
+#[derive(Default)]
+struct CellList {
+    first: OnceBox<Vec<bool>>,
+    /// A `OnceBox` cannot be changed, so the first edit moves the list here.
+    edited: Option<Vec<bool>>,
+}
+
+impl CellList {
+    #[inline]
+    fn get(&self, make: impl FnOnce() -> Vec<bool>) -> &[bool] {
+        self.edited.as_ref().unwrap_or_else(|| self.first.get_or_init(|| make().into()))
+    }
+
+    #[inline]
+    fn set(&mut self, index: usize, is_solid: bool) {
+        if let Some(first) = core::mem::take(&mut self.first).get() {
+            self.edited = Some(first.clone());
+        }
+        if let Some(list) = &mut self.edited {
+            list[index] = is_solid;
+        }
+    }
 }
 
 /// The copy that a change makes of a shared map. It leaves the list of cells behind.
 impl<T: Real> Clone for Inner<T> {
     fn clone(&self) -> Self {
         let (cells, palette) = (self.cells.clone(), self.palette.clone());
-        Self { cells, palette, list: AssertUnwindSafe::default(), ..*self }
+        Self { cells, palette, list: CellList::default(), ..*self }
     }
 }
 
@@ -153,7 +177,7 @@ impl<T: Real> TileMap<T> {
             lines,
             palette: Arc::new(Palette::new(palette, cell_size)),
             revision: Revision::new(),
-            list: AssertUnwindSafe::default(),
+            list: CellList::default(),
         }))
     }
 
@@ -179,9 +203,7 @@ impl<T: Real> TileMap<T> {
         let inner = Arc::make_mut(&mut self.0);
         inner.cells.set([column as i32, row as i32], tile);
         (inner.revision, inner.bounds) = (Revision::new(), inner.lines.bounds_of(&inner.cells));
-        if let Some(list) = inner.list.get_mut() {
-            list[index] = tile != EMPTY;
-        }
+        inner.list.set(index, tile != EMPTY);
         Ok(())
     }
 
@@ -201,7 +223,7 @@ impl<T: Real> TileMap<T> {
     ///
     /// The first call makes this list, at a byte for each cell. [`tile`](Self::tile) needs none.
     pub fn cells(&self) -> &[bool] {
-        self.0.list.call_once(|| self.tiles().map(|tile| tile != EMPTY).collect())
+        self.0.list.get(|| self.tiles().map(|tile| tile != EMPTY).collect())
     }
 
     /// The tiles that have the numbers from 2 up.
