@@ -118,6 +118,7 @@ struct Node<T> {
     lanes: u32,
 }
 
+#[derive(Clone, Copy)]
 struct Item<T: Real> {
     aabb: Aabb<T>,
     number: u32,
@@ -163,7 +164,7 @@ impl<T: Real> Bvh<T> {
             capacity *= WIDTH;
         }
         match capacity {
-            1 => sort::unstable_by(items, |a, b| a.number.cmp(&b.number)),
+            1 => sort::stable_by(items, |a, b| a.number.cmp(&b.number)),
             _ => cluster(items, capacity),
         }
         let (index, zeros) = (self.nodes.len(), Vec2 { x: [T::ZERO; WIDTH], y: [T::ZERO; WIDTH] });

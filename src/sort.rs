@@ -1,7 +1,7 @@
 //! Sorts that are quick to compile.
 //!
-//! The standard library's take ten kilobytes of code for each type and comparison, which came to an
-//! eighth of this crate. Lists of plain integers share one copy, and so still use them.
+//! The standard library's take ten kilobytes of code for each type and comparison, so these share
+//! copies of them. Lists of plain integers share one anyway, and so use them directly.
 
 use alloc::vec::Vec;
 use core::cmp::Ordering;
@@ -11,7 +11,13 @@ const SHORT: usize = 24;
 
 /// Sorts without allocating. Equal items may change places.
 pub(crate) fn unstable_by<I>(items: &mut [I], compare: impl Fn(&I, &I) -> Ordering) {
-    if items.len() <= SHORT { by_insertion(items, &compare) } else { by_heap(items, &compare) }
+    if items.len() <= SHORT { by_insertion(items, &compare) } else { long_by(items, &compare) }
+}
+
+/// All comparisons of one type share a copy.
+#[inline(never)]
+fn long_by<I>(items: &mut [I], compare: &dyn Fn(&I, &I) -> Ordering) {
+    items.sort_unstable_by(compare);
 }
 
 /// Sorts, and keeps equal items in their order. A long list allocates.
@@ -39,28 +45,6 @@ fn by_insertion<I>(items: &mut [I], compare: &impl Fn(&I, &I) -> Ordering) {
         while place > 0 && compare(&items[place], &items[place - 1]).is_lt() {
             items.swap(place - 1, place);
             place -= 1;
-        }
-    }
-}
-
-/// Heapsort. The first steps build the heap, and each of the others takes its greatest item out.
-fn by_heap<I>(items: &mut [I], compare: &dyn Fn(&I, &I) -> Ordering) {
-    let len = items.len();
-    for step in (0..len + len / 2).rev() {
-        if step < len {
-            items.swap(0, step);
-        }
-        let (heap, mut parent) = (&mut items[..step.min(len)], step.saturating_sub(len));
-        while 2 * parent + 1 < heap.len() {
-            let mut child = 2 * parent + 1;
-            if child + 1 < heap.len() {
-                child += usize::from(compare(&heap[child], &heap[child + 1]).is_lt());
-            }
-            if compare(&heap[parent], &heap[child]).is_ge() {
-                break;
-            }
-            heap.swap(parent, child);
-            parent = child;
         }
     }
 }

@@ -61,7 +61,7 @@ impl<T: Real> EditableBvh<T> {
         cluster(&mut children, half);
         children
             .chunks_mut(half)
-            .for_each(|it| sort::unstable_by(it, |a, b| a.number.cmp(&b.number)));
+            .for_each(|it| sort::stable_by(it, |a, b| a.number.cmp(&b.number)));
         *node = Node::of(&children[..half]);
         Some(self.store(Node::of(&children[half..])))
     }

@@ -53,7 +53,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let is_floor = platforms.floor.is_some_and(|floor| floor.collider == collider);
             near.extend((could_be_character(data) && !is_floor).then_some(collider));
         });
-        sort::unstable_by(&mut near, Ord::cmp);
+        sort::stable_by(&mut near, Ord::cmp);
 
         let stride = up.cross(self.velocity).vabs() * self.time;
         let is_walking = stride > T::ZERO && !self.is_rising(upright);

@@ -93,7 +93,7 @@ impl Horizon {
         // Angles are not negative, so their bits are in their order.
         new.sort_unstable_by_key(|span| span.from.to_bits());
         for ties in new.chunk_by_mut(|a, b| a.from == b.from) {
-            sort::unstable_by(ties, |a, b| key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal));
+            sort::stable_by(ties, |a, b| key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal));
         }
         if !new.is_empty() {
             self.spans = self.merged(&self.spans, &self.nearest_of(&new));

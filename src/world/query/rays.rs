@@ -101,7 +101,7 @@ impl<'w, T: Real> Search<'w, T> {
                 replace(&mut hits, crack.found);
             }
         }
-        sort::unstable_by(&mut hits, compare);
+        sort::stable_by(&mut hits, compare);
         if let [first, rest @ ..] = &mut hits[..] {
             let crack = cracks.first().filter(|crack| crack.is_at(first.hit.time));
             self.correct_first_hit(&ray, first, crack.map(Crack::doubt));

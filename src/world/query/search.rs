@@ -310,7 +310,7 @@ impl<T: Real> Search<'_, T> {
                 replace(&mut hits, found);
             }
         }
-        sort::unstable_by(&mut hits, compare);
+        sort::stable_by(&mut hits, compare);
         hits.iter_mut().for_each(|hit| self.correct_hit(shape, path, hit));
         hits
     }
