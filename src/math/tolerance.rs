@@ -1,4 +1,4 @@
-//! Every tolerance of the crate. None assumes a unit of length.
+//! The tolerances that the geometry shares. One with a single user is beside that. None assumes a unit of length.
 //!
 //! Most count *roundings*: machine epsilon times the size of the numbers involved.
 
