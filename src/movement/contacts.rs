@@ -77,7 +77,7 @@ impl<'w, T: Real> Mover<'w, T> {
             } else if let Some(holding) = one_way.holding(body, piece, &gap) {
                 hit = holding;
             } else {
-                is_inside |= one_way.is_sunk(body, gap.distance);
+                is_inside |= one_way.is_sunk(body, piece, gap.distance);
                 let is_leaving =
                     gap.normal.dot(one_way.velocity) > T::ZERO && (overlaps || one_way.is_inside);
                 if is_leaving || !one_way.is_solid(body, piece, &hit, &gap, Vec2::ZERO) {

@@ -46,6 +46,8 @@ mod move_and_slide;
 
 pub use character::{Character, CharacterStep, Response};
 #[cfg(feature = "serde")]
-pub(crate) use character::{Footing, Memory, Neighbour, Rider};
+pub(crate) use character::{Footing, Memory, Rider};
 pub use hit::SlideHit;
 pub use move_and_slide::Slide;
+#[cfg(feature = "serde")]
+pub(crate) use obstacles::Neighbour;

@@ -161,7 +161,7 @@ fn lift_clear<T: Real>(mover: &mut Mover<T>) -> Option<SlideHit<T>> {
     let mut shallowest = Nearest::new();
     mover.each_contact(position, T::ZERO, &mut |hit, way_through| {
         let turns_back = way_through.is_some_and(|way| way.dot(one_way.velocity) <= T::ZERO);
-        if turns_back && one_way.is_sunk(body, hit.gap) {
+        if turns_back && hit.gap < -(one_way.allowed_depth + T::of(2.0) * body.tolerance) {
             shallowest.offer(-hit.gap, &hit);
         }
     });

@@ -17,7 +17,7 @@ pub(super) type Passes<'a, T> = dyn Fn(&SlideHit<T>) -> bool + 'a;
 pub(super) struct Mover<'w, T: Real> {
     pub(super) body: &'w mut Body<'w, T>,
     pub(super) obstacles: &'w mut Obstacles<'w, T>,
-    pub(super) one_way: OneWayState<T>,
+    pub(super) one_way: OneWayState<'w, T>,
     pub(super) passes: Option<&'w Passes<'w, T>>,
     /// The colliders that have run into the shape, each with the side that did. A collider that has got
     /// past the shape's middle goes on facing that way, so the shape never comes out on its other side.

@@ -10,7 +10,7 @@ use super::piece::{Piece, each_piece, search_solid};
 use crate::bvh::Probe;
 use crate::convex::Convex;
 use crate::math::rows::each_bit;
-use crate::math::{Aabb, Ray, Real, Vec2};
+use crate::math::{Aabb, Ray, Real, Transform, Vec2};
 use crate::shape::{Concave, Placed, ShapeRef};
 use crate::world::{ColliderData, ColliderHandle, Search};
 
@@ -34,6 +34,14 @@ pub(super) enum Sensors {
 pub(super) struct Shift<T> {
     pub(super) collider: ColliderHandle,
     pub(super) offset: Vec2<T>,
+}
+
+/// A collider, and where it was. The poses that a world keeps are those of its last update, which may be
+/// older or newer than a character's last step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Neighbour<T> {
+    pub(crate) collider: ColliderHandle,
+    pub(crate) pose: Transform<T>,
 }
 
 /// What moves in a cast.

@@ -3,11 +3,12 @@
 use super::body::Body;
 use super::gap::Gap;
 use super::hit::{Spot, SurfaceHit};
+use super::obstacles::Neighbour;
 use super::piece::Piece;
 use super::upright::Upright;
 use crate::math::{Real, Vec2};
 use crate::shape::Owner;
-use crate::world::ONE_WAY_ALIGNMENT;
+use crate::world::{ColliderData, ColliderHandle, ONE_WAY_ALIGNMENT};
 
 /// The angle in radians by which a normal at a joint may be outside those of the two links. It exceeds the
 /// error of a smooth shape's normal.
@@ -37,12 +38,14 @@ pub(super) struct Dropping<T> {
 
 /// What one-way surfaces need to know of the shape.
 #[derive(Clone, Copy, Default)]
-pub(super) struct OneWayState<T> {
+pub(super) struct OneWayState<'w, T> {
     pub(super) upright: Option<Upright<T>>,
     /// No surface pushes a shape that is on its way out through the front.
     pub(super) velocity: Vec2<T>,
     /// How deep the shape may be and still count as in front, beyond rounding.
     pub(super) allowed_depth: T,
+    /// Where the neighbours were at the last move. It may be empty if none has turned since.
+    pub(super) earlier_poses: &'w [Neighbour<T>],
     /// Where it stands.
     pub(super) foot: Option<Spot<T>>,
     pub(super) hold: Option<Hold<T>>,
@@ -51,15 +54,32 @@ pub(super) struct OneWayState<T> {
     pub(super) is_inside: bool,
 }
 
-impl<T: Real> OneWayState<T> {
+impl<T: Real> OneWayState<'_, T> {
     /// Whether a surface can be stood on. With no up, none can.
     pub(super) fn is_walkable(&self, normal: Vec2<T>) -> bool {
         self.upright.is_some_and(|upright| upright.is_walkable(normal))
     }
 
-    /// Whether a shape with this gap is partway through a one-way surface.
-    pub(super) fn is_sunk(&self, body: &Body<T>, gap: T) -> bool {
-        gap < -(self.allowed_depth + T::of(2.0) * body.tolerance)
+    /// How deep the shape may be in a collider and still count as in front. It does not turn with a ledge, so a
+    /// corner of it may sink into one that has turned.
+    pub(super) fn depth_allowed_in(
+        &self,
+        body: &Body<T>,
+        collider: ColliderHandle,
+        data: &ColliderData<T>,
+    ) -> T {
+        let turn = |old: &Neighbour<T>| {
+            (data.pose.0.rotation.x_axis() - old.pose.rotation.x_axis()).length()
+        };
+        let turn =
+            self.earlier_poses.iter().find(|it| it.collider == collider).map_or(T::ZERO, turn);
+        self.allowed_depth.vmax(body.size() * (turn + turn).vmin(T::of(THROUGH)))
+    }
+
+    /// Whether a shape with this gap is partway through a one-way piece.
+    pub(super) fn is_sunk(&self, body: &Body<T>, piece: &Piece<T>, gap: T) -> bool {
+        gap < -(self.depth_allowed_in(body, piece.collider, piece.data)
+            + T::of(2.0) * body.tolerance)
     }
 
     /// If a one-way piece that the shape overlaps is its floor all the same, how it pushes the shape.
@@ -122,9 +142,12 @@ impl<T: Real> OneWayState<T> {
             || piece.edge.is_some_and(|edge| {
                 let front = edge.side_toward(hit.normal).edge.normal;
                 edge.owner_on_either_side(hit.normal, T::of(JOINT_SLACK)) == Owner::Nobody
-                    && self.is_sunk(body, height_over(front) + front.dot(offset) * hit.time)
+                    && self.is_sunk(body, piece, height_over(front) + front.dot(offset) * hit.time)
             });
-        if is_open || self.is_sunk(body, start.distance) || self.drops_through(body, piece, hit) {
+        if is_open
+            || self.is_sunk(body, piece, start.distance)
+            || self.drops_through(body, piece, hit)
+        {
             return false;
         }
         let is_at_joint =
@@ -143,7 +166,7 @@ impl<T: Real> OneWayState<T> {
             foot.height_of(hit.point).vmin(up.dot(hit.point - foot.point)) <= body.skin
         };
         let falls = -up.dot(motion) > up.cross(motion).vabs() && !self.is_inside;
-        let was_over = |direction| !self.is_sunk(body, height_over(direction));
+        let was_over = |direction| !self.is_sunk(body, piece, height_over(direction));
         hit.normal.dot(front) > T::ZERO
             && (was_over(front)
                 || upright.is_walkable(hit.normal)

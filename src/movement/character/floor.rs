@@ -2,7 +2,7 @@
 
 use super::stepper::{Floor, Stepper};
 use crate::math::{Real, Vec2};
-use crate::movement::hit::SurfaceHit;
+use crate::movement::hit::{Spot, SurfaceHit};
 use crate::movement::obstacles::Moving;
 use crate::movement::trial::TrialMove;
 use crate::movement::upright::Upright;
@@ -20,9 +20,18 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         climbed: T,
     ) -> Option<Floor<'w, T>> {
         let (character, mover) = (self.character, &self.mover);
+        let of_foot = |foot: Spot<T>| {
+            mover.one_way.depth_allowed_in(
+                mover.body,
+                foot.collider,
+                mover.obstacles.world.data(foot.collider),
+            )
+        };
         let (reach, highest_step) = match is_on_ground {
             true => (
-                self.snap_distance + climbed + mover.one_way.allowed_depth,
+                self.snap_distance
+                    + climbed
+                    + mover.one_way.foot.map_or(mover.one_way.allowed_depth, of_foot),
                 self.snap_distance.vmax(character.step_height),
             ),
             false => (climbed, T::ZERO),

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::math::{Real, Transform, Vec2};
+use crate::movement::obstacles::Neighbour;
 use crate::world::{ColliderData, ColliderHandle};
 
 /// A step allocates only if it remembers more colliders than this.
@@ -11,14 +12,6 @@ pub(super) const USUAL_NEIGHBOURS: usize = 64;
 /// The most fixed colliders that are remembered, beside the floor. Ground of fine blocks has hundreds, and
 /// they seldom move. All others are remembered.
 const MAX_FIXED: usize = USUAL_NEIGHBOURS / 2 - 1;
-
-/// A collider, and where it was. The poses that a world keeps are those of its last update, which may be
-/// older or newer than a character's last step.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Neighbour<T> {
-    pub(crate) collider: ColliderHandle,
-    pub(crate) pose: Transform<T>,
-}
 
 /// A place on a surface, in the collider's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]

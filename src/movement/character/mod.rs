@@ -31,6 +31,6 @@ mod step;
 mod vehicles;
 
 #[cfg(feature = "serde")]
-pub(crate) use memory::{Footing, Memory, Neighbour, Rider};
+pub(crate) use memory::{Footing, Memory, Rider};
 pub use result::{CharacterStep, Response};
 pub use settings::Character;

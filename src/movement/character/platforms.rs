@@ -5,14 +5,14 @@
 
 use smallvec::SmallVec;
 
-use super::memory::{Footing, Neighbour, USUAL_NEIGHBOURS};
+use super::memory::{Footing, USUAL_NEIGHBOURS};
 use super::stepper::Stepper;
 use crate::math::{Aabb, Ray, Real, Transform, Vec2};
 use crate::movement::course::{Barrier, Course};
 use crate::movement::hit::{Spot, SurfaceHit};
 use crate::movement::mover::Mover;
-use crate::movement::obstacles::Shift;
-use crate::movement::one_way::{Dropping, Hold, THROUGH};
+use crate::movement::obstacles::{Neighbour, Shift};
+use crate::movement::one_way::{Dropping, Hold};
 use crate::movement::trial::TrialMove;
 use crate::query;
 use crate::world::ColliderHandle;
@@ -54,7 +54,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     /// Compares the world with the character's memory, and tells the mover what holds it.
     pub(super) fn recall(&mut self, platforms: &mut Platforms<T>) {
         let (memory, size) = (self.memory(), self.mover.body.size());
-        let (groups, through) = (self.character.drop_groups(), size * T::of(THROUGH));
+        let groups = self.character.drop_groups();
         let displacement = memory.position.map(|last| self.mover.body.origin - last);
         platforms.rebase = displacement.map_or(Vec2::ZERO, |it| self.rebase(it));
         platforms.is_remembered = displacement.is_some_and(|it| {
@@ -77,7 +77,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             self.mover.crushers.extend(self.spot_of(side));
         }
 
-        let (body, world, mut turn) = (&*self.mover.body, self.mover.obstacles.world, T::ZERO);
+        let (body, world) = (&*self.mover.body, self.mover.obstacles.world);
         platforms.has_loose = false;
         for &Neighbour { collider, pose } in &memory.neighbours {
             let Some(data) = world.registry.slot(collider).ok().map(|_| world.data(collider))
@@ -89,8 +89,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             if new != old && self.obstacle(collider).is_some() {
                 let middle = old.shifted(-body.origin).inv_apply(body.bounds.middle());
                 platforms.moved.push(Shift { collider, offset: shift_at(middle, old, new) });
-                if data.is_one_way() || !data.is_convex() {
-                    turn = turn.vmax((new.rotation.x_axis() - old.rotation.x_axis()).length());
+                if new.rotation != old.rotation {
+                    self.mover.one_way.earlier_poses = &memory.neighbours;
                 }
             }
         }
@@ -98,8 +98,6 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let has_company = platforms.moved.iter().any(|it| it.collider != floor.collider);
             Hold { floor, may_be_passing: memory.is_inside || has_company }
         });
-        // The shape does not turn with a ledge, so a corner of it may sink in.
-        self.mover.one_way.allowed_depth = (T::of(2.0) * size * turn).vmin(through);
         platforms.carry = memory
             .floor
             .filter(|_| !platforms.moved.is_empty())

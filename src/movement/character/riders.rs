@@ -63,9 +63,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let offset =
                 if let Some(Seat { rider, gap }) = self.seat_of(collider, upright, platforms) {
                     riders.push(rider);
-                    let body = &self.mover.body;
-                    let exact = (body.tolerance * T::of(0.25)).vmin(body.skin * T::of(EXACT));
-                    if rider.steps == 0 && self.off_skin(self.placed(collider), gap) > exact {
+                    if rider.steps == 0 && !self.is_exactly_at_skin(self.placed(collider), gap) {
                         continue;
                     }
                     let rise = carry.length()
@@ -117,6 +115,12 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
     /// Whether a shape with this gap rests as a character does, with the same skin as this one or with its default.
     fn is_at_skin(&self, shape: Placed<T>, gap: T) -> bool {
         self.off_skin(shape, gap) <= self.mover.body.slack() + self.mover.body.tolerance
+    }
+
+    /// The test for a collider that has done nothing else to show that it is a character.
+    fn is_exactly_at_skin(&self, shape: Placed<T>, gap: T) -> bool {
+        let body = &self.mover.body;
+        self.off_skin(shape, gap) <= (body.tolerance * T::of(0.25)).vmin(body.skin * T::of(EXACT))
     }
 
     fn off_skin(&self, shape: Placed<T>, gap: T) -> T {
@@ -171,16 +175,21 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         Some(Seat { rider: Rider { collider, steps, is_late: false }, gap })
     }
 
-    /// Whether a shape rests on where the floor was before it moved, or on something that has moved with it.
-    fn is_left_behind(&self, shape: Placed<T>, platforms: &Platforms<T>) -> bool {
-        let body = &self.mover.body;
+    /// Whether a collider rests on where the floor was before it moved, or on something that has moved with it.
+    fn is_left_behind(&self, collider: ColliderHandle, platforms: &Platforms<T>) -> bool {
+        let (body, shape) = (&self.mover.body, self.placed(collider));
+        let has_moved = platforms.shift_of(collider).is_some();
         let bore_it = |ground: &Shift<T>| {
             let old =
                 self.memory().pose_of(ground.collider)?.shifted(platforms.rebase - body.origin);
             let ground = Placed(self.placed(ground.collider).0.moved_to(old));
             let gap =
                 self.gap_over(shape, ground, body.reach().vmax(T::of(2.0) * default_skin(shape)))?;
-            Some(self.is_at_skin(shape, gap))
+            Some(if has_moved {
+                self.is_at_skin(shape, gap)
+            } else {
+                self.is_exactly_at_skin(shape, gap)
+            })
         };
         let goes_along = |it: &&Shift<T>| {
             platforms.floor.is_some_and(|floor| floor.collider == it.collider)
@@ -195,7 +204,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         let shift = platforms.shift_of(collider).unwrap_or(Vec2::ZERO);
         platforms.carry != Vec2::ZERO
             && (shift - self.memory().carry).length() <= body.skin
-            && self.is_left_behind(other, platforms)
+            && self.is_left_behind(collider, platforms)
             && query::cast_shape(
                 body.placed(Vec2::ZERO),
                 Cast { skin: body.skin, ..Cast::by(platforms.carry) },
@@ -235,8 +244,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 let gap = self.gap_over(other, self.placed(collider), offset.length());
                 gap.is_some_and(|gap| self.is_at_skin(other, gap))
             };
-            let follows =
-                could_be_character(data) && (is_on_it() || self.is_left_behind(other, platforms));
+            let follows = could_be_character(data)
+                && (is_on_it() || self.is_left_behind(found.collider, platforms));
             let more = if follows {
                 self.room_for(found.collider, offset, platforms, loads_left)
             } else {

@@ -41,7 +41,7 @@ impl<'w, T: Real> Floor<'w, T> {
 }
 
 pub(super) struct Stepper<'s, 'w, T: Real> {
-    pub(super) character: &'s Character<T>,
+    pub(super) character: &'w Character<T>,
     pub(super) mover: &'s mut Mover<'w, T>,
     pub(super) respond: Option<&'s Respond<'s, T>>,
     pub(super) result: &'s mut CharacterStep<T>,
@@ -54,8 +54,8 @@ pub(super) struct Stepper<'s, 'w, T: Real> {
     pub(super) heading: Vec2<T>,
 }
 
-impl<'s, 'w, T: Real> Stepper<'s, 'w, T> {
-    pub(super) fn memory(&self) -> &'s Memory<T> {
+impl<'w, T: Real> Stepper<'_, 'w, T> {
+    pub(super) fn memory(&self) -> &'w Memory<T> {
         &self.character.memory
     }
 

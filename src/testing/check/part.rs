@@ -35,7 +35,9 @@ impl<'a> Core<'a> {
     /// `support` is for a kind that has no vertices.
     fn of<T: Real>(kind: Kind<T>, support: impl Fn(Vec2<T>) -> Vec2<T> + 'a) -> Self {
         let corners: Vec<_> = match kind {
-            Kind::General(_) => return Self::Smooth(Box::new(move |to| support(to.cast()).cast())),
+            Kind::Ellipse(_) | Kind::General(_) => {
+                return Self::Smooth(Box::new(move |to| support(to.cast()).cast()));
+            }
             Kind::Point => vec![Vec2::ZERO],
             _ => kind.edges().flat_map(|edge| [edge.start, edge.end]).collect(),
         };
