@@ -199,8 +199,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let wall = mover.cast(&mover.trial(start + aside + axis * depth, side * reach));
             wall.is_some_and(|wall| -wall.normal.dot(side) > T::HALF.vsqrt() + T::of(SLIGHT))
         };
+        // With a whole skin, rounding would decide this for a level and a speed of round numbers.
         if distance > to_corner
-            && !(has_wall(side, to_gap + mover.body.skin) && has_wall(-side, mover.body.skin))
+            && !(has_wall(side, to_gap + self.squeeze()) && has_wall(-side, mover.body.skin))
         {
             return None;
         }

@@ -11,6 +11,7 @@ use super::result::Response;
 use super::settings::default_skin;
 use super::stepper::{Floor, Stepper};
 use crate::math::{Real, Transform, Vec2};
+use crate::movement::hit::Spot;
 use crate::movement::obstacles::Shift;
 use crate::movement::one_way::THROUGH;
 use crate::movement::upright::Upright;
@@ -22,6 +23,9 @@ use crate::world::{ColliderData, ColliderHandle, Path};
 /// The fraction of a skin by which a rider's gap may differ from that, for it to be believed at first sight
 /// where rounding is coarse. Elsewhere it must be exact to rounding, which a passing machine hardly ever is.
 const EXACT: f64 = 1.0 / 1024.0;
+
+/// The sine of the angle within which two floors are one deck. It exceeds a platform's turn in one step.
+const SAME_DECK: f64 = 0.1;
 
 /// The steps for which a rider must have stayed before the character walks up into it. Only a ride that
 /// would otherwise crush the character cannot wait that long.
@@ -128,10 +132,16 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         (gap - body.skin - body.girth).vabs().vmin((gap - default_skin(shape)).vabs())
     }
 
-    /// The gap of a shape that is over another, and at most `margin` from it.
-    fn gap_over(&self, upper: Placed<T>, lower: Placed<T>, margin: T) -> Option<T> {
-        let contact = query::contact(lower, upper, margin)?;
-        self.upright()?.is_walkable(contact.normal.into()).then_some(contact.distance)
+    /// The contact of a shape that is over another, and at most `margin` from it.
+    fn contact_over(&self, upper: Placed<T>, lower: Placed<T>, margin: T) -> Option<Contact<T>> {
+        let upright = self.upright()?;
+        query::contact(lower, upper, margin).filter(|it| upright.is_walkable(it.normal.into()))
+    }
+
+    /// The gap of such a shape, if it rests there as a character does.
+    fn resting_gap(&self, upper: Placed<T>, lower: Placed<T>, margin: T) -> Option<T> {
+        Some(self.contact_over(upper, lower, margin)?.distance)
+            .filter(|&gap| self.is_at_skin(upper, gap))
     }
 
     /// A rider has come to rest on the character by itself, without turning. A roof that the character has
@@ -150,9 +160,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         }
         let memory = Some(self.memory()).filter(|_| platforms.is_remembered);
         let known = memory.and_then(|it| it.riders.iter().find(|it| it.collider == collider));
-        let Some(gap) =
-            self.gap_over(other, own, margin).filter(|&gap| self.is_at_skin(other, gap))
-        else {
+        let Some(gap) = self.resting_gap(other, own, margin) else {
             // If the order of stepping changes, this character gets two steps in a row.
             let rider = *known.filter(|it| {
                 it.steps > 0 && !it.is_late && platforms.shift_of(collider).is_none()
@@ -183,12 +191,17 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let old =
                 self.memory().pose_of(ground.collider)?.shifted(platforms.rebase - body.origin);
             let ground = Placed(self.placed(ground.collider).0.moved_to(old));
-            let gap =
-                self.gap_over(shape, ground, body.reach().vmax(T::of(2.0) * default_skin(shape)))?;
-            Some(if has_moved {
-                self.is_at_skin(shape, gap)
-            } else {
-                self.is_exactly_at_skin(shape, gap)
+            let margin = body.reach().vmax(T::of(2.0) * default_skin(shape));
+            let Contact { distance: gap, normal, .. } = self.contact_over(shape, ground, margin)?;
+            // The floor may be a character that has stopped a skin short of a roof. So what has not moved
+            // must stand on the same deck as this one.
+            let is_on_deck =
+                |floor: Spot<T>| floor.normal.cross(normal.into()).vabs() <= T::of(SAME_DECK);
+            Some(match has_moved {
+                true => self.is_at_skin(shape, gap),
+                false => {
+                    self.is_exactly_at_skin(shape, gap) && platforms.floor.is_some_and(is_on_deck)
+                }
             })
         };
         let goes_along = |it: &&Shift<T>| {
@@ -240,10 +253,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             if found.collider == collider || !is_in_the_way || data.is_sensor {
                 continue;
             }
-            let is_on_it = || {
-                let gap = self.gap_over(other, self.placed(collider), offset.length());
-                gap.is_some_and(|gap| self.is_at_skin(other, gap))
-            };
+            let is_on_it =
+                || self.resting_gap(other, self.placed(collider), offset.length()).is_some();
             let follows = could_be_character(data)
                 && (is_on_it() || self.is_left_behind(found.collider, platforms));
             let more = if follows {
