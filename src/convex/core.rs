@@ -153,8 +153,8 @@ impl<T: Real> Kind<'_, T> {
             Self::Vertices(vertices) => {
                 let after = farthest(vertices, direction);
                 let before = after.checked_sub(1).unwrap_or(vertices.len() - 1);
-                let difference = self.edge(before).normal - self.edge(after).normal;
-                if difference.dot(direction) > T::ZERO { before } else { after }
+                let middle = self.edge(before).normal.bisector(self.edge(after).normal);
+                if direction.cross(middle) > T::ZERO { before } else { after }
             }
             Self::General(shape) => {
                 let offered = shape.support_edge(direction.vector())?;

@@ -64,7 +64,8 @@ pub(crate) trait Perimeter<T: Real> {
     fn index_facing(&self, direction: Vec2<T>) -> usize {
         let after = self.support_index(direction);
         let before = self.previous(after);
-        let prefer_before = (self.normal(before) - self.normal(after)).dot(direction) > T::ZERO;
+        let middle = self.normal(before).bisector(self.normal(after));
+        let prefer_before = direction.cross(middle) > T::ZERO;
         select_unpredictable(prefer_before, before, after)
     }
 

@@ -45,6 +45,15 @@ impl<L: Lanes> Vec2<L> {
         Self::new(-self.y, self.x)
     }
 
+    /// A vector along the middle of the fan of normals that turns left from this one to `last`.
+    ///
+    /// The sum of the normals and their difference, turned a quarter, both bisect the fan. Together they
+    /// never cancel, however sharp or blunt the corner is.
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn bisector(self, last: Self) -> Self {
+        (self + last) + (self - last).left()
+    }
+
     /// A quarter turn clockwise: from an edge's direction to its outward normal.
     #[cfg_attr(optimized, inline(always))]
     pub(crate) fn right(self) -> Self {

@@ -296,7 +296,7 @@ impl Side {
         self.is_convex[1]
             & (first.cross(direction) >= -slack)
             & (direction.cross(last) >= -slack)
-            & (direction.dot(bisector(first, last)) >= -0.5 || slack == 0.0)
+            & (direction.dot(first.bisector(last)) >= -0.5 || slack == 0.0)
     }
 
     /// The normal of the fan at its end that is nearest to a unit vector.
@@ -304,7 +304,7 @@ impl Side {
         let (first, last) = (self.edge.normal, self.neighbours[1]);
         match self.holds(direction) {
             true => direction,
-            false if direction.cross(bisector(first, last)) >= 0.0 => first,
+            false if direction.cross(first.bisector(last)) >= 0.0 => first,
             false => last,
         }
     }
@@ -316,10 +316,10 @@ impl Side {
         let (normal, [before, after]) = (self.edge.normal, self.neighbours);
         match normal.cross(direction) {
             turn if turn > 0.0 => {
-                self.is_convex[1] & (direction.cross(bisector(normal, after)) >= 0.0)
+                self.is_convex[1] & (direction.cross(normal.bisector(after)) >= 0.0)
             }
             turn if turn < 0.0 => {
-                self.is_convex[0] & (direction.cross(bisector(before, normal)) < 0.0)
+                self.is_convex[0] & (direction.cross(before.bisector(normal)) < 0.0)
             }
             _ => normal.dot(direction) >= 0.0,
         }
@@ -362,15 +362,6 @@ impl Side {
 #[inline]
 pub(super) fn has_sides<T: Real>(kind: &Kind<T>) -> bool {
     kind.is_polygonal() && kind.edge_count() <= MAX_SIDES
-}
-
-/// A vector along the middle of the fan that turns left from `first` to `last`.
-///
-/// The sum of the normals and their difference, turned a quarter, both bisect the fan. Together they
-/// never cancel, however sharp or blunt the corner is.
-#[inline]
-fn bisector(first: V, last: V) -> V {
-    (first + last) + (first - last).left()
 }
 
 /// The first pair of sides that passes `test`, of those that come within `reach` along [`AXIS`] once

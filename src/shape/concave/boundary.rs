@@ -193,7 +193,8 @@ impl<T: Real> BoundaryEdge<T> {
         let corners = self.sides().map(|side| side.corner_toward(normal));
         let of_neighbours = corners.filter(Corner::is_convex).map(|corner| corner.neighbour);
         let nearer = |best: Vec2<T>, next: Vec2<T>| {
-            if (next - best).dot(normal) > T::ZERO { next } else { best }
+            let is_nearer = (next - normal).length_squared() < (best - normal).length_squared();
+            if is_nearer { next } else { best }
         };
         of_neighbours.fold(self.side_toward(normal).edge.normal, nearer)
     }
@@ -240,9 +241,7 @@ impl<T: Real> Corner<T> {
     #[inline]
     pub(crate) fn owner_of(&self, normal: Vec2<T>, slack: T) -> Owner {
         let (turn, normal) = (self.angle_to(self.neighbour), self.angle_to(normal));
-        // The sum of the two normals and their difference, turned a quarter, both bisect the fan.
-        // Together they never cancel, however sharp or blunt the corner is.
-        let bisector = Vec2::new(turn.x + (T::ONE - turn.y), turn.x + (T::ONE + turn.y));
+        let bisector = turn.bisector(Vec2::Y);
         let is_in_fan = self.is_convex()
             && normal.x >= -slack
             && turn.cross(normal) >= -slack

@@ -38,6 +38,35 @@ fn built_in_paths_pass_the_checkers<T: Scalar>() {
     assert_eq!(kinds.len(), 6 * 6);
 }
 
+#[test]
+fn both_points_of_a_manifold_are_on_a_sliver_with_blunt_corners() -> Result<(), Error> {
+    let lower: [[f32; 2]; 4] = [
+        [-0.95694035, 1.6323907e-5],
+        [-0.8819213, -2.6508587e-5],
+        [-0.29028466, -5.381271e-5],
+        [0.47139674, -4.9594077e-5],
+    ];
+    let sliver = ConvexPolygon::hull(lower.into_iter().flat_map(|[x, y]| [[x, y], [-x, -y]]))?;
+    let blob = ConvexPolygon::hull([
+        [-0.9297765, 0.24541637],
+        [-0.9238795, -0.25512227],
+        [-0.77051324, -0.42494932],
+        [-0.047106452, -0.6659266],
+        [0.309017, -0.6340377],
+        [0.93544406, -0.2356499],
+        [1.0, 0.0],
+        [0.79968464, 0.40028015],
+        [0.24868989, 0.6457221],
+        [-0.43993917, 0.598685],
+    ])?;
+    for step in -20..=20 {
+        let pose = Pose::new([-0.21531741 + 0.04 * step as f32, -0.94058365], -2.4298255)?;
+        let pair = Pair::new(sliver.clone(), Pose::IDENTITY, blob.clone(), pose);
+        Judge::new(&pair, FAST).check_pair(pair.a(), pair.b());
+    }
+    Ok(())
+}
+
 fn the_general_path_passes_the_checkers<T: Scalar>() {
     for_pairs::<T>(120, &mut |pair, rng| {
         let hidden = calls::general(pair);
