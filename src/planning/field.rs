@@ -44,17 +44,17 @@ impl<T: Real> DistanceField<T> {
     /// obstacle, a gap narrower than that counts as closed, and a curved side may count as up to a
     /// thousandth of a cell, or a millionth of its shape's size, farther out.
     pub fn new(scene: &Scene<T>, grid: Grid<T>) -> Self {
-        let mut boundary = FreeSpaceBoundary::new(scene, &grid);
+        let mut boundary = FreeSpaceBoundary::new(scene, grid);
         let scale = grid.aabb().scale() + scene.scale();
         let widest_seam = scene.greatest(|shape, _| shape.seam);
         // A sample on a seam may round to just outside both of its sides.
         let seam = tolerance::roundings(SEAM_WIDTH, scale);
         let sample = |cell| {
-            let center = grid.exact_center(cell);
-            let gap = scene.distance_to(center.cast());
+            let center = grid.exact_center(cell).cast();
+            let gap = scene.distance_to(center);
             let is_free =
-                gap > seam && (gap > widest_seam || !scene.touches(&Convex::point(center.cast())));
-            let value = if is_free { gap } else { T::of(0.0 - boundary.distance_to(center)) };
+                gap > seam && (gap > widest_seam || !scene.touches(&Convex::point(center)));
+            let value = if is_free { gap } else { T::ZERO - boundary.distance_to(center) };
             value.vclamp(-T::RANGE, T::RANGE)
         };
         let values = grid.cells().map(sample).collect();

@@ -1,20 +1,20 @@
 //! Where a scene's obstacles meet free space: what the depth of a point is measured to.
 //!
-//! The depth within one convex part would fall to zero at every seam. So each part's sides are cut
-//! where other sides meet them, and only the pieces with free space just outside count. Crossing
-//! obstacles make quadratically many pieces, so each is tested only once it is the nearest to a point.
+//! The depth within one convex part would fall to zero at every seam. So only what is exposed of each
+//! part's sides counts, as for a compound. A scene may be far larger than a field, so a part is cut only
+//! once it may be the nearest to a sample.
 
-use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
 use super::scene::PartId;
 use super::{Grid, Scene};
-use crate::bvh::{Bvh, EditableBvh, Probe};
+use crate::bvh::{EditableBvh, Probe};
 use crate::cache::PairCache;
-use crate::convex::{Convex, FINEST_CURVE, Kind, enclosing_polygon};
-use crate::math::{Aabb, Lanes, Real, Vec2, tolerance};
+use crate::convex::{Convex, Edge, Kind, enclosing_polygon};
+use crate::math::{Aabb, Real, Vec2, tolerance};
 use crate::pair;
+use crate::shape::{EdgeSpan, Exposed};
 
 /// Roundings by which flush obstacles may miss each other and still leave no seam in a field.
 pub(super) const SEAM_WIDTH: f64 = 8.0;
@@ -28,102 +28,45 @@ const ROUGH_EXCESS: f64 = 0.01;
 /// How often a side of that polygon is halved, in search of pieces that each lie in one other part.
 const BURIAL_HALVINGS: u32 = 3;
 
+/// How many times its slack the room in front of a side must be, to count as free space.
+const CLEAR: f64 = 3.0;
+
+/// A seam that meets a side at a shallow angle leaves a span of it, up to this many times its slack.
+const SHORT_SPAN: f64 = 4096.0;
+
+/// How many times as far out each side of a half-plane ends as it starts.
+const PLANE_STEP: f64 = 4.0;
+
 /// The boundary is found piece by piece: a part is *traced* once it may hold a point's nearest piece.
 pub(super) struct FreeSpaceBoundary<'a, T: Real> {
     scene: &'a Scene<T>,
-    excess: f64,
-    grid_size: f64,
+    grid: Grid<T>,
     /// For each layer, the parts that have not been traced.
     untraced: Vec<EditableBvh<T>>,
-    /// The sides of the traced parts and of their neighbours.
-    outlines: BTreeMap<PartId, Outline>,
-    sides: Vec<CutSide>,
-    /// Over the sides that may still have a free piece.
-    tree: EditableBvh<f64>,
-}
-
-/// The sides of one part.
-struct Outline {
-    sides: Vec<BoundarySegment>,
-    tree: Bvh<f64>,
-}
-
-/// A side of a traced part, cut where other sides meet it.
-struct CutSide {
-    whole: BoundarySegment,
-    /// In order, less those that were found buried.
-    pieces: Vec<Piece>,
-}
-
-/// A range along a side that is either all free or all buried.
-#[derive(Clone, Copy)]
-struct Piece {
-    from: f64,
-    to: f64,
-    is_known_free: bool,
-}
-
-impl CutSide {
-    /// The distance to the nearest free piece, or `limit` if that is less.
-    fn distance_to(
-        &mut self,
-        point: Vec2<f64>,
-        limit: f64,
-        is_free: &dyn Fn(&BoundarySegment) -> bool,
-    ) -> f64 {
-        let along = self.whole.direction.dot(point - self.whole.origin);
-        while let Some(last) = self.pieces.len().checked_sub(1) {
-            let is_passed =
-                |at: usize| along - self.pieces[at].to > self.pieces[at + 1].from - along;
-            let before = self.pieces.partition_point(|piece| piece.from <= along).saturating_sub(1);
-            let index = before + usize::from(before < last && is_passed(before));
-            let Piece { from, to, is_known_free } = self.pieces[index];
-            let segment = BoundarySegment { from, to, ..self.whole };
-            let distance = segment.distance_to(point);
-            if distance >= limit {
-                break;
-            } else if is_known_free || is_free(&segment) {
-                self.pieces[index].is_known_free = true;
-                return distance;
-            }
-            self.pieces.remove(index);
-        }
-        limit
-    }
+    /// The sides of the traced parts that have something exposed, and a tree over them.
+    sides: Vec<Side<T>>,
+    tree: EditableBvh<T>,
 }
 
 impl<'a, T: Real> FreeSpaceBoundary<'a, T> {
-    pub(super) fn new(scene: &'a Scene<T>, grid: &Grid<T>) -> Self {
-        Self {
-            scene,
-            excess: CURVE_EXCESS * grid.cell_size().widen(),
-            grid_size: grid.aabb().half_size().length().widen(),
-            untraced: vec![scene.layout.tree.clone(); scene.layers.len()],
-            outlines: BTreeMap::new(),
-            sides: Vec::new(),
-            tree: EditableBvh::new(&[]),
-        }
+    pub(super) fn new(scene: &'a Scene<T>, grid: Grid<T>) -> Self {
+        let untraced = vec![scene.layout.tree.clone(); scene.layers.len()];
+        Self { scene, grid, untraced, sides: Vec::new(), tree: EditableBvh::new(&[]) }
     }
 
     /// Infinite if there is no free space.
-    pub(super) fn distance_to(&mut self, point: Vec2<f64>) -> f64 {
-        let (scene, grid_size, mut buried) = (self.scene, self.grid_size, Vec::new());
-        let is_free = |piece: &BoundarySegment| !scene.touches(&piece.probe(grid_size));
+    pub(super) fn distance_to(&mut self, point: Vec2<T>) -> T {
         let mut least =
-            self.tree.least_distance(Aabb::around(point), f64::INFINITY, |index, limit| {
-                let distance = self.sides[index].distance_to(point, limit, &is_free);
-                buried.extend(self.sides[index].pieces.is_empty().then_some(index));
-                distance
+            self.tree.least_distance(Aabb::around(point), T::INFINITY, |index, limit| {
+                self.sides[index].distance_to(self.scene, point, limit)
             });
-        for index in buried {
-            self.tree.remove(index, self.sides[index].whole.aabb());
-        }
         while let Some(id) = self.nearest_untraced(point, least) {
-            self.untraced[id.layer].remove(id.instance, scene.layout.bounds(id.instance));
-            for mut side in self.trace(id) {
-                least = side.distance_to(point, least, &is_free);
-                if !side.pieces.is_empty() {
-                    self.tree.insert(self.sides.len(), side.whole.aabb());
+            self.untraced[id.layer].remove(id.instance, self.scene.layout.bounds(id.instance));
+            for edge in self.edges_of(id) {
+                let mut side = Side::new(self.scene, id, edge);
+                least = side.distance_to(self.scene, point, least);
+                if !side.exposed.spans.is_empty() {
+                    self.tree.insert(self.sides.len(), side.exposed.reach());
                     self.sides.push(side);
                 }
             }
@@ -132,10 +75,10 @@ impl<'a, T: Real> FreeSpaceBoundary<'a, T> {
     }
 
     /// The untraced part whose box is nearest to a point, if one is within the limit.
-    fn nearest_untraced(&self, point: Vec2<f64>, limit: f64) -> Option<PartId> {
-        let (mut nearest, mut limit) = (None, T::of(limit));
+    fn nearest_untraced(&self, point: Vec2<T>, mut limit: T) -> Option<PartId> {
+        let mut nearest = None;
         for (layer, tree) in self.untraced.iter().enumerate() {
-            let region = self.scene.layers[layer].widen(Aabb::around(point.cast()));
+            let region = self.scene.layers[layer].widen(Aabb::around(point));
             limit = tree.search(&Probe::Near(region), limit, &mut |instance, limit| {
                 nearest = Some(PartId { instance, layer });
                 self.scene.layout.bounds(instance).distance(&region).vmin(limit)
@@ -144,39 +87,93 @@ impl<'a, T: Real> FreeSpaceBoundary<'a, T> {
         nearest
     }
 
-    /// The sides of a part, unless it is sure to be buried.
-    fn trace(&mut self, id: PartId) -> Vec<CutSide> {
-        let (scene, convex) = (self.scene, self.scene.convex(id));
-        if is_buried(scene, &convex) {
-            return Vec::new();
+    /// The sides of a part, or of a polygon around it, unless it is sure to be buried.
+    fn edges_of(&self, id: PartId) -> Vec<Edge<T>> {
+        let convex = self.scene.convex(id);
+        let origin = convex.pose.translation.cast::<f64>();
+        let corners = match convex.kind {
+            Kind::HalfPlane(normal) => {
+                self.points_along(origin, convex.pose.rotation.apply(normal).left().cast())
+            }
+            _ if is_buried(self.scene, &convex) => Vec::new(),
+            _ => {
+                let offsets =
+                    enclosing_polygon(&convex, CURVE_EXCESS * self.grid.cell_size().widen());
+                offsets.iter().chain(offsets.first()).map(|&offset| origin + offset).collect()
+            }
+        };
+        corners.windows(2).map(|ends| Edge::<f64>::new(ends[0], ends[1]).cast()).collect()
+    }
+
+    /// Points of a whole line, in order. They are closer together near the grid, so that the rounding of
+    /// each side between them goes by its distance from there.
+    fn points_along(&self, origin: Vec2<f64>, direction: Vec2<f64>) -> Vec<Vec2<f64>> {
+        let bounds = self.grid.aabb().cast::<f64>();
+        let foot = origin + direction * direction.dot(bounds.middle() - origin);
+        let mut distances = vec![bounds.scale()];
+        while let Some(&last) = distances.last().filter(|&&it| it < 4.0 * T::RANGE.widen()) {
+            distances.push(PLANE_STEP * last);
         }
-        let own_sides = sides_of(scene, id, self.excess);
-        let curve = self.excess.vmax(FINEST_CURVE * convex.scale().widen());
-        let (mut cut_sides, mut cuts) = (Vec::new(), Vec::new());
-        for side in &own_sides {
-            let (region, mut slack) = (side.aabb(), side.slack);
-            let near = region.grown(2.0 * curve + 2.0 * slack);
-            scene.for_each_overlap(Aabb { min: near.min.cast(), max: near.max.cast() }, |other| {
-                let Outline { sides, tree } = self.outlines.entry(other).or_insert_with(|| {
-                    let sides = sides_of(scene, other, self.excess);
-                    let boxes: Vec<_> = sides.iter().map(BoundarySegment::aabb).collect();
-                    Outline { sides, tree: Bvh::new(&boxes) }
-                });
-                tree.for_each_overlap(region, |index| {
-                    slack = slack.vmax(sides[index].slack);
-                    cuts.extend(side.cuts_by(&sides[index]));
-                });
-            });
-            cuts.sort_by(f64::total_cmp);
-            cuts.dedup();
-            cuts.insert(0, side.from);
-            cuts.push(side.to);
-            let piece = |ends: &[f64]| Piece { from: ends[0], to: ends[1], is_known_free: false };
-            let pieces = cuts.windows(2).map(piece).collect();
-            cut_sides.push(CutSide { whole: BoundarySegment { slack, ..*side }, pieces });
-            cuts.clear();
+        let behind = distances.iter().rev().map(|&distance| -distance);
+        behind.chain(distances.iter().copied()).map(|it| foot + direction * it).collect()
+    }
+}
+
+/// What the other parts leave of a part's side.
+struct Side<T> {
+    exposed: Exposed<T>,
+    /// How far rounding may have moved it, or a part beside it.
+    slack: T,
+}
+
+impl<T: Real> Side<T> {
+    fn new(scene: &Scene<T>, id: PartId, edge: Edge<T>) -> Self {
+        let scale = edge.start.taxicab_length().vmax(edge.end.taxicab_length());
+        let slack_of = |id: PartId| {
+            let convex = scene.convex(id);
+            let scale = scale.vmax(convex.pose.translation.taxicab_length() + convex.scale());
+            tolerance::roundings(SEAM_WIDTH, scale).vmax(tolerance::resolution())
+                + scene.shape(id).seam
+        };
+        let mut slack = slack_of(id);
+        let mut exposed = Exposed::whole(edge, T::of(CLEAR) * slack);
+        scene.find(exposed.reach(), |other| {
+            if other != id {
+                slack = slack.vmax(slack_of(other));
+                exposed.cut(&scene.convex(other), T::of(CLEAR) * slack);
+            }
+            exposed.spans.is_empty()
+        });
+        Self { exposed, slack }
+    }
+
+    /// The distance to the nearest span with free space beside it, or `limit` if that is less.
+    fn distance_to(&mut self, scene: &Scene<T>, point: Vec2<T>, limit: T) -> T {
+        let Vec2 { x: along, y: height } = self.exposed.edge.coordinates(point);
+        loop {
+            let spans = &self.exposed.spans;
+            let aside =
+                |it: usize| (spans[it].from - along).vmax(along - spans[it].to).vmax(T::ZERO);
+            let next = spans.partition_point(|span| span.to < along);
+            let beside = next.saturating_sub(1)..spans.len().min(next + 1);
+            let Some(index) = beside.reduce(|a, b| if aside(b) < aside(a) { b } else { a }) else {
+                return limit;
+            };
+            let distance = Vec2::new(aside(index), height).length();
+            if distance >= limit || self.is_free(scene, spans[index]) {
+                return distance.vmin(limit);
+            }
+            self.exposed.spans.remove(index);
         }
-        cut_sides
+    }
+
+    /// A short span is tried with a circle just outside it, which is too large to slip into a seam.
+    fn is_free(&self, scene: &Scene<T>, EdgeSpan { from, to }: EdgeSpan<T>) -> bool {
+        let Edge { start, normal, .. } = self.exposed.edge;
+        let middle = start + normal.left() * ((from + to) * T::HALF);
+        let center = middle + normal * (T::of(CLEAR) * self.slack);
+        to - from > T::of(SHORT_SPAN) * self.slack
+            || !scene.touches(&Convex { radius: self.slack, ..Convex::point(center) })
     }
 }
 
@@ -203,84 +200,4 @@ fn is_covered<T: Real>(scene: &Scene<T>, ends: [Vec2<T>; 2], depth: T, halvings:
     let halves = [[ends[0], middle], [middle, ends[1]]];
     scene.find(Aabb::around(middle), |id| ends.iter().all(|&end| holds(id, end))).is_some()
         || (halvings > 0 && halves.iter().all(|&half| is_covered(scene, half, depth, halvings - 1)))
-}
-
-/// The part of a line between two distances along it. Its obstacle is on the left.
-#[derive(Clone, Copy)]
-struct BoundarySegment {
-    origin: Vec2<f64>,
-    direction: Vec2<f64>,
-    from: f64,
-    to: f64,
-    /// How far rounding may have moved it.
-    slack: f64,
-}
-
-fn sides_of<T: Real>(scene: &Scene<T>, id: PartId, excess: f64) -> Vec<BoundarySegment> {
-    let convex = scene.convex(id);
-    let scale = convex.pose.translation.taxicab_length() + convex.scale();
-    let origin = convex.pose.translation.cast::<f64>();
-    let slack = (tolerance::roundings(SEAM_WIDTH, scale) + scene.shape(id).seam).widen();
-    if let Kind::HalfPlane(normal) = convex.kind {
-        let direction = convex.pose.rotation.apply(normal).left().cast();
-        let to = 4.0 * T::RANGE.widen();
-        return vec![BoundarySegment { origin, direction, from: -to, to, slack }];
-    }
-    let corners = enclosing_polygon(&convex, excess);
-    let side = |(&start, &end): (&Vec2<f64>, &Vec2<f64>)| {
-        let along = (end - start).polar(Vec2::X);
-        BoundarySegment {
-            origin: origin + start,
-            direction: along.direction,
-            from: 0.0,
-            to: along.length,
-            slack,
-        }
-    };
-    corners.iter().zip(corners.iter().cycle().skip(1)).map(side).collect()
-}
-
-impl BoundarySegment {
-    fn at(&self, distance: f64) -> Vec2<f64> {
-        self.origin + self.direction * distance
-    }
-
-    fn aabb(&self) -> Aabb<f64> {
-        Aabb::of_points([self.at(self.from), self.at(self.to)]).grown(2.0 * self.slack)
-    }
-
-    fn distance_to(&self, point: Vec2<f64>) -> f64 {
-        let along = self.direction.dot(point - self.origin);
-        (point - self.at(along.vclamp(self.from, self.to))).length()
-    }
-
-    /// The distances along this segment at which the other crosses it or ends on it.
-    fn cuts_by(&self, other: &Self) -> impl Iterator<Item = f64> {
-        let (offset, sine) = (other.origin - self.origin, self.direction.cross(other.direction));
-        let crossing = (other.from..=other.to)
-            .contains(&(offset.cross(self.direction) / sine))
-            .then(|| offset.cross(other.direction) / sine);
-        let [first, last] = [other.from, other.to].map(|end| {
-            let end = offset + other.direction * end;
-            let is_near = self.direction.cross(end).abs() <= 4.0 * self.slack.vmax(other.slack);
-            is_near.then(|| self.direction.dot(end))
-        });
-        [crossing, first, last]
-            .into_iter()
-            .flatten()
-            .filter(|&cut| self.from < cut && cut < self.to)
-    }
-
-    /// A tiny circle just outside the segment, too large to slip into a seam.
-    ///
-    /// It is at the middle, unless that is over `near` from both an end and the origin: the middle
-    /// of a half-plane's side is too far away to be precise.
-    fn probe<'a, T: Real>(&self, near: f64) -> Convex<'a, T> {
-        let inset = (0.5 * (self.to - self.from)).vmin(near);
-        let foot = self.at(0.0.vclamp(self.from + inset, self.to - inset));
-        let rounding = tolerance::roundings(SEAM_WIDTH, T::of(foot.taxicab_length()));
-        let slack = self.slack.vmax(rounding.vmax(tolerance::resolution()).widen());
-        let center = foot + self.direction.right() * (3.0 * slack);
-        Convex { radius: T::of(slack), ..Convex::point(center.cast()) }
-    }
 }

@@ -18,7 +18,7 @@ pub use any::{CustomShape, Shape};
 #[cfg(feature = "union")]
 pub use concave::MultiPolygon;
 pub(crate) use concave::{
-    Backing, BoundaryEdge, Concave, Corner, Owner, Solid, Traits, Walk, is_flat,
+    Backing, BoundaryEdge, Concave, Corner, EdgeSpan, Exposed, Owner, Solid, Traits, Walk, is_flat,
 };
 pub use concave::{Chain, Compound, CompoundPart, MAX_PARTS, Polygon, Sides, Tile, TileMap};
 #[cfg(feature = "serde")]

@@ -3,14 +3,16 @@
 
 use alloc::vec::Vec;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::boundary::{Backing, Boundary, BoundaryEdge};
-use crate::bvh::{Bvh, Probe};
+use crate::bvh::Bvh;
 use crate::compiled::compile_once;
 use crate::convex::{Convex, Edge, Kind};
-use crate::math::{Ray, Real, Vec2, tolerance};
+use crate::math::{Aabb, Ray, Real, Vec2, tolerance};
 use crate::pair;
 
-compile_once!(exposed_boundary::<T>);
+compile_once!(exposed_boundary::<T>, Exposed::<T>::cut);
 
 /// Whether a part is asked as a whole by the queries, since edges do not describe it.
 pub(super) fn is_curved<T: Real>(part: &Convex<T>) -> bool {
@@ -35,7 +37,7 @@ pub(super) fn exposed_boundary<T: Real>(
     tree: &Bvh<T>,
     seam: T,
 ) -> Boundary<T> {
-    let (mut edges, mut spans, mut widest) = (Vec::new(), Vec::new(), T::ZERO);
+    let (mut edges, mut widest) = (Vec::new(), T::ZERO);
     for (index, part) in parts.iter().enumerate() {
         let scale = part.scale() + part.pose.translation.taxicab_length();
         let flush = seam + tolerance::roundings(tolerance::FLUSH, scale);
@@ -47,9 +49,20 @@ pub(super) fn exposed_boundary<T: Real>(
         };
         for edge in part.kind.edges().filter(|edge| edge.start != edge.end).take(count) {
             let edge = shifted(edge, part.radius).transformed(part.pose);
-            let whole = OwnEdge { edge, part: index, backing, flush };
-            whole.find_exposed(parts, tree, &mut spans);
-            edges.extend(spans.iter().map(|span| whole.piece(*span)));
+            let mut exposed = Exposed::whole(edge, flush);
+            tree.find_overlap(exposed.reach(), |other| {
+                let cover = &parts[other];
+                if other != index {
+                    exposed.cut(cover, flush);
+                    // Where two parts have the same surface, it belongs to the first. A flat part is also
+                    // covered by what is behind it.
+                    if backing == Backing::TwoSided || (other < index && !is_curved(cover)) {
+                        exposed.cut(cover, -flush * T::HALF);
+                    }
+                }
+                exposed.spans.is_empty()
+            });
+            edges.extend(exposed.spans.iter().map(|&span| exposed.piece(span, index, backing)));
         }
     }
     Boundary::linked(edges, T::of(4.0) * widest)
@@ -63,47 +76,54 @@ fn shifted<T: Real>(edge: Edge<T>, distance: T) -> Edge<T> {
 
 /// A range along an edge, by distance from its start.
 #[derive(Clone, Copy, PartialEq)]
-struct Span<T> {
-    from: T,
-    to: T,
+pub(crate) struct EdgeSpan<T> {
+    pub(crate) from: T,
+    pub(crate) to: T,
 }
 
-/// An edge of one part, in the compound's frame.
-struct OwnEdge<T> {
-    edge: Edge<T>,
-    part: usize,
-    backing: Backing,
-    /// A part that comes this near covers it.
+/// An edge of one part, and what the other parts leave of it.
+pub(crate) struct Exposed<T> {
+    pub(crate) edge: Edge<T>,
+    /// In order along the edge.
+    pub(crate) spans: SmallVec<[EdgeSpan<T>; 2]>,
+    /// The width of a seam. What is left of a span goes too, if it is only about this long.
     flush: T,
 }
 
-impl<T: Real> OwnEdge<T> {
-    /// Leaves in `spans` what no other part covers.
-    fn find_exposed(&self, parts: &[Convex<T>], tree: &Bvh<T>, spans: &mut Vec<Span<T>>) {
-        spans.clear();
-        spans.push(Span { from: T::ZERO, to: self.edge.length() });
-        let bounds = BoundaryEdge::alone(self.edge, 0, self.backing).bounds().grown(self.flush);
-        tree.search(&Probe::Near(bounds), T::ZERO, &mut |index, limit| {
-            let other = &parts[index];
-            if index == self.part || is_flat(other) {
-                return limit;
-            }
-            self.cut(spans, self.span_under(other, self.flush));
-            // Where two parts have the same surface, it belongs to the first. A flat part is also
-            // covered by what is behind it.
-            if self.backing == Backing::TwoSided || (index < self.part && !is_curved(other)) {
-                self.cut(spans, self.span_under(other, -self.flush * T::HALF));
-            }
-            if spans.is_empty() { -T::ONE } else { limit }
-        });
+impl<T: Real> Exposed<T> {
+    pub(crate) fn whole(edge: Edge<T>, flush: T) -> Self {
+        Self { edge, spans: smallvec![EdgeSpan { from: T::ZERO, to: edge.length() }], flush }
     }
 
-    /// The span that `other` covers, judged on a line that is `height` in front of the edge.
-    fn span_under(&self, other: &Convex<T>, height: T) -> Option<Span<T>> {
+    /// A box that every part touches which covers the edge or is flush with it.
+    pub(crate) fn reach(&self) -> Aabb<T> {
+        Aabb::of_points([self.edge.start, self.edge.end]).grown(self.flush)
+    }
+
+    /// Takes out what a part covers, judged on a line that is `height` in front of the edge.
+    #[inline(never)]
+    pub(crate) fn cut(&mut self, part: &Convex<T>, height: T) {
+        let covered = (!is_flat(part)).then(|| self.span_under(part, height)).flatten();
+        let Some(covered) = covered else { return };
+        let first = self.spans.partition_point(|span| span.to <= covered.from);
+        let end = self.spans.partition_point(|span| span.from < covered.to);
+        if first < end {
+            let before = EdgeSpan { from: self.spans[first].from, to: covered.from };
+            let after = EdgeSpan { from: covered.to, to: self.spans[end - 1].to };
+            self.spans.drain(first..end);
+            for rest in [after, before] {
+                if rest.to - rest.from > T::of(2.0) * self.flush {
+                    self.spans.insert(first, rest);
+                }
+            }
+        }
+    }
+
+    fn span_under(&self, other: &Convex<T>, height: T) -> Option<EdgeSpan<T>> {
         let (length, along) = (self.edge.length(), self.edge.normal.left());
         let from = self.distance_to(other, self.edge.start, along, height)?;
         let to = length - self.distance_to(other, self.edge.end, -along, height)?;
-        (from < to).then_some(Span { from, to })
+        (from < to).then_some(EdgeSpan { from, to })
     }
 
     /// How far it is from one end, along the edge itself, to where `other` begins to cover it.
@@ -124,33 +144,18 @@ impl<T: Real> OwnEdge<T> {
         Some((entry.time + slide).vclamp(nearest.vmax(T::ZERO), self.edge.length()))
     }
 
-    /// Takes a covered span out. What is left of a span, if it is only as long as a seam is wide, goes too.
-    fn cut(&self, spans: &mut Vec<Span<T>>, covered: Option<Span<T>>) {
-        let Some(covered) = covered else { return };
-        for index in (0..spans.len()).rev() {
-            let Span { from, to } = spans[index];
-            if covered.from < to && from < covered.to {
-                spans.swap_remove(index);
-                let rest = [Span { from, to: covered.from }, Span { from: covered.to, to }];
-                spans.extend(
-                    rest.into_iter().filter(|it| it.to - it.from > T::of(2.0) * self.flush),
-                );
-            }
-        }
-    }
-
     /// A span as a boundary edge. Until it is linked, it is taken to go straight on at both ends,
     /// which is right where it runs into a curve. A flat part's own ends are free.
-    fn piece(&self, span: Span<T>) -> BoundaryEdge<T> {
+    fn piece(&self, span: EdgeSpan<T>, part: usize, backing: Backing) -> BoundaryEdge<T> {
         let Edge { start, end, normal } = self.edge;
         let (is_first, is_last) = (span.from == T::ZERO, span.to == self.edge.length());
         let at = |distance: T| start + normal.left() * distance;
         let edge =
             Edge { start: at(span.from), end: if is_last { end } else { at(span.to) }, normal };
         let neighbour = |is_own_end| {
-            if is_own_end && self.backing == Backing::TwoSided { -normal } else { normal }
+            if is_own_end && backing == Backing::TwoSided { -normal } else { normal }
         };
         let (before, after) = (neighbour(is_first), neighbour(is_last));
-        BoundaryEdge { before, after, ..BoundaryEdge::alone(edge, self.part as u32, self.backing) }
+        BoundaryEdge { before, after, ..BoundaryEdge::alone(edge, part as u32, backing) }
     }
 }

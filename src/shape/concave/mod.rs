@@ -13,7 +13,7 @@ mod tile_map;
 pub(crate) use boundary::{Backing, BoundaryEdge, Corner, Owner};
 pub use chain::{Chain, Sides};
 pub use compound::{Compound, CompoundPart};
-pub(crate) use exposed::is_flat;
+pub(crate) use exposed::{EdgeSpan, Exposed, is_flat};
 #[cfg(feature = "union")]
 pub use multi_polygon::MultiPolygon;
 pub use polygon::Polygon;
