@@ -10,6 +10,8 @@ use fearless_simd::Simd;
 use smallvec::SmallVec;
 
 pub(crate) use self::editable::EditableBvh;
+#[cfg(feature = "union")]
+pub(crate) use self::editable::best_fit;
 pub(crate) use self::overlaps::{Overlap, Overlaps};
 use crate::compiled::compile_once;
 use crate::math::rows::each_lane;

@@ -1,5 +1,5 @@
 //! A [`Bvh`] that gains and loses items, as Guttman's R-tree does: an item goes to the node that it
-//! enlarges least, and a full node splits in two.
+//! fits best, and a full node splits in two.
 
 use alloc::vec::Vec;
 use core::ops::Deref;
@@ -45,7 +45,7 @@ impl<T: Real> EditableBvh<T> {
     fn insert_under(&mut self, index: usize, mut new: Item<T>) -> Option<Item<T>> {
         let node = &self.tree.nodes[index];
         if node.lanes != 0 && node.children[0] & ITEM == 0 {
-            let lane = node.least_enlarged_by(&new.aabb);
+            let lane = best_fit(each_lane(node.lanes).map(|it| (it, node.get(it).aabb)), &new.aabb);
             let sibling = self.insert_under(node.children[lane] as usize, new);
             self.refit(index, lane);
             new = sibling?;
@@ -142,19 +142,22 @@ impl<T: Real> Node<T> {
         let boxes = each_lane(self.lanes).map(|lane| self.get(lane).aabb);
         Aabb::of_points(boxes.flat_map(|aabb| [aabb.min, aabb.max]))
     }
+}
 
-    /// The lane whose perimeter would grow least, and of those the smallest.
-    fn least_enlarged_by(&self, new: &Aabb<T>) -> usize {
-        let (mut best, mut least) = (0, (T::INFINITY, T::INFINITY));
-        for lane in each_lane(self.lanes) {
-            let old = self.get(lane).aabb;
-            let growth =
-                (old.min - new.min).vmax(Vec2::ZERO) + (new.max - old.max).vmax(Vec2::ZERO);
-            let cost = (growth.taxicab_length(), old.half_size().taxicab_length());
-            if cost < least {
-                (best, least) = (lane, cost);
-            }
+/// Of some numbered boxes, the one that a new box should join: one that is small and grows little.
+///
+/// By growth alone, the box of a few long items would draw in every item near them.
+pub(crate) fn best_fit<T: Real>(
+    boxes: impl Iterator<Item = (usize, Aabb<T>)>,
+    new: &Aabb<T>,
+) -> usize {
+    let girth = |aabb: &Aabb<T>| Vec2::taxicab_length(aabb.max - aabb.min);
+    let (mut best, mut least) = (0, T::INFINITY);
+    for (index, aabb) in boxes {
+        let cost = girth(&aabb.union(new)) - girth(&aabb) * T::of(0.75);
+        if cost < least {
+            (best, least) = (index, cost);
         }
-        best
     }
+    best
 }

@@ -5,9 +5,9 @@
 use alloc::vec;
 use alloc::{sync::Arc, vec::Vec};
 
-use crate::bvh::{Bvh, Probe, compact_groups};
+use crate::bvh::{Bvh, Probe, best_fit, compact_groups};
 use crate::geometry::DirectedEdge;
-use crate::math::{Aabb, Real, Vec2};
+use crate::math::{Aabb, Real};
 use crate::shape::concave::boundary::{Boundary, BoundaryEdge, EdgeVisitor};
 
 /// The most edges of a leaf, or children of a branch: two full levels of a [`Bvh`].
@@ -84,7 +84,7 @@ impl<T: Real> Node<T> {
             Self::Branch { children, boxes, .. } => {
                 let mut shares = vec![Vec::new(); children.len()];
                 for edge in added {
-                    shares[best_fit(boxes, &edge.bounds())].push(edge);
+                    shares[best_fit(boxes.iter().copied().enumerate(), &edge.bounds())].push(edge);
                 }
                 let extents: Vec<Aabb<T>> = removed
                     .iter()
@@ -124,21 +124,6 @@ impl<T: Real> Node<T> {
 
 pub(super) fn directed<T: Real>(edge: &BoundaryEdge<T>) -> DirectedEdge {
     DirectedEdge { start: edge.edge.start.cast(), end: edge.edge.end.cast() }
-}
-
-/// The box that an edge should join: one that is small and grows little.
-///
-/// By growth alone, the box of a few long edges would draw in every edge near them.
-fn best_fit<T: Real>(boxes: &[Aabb<T>], edge: &Aabb<T>) -> usize {
-    let girth = |aabb: &Aabb<T>| Vec2::taxicab_length(aabb.max - aabb.min);
-    let (mut best, mut least) = (0, T::INFINITY);
-    for (index, aabb) in boxes.iter().enumerate() {
-        let cost = girth(&aabb.union(edge)) - girth(aabb) * T::of(0.75);
-        if cost < least {
-            (best, least) = (index, cost);
-        }
-    }
-    best
 }
 
 /// The items in compact groups that each fit a node. Those of a split have room left to grow.
