@@ -19,7 +19,9 @@ mod memory;
 mod queries;
 mod random;
 mod reuse;
+#[cfg(feature = "union")]
 mod ricochets;
+#[cfg(feature = "union")]
 mod rolling;
 #[cfg(feature = "serde")]
 mod saved;

@@ -129,8 +129,12 @@ fn a_fast_body_that_slides_on_voxels_stops_at_their_wall() {
         let (body, _) = drop_in(&mut world, &SharedShape::cuboid(0.25, 0.25), xy(0.0, 0.25));
         run(&mut world, 10);
         world.bodies[body].set_linvel(xy(speed, 0.0), true);
-        run(&mut world, 20);
-        let at = positions(&world)[0];
-        assert!((3.0..3.8).contains(&at.x), "at {speed} it got to {at}");
+        // Rapier's solver may throw it back from the wall, which it touches at 3.75.
+        let step = |_| {
+            run(&mut world, 1);
+            positions(&world)[0].x
+        };
+        let farthest = (0..20).map(step).fold(0.0, Real::max);
+        assert!((3.74..3.8).contains(&farthest), "at {speed} it got to {farthest}");
     }
 }
