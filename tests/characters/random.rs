@@ -84,6 +84,21 @@ fn blocks_tiles_a_polygon_and_a_chain_give_the_same_path() {
 }
 
 #[test]
+fn games_with_rare_events_keep_the_rules() {
+    let games: [(&str, Check, Level, u64); 4] = [
+        ("a round hero lands beside a tall step", judge::compare::<f32>, Level::Rough, 21_000_020),
+        ("a gap is a whole skin away", judge::compare::<f32>, Level::Rough, 17_000_984),
+        ("a roof is a skin over a character", judge::play::<f64>, Level::Crowded, 16_000_227),
+        ("a ledge turns beside another", judge::play::<f32>, Level::Cluttered, 16_000_400),
+    ];
+    for (event, check, level, seed) in games {
+        if let Err(Fault { rule, details }) = check(level, STEPS, &mut Dice::new(&[], seed)) {
+            panic!("{event}: {rule}: {details}");
+        }
+    }
+}
+
+#[test]
 fn a_step_allocates_nothing() {
     // The finest ground has more edges under the hero than a step keeps.
     for spacing in [16.0, 0.2] {

@@ -183,6 +183,17 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             let gets_on = forward.dot(next.position - start) > progress * T::HALF;
             (is_low && gets_on && !is_other_ledge).then_some((raised, over, next))
         };
+        // After a short stride, a round shape comes down on the same floor, only deeper in the riser's skin.
+        let is_short = |moved: Vec2<T>| {
+            floor.hit.normal.dot(moved).vabs() <= mover.body.slack()
+                && riser.gap + riser.normal.dot(moved) > -mover.body.tolerance
+        };
+        let attempt = |lift: T, length: T| match attempt(lift, length)? {
+            (.., next) if is_short(next.position - start) => {
+                attempt(lift, length.vmax(to_edge / (-riser.normal.dot(forward)).vmax(T::HALF)))
+            }
+            found => Some(found),
+        };
         // A whole stride may end too high on a sloping tread. The full height may overshoot an
         // opening, or a one-way ledge above the step.
         let least = top + mover.body.extent(-up) - up.dot(start);
