@@ -24,8 +24,8 @@ compile_once!(Bvh::<T>::new, Bvh::<T>::search, Bvh::<T>::search_overlaps);
 /// Set in a child that is an item. A node's children are all items or all nodes.
 const ITEM: u32 = 1 << 31;
 
-/// More children than can wait at once: seven for each level, of which there are at most eleven.
-const STACK: usize = 96;
+/// A tree that is built at once has no more levels than this.
+const DEPTH: usize = 11;
 
 /// What a search measures. The caller widens it to allow for rounding.
 #[derive(Clone, Copy, Debug)]
@@ -126,11 +126,36 @@ struct Item<T: Real> {
     number: u32,
 }
 
-/// A child that a search has yet to look at.
+/// A node with children that a search has yet to look at.
 #[derive(Clone, Copy)]
-struct Waiting<T> {
-    lower_bound: T,
-    child: u32,
+struct Waiting<'t, T> {
+    node: &'t Node<T>,
+    /// A bit for each of those children.
+    lanes: u32,
+    lower_bounds: [T; WIDTH],
+}
+
+impl<T: Real> Waiting<'_, T> {
+    /// Takes out the child with about the least bound. No branch compares two, since it would be guessed wrong.
+    #[inline(always)]
+    fn take_nearest(&mut self) -> u32 {
+        // Numbers of one sign are ordered as their bits are, so the lane can stand in the lowest three.
+        let key = |lane: u32| {
+            self.lower_bounds[lane as usize % WIDTH].narrow().to_bits() & 0x7fff_fff8 | lane
+        };
+        let rest = self.lanes & (self.lanes - 1);
+        let least = if rest == 0 {
+            self.lanes.trailing_zeros()
+        } else if rest.is_power_of_two() {
+            key(self.lanes.trailing_zeros()).min(key(rest.trailing_zeros()))
+        } else {
+            let absent = |lane: u32| (self.lanes >> lane & 1).wrapping_sub(1);
+            (0..WIDTH as u32).map(|lane| key(lane) | absent(lane)).fold(u32::MAX, u32::min)
+        };
+        let lane = least as usize % WIDTH;
+        self.lanes &= !(1 << lane);
+        self.node.children[lane]
+    }
 }
 
 impl<T: Real> Bvh<T> {
@@ -197,49 +222,53 @@ impl<T: Real> Bvh<T> {
         if let Probe::Near(region) = probe
             && limit == T::ZERO
         {
-            return self.search_overlaps(0, region, visit);
+            return self.search_overlaps(0, region.min, region.max, visit);
         }
         let PreparedProbe { min, max, slowness } = probe.prepared();
-        let mut stack = SmallVec::<[Waiting<T>; STACK]>::new();
+        let mut stack = SmallVec::<[Waiting<T>; DEPTH]>::new();
         with_simd!(simd => {
             let slowness = slowness.map(#[inline(always)] |slowness| Vec2::splat(simd, slowness));
             let probe = PreparedProbe::<T::Wide<_>> { min: Vec2::splat(simd, min), max: Vec2::splat(simd, max), slowness };
-            let mut child = 0;
+            let mut node = &self.nodes[0];
             loop {
-                if child & ITEM == 0 {
-                    let node = &self.nodes[child as usize];
-                    let bounds = probe.lower_bound(Vec2::load(simd, &node.min), Vec2::load(simd, &node.max));
-                    let near = bounds.at_most(bounds.splat_like(limit.vmin(T::GREATEST))).bits() & node.lanes;
-                    if near.is_power_of_two() {
-                        child = node.children[near.trailing_zeros() as usize % WIDTH];
+                let bounds = probe.lower_bound(Vec2::load(simd, &node.min), Vec2::load(simd, &node.max));
+                let mut waiting = Waiting { node, lanes: node.lanes, lower_bounds: bounds.unload() };
+                node = loop {
+                    let bounds = T::Wide::load(simd, &waiting.lower_bounds);
+                    waiting.lanes &= bounds.at_most(bounds.splat_like(limit.vmin(T::GREATEST))).bits();
+                    if waiting.lanes == 0 {
+                        let Some(next) = stack.pop() else { return limit };
+                        waiting = next;
                         continue;
                     }
-                    node.push_children(near, &bounds.unload(), &mut stack);
-                } else {
-                    limit = visit((child & !ITEM) as usize, limit);
-                }
-                child = loop {
-                    let Some(next) = stack.pop() else { return limit };
-                    if next.lower_bound <= limit {
-                        break next.child;
+                    let child = waiting.take_nearest();
+                    if child & ITEM == 0 {
+                        if waiting.lanes != 0 {
+                            stack.push(waiting);
+                        }
+                        break &self.nodes[child as usize];
                     }
+                    limit = visit((child & !ITEM) as usize, limit);
                 };
             }
         })
     }
 
-    /// [`Bvh::search`] below a node, when there is nothing to put in order.
+    /// [`Bvh::search`] below a node, when there is nothing to put in order. The region's corners come
+    /// apart, so that they stay in registers.
     #[inline(never)]
     fn search_overlaps(
         &self,
         node: u32,
-        region: &Aabb<T>,
+        min: Vec2<T>,
+        max: Vec2<T>,
         visit: &mut dyn FnMut(usize, T) -> T,
     ) -> T {
         let node = &self.nodes[node as usize];
-        for lane in each_lane(with_baseline_simd!(simd => node.overlaps(simd, region))) {
+        for lane in each_lane(with_baseline_simd!(simd => node.overlaps(simd, &Aabb { min, max })))
+        {
             let limit = match node.children[lane] {
-                child if child & ITEM == 0 => self.search_overlaps(child, region, visit),
+                child if child & ITEM == 0 => self.search_overlaps(child, min, max, visit),
                 item => visit((item & !ITEM) as usize, T::ZERO),
             };
             if limit < T::ZERO {
@@ -266,7 +295,7 @@ impl<T: Real> Bvh<T> {
         mut test: impl FnMut(usize) -> bool,
     ) -> Option<usize> {
         let mut found = None;
-        self.search_overlaps(0, &region, &mut |item, limit| {
+        self.search_overlaps(0, region.min, region.max, &mut |item, limit| {
             found = test(item).then_some(item);
             if found.is_some() { -T::ONE } else { limit }
         });
@@ -299,26 +328,6 @@ impl<T: Real> Node<T> {
         let Vec2 { x, y } =
             beyond.vmax(Vec2::splat(simd, region.min) - Vec2::load(simd, &self.max));
         x.vmax(y).at_most(x.constant(0.0)).bits() & self.lanes
-    }
-
-    /// Pushes the children in these lanes, so that the one with the least bound is on top.
-    #[inline(always)]
-    fn push_children(
-        &self,
-        lanes: u32,
-        bounds: &[T; WIDTH],
-        stack: &mut SmallVec<[Waiting<T>; STACK]>,
-    ) {
-        let base = stack.len();
-        for lane in each_lane(lanes) {
-            stack.push(Waiting { lower_bound: bounds[lane], child: self.children[lane] });
-            let siblings = &mut stack[base..];
-            let mut place = siblings.len() - 1;
-            while place > 0 && siblings[place - 1].lower_bound < bounds[lane] {
-                siblings.swap(place - 1, place);
-                place -= 1;
-            }
-        }
     }
 }
 

@@ -15,7 +15,7 @@ use crate::cache::Revision;
 use crate::compiled::compile_once;
 use crate::convex::Convex;
 use crate::math::{Aabb, Pose, Real, Vec2, check, tolerance};
-use crate::pair;
+use crate::pair::{self, Ordered};
 use crate::shape::{MassProperties, Place, Placed, Shape, ShapeRef};
 use crate::{Argument, Error};
 
@@ -169,12 +169,8 @@ impl<T: Real> Inner<T> {
     /// The distance from a point to a part if it is positive and at most `limit`. Otherwise a number
     /// on the same side of that range.
     fn gap(&self, part: usize, point: Vec2<T>, limit: T) -> T {
-        pair::distance(
-            &self.parts[part].as_convex(),
-            &Convex::point(point),
-            limit,
-            &mut PairCache::default(),
-        )
+        let (part, point) = (self.parts[part].as_convex(), Convex::point(point));
+        Ordered::new(&part, &point).distance(limit, &mut PairCache::default())
     }
 
     /// Whether a point that is `gap` outside the nearest part is in a crack between flush parts: it
