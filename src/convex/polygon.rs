@@ -3,12 +3,14 @@
 use alloc::boxed::Box;
 
 use nalgebra::Point2;
+use smallvec::SmallVec;
 
 use super::edge::Edge;
 use super::perimeter::Perimeter;
 use super::small_polygon::SmallPolygon;
 use crate::cache::Revision;
 use crate::compiled::compile_once;
+use crate::math::simd::WIDTH;
 use crate::math::{Lanes, Real, Vec2};
 
 compile_once!(PolygonCore::<T>::new);
@@ -27,7 +29,8 @@ pub(crate) struct PolygonCore<T: Real> {
     pub(crate) small: SmallPolygon<T>,
     pub(crate) revision: Revision,
     /// Two or more: a point is stored twice.
-    pub(crate) vertices: Box<[Point2<T>]>,
+    pub(crate) vertices: SmallVec<[Point2<T>; WIDTH]>,
+    /// Those of a large polygon. A small one has them in its lanes, and so takes one allocation in all.
     normals: Box<[Vec2<T>]>,
     /// For a large polygon, the circle of directions is cut into sectors. This is the first edge
     /// whose normal lies in each sector or after it.
@@ -46,7 +49,10 @@ impl<T: Real> PolygonCore<T> {
         let twice = [corners[0]; 2];
         let corners = if corners.len() == 1 { &twice[..] } else { corners };
         let (count, first) = (corners.len(), corners[0].cast::<f64>());
-        let (mut normals, mut lower_count) = (alloc::vec![Vec2::ZERO; count].into_boxed_slice(), 0);
+        let is_small = count <= SmallPolygon::<T>::CAPACITY;
+        let (mut few, mut lower_count) = ([Vec2::ZERO; WIDTH], 0);
+        let mut many = alloc::vec![Vec2::ZERO; if is_small { 0 } else { count }].into_boxed_slice();
+        let normals = if is_small { &mut few[..count] } else { &mut many[..] };
         let (mut moment, mut perimeter) = (Vec2::ZERO, 0.0);
         for (index, normal) in normals.iter_mut().enumerate() {
             let (start, end) = (corners[index], *corners.get(index + 1).unwrap_or(&corners[0]));
@@ -62,7 +68,6 @@ impl<T: Real> PolygonCore<T> {
             (normals[1], lower_count) = (-normals[0], 1);
         }
 
-        let is_small = count <= SmallPolygon::<T>::CAPACITY;
         let sectors = if is_small { 0 } else { (2 * count).min(MAX_SECTORS) };
         let center = if perimeter > 0.0 { (first + moment / perimeter).cast() } else { corners[0] };
         let squares = corners.iter().map(|&corner| (corner - center).length_squared());
@@ -75,8 +80,8 @@ impl<T: Real> PolygonCore<T> {
             },
             revision: Revision::new(),
             vertices: corners.iter().map(|corner| corner.point()).collect(),
-            first_edges: support_table(&normals, lower_count, sectors),
-            normals,
+            first_edges: support_table(normals, lower_count, sectors),
+            normals: many,
             sectors_per_quadrant: sectors as f32 / 4.0,
             center,
             outer_radius: squares.fold(T::ZERO, Lanes::vmax).vsqrt(),
@@ -113,7 +118,7 @@ impl<T: Real> PolygonCore<T> {
 impl<T: Real> Perimeter<T> for PolygonCore<T> {
     #[inline(always)]
     fn len(&self) -> usize {
-        self.normals.len()
+        self.vertices.len()
     }
 
     #[inline(always)]
@@ -123,7 +128,7 @@ impl<T: Real> Perimeter<T> for PolygonCore<T> {
 
     #[inline(always)]
     fn normal(&self, index: usize) -> Vec2<T> {
-        self.normals[index]
+        self.normals.get(index).copied().unwrap_or_else(|| self.small.normal(index))
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use crate::math::{Aabb, Lanes, Mask, Real, Rotation, Vec2};
 /// The order is that of a [`Perimeter`]. Lanes past the last vertex go round the polygon again, so
 /// that a search over all lanes needs no mask.
 #[derive(Clone, Copy, Debug)]
-#[repr(C, align(32))]
+#[repr(C, align(16))]
 pub(crate) struct SmallPolygon<T> {
     pub(crate) vertices: Vec2<[T; WIDTH]>,
     pub(crate) normals: Vec2<[T; WIDTH]>,
