@@ -61,12 +61,16 @@ impl<'w, T: Real> Body<'w, T> {
 
     /// Allows for the rounding of pieces that reach this far.
     pub(super) fn allow_for(&mut self, scale: T) {
-        let floor = T::of(SKIN_FLOOR);
-        let coarsest = (self.skin / floor).vmax(self.size() * T::of(COARSEST));
+        let coarsest = (self.skin / T::of(SKIN_FLOOR)).vmax(self.size() * T::of(COARSEST));
         if self.girth == T::ZERO {
             self.tolerance = self.tolerance.vmax(roundings(2.0, scale).vmin(coarsest));
-            self.skin = self.skin.vmax(self.tolerance * floor);
+            self.skin = self.at_least_thinnest(self.skin);
         }
+    }
+
+    /// The skin that a shape gets here if it asks for this one.
+    pub(super) fn at_least_thinnest(&self, skin: T) -> T {
+        skin.vmax(self.tolerance * T::of(SKIN_FLOOR))
     }
 
     /// Half the width plus half the height.

@@ -85,7 +85,8 @@ fn blocks_tiles_a_polygon_and_a_chain_give_the_same_path() {
 
 #[test]
 fn games_with_rare_events_keep_the_rules() {
-    let games: [(&str, Check, Level, u64); 4] = [
+    let games: [(&str, Check, Level, u64); 5] = [
+        ("a plank comes on by a skin in a step", judge::play::<f32>, Level::Crowded, 22_000_304),
         ("a round hero lands beside a tall step", judge::compare::<f32>, Level::Rough, 21_000_020),
         ("a gap is a whole skin away", judge::compare::<f32>, Level::Rough, 17_000_984),
         ("a roof is a skin over a character", judge::play::<f64>, Level::Crowded, 16_000_227),

@@ -129,7 +129,9 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 
     fn off_skin(&self, shape: Placed<T>, gap: T) -> T {
         let body = &self.mover.body;
-        (gap - body.skin - body.girth).vabs().vmin((gap - default_skin(shape)).vabs())
+        (gap - body.skin - body.girth)
+            .vabs()
+            .vmin((gap - body.at_least_thinnest(default_skin(shape))).vabs())
     }
 
     /// The contact of a shape that is over another, and at most `margin` from it.
@@ -169,13 +171,20 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             return (gap < body.skin)
                 .then_some(Seat { rider: Rider { is_late: true, ..rider }, gap });
         };
-        let has_landed = |old: Transform<T>| {
+        let gap_before = |old: Transform<T>| {
             let old = old.shifted(platforms.rebase - body.origin);
-            let before = query::contact(own, Placed(other.0.moved_to(old)), margin);
-            old.rotation == pose.rotation
-                && before.is_none_or(|it| (it.distance - gap).vabs() > body.skin * T::HALF)
+            query::contact(own, Placed(other.0.moved_to(old)), margin)
+                .map_or(T::GREATEST, |it| it.distance)
         };
+        let has_landed = |old: Transform<T>| {
+            old.rotation == pose.rotation && (gap_before(old) - gap).vabs() > body.skin * T::HALF
+        };
+        // A machine that comes on may be at one skin in one step, and at the other in the next.
+        let is_coming = |old: Transform<T>| gap_before(old) > gap + body.skin * T::HALF;
         let steps = match (known, memory) {
+            (Some(Rider { steps: 0, .. }), Some(memory)) => {
+                u8::from(!memory.pose_of(collider).is_some_and(is_coming))
+            }
             (Some(rider), _) => rider.steps.saturating_add(1),
             (None, Some(memory)) => memory.pose_of(collider).is_none_or(has_landed).then_some(0)?,
             (None, None) => 1,

@@ -157,9 +157,16 @@ impl Referee<'_> {
         };
         let (to, pose) = (stage.place(step.pose), prop.pose::<f64>(stage, time));
         let up = pose.transform_vector([0.0, 1.0]);
+        let bounds_at = |place: V| {
+            stage.hero::<f64>().at(stage.pose(place, 0.0).relative_to(pose).unwrap()).aabb()
+        };
+        // A floor that has crushed the character and risen past its head is a floor no longer.
+        let is_overhead = bounds_at(from).max().y / stage.cell < prop.half_size.y + SKIN;
+        if is_overhead && turn.last.is_some_and(|it| it.is_crushed) {
+            return Ok(());
+        }
         let is_over = |place: V| {
-            let lowest =
-                stage.hero::<f64>().at(stage.pose(place, 0.0).relative_to(pose).unwrap()).aabb();
+            let lowest = bounds_at(place);
             let along = |x: f64| x.abs() / stage.cell < prop.half_size.x;
             along(lowest.min().x) && along(lowest.max().x)
         };
