@@ -9,16 +9,24 @@
 //! An entry point is generic over the scalar alone. Users' data types and closures stay outside, in
 //! a thin layer that hands them in as trait objects.
 
-/// Compiles each of the functions for `T = f32` and `T = f64`.
-macro_rules! compile_once {
-    ($($function:expr),* $(,)?) => {
+/// Compiles each of the functions for each of the types, as `T`.
+macro_rules! compile_for {
+    ([$($scalar:ty),*]: $($function:expr),*) => {
         const _: () = {
             fn name_all<T: $crate::Real>() {
                 $(core::hint::black_box($function as *const ());)*
             }
             #[allow(unused)]
-            static BOTH_PRECISIONS: [fn(); 2] = [name_all::<f32>, name_all::<f64>];
+            static COMPILED: &[fn()] = &[$(name_all::<$scalar>),*];
         };
+    };
+}
+pub(crate) use compile_for;
+
+/// Compiles each of the functions for `T = f32` and `T = f64`.
+macro_rules! compile_once {
+    ($($function:expr),* $(,)?) => {
+        $crate::compiled::compile_for!([f32, f64]: $($function),*);
     };
 }
 pub(crate) use compile_once;
@@ -27,13 +35,7 @@ pub(crate) use compile_once;
 /// of them adds about a fifth to the code of every user's first build.
 macro_rules! compile_for_games {
     ($($function:expr),* $(,)?) => {
-        const _: () = {
-            fn name_all<T: $crate::Real>() {
-                $(core::hint::black_box($function as *const ());)*
-            }
-            #[allow(unused)]
-            static SINGLE_PRECISION: fn() = name_all::<f32>;
-        };
+        $crate::compiled::compile_for!([f32]: $($function),*);
     };
 }
 pub(crate) use compile_for_games;

@@ -97,6 +97,9 @@ impl<'a, T: Real> Placed<'a, T> {
             {
                 it.aabb_inlined()
             }
+            ShapeRef::Convex(it @ Convex { kind: Kind::Polygon(core), .. }) if core.is_small() => {
+                it.aabb_inlined()
+            }
             ShapeRef::Concave(concave) => concave.aabb(),
             ShapeRef::Convex(_) => { *self }.any_aabb(),
         }

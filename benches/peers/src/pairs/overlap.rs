@@ -13,8 +13,8 @@ use super::scene::{Regime, Scene};
 use super::{Entrant, Query, ours, race_tolerating};
 use crate::report::Report;
 
-/// parry takes short edges at a flat angle for parallel, and so finds the wrong polygon for up to this share
-/// of the pairs of 64-gons.
+/// parry's area differs from ours for up to this share of the pairs of 64-gons. The crate's tests hold ours
+/// to exact areas.
 const PARRY_FAULTS: f64 = 0.11;
 
 pub fn run(report: &mut Report) {

@@ -1,6 +1,8 @@
 //! An R-tree of boundary edges whose nodes never change, so that clones can share them.
 //!
-//! An edit makes new nodes along the paths to its edges, and keeps all the others.
+//! An edit makes new nodes along the paths to its edges, and keeps all the others. So a crater copies under
+//! 200 kB. An [`EditableBvh`](crate::bvh::EditableBvh) is one list, of which a clone's edit would copy all: 8 MB with
+//! 100,000 edges. The two share their search, their rule for placing a box and their rule for splitting a node.
 
 use alloc::vec;
 use alloc::{sync::Arc, vec::Vec};
