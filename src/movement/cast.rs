@@ -96,13 +96,22 @@ impl<'w, T: Real> Mover<'w, T> {
                 },
             );
         }
-        let mut hit = *impacts.hits.best(impacts.deadline, self.body.tolerance)?;
+        let (tolerance, free) = (self.body.tolerance, impacts.free);
+        // A surface that is hardly closed on may tie with one that is still far when the move is cut short.
+        let is_reached = |hit: &SurfaceHit<T>| {
+            (free - hit.time) * hit.normal.dot(trial.offset) <= tolerance + tolerance
+        };
+        let mut hit = *impacts.hits.best(impacts.deadline, tolerance)?;
+        if !is_reached(&hit) {
+            impacts.hits.retain(is_reached);
+            hit = *impacts.hits.best(impacts.deadline, tolerance).unwrap_or(&hit);
+        }
         // Beside a steep side, a corner that seems level enough may be a joint of that side.
         if impacts.steep <= hit.time && self.one_way.is_walkable(hit.normal) && hit.face().is_none()
         {
             return self.cast_ranked(trial, false);
         }
-        hit.time = hit.time.vmin(impacts.free);
+        hit.time = hit.time.vmin(free);
         hit.gap += hit.normal.dot(trial.offset) * hit.time;
         Some(hit)
     }

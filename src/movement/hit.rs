@@ -140,6 +140,10 @@ impl<'w, T: Real> Nearest<'w, T> {
         }
     }
 
+    pub(super) fn retain(&mut self, keeps: impl Fn(&SurfaceHit<'w, T>) -> bool) {
+        self.0.retain(|it| keeps(&it.hit));
+    }
+
     pub(super) fn clear(&mut self) {
         self.0.clear();
     }

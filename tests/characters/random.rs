@@ -85,7 +85,13 @@ fn blocks_tiles_a_polygon_and_a_chain_give_the_same_path() {
 
 #[test]
 fn games_with_rare_events_keep_the_rules() {
-    let games: [(&str, Check, Level, u64); 5] = [
+    let games: [(&str, Check, Level, u64); 6] = [
+        (
+            "a box falls down a hole of its own width",
+            judge::compare::<f32>,
+            Level::Rough,
+            24_000_238,
+        ),
         ("a plank comes on by a skin in a step", judge::play::<f32>, Level::Crowded, 22_000_304),
         ("a round hero lands beside a tall step", judge::compare::<f32>, Level::Rough, 21_000_020),
         ("a gap is a whole skin away", judge::compare::<f32>, Level::Rough, 17_000_984),
