@@ -65,7 +65,7 @@ pub trait SupportMap {
         None
     }
 
-    /// The core, if it is a point, a segment, a box, a polygon or an ellipse: this opens the fast paths.
+    /// The core, if it is of a kind that a [`Core`] holds: this opens the fast paths.
     ///
     /// It must be the set that [`support`](Self::support) describes.
     #[inline]

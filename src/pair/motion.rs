@@ -42,8 +42,7 @@ impl<T: Real> Cast<T> {
     /// A solver leaves bodies slightly sunk. With a greater depth than that, the floor that a body
     /// slides on and the seams in it are no hits, and so hide nothing that lies ahead. So that
     /// nothing tunnels, thin shapes get less: a quarter of their widths together, where a concave
-    /// shape counts as having none. The depth is
-    /// measured from the skin.
+    /// shape counts as having none. The depth is measured from the skin.
     ///
     /// # Errors
     /// If the depth is negative, not finite or beyond [`Real::RANGE`].
@@ -114,11 +113,7 @@ impl<T: Real> Motion<T> {
 
     /// Lets the shapes sink this far into each other before they hit. The default is 0.
     ///
-    /// A solver leaves bodies slightly sunk. With a greater depth than that, the floor that a body
-    /// slides on and the seams in it are no hits, and so hide nothing that lies ahead. So that
-    /// nothing tunnels, thin shapes get less: a quarter of their widths together, where a concave
-    /// shape counts as having none. Of two
-    /// motions' depths, the greater counts.
+    /// It works as [`Cast::with_allowed_depth`] does. Of two motions' depths, the greater counts.
     ///
     /// # Errors
     /// If the depth is negative, not finite or beyond [`Real::RANGE`].

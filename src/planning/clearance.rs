@@ -47,6 +47,8 @@ impl<T: Real> Clearance<T> {
 
 impl<T: Real> Scene<T> {
     /// The obstacle nearest to the robot at `pose`; `None` in an empty scene.
+    ///
+    /// A slice keeps only convex parts, so a depth in it is that in one part.
     pub fn clearance(&self, robot: &Robot<T>, pose: Pose<T>) -> Option<Clearance<T>> {
         let mut nearest = None::<Clearance<T>>;
         self.visit_clearances(robot, pose.0, T::INFINITY, &mut |found| {

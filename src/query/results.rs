@@ -13,7 +13,8 @@ pub(crate) type Filter<'f, H> = Option<&'f dyn Fn(&H) -> bool>;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contact<T: Real> {
-    /// The gap, or minus the length of the shortest translation that parts the shapes.
+    /// The gap, or minus the length of the shortest translation that parts the shapes. Unless `converged` is
+    /// set, that translation may not be the shortest.
     pub distance: T,
     /// The unit vector from `a` toward `b`, in the world, even if the shapes coincide.
     pub normal: Vector2<T>,

@@ -51,7 +51,7 @@ fn shrink_worlds() {
 }
 
 #[test]
-fn colliders_and_pairs_take_no_more_than_the_manual_says() {
+fn colliders_and_pairs_of_circles_take_few_bytes() {
     let bytes = |spacing: f32| {
         let mut world = CollisionWorld::new();
         let place = |i: u16| (spacing * f32::from(i % 100), spacing * f32::from(i / 100));

@@ -93,7 +93,8 @@ impl<T: Real> MultiPolygon<T> {
     ///
     /// # Errors
     /// If `tolerance` is negative or not finite, the shape is a half-plane or reaches beyond
-    /// [`Real::RANGE`], or the result would have more than [`MAX_VERTICES`] vertices.
+    /// [`Real::RANGE`], or the result would have more than [`MAX_VERTICES`] vertices. If the shape meets
+    /// detail that is too fine for the precision of its coordinates.
     pub fn add(&mut self, shape: Placed<T>, tolerance: T) -> Result<(), Error> {
         self.edit(Operation::Add, shape, tolerance)
     }
