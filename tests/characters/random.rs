@@ -85,7 +85,13 @@ fn blocks_tiles_a_polygon_and_a_chain_give_the_same_path() {
 
 #[test]
 fn games_with_rare_events_keep_the_rules() {
-    let games: [(&str, Check, Level, u64); 6] = [
+    let games: [(&str, Check, Level, u64); 7] = [
+        (
+            "a roof slides in a skin over a character",
+            judge::play::<f32>,
+            Level::Crowded,
+            26_000_286,
+        ),
         (
             "a box falls down a hole of its own width",
             judge::compare::<f32>,

@@ -176,8 +176,12 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             query::contact(own, Placed(other.0.moved_to(old)), margin)
                 .map_or(T::GREATEST, |it| it.distance)
         };
+        // What comes from the side may be a roof that happens to slide in at about that gap.
         let has_landed = |old: Transform<T>| {
-            old.rotation == pose.rotation && (gap_before(old) - gap).vabs() > body.skin * T::HALF
+            let fall = up.dot(old.translation + platforms.rebase - body.origin - pose.translation);
+            old.rotation == pose.rotation
+                && (gap_before(old) - gap).vabs() > body.skin * T::HALF
+                && (fall.vabs() > body.skin * T::HALF || self.is_exactly_at_skin(other, gap))
         };
         // A machine that comes on may be at one skin in one step, and at the other in the next.
         let is_coming = |old: Transform<T>| gap_before(old) > gap + body.skin * T::HALF;
