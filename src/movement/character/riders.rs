@@ -176,12 +176,17 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             query::contact(own, Placed(other.0.moved_to(old)), margin)
                 .map_or(T::GREATEST, |it| it.distance)
         };
-        // What comes from the side may be a roof that happens to slide in at about that gap.
+        // What comes from the side may be a roof that happens to slide in at about that gap. So may what has
+        // risen by under a skin, while the character has pressed after it.
+        let least_rise =
+            body.skin * if self.memory().carry == Vec2::ZERO { T::of(2.0) } else { T::HALF };
         let has_landed = |old: Transform<T>| {
             let fall = up.dot(old.translation + platforms.rebase - body.origin - pose.translation);
             old.rotation == pose.rotation
                 && (gap_before(old) - gap).vabs() > body.skin * T::HALF
-                && (fall.vabs() > body.skin * T::HALF || self.is_exactly_at_skin(other, gap))
+                && (fall > body.skin * T::HALF
+                    || -fall > least_rise
+                    || self.is_exactly_at_skin(other, gap))
         };
         // A machine that comes on may be at one skin in one step, and at the other in the next.
         let is_coming = |old: Transform<T>| gap_before(old) > gap + body.skin * T::HALF;
