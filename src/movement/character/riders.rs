@@ -171,26 +171,23 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             return (gap < body.skin)
                 .then_some(Seat { rider: Rider { is_late: true, ..rider }, gap });
         };
-        let gap_before = |old: Transform<T>| {
-            let old = old.shifted(platforms.rebase - body.origin);
-            query::contact(own, Placed(other.0.moved_to(old)), margin)
-                .map_or(T::GREATEST, |it| it.distance)
+        // How much nearer it has come by its own move, if it was over the character before.
+        let approach = |old: Transform<T>| {
+            let old = Placed(other.0.moved_to(old.shifted(platforms.rebase - body.origin)));
+            self.contact_over(old, own, margin).map_or(T::GREATEST, |it| it.distance - gap)
         };
-        // What comes from the side may be a roof that happens to slide in at about that gap. So may what has
-        // risen by under a skin, while the character has pressed after it.
-        let least_rise =
-            body.skin * if self.memory().carry == Vec2::ZERO { T::of(2.0) } else { T::HALF };
+        let is_coming = |old: Transform<T>| approach(old) > body.slack() + body.tolerance;
+        // One that the floor has lifted the character into has made way. One that comes from the side may be
+        // a roof that happens to slide in at about that gap.
         let has_landed = |old: Transform<T>| {
-            let fall = up.dot(old.translation + platforms.rebase - body.origin - pose.translation);
+            let rise = up.dot(pose.translation + body.origin - old.translation - platforms.rebase);
+            let is_carried = self.memory().carry != Vec2::ZERO;
             old.rotation == pose.rotation
-                && (gap_before(old) - gap).vabs() > body.skin * T::HALF
-                && (fall > body.skin * T::HALF
-                    || -fall > least_rise
-                    || self.is_exactly_at_skin(other, gap))
+                && (is_coming(old) || is_carried && approach(old) < -body.skin * T::HALF)
+                && (rise.vabs() > body.skin * T::HALF || self.is_exactly_at_skin(other, gap))
         };
-        // A machine that comes on may be at one skin in one step, and at the other in the next.
-        let is_coming = |old: Transform<T>| gap_before(old) > gap + body.skin * T::HALF;
         let steps = match (known, memory) {
+            // A machine that comes on may be at one skin in one step, and at the other in the next.
             (Some(Rider { steps: 0, .. }), Some(memory)) => {
                 u8::from(!memory.pose_of(collider).is_some_and(is_coming))
             }

@@ -268,6 +268,14 @@ impl Referee<'_> {
             let foot = stage.place(Pose::from_translation(it.point).unwrap());
             (foot.x - old.x).abs() < 0.2 && (new.x - old.x).abs() < SKIN
         });
+        // A round shape may lean on the corner of a one-way box that stands on its end. A flat one has no front under it.
+        let is_on_end = |(&handle, prop): (_, &Prop)| {
+            let front = prop.pose::<f64>(stage, time).transform_vector([0.0, 1.0]);
+            step.floor.is_some_and(|it| it.collider == handle)
+                && prop.is_one_way
+                && stage.frame.inverse_transform_vector(front).y < 0.02
+        };
+        let was_over = was_over && !self.handles.iter().zip(self.props).any(is_on_end);
         ensure(
             !was_over || floor.is_some() || self.sinks_onto_steep(changed, new, time),
             "lost its floor as it changed its shape",
