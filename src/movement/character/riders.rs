@@ -219,9 +219,11 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 }
             })
         };
+        // Another character may move much as the floor does, and have stopped a skin short of a roof too.
+        let alike = if has_moved { body.skin } else { body.slack() };
         let goes_along = |it: &&Shift<T>| {
             platforms.floor.is_some_and(|floor| floor.collider == it.collider)
-                || (it.offset - platforms.carry).length() <= body.skin
+                || (it.offset - platforms.carry).length() <= alike
         };
         platforms.moved.iter().filter(goes_along).any(|it| bore_it(it) == Some(true))
     }
