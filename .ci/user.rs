@@ -12,6 +12,7 @@ fn main() -> Result<(), Error> {
     println!("{} {}", query::distance(a, b), query::manifolds(a, b, 0.1).len());
     println!("{}", query::cast_ray(Ray::new([5.0, 0.5], [-1.0, 0.0])?, a, 9.0).is_some());
     println!("{}", query::cast_shape(a, Cast::new([1.0, 0.0])?, b, 9.0).is_some());
+    println!("{}", query::overlap(a, a).is_some());
     let spin = Motion::new([1.0, 0.0], 1.0)?;
     println!("{}", query::time_of_impact(a, spin, b, Motion::STILL, 9.0).is_some());
 
@@ -20,6 +21,7 @@ fn main() -> Result<(), Error> {
     world.insert(Collider::new(wedge.clone(), Pose::IDENTITY));
     world.update()?;
     println!("{}", world.query().cast_ray(Ray::new([5.0, 0.5], [-1.0, 0.0])?, 9.0).is_some());
+    world.query().cast_rays([5.0, 0.5], &[[-1.0, 0.0]; 9], 9.0, &mut Vec::new())?;
 
     let (scene, robot) = (Scene::new([(map, Pose::IDENTITY)])?, Robot::new(wedge)?);
     println!("{:?}", scene.collides_each(&robot, &[Pose::IDENTITY]));

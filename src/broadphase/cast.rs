@@ -5,13 +5,13 @@ use fearless_simd::Simd;
 use super::block::{Block, Boxes};
 use super::store::{BoxStore, LayerId};
 use super::strips::{Strip, Strips};
-use crate::compiled::compile_for_games;
+use crate::compiled::compile_once;
 use crate::math::rows::each_lane;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::tolerance::{CULLING, roundings};
 use crate::math::{Lanes, Mask, Ray, Real, Vec2};
 
-compile_for_games!(BoxStore::<T>::cast);
+compile_once!(BoxStore::<T>::cast);
 
 /// A box that moves in a straight line, in each lane.
 #[derive(Clone, Copy)]

@@ -8,13 +8,13 @@ use smallvec::SmallVec;
 use super::block::{Block, Boxes, widened};
 use super::store::{BoxStore, LayerId};
 use super::strips::{Strip, Strips};
-use crate::compiled::compile_for_games;
+use crate::compiled::compile_once;
 use crate::math::rows::each_lane;
 use crate::math::simd::{Wide, with_baseline_simd};
 use crate::math::tolerance::{CULLING, roundings};
 use crate::math::{Aabb, Lanes, Mask, Real, Vec2};
 
-compile_for_games!(Outward::<T>::step);
+compile_once!(Outward::<T>::step);
 
 /// A limit on distance, in a form that needs no square root.
 #[derive(Clone, Copy)]

@@ -9,6 +9,7 @@ mod slabs;
 
 use nalgebra::{Point2, Vector2};
 
+use crate::compiled::compile_once;
 use crate::contact::SharedArea;
 use crate::convex::{Convex, Kind, Perimeter, SmallPolygon};
 use crate::fast::shared_area;
@@ -16,6 +17,8 @@ use crate::math::simd::with_simd;
 use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
 use crate::shape::{Placed, ShapeRef};
 use pieces::Pieces;
+
+compile_once!(of_small_polygons::<T>, of_large_polygons::<T>);
 
 /// If both polygons have more vertices than this, clipping each edge by every other is slower than slabs.
 const MOST_CLIPPED: usize = 256;

@@ -5,12 +5,15 @@ use fearless_simd::Simd;
 use super::Narrowphase;
 use super::lists::{ANCHORED, Group};
 use super::touch::touches;
+use crate::compiled::compile_once;
 use crate::math::rows::each_lane;
 use crate::math::simd::{WIDTH, Wide, with_simd};
 use crate::math::{Lanes, Mask, Real};
 use crate::query::reuse::{Anchors, Baseline, Extent, Patch};
 use crate::query::{Block, columns};
 use crate::world::pairs::{Flags, Memo};
+
+compile_once!(Narrowphase::<T>::carry_anchored, Narrowphase::<T>::anchor);
 
 impl<T: Real> Narrowphase<'_, T> {
     /// Carries the points of the anchored pairs that have hardly moved, and sends the others on.

@@ -12,6 +12,7 @@ use core::ops::{ControlFlow, Range};
 use super::outline::{Outline, SPREAD};
 use super::search::{ColliderHit, Search};
 use super::surroundings::{Owner, Piece, Rings, Sense, sector_at, sectors_of};
+use crate::compiled::compile_for_games;
 use crate::convex::{Convex, pseudo_angle};
 use crate::fast::rays::Crossing;
 use crate::math::rows::each_lane;
@@ -21,6 +22,8 @@ use crate::math::{Aabb, Lanes, Mask, Ray, Real, Vec2};
 use crate::pair::{self, RayEntry};
 use crate::query::{self, RayHit};
 use crate::shape::{Concave, Shape, ShapeRef, Walk};
+
+compile_for_games!(cast_rays::<T>);
 
 /// The most rays of one search, which keeps them on the stack.
 pub(super) const MAX_RAYS: usize = 512;
@@ -41,6 +44,7 @@ const OVERRUN: f64 = 4.0;
 type Found<T> = Option<ColliderHit<RayHit<T>>>;
 
 /// Writes what [`Search::cast_ray`] gives for each of at most [`MAX_RAYS`] directions.
+#[inline(never)]
 pub(super) fn cast_rays<T: Real>(
     world: &Search<T>,
     eye: Vec2<T>,

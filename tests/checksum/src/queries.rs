@@ -26,6 +26,10 @@ pub fn ask_pair<T: Scalar>(
     digest.number(cache.distance(a, b));
     digest.option(cache.contact(a, b, real(1.0)), Digest::contact);
     digest.manifolds(&query::manifolds(a, b, real(0.5)));
+    digest.option(query::overlap(a, b), |digest, shared| {
+        digest.number(shared.area);
+        digest.vector(shared.gradient);
+    });
 
     let toward_b = b.pose().translation() - a.pose().translation();
     let ray = Ray::new(
@@ -61,6 +65,9 @@ pub fn ask_world<T: Scalar>(
     digest.found(world.nearest(shape, limit), Digest::contact);
     digest.found(world.cast_ray(ray, limit), Digest::ray_hit);
     digest.found(world.cast_ray_all(ray, limit), Digest::ray_hit);
+    let (fan, mut hits) = ([(); 12].map(|()| downward + dice.vector(0.5)), Vec::new());
+    world.cast_rays(start, &fan, limit, &mut hits)?;
+    digest.found(hits.into_iter().flatten(), Digest::ray_hit);
     digest.found(world.cast_shape(shape, cast, limit), Digest::hit);
     let slide = world.move_and_slide(shape, cast.with_skin(real(0.01))?, real(1.0))?;
     digest.vector(slide.pose.translation());
