@@ -85,7 +85,14 @@ fn blocks_tiles_a_polygon_and_a_chain_give_the_same_path() {
 
 #[test]
 fn games_with_rare_events_keep_the_rules() {
-    let games: [(&str, Check, Level, u64); 8] = [
+    let games: [(&str, Check, Level, u64); 10] = [
+        (
+            "the one underneath stops a skin short of a post",
+            judge::play::<f64>,
+            Level::Crowded,
+            31_000_159,
+        ),
+        ("a gap is blocked just inside", judge::play::<f64>, Level::Cluttered, 31_001_021),
         ("a neighbour stops under the same roof", judge::play::<f64>, Level::Crowded, 29_000_171),
         (
             "a roof slides in a skin over a character",

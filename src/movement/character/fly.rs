@@ -12,6 +12,9 @@ use crate::movement::upright::Upright;
 /// may be off by a smooth shape's error.
 const LEANING: f64 = 1e-3;
 
+/// The most nudges in one flight. In a gap that is blocked just inside, each may undo the last.
+const MAX_NUDGES: usize = 8;
+
 impl<'w, T: Real> Stepper<'_, 'w, T> {
     /// Flies until the time is up or it lands, and returns the floor if there is one.
     pub(super) fn fly(&mut self) -> Result<Option<Floor<'w, T>>, Error> {
@@ -19,6 +22,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         // Against a slope the character moves along it, while its velocity stays as the game needs it.
         let mut course = Course::new(self.velocity, self.time);
         let (mut last, mut has_touched) = (None::<SurfaceHit<'w, T>>, false);
+        let mut nudges_left = MAX_NUDGES;
         while course.velocity != Vec2::ZERO && course.time > T::ZERO {
             let motion = course.velocity;
             self.heading = course.offset();
@@ -27,9 +31,11 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             last = last.filter(|_| hit.time == T::ZERO);
             let response = self.response(&hit);
             if response == Response::Slide
+                && nudges_left > 0
                 && let Some(onward) = self.nudge(&hit, last.as_ref(), motion)
             {
                 (course, last) = (Course::new(onward, self.time), None);
+                nudges_left -= 1;
                 continue;
             }
 

@@ -11,7 +11,6 @@ use super::result::Response;
 use super::settings::default_skin;
 use super::stepper::{Floor, Stepper};
 use crate::math::{Real, Transform, Vec2};
-use crate::movement::hit::Spot;
 use crate::movement::obstacles::Shift;
 use crate::movement::one_way::THROUGH;
 use crate::movement::upright::Upright;
@@ -23,9 +22,6 @@ use crate::world::{ColliderData, ColliderHandle, Path};
 /// The fraction of a skin by which a rider's gap may differ from that, for it to be believed at first sight
 /// where rounding is coarse. Elsewhere it must be exact to rounding, which a passing machine hardly ever is.
 const EXACT: f64 = 1.0 / 1024.0;
-
-/// The sine of the angle within which two floors are one deck. It exceeds a platform's turn in one step.
-const SAME_DECK: f64 = 0.1;
 
 /// The steps for which a rider must have stayed before the character walks up into it. Only a ride that
 /// would otherwise crush the character cannot wait that long.
@@ -207,23 +203,21 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 self.memory().pose_of(ground.collider)?.shifted(platforms.rebase - body.origin);
             let ground = Placed(self.placed(ground.collider).0.moved_to(old));
             let margin = body.reach().vmax(T::of(2.0) * default_skin(shape));
-            let Contact { distance: gap, normal, .. } = self.contact_over(shape, ground, margin)?;
-            // The floor may be a character that has stopped a skin short of a roof. So what has not moved
-            // must stand on the same deck as this one.
-            let is_on_deck =
-                |floor: Spot<T>| floor.normal.cross(normal.into()).vabs() <= T::of(SAME_DECK);
+            let gap = self.contact_over(shape, ground, margin)?.distance;
+            // The ground may be a character that has stopped a skin short of a roof. So what has not moved
+            // must be on a deck with room for both.
+            let across = self.upright()?.up.left();
             Some(match has_moved {
                 true => self.is_at_skin(shape, gap),
                 false => {
-                    self.is_exactly_at_skin(shape, gap) && platforms.floor.is_some_and(is_on_deck)
+                    self.is_exactly_at_skin(shape, gap)
+                        && width(ground, across) >= body.width(across) + width(shape, across)
                 }
             })
         };
-        // Another character may move much as the floor does, and have stopped a skin short of a roof too.
-        let alike = if has_moved { body.skin } else { body.slack() };
         let goes_along = |it: &&Shift<T>| {
             platforms.floor.is_some_and(|floor| floor.collider == it.collider)
-                || (it.offset - platforms.carry).length() <= alike
+                || (it.offset - platforms.carry).length() <= body.skin
         };
         platforms.moved.iter().filter(goes_along).any(|it| bore_it(it) == Some(true))
     }
@@ -288,6 +282,14 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
 fn could_be_character<T: Real>(data: &ColliderData<T>) -> bool {
     let is_bounded = || matches!(data.placed().0, ShapeRef::Convex(it) if it.kind.is_bounded());
     !data.is_fixed && !data.is_sensor && !data.is_one_way() && is_bounded()
+}
+
+/// How wide a shape is along a unit direction. For a concave one it is the width of its box.
+fn width<T: Real>(shape: Placed<T>, direction: Vec2<T>) -> T {
+    match shape.0 {
+        ShapeRef::Convex(convex) => convex.width(direction),
+        ShapeRef::Concave(concave) => T::of(2.0) * concave.aabb().half_size().dot(direction.vabs()),
+    }
 }
 
 /// How far a convex shape reaches from its origin along a unit direction.
