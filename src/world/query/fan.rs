@@ -12,7 +12,7 @@ use core::ops::{ControlFlow, Range};
 use super::outline::{Outline, SPREAD};
 use super::search::{ColliderHit, Search};
 use super::surroundings::{Owner, Piece, Rings, Sense, sector_at, sectors_of};
-use crate::compiled::compile_for_games;
+use crate::compiled::{compile_for_games, compile_once};
 use crate::convex::{Convex, pseudo_angle};
 use crate::fast::rays::Crossing;
 use crate::math::rows::each_lane;
@@ -24,6 +24,7 @@ use crate::query::{self, RayHit};
 use crate::shape::{Concave, Shape, ShapeRef, Walk};
 
 compile_for_games!(cast_rays::<T>);
+compile_once!(<Fan<T> as Sense<T>>::meet_piece);
 
 /// The most rays of one search, which keeps them on the stack.
 pub(super) const MAX_RAYS: usize = 512;
@@ -495,7 +496,7 @@ impl<T: Real> Sense<T> for Fan<'_, '_, T> {
         !shape.solid.is_grid() || owner.data.is_one_way()
     }
 
-    #[inline]
+    #[inline(never)]
     fn meet_piece(
         &mut self,
         owner: Owner<T>,
