@@ -81,6 +81,8 @@ impl<'w, T: Real> Mover<'w, T> {
                 let is_leaving =
                     gap.normal.dot(one_way.velocity) > T::ZERO && (overlaps || one_way.is_inside);
                 if is_leaving || !one_way.is_solid(body, piece, &hit, &gap, Vec2::ZERO) {
+                    // An allowed depth is for a front. The shape may also have grown into a side.
+                    is_inside |= !is_leaving && gap.distance < -T::of(2.0) * body.tolerance;
                     return;
                 }
             }

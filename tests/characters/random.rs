@@ -85,7 +85,13 @@ fn blocks_tiles_a_polygon_and_a_chain_give_the_same_path() {
 
 #[test]
 fn games_with_rare_events_keep_the_rules() {
-    let games: [(&str, Check, Level, u64); 10] = [
+    let games: [(&str, Check, Level, u64); 11] = [
+        (
+            "a shape grows into the side of a ledge",
+            judge::play::<f32>,
+            Level::Cluttered,
+            32_000_604,
+        ),
         (
             "the one underneath stops a skin short of a post",
             judge::play::<f64>,
