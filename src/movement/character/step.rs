@@ -348,6 +348,10 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         // character, whose skin is thinner.
         let body = &self.mover.body;
         let is_low = floor.as_ref().is_some_and(|floor| floor.hit.gap < body.skin - body.slack());
+        if let Some(upright) = self.upright().filter(|_| is_low && self.mover.is_clear(body.skin)) {
+            // Beside a crest, it has stopped at the plane of a side that it is not over.
+            *floor = self.settle(upright, true, T::ZERO).or(*floor);
+        }
         if is_low || self.mover.position() != platforms.carry || !platforms.is_remembered {
             let on_floor = self.upright().filter(|_| floor.is_some());
             self.push_out(Goal::Skin {
