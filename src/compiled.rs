@@ -31,7 +31,7 @@ macro_rules! compile_once {
 }
 pub(crate) use compile_once;
 
-/// The same for `T = f32` alone, which games use. The layers above the kernels take this, since a second copy
+/// The same for `T = f32` alone, which games use. Concave shapes and the layers above them take this, since a second copy
 /// of them adds about a fifth to the code of every user's first build. A large kernel in lanes must not:
 /// unoptimised, it has more locals than a wasm engine allows.
 macro_rules! compile_for_games {

@@ -6,12 +6,15 @@ use super::hit::{Context, HitKind, RawHit, allowed_depth, face_forward, keep_sid
 use super::motion::Cast;
 use super::route::nearest;
 use crate::cache::{EdgeId, PairCache};
+use crate::compiled::compile_once;
 use crate::contact::{ContactPoint, PairPose, Witness};
 use crate::convex::{Convex, Kind, SmallPolygon};
 use crate::fast::landing::{Approach, Landing};
 use crate::fast::rays::{self, Crossing};
 use crate::fast::swept;
 use crate::math::{Ray, Real, Transform, Vec2, check, tolerance};
+
+compile_once!(cast::<T>);
 
 /// Newton's steps halve the gap at worst, when they graze a round shape.
 const MAX_STEPS: usize = 64;

@@ -4,11 +4,14 @@ use super::hit::{HitKind, RawHit, allowed_depth, keep_side};
 use super::motion::Motion;
 use super::route::nearest;
 use crate::cache::PairCache;
+use crate::compiled::compile_once;
 use crate::contact::{PairPose, Witness};
 use crate::convex::{Convex, Kind};
 use crate::fast::advance::{self, Approach, Parabola, Spin};
 use crate::math::simd::with_simd;
 use crate::math::{Lanes, Real, Transform, Vec2, check, tolerance};
+
+compile_once!(time_of_impact::<T>);
 
 /// A hit takes about four steps, and each near miss of a spinning shape a few more. This many last a nearly
 /// round shape for about nine turns on a floor.

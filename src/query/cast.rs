@@ -2,13 +2,13 @@
 
 use super::concave::{self, Sweep};
 use super::results::{Contact, Filter, Hit};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::Convex;
 use crate::math::{Real, Vec2, check, tolerance};
 use crate::pair::{self, Cast, Context, Motion, MovingShape, RawHit};
 use crate::shape::{Placed, ShapeRef};
 
-compile_once!(cast_shape_where::<T>, time_of_impact_where::<T>);
+compile_for_games!(cast_shape_where::<T>, time_of_impact_where::<T>);
 
 /// When `a`, moving by the cast, first meets `b`; `None` if not by `max_time`.
 ///

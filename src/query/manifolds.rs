@@ -10,13 +10,13 @@ use super::reuse::{Patch, Reuse};
 use crate::Error;
 use crate::buffers::clone_fields;
 use crate::cache::PairCache;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::{Real, check};
 use crate::pair::{self, Ordered};
 use crate::shape::{Placed, ShapeRef};
 
 // Without data for the points, nothing is left for a user's crate to compile.
-compile_once!(Manifolds::<T>::update_alone, Manifolds::<T>::update_reusing);
+compile_for_games!(Manifolds::<T>::update_alone, Manifolds::<T>::update_reusing);
 
 /// The [`Manifold`]s of a pair of shapes: one if both are convex, and else one for each flat stretch or
 /// corner of the boundary that is within the margin.

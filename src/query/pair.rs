@@ -4,12 +4,12 @@ use super::concave;
 use super::manifolds::Manifolds;
 use super::results::Contact;
 use crate::cache::PairCache;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::{Real, check};
 use crate::pair::Ordered;
 use crate::shape::{Placed, ShapeRef};
 
-compile_once!(concave_distance::<T>);
+compile_for_games!(concave_distance::<T>);
 
 /// Whether two shapes overlap or touch. A one-sided chain counts from both sides.
 #[inline(always)]

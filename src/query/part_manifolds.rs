@@ -9,12 +9,12 @@ use super::concave::{self, Contacts, Memory, PartContact, SolidPair};
 use super::manifold::{Manifold, ManifoldPoint};
 use super::reuse::{Anchors, Frame};
 use crate::buffers::{Scratch, clone_fields, prefetch, prefetch_start};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::{Real, Vec2};
 use crate::shape::ShapeRef;
 use crate::sort;
 
-compile_once!(
+compile_for_games!(
     PartManifolds::<T, ()>::updated,
     PartManifolds::<T, ()>::anchor,
     PartManifolds::<T, ()>::carry,

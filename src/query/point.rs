@@ -4,14 +4,14 @@ use super::concave;
 use super::results::Projection;
 use crate::Error;
 use crate::cache::PairCache;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::contact::Witness;
 use crate::convex::Convex;
 use crate::math::{IntoPoint, Real, Vec2, check};
 use crate::pair::{self, Ordered};
 use crate::shape::{Concave, Placed, ShapeRef};
 
-compile_once!(concave_contains::<T>, project_on_concave::<T>);
+compile_for_games!(concave_contains::<T>, project_on_concave::<T>);
 
 /// Whether a point of the world is in the shape or on its surface.
 ///

@@ -4,13 +4,13 @@ use alloc::vec::Vec;
 
 use super::concave;
 use super::results::{Filter, RayCrossing, RayHit};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::fast::rays::Crossing;
 use crate::math::{Ray, Real, check};
 use crate::pair::{self, RayEntry};
 use crate::shape::{Placed, ShapeRef};
 
-compile_once!(cast_ray_where::<T>);
+compile_for_games!(cast_ray_where::<T>);
 
 /// When a ray first touches a shape; `None` if not by `max_time`.
 ///

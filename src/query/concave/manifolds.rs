@@ -15,14 +15,14 @@ use super::side::{MAX_SIDES, Side, Usage, V, find_pair};
 use super::smooth::{SMOOTH_ROUNDING, Smooth};
 use super::solid_pair::{Role, SolidPair};
 use super::touch::{Pick, Touch, TouchPoint};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::contact::{ContactPoint, RawManifold, feature_id, first_point_id};
 use crate::convex::{Convex, Edge, Kind, pseudo_angle};
 use crate::math::{Aabb, Lanes, Real, Rotation, Vec2};
 use crate::pair;
 use crate::shape::{Backing, ShapeRef};
 
-compile_once!(contacts::<T>);
+compile_for_games!(contacts::<T>);
 
 /// A deep overlap of two shapes with many sides has contacts all over them. Those that the parting move
 /// clears by more than this share of the size are left out.

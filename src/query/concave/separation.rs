@@ -6,14 +6,14 @@ use super::parting::{Parting, Purpose};
 use super::solid_pair::{SolidPair, near, stop};
 use crate::bvh::Probe;
 use crate::cache::PairCache;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::contact::{ContactPoint, Witness};
 use crate::math::{Aabb, Real, Vec2};
 use crate::pair;
 use crate::query::results::Contact;
 use crate::shape::ShapeRef;
 
-compile_once!(clearance::<T>, distance::<T>, contact::<T>);
+compile_for_games!(clearance::<T>, distance::<T>, contact::<T>);
 
 /// A quick lower bound on the distance between the shapes, from the boxes of the one and of the other's pieces.
 #[inline(never)]

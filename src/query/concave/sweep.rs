@@ -8,13 +8,13 @@ use super::manifolds::{Contacts, PartContact, contacts};
 use super::separation::deepest;
 use super::solid_pair::{Piece, Role, SolidPair, touching};
 use crate::bvh::Probe;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, tolerance};
 use crate::pair::{self, HitKind, Motion, RawHit};
 use crate::query::results::Hit;
 use crate::shape::{Backing, ShapeRef};
 
-compile_once!(sweep::<T>);
+compile_for_games!(sweep::<T>);
 
 /// Roundings by which shapes may be sunk at the start, and still only touch.
 pub(super) const TOUCHING: f64 = 2.0;

@@ -114,7 +114,12 @@ struct Fan<'a, 'w, T: Real> {
     is_outgrown: bool,
     /// How many more pieces are worth meeting in this ring.
     patience: usize,
+    /// It is [`Fan::cast_at`]. A direct call would have the library compile every ray query for `f64`, along
+    /// with the kernel that makes it.
+    cast_at: BlockCast<Self, T>,
 }
+
+type BlockCast<F, T> = fn(&mut F, &Owner<T>, &Piece<T>, usize, u32) -> [T; WIDTH];
 
 impl<'a, 'w, T: Real> Fan<'a, 'w, T> {
     #[inline(always)]
@@ -153,6 +158,7 @@ impl<'a, 'w, T: Real> Fan<'a, 'w, T> {
             world_size: bounds.map_or(T::ZERO, |it| it.half_size().taxicab_length()),
             is_outgrown: false,
             patience: 0,
+            cast_at: Self::cast_at,
         }
     }
 
@@ -512,7 +518,7 @@ impl<T: Real> Sense<T> for Fan<'_, '_, T> {
             let mut entries = outline.entry(simd, Vec2::load(simd, &self.blocks[block].directions));
             let is_near = entries.at_most(Wide::load(simd, &self.blocks[block].limit));
             if is_near.any() {
-                let times = self.cast_at(&owner, &piece, block, is_near.bits());
+                let times = (self.cast_at)(self, &owner, &piece, block, is_near.bits());
                 entries = Lanes::blend(is_near, entries, entries.constant(f64::INFINITY));
                 if !outline.fits {
                     let mut tight = entries.unload();

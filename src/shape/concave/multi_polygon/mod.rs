@@ -14,14 +14,14 @@ use super::solid::Solid;
 use crate::Error;
 use crate::bvh::Probe;
 use crate::cache::Revision;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::Edge;
 use crate::geometry::boolean::{self, EdgeIndex, FillRule, LinkedEdge, Operation, Scalar};
 use crate::geometry::{DirectedEdge, MAX_VERTICES, Span, checked_rings, hull_of, oriented_pieces};
 use crate::math::{Aabb, IntoPoint, Pose, Ray, Real, Vec2, check, tolerance};
 use crate::shape::{ConvexPolygon, MassProperties, Place, Placed, outline_of};
 
-compile_once!(
+compile_for_games!(
     MultiPolygon::<T>::of_rings,
     MultiPolygon::<T>::edit,
     <MultiPolygon<T> as Solid<T>>::bounds,

@@ -22,7 +22,7 @@ pub use self::palette::Tile;
 use super::{CompoundPart, MAX_PARTS};
 use crate::bvh::Probe;
 use crate::cache::Revision;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::geometry::{checked_rows, hull_of};
 use crate::math::{Aabb, IntoPoint, Pose, Ray, Real, Transform, Vec2, check};
 use crate::shape::concave::boundary::{BoundaryEdge, EdgeVisitor};
@@ -30,7 +30,7 @@ use crate::shape::concave::solid::{Entered, Solid, Walk};
 use crate::shape::{ConvexPolygon, MassProperties, Place, Placed, Rectangle};
 use crate::{Argument, Error};
 
-compile_once!(
+compile_for_games!(
     TileMap::<T>::of_tiles,
     TileMap::<T>::set_tile,
     <Inner<T> as Solid<T>>::search,
