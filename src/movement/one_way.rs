@@ -25,6 +25,8 @@ pub(super) struct Hold<T> {
     /// Whether the shape may be in a one-way surface by no change of its own: it was partway through one then,
     /// or a collider other than the floor has moved since.
     pub(super) may_be_passing: bool,
+    /// Whether the floor has moved, and so may have carried the shape into the side of another collider.
+    pub(super) has_moved: bool,
 }
 
 /// A wish to drop through one-way floors.
@@ -89,7 +91,7 @@ impl<T: Real> OneWayState<'_, T> {
         piece: &Piece<'w, T>,
         gap: &Gap<T>,
     ) -> Option<SurfaceHit<'w, T>> {
-        let Hold { floor, may_be_passing } =
+        let Hold { floor, may_be_passing, has_moved } =
             self.hold.filter(|_| gap.distance < -body.tolerance)?;
         let (hit, up, near) = (piece.hit(*gap), floor.normal, body.reach());
         let faces_up = |normal: Vec2<T>| normal.dot(up) >= T::of(ONE_WAY_ALIGNMENT);
@@ -110,7 +112,7 @@ impl<T: Real> OneWayState<'_, T> {
         // Whatever is new under its feet has come from a change of shape, and not from the side.
         let is_new_ground = !may_be_passing
             && -hit.gap <= body.size() * T::of(THROUGH)
-            && (is_same || bottom <= near && top >= -near);
+            && (is_same || !has_moved && bottom <= near && top >= -near);
         let is_flush = top.vabs() <= near && piece.front().cross(up).vabs() <= T::of(JOINT_SLACK);
         let is_floor = is_same && piece.part == floor.part || is_flush || is_new_ground;
         (is_floor

@@ -85,7 +85,13 @@ fn blocks_tiles_a_polygon_and_a_chain_give_the_same_path() {
 
 #[test]
 fn games_with_rare_events_keep_the_rules() {
-    let games: [(&str, Check, Level, u64); 12] = [
+    let games: [(&str, Check, Level, u64); 13] = [
+        (
+            "a lift carries it into the side of a ledge",
+            judge::play::<f64>,
+            Level::Cluttered,
+            35_001_031,
+        ),
         ("a box meets a wall and a crest at once", judge::compare::<f32>, Level::Rough, 33_000_730),
         (
             "a shape grows into the side of a ledge",

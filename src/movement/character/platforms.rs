@@ -96,7 +96,8 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         }
         self.mover.one_way.hold = floor.map(|floor| {
             let has_company = platforms.moved.iter().any(|it| it.collider != floor.collider);
-            Hold { floor, may_be_passing: memory.is_inside || has_company }
+            let has_moved = platforms.shift_of(floor.collider).is_some();
+            Hold { floor, may_be_passing: memory.is_inside || has_company, has_moved }
         });
         platforms.carry = memory
             .floor
