@@ -3,6 +3,8 @@
 use std::ops::RangeInclusive;
 
 use narrowphase::testing::Pair;
+// Cargo links Box2D to the package's library.
+use peers as _;
 
 use crate::Outcome;
 use crate::body::Body;
