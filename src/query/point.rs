@@ -73,7 +73,7 @@ fn project_on_concave<T: Real>(
         Projection { point, normal, distance, part }
     };
     if let Some(nearest) =
-        solid.nearest_part(&probe, T::GREATEST).filter(|it| it.distance > T::ZERO)
+        solid.nearest_part(&probe, T::GREATEST).filter(|it| it.distance > T::ZERO && !it.is_tied)
     {
         let part = nearest.part.as_convex();
         let Witness { normal, point, .. } = pair::nearest(&part, &probe, &mut PairCache::default());

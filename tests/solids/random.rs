@@ -20,9 +20,9 @@ pub fn seeds(count: u64) -> std::ops::Range<u64> {
 }
 
 /// Shows, for each rule that is broken, how often, and the shortest case.
-fn run<T: Real>(regions: u64, check: fn(&Solid<T>, &mut Dice) -> Verdict) {
+fn run<T: Real>(seeds: std::ops::Range<u64>, check: fn(&Solid<T>, &mut Dice) -> Verdict) {
     let (mut faults, mut hits, mut count) = (BTreeMap::<_, Vec<_>>::new(), 0, 0);
-    for seed in seeds(regions) {
+    for seed in seeds {
         for solid in Solid::<T>::in_all_forms(&mut Dice::new(&[], seed)) {
             for query in 0..QUERIES {
                 count += 1;
@@ -48,10 +48,15 @@ fn run<T: Real>(regions: u64, check: fn(&Solid<T>, &mut Dice) -> Verdict) {
     assert!(hits > count / 50 && hits < count - count / 50, "{hits} of {count} cases hit");
 }
 
+#[test]
+fn a_margin_does_not_break_the_tie_of_a_fine_polygon_under_a_joint() {
+    run::<f32>(6_400_001_276..6_400_001_277, contacts::convex);
+}
+
 macro_rules! checks {
     ($($name:ident: $regions:literal, $check:path;)*) => {$(
         fn $name<T: Real>() {
-            run::<T>($regions, $check);
+            run::<T>(seeds($regions), $check);
         }
         in_both_precisions!($name);
     )*};

@@ -240,3 +240,14 @@ fn a_point_that_starts_within_rounding_behind_a_wall_does_not_go_on() -> Outcome
     }
     Ok(())
 }
+
+#[test]
+fn a_point_just_past_a_seam_projects_along_the_face_s_normal() -> Outcome {
+    let tile = Rectangle::new([0.5, 0.5])?;
+    let floor = Compound::new([(tile, at(0.5, 1.5)), (tile, at(1.5, 1.5))])?;
+    for x in [0.999996, 1.000004] {
+        let found = query::project_point(floor.at(at(0.0, 0.0)), [x, 2.1867857])?;
+        assert_eq!(found.normal, Vector2::y(), "{found:?}");
+    }
+    Ok(())
+}

@@ -137,9 +137,13 @@ fn parted_contacts<T: Real>(
             .filter(|parting| margin == T::ZERO || !is_swayed(parting));
         let parting = at_once.unwrap_or_else(|| {
             encounter.restart(0.0);
-            let parting = encounter.part(Purpose::Contacts);
+            let (mut parting, rounding) = (encounter.part(Purpose::Contacts), encounter.rounding);
             encounter.margin = margin.widen();
             encounter.gather(encounter.reach);
+            // The nudge counts in roundings, and must stay as long as it was found to be free.
+            if let Some(Parting { placement, .. }) = &mut parting {
+                placement.nudge = placement.nudge * (rounding / encounter.rounding);
+            }
             parting
         });
         let placement = parting.map_or(Placement::at(V::ZERO), |it| it.placement);

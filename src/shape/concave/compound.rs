@@ -244,16 +244,19 @@ impl<T: Real> Solid<T> for Inner<T> {
             + tolerance::roundings(tolerance::CERTAIN, scale)
             + tolerance::resolution();
         let (probe, mut least, mut id) = (Probe::Near(other.aabb().grown(doubt)), T::INFINITY, 0);
+        let mut second = T::INFINITY;
         self.tree.search(&probe, limit, &mut |part, within| {
             // The limit is the same for every part, so that no digit depends on their order.
             let (own, cache) = (self.parts[part].as_convex(), &mut PairCache::default());
             let distance = pair::distance(&own, other, limit.vmax(doubt), cache);
+            second = second.vmin(distance.vmax(least));
             if (distance, part) < (least, id) {
                 (least, id) = (distance, part);
             }
             if least <= T::ZERO { -T::ONE } else { least.vmin(within) }
         });
-        let found = NearestPart { distance: least, part: &self.parts[id], id: id as u32 };
+        let is_tied = second <= least + doubt * T::HALF;
+        let found = NearestPart { distance: least, part: &self.parts[id], id: id as u32, is_tied };
         (least <= T::ZERO || least > doubt).then_some(found)
     }
 

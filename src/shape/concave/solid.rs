@@ -130,6 +130,8 @@ pub(crate) struct NearestPart<'a, T: Real> {
     /// Any part, if none is within the limit.
     pub(crate) part: &'a CompoundPart<T>,
     pub(crate) id: u32,
+    /// Whether another part is as near, to rounding. The nearest point may then be a seam's end.
+    pub(crate) is_tied: bool,
 }
 
 /// What every query on a solid needs to know.
