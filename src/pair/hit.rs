@@ -33,11 +33,14 @@ pub(crate) enum Context {
     Shapes,
 }
 
-/// A shape's share of the most that two may sink along `normal`. They would be through each other at half
-/// of their widths together, so they get a quarter.
+/// The most that two shapes may sink, as a share of their widths together. At a half they would be through
+/// each other.
+pub(crate) const MAX_DEPTH: f64 = 0.25;
+
+/// A shape's part of the most that two may sink along `normal`.
 #[inline]
 pub(crate) fn max_depth<T: Real>(shape: &Convex<T>, normal: Vec2<T>) -> T {
-    shape.width(normal).vmax(T::ZERO) * T::of(0.25)
+    shape.width(normal).vmax(T::ZERO) * T::of(MAX_DEPTH)
 }
 
 /// How much of the `wanted` depth the shapes may sink along `normal`.

@@ -12,7 +12,7 @@ mod turning;
 pub(crate) use cast::{cast, cast_circles};
 pub(crate) use general::edge_holding;
 pub use hit::HitKind;
-pub(crate) use hit::{Context, RawHit, max_depth, passing_side};
+pub(crate) use hit::{Context, MAX_DEPTH, RawHit, max_depth, passing_side};
 pub use motion::{Cast, Motion};
 pub(crate) use ray::{RayEntry, ray_entry, ray_exit, ray_in_closed_form};
 pub(crate) use route::{Ordered, Route, distance, manifold, nearest, witness};

@@ -64,3 +64,28 @@ fn a_turning_ball_that_lands_just_before_a_corner_has_the_normal_of_the_face() -
     }
     Ok(())
 }
+
+/// The depth that it may have shrinks as it turns flat.
+#[test]
+fn a_thin_shape_that_turns_flat_does_not_sink_through_a_thin_floor() -> Outcome {
+    let chain = Chain::open([[-4.0, 0.0], [0.3, 0.0], [4.0, 0.0]], Sides::Both)?;
+    let floors: [Shape<f64>; 2] = [chain.into(), Segment::new([-4.0, 0.0], [4.0, 0.0])?.into()];
+    let shapes: [Shape<f64>; 3] = [
+        Segment::new([-0.5, 0.0], [0.5, 0.0])?.into(),
+        Rectangle::new([0.5, 0.001])?.into(),
+        Ellipse::new([0.5, 0.001])?.into(),
+    ];
+    for (floor, shape) in floors.iter().flat_map(|floor| shapes.iter().map(move |it| (floor, it))) {
+        for step in 0..400_u16 {
+            // It would lie flat at half the time, at a height of 0.02 to -0.02.
+            let start = Pose::new([0.0, 1.145 - 1e-4 * f64::from(step)], 1.5)?;
+            let motion = Motion::new([0.0, -2.25], -3.0)?.with_allowed_depth(0.015)?;
+            let time = impact(shape.at(start), motion, floor).unwrap().time;
+            let height = start.translation()[1] - 2.25 * time;
+            let half_width = 0.5 * (1.5 - 3.0 * time).sin().abs();
+            assert!(height >= 0.5 * half_width - 1e-6, "{shape:?} on {floor:?}, {step}: {height}");
+            assert!(height <= half_width + 0.001, "{shape:?} on {floor:?}, {step}: {height}");
+        }
+    }
+    Ok(())
+}

@@ -109,6 +109,7 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             skin: self.skin.widen(),
             wanted_depth: self.own.allowed_depth.widen(),
             max_depth: &|normal| self.max_depth(normal.cast()).widen(),
+            across: &|normal| self.across(normal.cast()).cast(),
             rounding: 0.0,
             first_rounding,
             greatest_rounding: pair

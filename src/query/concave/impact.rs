@@ -40,6 +40,8 @@ pub(super) struct Course<'c> {
     pub(super) wanted_depth: f64,
     /// The most that they may sink into each other along a normal.
     pub(super) max_depth: &'c dyn Fn(V) -> f64,
+    /// The line through the other shape's core along which that depth is measured, cut to its share of it.
+    pub(super) across: &'c dyn Fn(V) -> V,
     /// Of these two sides.
     pub(super) rounding: f64,
     /// Of the sides at the start, and of any two sides.

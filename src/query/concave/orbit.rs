@@ -43,6 +43,14 @@ struct Moment {
     horizon: f64,
 }
 
+/// How a corner comes down on the line of a face.
+struct Descent {
+    /// A time in which it cannot get too deep. It is zero if the corner is there.
+    step: f64,
+    /// How fast it nears the depth that it may have.
+    closing: f64,
+}
+
 impl Moment {
     /// A time in which the corner cannot go `room` against a normal.
     fn time_to_go(&self, room: f64, normal: V) -> f64 {
@@ -195,6 +203,26 @@ impl Orbit {
         })
     }
 
+    /// For a corner that started at `vertex`, and is now `gap` over a face's line.
+    fn descent(&self, vertex: V, now: &Moment, course: &Course, normal: V, gap: f64) -> Descent {
+        let descent = |point: &Moment, rest: f64| {
+            let room = gap - rest + course.sinking();
+            let step =
+                if room > 0.25 * course.rounding { point.time_to_go(room, normal) } else { 0.0 };
+            Descent { step, closing: -normal.dot(point.velocity) }
+        };
+        if self.role == Role::Other || course.wanted_depth == 0.0 {
+            return descent(now, course.rest(normal));
+        }
+        // A shape may sink by a share of its width, which changes as it turns. So the point that is that
+        // share of the way across it is followed too, and must stay over the line.
+        let across = (course.across)(now.rotation.inv_apply(normal));
+        let waterline = Side::circle(vertex + across, 0.0);
+        let of_corner = descent(now, -course.wanted_depth);
+        let of_width = descent(&self.moment(&waterline, now.time), -(course.max_depth)(normal));
+        if of_width.step < of_corner.step { of_width } else { of_corner }
+    }
+
     /// The corner at the end of `corner` on the face of `side`.
     pub(super) fn hit_face(
         &self,
@@ -206,14 +234,10 @@ impl Orbit {
         let (edge, radii) = (side.edge, side.radius + corner.radius);
         let (mut is_from_front, mut came_round_corner) = (false, false);
         let (normal, rounding, sinking) = (edge.normal, course.rounding, course.sinking());
-        let mut last_rest = f64::MIN;
         self.follow([side, corner], course, max_time, &mut |now, course| {
             let vertex = now.corner.edge.end;
             let gap = edge.coordinates(vertex).y - radii;
-            // A thin shape is allowed deeper as it turns. Were a corner that has sunk to gain by that, it could
-            // stay at its limit for any number of steps.
-            let rest = course.rest(normal).vmax(last_rest);
-            last_rest = if gap <= sinking { rest } else { f64::MIN };
+            let rest = course.rest(normal);
             let (floor, lowest_floor) = (course.floor(normal), course.floor_at_joint());
             is_from_front = gap >= floor || is_from_front && gap >= lowest_floor;
 
@@ -222,8 +246,8 @@ impl Orbit {
                 true => now.time_to_go(room, outward),
                 false => 0.0,
             };
-            let room = if course.is_far(gap, rest) { gap } else { gap - rest + sinking };
-            let mut step = time_for(room, normal).vmax(time_for(lowest_floor - gap, -normal));
+            let Descent { step, closing } = self.descent(corner.edge.end, now, course, normal, gap);
+            let mut step = step.vmax(time_for(lowest_floor - gap, -normal));
             let (mut is_trimmed, mut is_past_corner) = (false, false);
             course.each_bound(side, &now.corner, &|_| vertex, rest, &mut |bound: Bound| {
                 let room = bound.height + bound.depth;
@@ -249,7 +273,6 @@ impl Orbit {
                 return ControlFlow::Continue(step);
             }
 
-            let closing = -normal.dot(now.velocity);
             if is_trimmed || closing <= 0.0 || !is_from_front || came_round_corner && gap < floor {
                 let room = 0.25 * (rest - sinking - lowest_floor);
                 return ControlFlow::Continue(

@@ -139,19 +139,27 @@ impl Approach<'_> {
         let disc = smooth.convex.bounding_circle();
         let disc = Side::circle(V::from(disc.center.map(T::widen)), disc.radius.widen());
         let [mut time, end] = self.orbit.span(side, &disc, course.sinking(), self.limit)?;
+        let rest_at = |time| course.rest(self.orbit.pose_at(time).rotation.inv_apply(normal));
+        let mut least_rest = f64::MIN;
         for _ in 0..MAX_STEPS {
             let lowest = |normal: V, time: f64| {
                 smooth.support(-self.orbit.pose_at(time).rotation.inv_apply(normal))
             };
             let lowest_at =
                 |normal: V, time: f64| self.orbit.pose_at(time).apply(lowest(normal, time));
-            let rest = course.rest(self.orbit.pose_at(time).rotation.inv_apply(normal));
+            let rest = rest_at(time);
             let gap = side.edge.coordinates(lowest_at(normal, time)).y - radii;
             if gap >= rest - course.sinking() {
                 let is_far = course.is_far(gap, rest);
-                let height = if is_far { 0.125 * rest } else { rest };
+                let height = if is_far { 0.125 * rest } else { rest }.vmax(least_rest);
                 let ConvexImpact { impact, seen, .. } =
                     onto_plane.hit_convex(&plane(height), smooth, time)?;
+                // A shape that has turned its thin side to the face on the way may not sink that far.
+                least_rest = rest_at(impact.time);
+                if least_rest > height + course.sinking() {
+                    continue;
+                }
+                least_rest = f64::MIN;
                 if is_far && impact.kind == HitKind::Impact {
                     time = impact.time;
                     continue;

@@ -9,6 +9,7 @@ use super::separation::deepest;
 use super::solid_pair::{Piece, Role, SolidPair, touching};
 use crate::bvh::Probe;
 use crate::compiled::compile_for_games;
+use crate::convex::Convex;
 use crate::math::{Aabb, Ray, Real, Transform, Vec2, tolerance};
 use crate::pair::{self, HitKind, Motion, RawHit};
 use crate::query::results::Hit;
@@ -151,6 +152,13 @@ impl<'a, T: Real> Sweeper<'_, 'a, T> {
             ShapeRef::Convex(other) => pair::max_depth(other, normal),
             ShapeRef::Concave(_) => T::GREATEST,
         }
+    }
+
+    /// The way from the lowest point of the other shape's core toward the highest, as far as it may sink.
+    pub(super) fn across(&self, normal: Vec2<T>) -> Vec2<T> {
+        let ShapeRef::Convex(other) = &self.pair.other else { return Vec2::ZERO };
+        let core = Convex { radius: T::ZERO, ..*other };
+        (core.farthest_point(normal) - core.farthest_point(-normal)) * T::of(pair::MAX_DEPTH)
     }
 
     /// How deep the other shape may be along a normal.
