@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 use core::fmt;
+use core::hint::select_unpredictable;
 use core::ops::ControlFlow;
 
 use super::handle::{BoxHandle, BoxPair};
@@ -196,9 +197,11 @@ impl<T: Real> SweepAndPrune<T> {
             let handle = |slot: u32| BoxHandle(Handle::new(slot, generations[slot as usize]));
             for &pair in candidates {
                 let [a, b] = unpack(pair);
-                let overlap = proxies[a as usize].bounds.intersects(&proxies[b as usize].bounds);
+                let (one, other) = (proxies[a as usize].bounds, proxies[b as usize].bounds);
+                let overlap = one.intersects(&other);
                 out[kept] = BoxPair { a: handle(a), b: handle(b) };
-                kept += usize::from(overlap);
+                // In this form the compiler compares all four sides at once.
+                kept = select_unpredictable(overlap, kept + 1, kept);
             }
             kept
         });
