@@ -74,16 +74,22 @@ impl<T: Real, D: Copy + Default> PartManifolds<T, D> {
     ) -> Box<Self> {
         let mut manifolds = old.unwrap_or_default();
         // Its lines arrive together, and not one by one as they are read.
-        manifolds.prefetch();
-        prefetch(&manifolds.previous);
-        prefetch_start(&manifolds.memory, size_of::<Memory<T>>() * 3 / 4);
+        manifolds.prefetch_for_update();
         manifolds.update(&a, &b, margin);
         manifolds
     }
 
-    /// Starts to fetch the first few manifolds and anchors from memory.
+    /// Starts to fetch what an update reads from memory.
     #[inline]
-    pub(crate) fn prefetch(&self) {
+    pub(crate) fn prefetch_for_update(&self) {
+        prefetch(&self.current);
+        prefetch(&self.previous);
+        prefetch(&self.memory);
+    }
+
+    /// The same for [`carry`](Self::carry), which reads the first few manifolds and anchors.
+    #[inline]
+    pub(crate) fn prefetch_for_carry(&self) {
         prefetch_start(&self.current, 2 * size_of::<Manifold<T, D>>());
         prefetch_start(&self.anchors, 3 * size_of::<Anchors<T>>());
     }

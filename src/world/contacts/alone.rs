@@ -122,7 +122,8 @@ impl<'w, T: Real> Narrowphase<'w, T> {
     #[inline(never)]
     pub(super) fn run_concave(&mut self) {
         for index in 0..self.lists.take(Class::CONCAVE) {
-            self.manifolds.prefetch_parts(self.lists.get(Class::CONCAVE, index + 1));
+            let next = self.lists.get(Class::CONCAVE, index + 1);
+            self.manifolds.prefetch_parts(next, self.scene.registry.reuse);
             let cell = self.lists.get(Class::CONCAVE, index);
             let pair = self.operands(cell);
             if !self.is_still_far(cell, &pair) && !self.carry_concave(cell, &pair) {

@@ -41,8 +41,8 @@ pub(crate) trait ManifoldList<T: Real> {
     fn empty(&mut self, cell: usize);
     /// Starts to fetch those of 64 cells whose bits are set from memory.
     fn prefetch(&self, first: usize, bits: u64);
-    /// Starts to fetch the manifolds of a concave pair.
-    fn prefetch_parts(&self, cell: usize);
+    /// Starts to fetch the memory of a concave pair, whose points may be carried by up to `reuse`.
+    fn prefetch_parts(&self, cell: usize, reuse: T);
     /// Takes the new points of those of eight convex pairs whose bits are set, and carries their
     /// data over.
     fn set(&mut self, cells: &[u32; WIDTH], lanes: u32, results: &Results<T>);
@@ -92,9 +92,11 @@ impl<T: Real, D: Copy + Default> ManifoldList<T> for Sets<'_, T, D> {
         }
     }
 
-    fn prefetch_parts(&self, cell: usize) {
-        if let Some(parts) = &self.0[cell].parts {
-            parts.prefetch();
+    fn prefetch_parts(&self, cell: usize, reuse: T) {
+        match &self.0[cell].parts {
+            Some(parts) if reuse > T::ZERO => parts.prefetch_for_carry(),
+            Some(parts) => parts.prefetch_for_update(),
+            None => {}
         }
     }
 
