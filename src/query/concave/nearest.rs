@@ -37,7 +37,7 @@ pub(super) struct NearestPieces<T> {
 /// where they do.
 pub(super) fn nearest_pieces<T: Real>(pair: &SolidPair<T>, margin: T) -> Option<NearestPieces<T>> {
     let (mut nearest, mut least) = (None, None);
-    pair.search(&near, margin, &mut |own, other, limit| {
+    pair.search_near(margin, &mut |own, other, limit| {
         let mut witness =
             pair::witness(&own.convex, &other.convex, limit, &mut PairCache::default());
         let separation = witness.point.separation;

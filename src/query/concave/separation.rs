@@ -3,7 +3,7 @@
 use super::encounter::{Encounter, OneWay};
 use super::nearest::{NearestPieces, is_one_inside_other, nearest_pieces};
 use super::parting::{Parting, Purpose};
-use super::solid_pair::{SolidPair, near, stop};
+use super::solid_pair::{SolidPair, stop};
 use crate::bvh::Probe;
 use crate::cache::PairCache;
 use crate::compiled::compile_for_games;
@@ -39,7 +39,7 @@ pub(crate) fn clearance<'a, T: Real>(a: ShapeRef<'a, T>, b: ShapeRef<'a, T>) -> 
 pub(crate) fn distance<'a, T: Real>(a: ShapeRef<'a, T>, b: ShapeRef<'a, T>, limit: T) -> T {
     let (pair, mut least) = (SolidPair::new(&a, &b), T::INFINITY);
     let touching = pair.touching();
-    pair.search(&near, limit.vmax(touching), &mut |own, other, limit| {
+    pair.search_near(limit.vmax(touching), &mut |own, other, limit| {
         let cache = &mut PairCache::default();
         // An edge that was stretched over a seam has its end a little off its line. The witness
         // measures from the line, as `contact` does.

@@ -47,6 +47,22 @@ impl<'a, T: Real> Piece<'a, T> {
         self.convex.scale() + self.convex.pose.translation.taxicab_length()
     }
 
+    /// Whether this is an edge that one support point shows to be farther than `limit` from another piece.
+    #[inline(always)]
+    fn is_beyond(&self, other: &Self, limit: T) -> bool {
+        // At short range the boxes have ruled out nearly as much, and with no limit yet nothing can be.
+        let is_long_range =
+            other.convex.kind.is_bounded() && (other.convex.scale()..T::RANGE).contains(&limit);
+        let Some(boundary) = self.edge.as_ref().filter(|_| is_long_range) else { return false };
+        let (edge, center) = (boundary.edge, other.convex.center());
+        let way = (center - edge.nearest_point(center)).polar(edge.normal).direction;
+        let gap = way.dot(other.convex.farthest_point(-way) - edge.support(way));
+        let stretch = |it: &Self| it.edge.map_or(T::ZERO, |it| it.stretch());
+        let doubt =
+            tolerance::roundings(2.0 * tolerance::CERTAIN, boundary.scale() + other.scale());
+        gap - doubt - stretch(self) - stretch(other) - tolerance::resolution() > limit
+    }
+
     /// A box that holds the piece, whatever the rounding.
     #[inline]
     pub(super) fn bounds(&self) -> Aabb<T> {
@@ -192,16 +208,13 @@ impl<'a, T: Real> SolidPair<'a, T> {
     }
 
     /// Visits each piece of the solid with each of the other shape that may be within the limit of
-    /// it, likely ones first. Each visit returns the new limit, and so does the search.
+    /// it, near ones first. Each visit returns the new limit, and so does the search.
     #[inline]
-    pub(super) fn search(
-        &self,
-        prober: &Prober<T>,
-        limit: T,
-        visit: &mut PairVisitor<'a, '_, T>,
-    ) -> T {
-        self.search_other(prober, limit, &mut |other, limit| {
-            self.search_solid(prober, other, limit, &mut |own, limit| visit(own, other, limit))
+    pub(super) fn search_near(&self, limit: T, visit: &mut PairVisitor<'a, '_, T>) -> T {
+        self.search_other(&near, limit, &mut |other, limit| {
+            self.search_solid(&near, other, limit, &mut |own, limit| {
+                if own.is_beyond(other, limit) { limit } else { visit(own, other, limit) }
+            })
         })
     }
 
