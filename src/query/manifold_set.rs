@@ -6,8 +6,10 @@ use core::slice;
 use super::manifold::{Manifold, count_within};
 use super::part_manifolds::PartManifolds;
 use crate::buffers::clone_fields;
+use crate::cache::PairCache;
 use crate::contact::{RawManifold, Witness};
 use crate::math::Real;
+use crate::pair::Ordered;
 use crate::shape::ShapeRef;
 
 #[repr(C)]
@@ -24,6 +26,25 @@ impl<T: Real, D: Copy + Default> ManifoldSet<T, D> {
     #[inline(always)]
     pub(crate) fn empty() -> Self {
         Self { parts: None, single: Manifold::empty() }
+    }
+
+    /// Finds the points of any pair that are within `margin`, which is finite.
+    #[inline(always)]
+    pub(super) fn update<'a>(
+        &mut self,
+        a: &ShapeRef<'a, T>,
+        b: &ShapeRef<'a, T>,
+        margin: T,
+        cache: &mut PairCache<T>,
+    ) {
+        let (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) = (a, b) else {
+            return self.update_parts(*a, *b, margin);
+        };
+        let pair = Ordered::new(convex_a, convex_b);
+        match pair.has_one_point() {
+            true => self.set_point(&pair.witness(margin, cache), margin),
+            false => self.set(&pair.manifold(margin, cache), margin),
+        }
     }
 
     /// Takes a convex pair's points that are within `margin`, and carries their data over.

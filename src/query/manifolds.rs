@@ -15,7 +15,7 @@ use crate::math::{Real, check};
 use crate::pair::{self, Ordered};
 use crate::shape::{Placed, ShapeRef};
 
-// Without data for the points, nothing is left for a user's crate to compile.
+// In `f32` and without data for the points, nothing is left for a user's crate to compile.
 compile_for_games!(Manifolds::<T>::update_alone, Manifolds::<T>::update_reusing);
 
 /// The [`Manifold`]s of a pair of shapes: one if both are convex, and else one for each flat stretch or
@@ -85,16 +85,10 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
     #[inline(always)]
     pub fn update(&mut self, a: Placed<T>, b: Placed<T>, margin: T) {
         let margin = check::finite_allowance(margin);
-        let has_reuse = self.reuse.is_some();
-        match (&a.0, &b.0) {
-            (ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) => {
-                let pair = Ordered::new(convex_a, convex_b);
+        match (&self.reuse, &a.0, &b.0) {
+            (Some(reuse), ShapeRef::Convex(convex_a), ShapeRef::Convex(convex_b)) => {
                 // One point is found as quickly as it would be carried.
-                if pair.has_one_point() {
-                    let witness = pair.witness(margin, &mut self.cache);
-                    self.set.set_point(&witness, margin);
-                    self.forget_baseline();
-                } else if let Some(reuse) = &self.reuse {
+                if !Ordered::new(convex_a, convex_b).has_one_point() {
                     let mut patch = Patch::ZERO;
                     if self.set.single.len > 0
                         && reuse.is_for(&a, &b, margin)
@@ -102,15 +96,14 @@ impl<T: Real, D: Copy + Default> Manifolds<T, D> {
                     {
                         return self.set.single.move_to(&patch);
                     }
-                    self.update_reusing(&{ a }, &{ b }, margin);
-                } else {
-                    let manifold = pair.manifold(margin, &mut self.cache);
-                    self.set.set(&manifold, margin);
+                    return self.update_reusing(&{ a }, &{ b }, margin);
                 }
+                self.forget_baseline();
             }
-            _ if has_reuse => self.update_reusing(&{ a }, &{ b }, margin),
-            (a, b) => self.set.update_parts(*a, *b, margin),
+            (Some(_), ..) => return self.update_reusing(&{ a }, &{ b }, margin),
+            (None, ..) => {}
         }
+        self.set.update(&a.0, &b.0, margin, &mut self.cache);
     }
 
     /// [`Manifolds::update`], not inlined.

@@ -1,6 +1,7 @@
 //! Intersection, distance and contact of two shapes.
 
 use super::concave;
+use super::manifold_set::ManifoldSet;
 use super::manifolds::Manifolds;
 use super::results::Contact;
 use crate::cache::PairCache;
@@ -38,9 +39,10 @@ pub fn contact<T: Real>(a: Placed<T>, b: Placed<T>, margin: T) -> Option<Contact
 /// Keep a [`Manifolds`] instead to start warm and to carry data from frame to frame.
 #[inline(always)]
 pub fn manifolds<T: Real>(a: Placed<T>, b: Placed<T>, margin: T) -> Manifolds<T> {
-    let mut manifolds = Manifolds::new();
-    manifolds.update(a, b, margin);
-    manifolds
+    // The kernels get a cache of their own. Were it the result's, all of that would be built in memory and copied.
+    let mut set = ManifoldSet::empty();
+    set.update(&a.0, &b.0, check::finite_allowance(margin), &mut PairCache::default());
+    Manifolds { reuse: None, set, cache: PairCache::default() }
 }
 
 impl<T: Real> PairCache<T> {
