@@ -304,7 +304,9 @@ impl<'a, T: Real> Walls<'a, T> {
         // Rounding must not leave the point beyond the corner that the ray came into.
         let own = self.corner(
             &|met, other| is_met(met) && is_in_way(met) && is_in_way(other),
-            &|met, other| (met.normal - other.normal).dot(normal) >= T::ZERO,
+            &|met, other| {
+                (met.normal - normal).length_squared() <= (other.normal - normal).length_squared()
+            },
         );
         if let Some([met, other]) = own {
             if !is_named(met) {

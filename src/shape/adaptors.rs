@@ -52,13 +52,13 @@ impl<T: Real, A: SupportMap<Scalar = T>, B: SupportMap<Scalar = T>> SupportMap f
             self.a.support_edge(direction).and_then(|edge| Flat::new(edge, direction.into()));
         let of_b =
             self.b.support_edge(direction).and_then(|edge| Flat::new(edge, direction.into()));
+        // Both face the direction. Their cosines would round to a tie where they are nearly parallel.
+        let tilt = |side: &Flat<T>| side.normal.cross(direction.into()).vabs();
         match (of_a, of_b) {
             (Some(a), Some(b)) if a.is_parallel_to(&b) => {
                 Some(SupportEdge::new(a.start + b.start, a.end + b.end, a.id << 1))
             }
-            (Some(a), b)
-                if b.is_none_or(|b| (a.normal - b.normal).dot(direction.into()) >= T::ZERO) =>
-            {
+            (Some(a), b) if b.is_none_or(|b| tilt(&a) <= tilt(&b)) => {
                 Some(a.plus_support_of(&self.b, 0))
             }
             (_, b) => Some(b?.plus_support_of(&self.a, 1)),

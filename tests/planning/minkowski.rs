@@ -161,6 +161,20 @@ fn implicit_sums_rest_on_two_points<T: Real>() {
 }
 
 #[test]
+fn of_two_nearly_parallel_sides_a_sum_offers_the_flatter() {
+    for step in 1..200_u8 {
+        let rod = |angle: f32| Segment::new([0.0, 0.0], [angle.cos(), angle.sin()]).unwrap();
+        let angle = 0.007 * f32::from(step);
+        let (flat, tilted) = (rod(angle), rod(angle + 1e-4));
+        let down = Vector2::new(angle.sin(), -angle.cos());
+        for sum in [Sum::new(flat, tilted), Sum::new(tilted, flat)] {
+            let side = sum.support_edge(down).unwrap();
+            assert!((side.end - side.start).dot(&down).abs() < 1e-5, "{step}: {side:?}");
+        }
+    }
+}
+
+#[test]
 fn shapes_without_vertices_and_sums_out_of_range_are_refused() {
     let (ball, ellipse) = (Circle::new(1.0f32).unwrap(), Ellipse::new([2.0, 1.0]).unwrap());
     let error = minkowski::sum(ball.at(Pose::IDENTITY), ellipse.at(Pose::IDENTITY)).unwrap_err();
