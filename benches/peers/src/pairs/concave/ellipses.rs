@@ -7,6 +7,10 @@ use narrowphase::prelude::*;
 use parry2d::bounding_volume::{Aabb as ParryAabb, BoundingSphere};
 use parry2d::mass_properties::MassProperties as ParryMass;
 use parry2d::math::{Pose as ParryPose, Vector};
+use parry2d::query::details::{
+    local_point_projection_on_support_map, local_ray_intersection_with_support_map_with_params,
+};
+use parry2d::query::gjk::VoronoiSimplex;
 use parry2d::query::{PointProjection, PointQuery, Ray as ParryRay, RayCast, RayIntersection};
 use parry2d::shape::{
     FeatureId, PolygonalFeature, PolygonalFeatureMap, Segment as ParrySegment, Shape as ParryShape,
@@ -20,8 +24,6 @@ use crate::harness::Race;
 use crate::pairs::figure::{Figure, Kind};
 use crate::pairs::user_shapes::Oval;
 use crate::pairs::{Answer, MARGIN, Query, ours, race};
-
-const UNUSED: &str = "manifolds do not ask this of a shape";
 
 /// The chain has `edges` edges to a unit, and an ellipse is about one unit across.
 pub fn manifolds(edges: u16) -> Race<'static, Vec<Answer>> {
@@ -83,8 +85,9 @@ impl ParryShape for Oval {
         Some(Box::new(Self { radii: self.radii * scale.abs() }))
     }
 
-    fn mass_properties(&self, _: f32) -> ParryMass {
-        unimplemented!("{UNUSED}")
+    fn mass_properties(&self, density: f32) -> ParryMass {
+        let mass = density * std::f32::consts::PI * self.radii.element_product();
+        ParryMass::new(Vector::ZERO, mass, 0.25 * mass * self.radii.length_squared())
     }
 
     fn shape_type(&self) -> ShapeType {
@@ -119,20 +122,21 @@ impl ParryShape for Oval {
 impl RayCast for Oval {
     fn cast_local_ray_and_get_normal(
         &self,
-        _: &ParryRay,
-        _: f32,
-        _: bool,
+        ray: &ParryRay,
+        max_time: f32,
+        is_solid: bool,
     ) -> Option<RayIntersection> {
-        unimplemented!("{UNUSED}")
+        let simplex = &mut VoronoiSimplex::new();
+        local_ray_intersection_with_support_map_with_params(self, simplex, ray, max_time, is_solid)
     }
 }
 
 impl PointQuery for Oval {
-    fn project_local_point(&self, _: Vector, _: bool) -> PointProjection {
-        unimplemented!("{UNUSED}")
+    fn project_local_point(&self, point: Vector, is_solid: bool) -> PointProjection {
+        local_point_projection_on_support_map(self, &mut VoronoiSimplex::new(), point, is_solid)
     }
 
-    fn project_local_point_and_get_feature(&self, _: Vector) -> (PointProjection, FeatureId) {
-        unimplemented!("{UNUSED}")
+    fn project_local_point_and_get_feature(&self, point: Vector) -> (PointProjection, FeatureId) {
+        (self.project_local_point(point, false), FeatureId::Unknown)
     }
 }
