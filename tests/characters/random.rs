@@ -85,51 +85,59 @@ fn blocks_tiles_a_polygon_and_a_chain_give_the_same_path() {
 
 #[test]
 fn games_with_rare_events_keep_the_rules() {
-    let games: [(&str, Check, Level, u64); 13] = [
-        (
-            "a lift carries it into the side of a ledge",
-            judge::play::<f64>,
-            Level::Cluttered,
-            35_001_031,
-        ),
-        ("a box meets a wall and a crest at once", judge::compare::<f32>, Level::Rough, 33_000_730),
-        (
-            "a shape grows into the side of a ledge",
-            judge::play::<f32>,
-            Level::Cluttered,
-            32_000_604,
-        ),
-        (
-            "the one underneath stops a skin short of a post",
-            judge::play::<f64>,
-            Level::Crowded,
-            31_000_159,
-        ),
-        ("a gap is blocked just inside", judge::play::<f64>, Level::Cluttered, 31_001_021),
-        ("a neighbour stops under the same roof", judge::play::<f64>, Level::Crowded, 29_000_171),
-        (
-            "a roof slides in a skin over a character",
-            judge::play::<f32>,
-            Level::Crowded,
-            26_000_286,
-        ),
-        (
-            "a box falls down a hole of its own width",
-            judge::compare::<f32>,
-            Level::Rough,
-            24_000_238,
-        ),
-        ("a plank comes on by a skin in a step", judge::play::<f32>, Level::Crowded, 22_000_304),
-        ("a round hero lands beside a tall step", judge::compare::<f32>, Level::Rough, 21_000_020),
-        ("a gap is a whole skin away", judge::compare::<f32>, Level::Rough, 17_000_984),
-        ("a roof is a skin over a character", judge::play::<f64>, Level::Crowded, 16_000_227),
-        ("a ledge turns beside another", judge::play::<f32>, Level::Cluttered, 16_000_400),
-    ];
-    for (event, check, level, seed) in games {
+    let replay = |event: &str, check: Check, level: Level, seed: u64| {
         if let Err(Fault { rule, details }) = check(level, STEPS, &mut Dice::new(&[], seed)) {
             panic!("{event}: {rule}: {details}");
         }
-    }
+    };
+    replay(
+        "a lift carries it into the side of a ledge",
+        judge::play::<f64>,
+        Level::Cluttered,
+        35_001_031,
+    );
+    replay(
+        "a box meets a wall and a crest at once",
+        judge::compare::<f32>,
+        Level::Rough,
+        33_000_730,
+    );
+    replay(
+        "a shape grows into the side of a ledge",
+        judge::play::<f32>,
+        Level::Cluttered,
+        32_000_604,
+    );
+    replay(
+        "the one underneath stops a skin short of a post",
+        judge::play::<f64>,
+        Level::Crowded,
+        31_000_159,
+    );
+    replay("a gap is blocked just inside", judge::play::<f64>, Level::Cluttered, 31_001_021);
+    replay("a neighbour stops under the same roof", judge::play::<f64>, Level::Crowded, 29_000_171);
+    replay(
+        "a roof slides in a skin over a character",
+        judge::play::<f32>,
+        Level::Crowded,
+        26_000_286,
+    );
+    replay(
+        "a box falls down a hole of its own width",
+        judge::compare::<f32>,
+        Level::Rough,
+        24_000_238,
+    );
+    replay("a plank comes on by a skin in a step", judge::play::<f32>, Level::Crowded, 22_000_304);
+    replay(
+        "a round hero lands beside a tall step",
+        judge::compare::<f32>,
+        Level::Rough,
+        21_000_020,
+    );
+    replay("a gap is a whole skin away", judge::compare::<f32>, Level::Rough, 17_000_984);
+    replay("a roof is a skin over a character", judge::play::<f64>, Level::Crowded, 16_000_227);
+    replay("a ledge turns beside another", judge::play::<f32>, Level::Cluttered, 16_000_400);
 }
 
 #[test]

@@ -130,16 +130,16 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
             .vmin((gap - body.at_least_thinnest(default_skin(shape))).vabs())
     }
 
-    /// The contact of a shape that is over another, and at most `margin` from it.
-    fn contact_over(&self, upper: Placed<T>, lower: Placed<T>, margin: T) -> Option<Contact<T>> {
+    /// The gap of a shape that is over another, and at most `margin` from it.
+    fn gap_over(&self, upper: Placed<T>, lower: Placed<T>, margin: T) -> Option<T> {
         let upright = self.upright()?;
-        query::contact(lower, upper, margin).filter(|it| upright.is_walkable(it.normal.into()))
+        let contact = query::contact(lower, upper, margin)?;
+        upright.is_walkable(contact.normal.into()).then_some(contact.distance)
     }
 
-    /// The gap of such a shape, if it rests there as a character does.
+    /// The same, if it rests there as a character does.
     fn resting_gap(&self, upper: Placed<T>, lower: Placed<T>, margin: T) -> Option<T> {
-        Some(self.contact_over(upper, lower, margin)?.distance)
-            .filter(|&gap| self.is_at_skin(upper, gap))
+        self.gap_over(upper, lower, margin).filter(|&gap| self.is_at_skin(upper, gap))
     }
 
     /// A rider has come to rest on the character by itself, without turning. A roof that the character has
@@ -170,22 +170,22 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
         // How much nearer it has come by its own move, if it was over the character before.
         let approach = |old: Transform<T>| {
             let old = Placed(other.0.moved_to(old.shifted(platforms.rebase - body.origin)));
-            self.contact_over(old, own, margin).map_or(T::GREATEST, |it| it.distance - gap)
+            self.gap_over(old, own, margin).map_or(T::GREATEST, |old_gap| old_gap - gap)
         };
-        let is_coming = |old: Transform<T>| approach(old) > body.slack() + body.tolerance;
+        let is_coming = |approach: T| approach > body.slack() + body.tolerance;
         // One that the floor has lifted the character into has made way. One that comes from the side may be
         // a roof that happens to slide in at about that gap.
         let has_landed = |old: Transform<T>| {
             let rise = up.dot(pose.translation + body.origin - old.translation - platforms.rebase);
-            let is_carried = self.memory().carry != Vec2::ZERO;
+            let (approach, is_carried) = (approach(old), self.memory().carry != Vec2::ZERO);
             old.rotation == pose.rotation
-                && (is_coming(old) || is_carried && approach(old) < -body.skin * T::HALF)
+                && (is_coming(approach) || is_carried && approach < -body.skin * T::HALF)
                 && (rise.vabs() > body.skin * T::HALF || self.is_exactly_at_skin(other, gap))
         };
         let steps = match (known, memory) {
             // A machine that comes on may be at one skin in one step, and at the other in the next.
             (Some(Rider { steps: 0, .. }), Some(memory)) => {
-                u8::from(!memory.pose_of(collider).is_some_and(is_coming))
+                u8::from(!memory.pose_of(collider).map(approach).is_some_and(is_coming))
             }
             (Some(rider), _) => rider.steps.saturating_add(1),
             (None, Some(memory)) => memory.pose_of(collider).is_none_or(has_landed).then_some(0)?,
@@ -203,7 +203,7 @@ impl<'w, T: Real> Stepper<'_, 'w, T> {
                 self.memory().pose_of(ground.collider)?.shifted(platforms.rebase - body.origin);
             let ground = Placed(self.placed(ground.collider).0.moved_to(old));
             let margin = body.reach().vmax(T::of(2.0) * default_skin(shape));
-            let gap = self.contact_over(shape, ground, margin)?.distance;
+            let gap = self.gap_over(shape, ground, margin)?;
             // The ground may be a character that has stopped a skin short of a roof. So what has not moved
             // must be on a deck with room for both.
             let across = self.upright()?.up.left();
