@@ -11,7 +11,7 @@ use crate::math::{IntoPoint, Real, Vec2, check};
 use crate::pair::{self, Ordered};
 use crate::shape::{Concave, Placed, ShapeRef};
 
-compile_for_games!(concave_contains::<T>, project_on_concave::<T>);
+compile_for_games!(project_on_concave::<T>);
 
 /// Whether a point of the world is in the shape or on its surface.
 ///
@@ -25,13 +25,8 @@ pub fn contains_point<T: Real>(shape: Placed<T>, point: impl IntoPoint<T>) -> Re
             let (probe, cache) = (Convex::point(point), &mut PairCache::default());
             Ordered::new(convex, &probe).distance(T::ZERO, cache) <= T::ZERO
         }
-        ShapeRef::Concave(concave) => concave_contains(&{ *concave }, point),
+        ShapeRef::Concave(Concave { solid, pose }) => solid.covers(pose.inv_apply(point)),
     })
-}
-
-#[inline(never)]
-fn concave_contains<T: Real>(shape: &Concave<T>, point: Vec2<T>) -> bool {
-    shape.solid.covers(shape.pose.inv_apply(point))
 }
 
 /// The point of the shape's surface that is nearest to a point of the world, inside or outside.

@@ -113,7 +113,8 @@ impl<T: Real> Shape<T> {
 }
 
 impl<T: Real> Place<T> for Shape<T> {
-    /// A call would hand the result back through memory, which costs more than a pair of circles.
+    /// A call hands the result back through memory. But to force inlining makes the queries on concave shapes
+    /// copy it in other pieces than it was written in, which can double their time.
     #[inline]
     fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
         match self {

@@ -91,15 +91,7 @@ impl<'a, T: Real> Placed<'a, T> {
     #[inline(always)]
     pub fn aabb(&self) -> Aabb<T> {
         match &self.0 {
-            // These take less time than a call.
-            ShapeRef::Convex(it)
-                if matches!(it.kind, Kind::Point | Kind::Segment(_) | Kind::Rectangle(_)) =>
-            {
-                it.aabb_inlined()
-            }
-            ShapeRef::Convex(it @ Convex { kind: Kind::Polygon(core), .. }) if core.is_small() => {
-                it.aabb_inlined()
-            }
+            ShapeRef::Convex(it) if has_quick_box(&it.kind) => it.aabb_inlined(),
             ShapeRef::Concave(concave) => concave.aabb(),
             ShapeRef::Convex(_) => { *self }.any_aabb(),
         }
@@ -117,6 +109,15 @@ impl<'a, T: Real> Placed<'a, T> {
             ShapeRef::Convex(convex) => convex.bounding_circle(),
             ShapeRef::Concave(concave) => concave.bounding_circle(),
         }
+    }
+}
+
+/// Whether the box of a core takes less time than a call.
+#[inline(always)]
+fn has_quick_box<T: Real>(kind: &Kind<T>) -> bool {
+    match kind {
+        Kind::Polygon(core) => core.is_small(),
+        _ => matches!(kind, Kind::Point | Kind::Segment(_) | Kind::Rectangle(_)),
     }
 }
 

@@ -113,9 +113,8 @@ impl<T: Real> Chain<T> {
         let is_closed = ends == Ends::Joined;
         let backing = if sides == Sides::Both { Backing::TwoSided } else { Backing::OneWay };
         let mut edges = Vec::with_capacity(points.len());
-        edges.extend(
-            links(points, is_closed).map(|(id, link)| BoundaryEdge::alone(link, id, backing)),
-        );
+        links(points, is_closed)
+            .for_each(|(id, link)| edges.push(BoundaryEdge::alone(link, id, backing)));
         let count = check::count("distinct points", edges.len() + 1, 2, usize::MAX)? - 1;
 
         // An open chain that comes back to its first point has a joint there too.

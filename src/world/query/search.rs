@@ -167,7 +167,10 @@ impl<'w, T: Real> Search<'w, T> {
     ) -> Few<ColliderHandle> {
         let mut slots = SmallVec::<[u32; 128]>::new();
         self.sorted_slots(region, &mut slots);
-        let mut found = Few::with_capacity(if slots.spilled() { slots.len() } else { 0 });
+        let mut found = Few::new();
+        if slots.spilled() {
+            found.reserve(slots.len());
+        }
         for &slot in &slots {
             if self.visible(slot).is_some_and(|data| is_wanted(slot, data)) {
                 found.push(self.registry.handle(slot));
