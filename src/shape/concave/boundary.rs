@@ -3,12 +3,12 @@
 use alloc::vec::Vec;
 
 use crate::bvh::{Bvh, Probe};
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::{Convex, Edge, Kind};
 use crate::geometry::turn;
 use crate::math::{Aabb, Real, Transform, Vec2, tolerance};
 
-compile_once!(Boundary::<T>::new, Boundary::<T>::linked, Boundary::<T>::search);
+compile_for_games!(Boundary::<T>::new, Boundary::<T>::linked, Boundary::<T>::search);
 
 /// What lies behind a boundary edge, on its left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,14 +12,14 @@ use super::{MAX_PARTS, Sides};
 use crate::bvh::{Bvh, Probe};
 use crate::cache::PairCache;
 use crate::cache::Revision;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::Convex;
 use crate::math::{Aabb, Pose, Real, Vec2, check, tolerance};
 use crate::pair::{self, Ordered};
 use crate::shape::{MassProperties, Place, Placed, Shape, ShapeRef};
 use crate::{Argument, Error};
 
-compile_once!(
+compile_for_games!(
     Inner::<T>::new,
     Inner::<T>::contains,
     Inner::<T>::nearest_part,

@@ -7,12 +7,12 @@ use smallvec::{SmallVec, smallvec};
 
 use super::boundary::{Backing, Boundary, BoundaryEdge};
 use crate::bvh::Bvh;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::{Convex, Edge, Kind};
 use crate::math::{Aabb, Ray, Real, Vec2, tolerance};
 use crate::pair;
 
-compile_once!(exposed_boundary::<T>, Exposed::<T>::cut);
+compile_for_games!(exposed_boundary::<T>, Exposed::<T>::cut);
 
 /// Whether a part is asked as a whole by the queries, since edges do not describe it.
 pub(super) fn is_curved<T: Real>(part: &Convex<T>) -> bool {

@@ -7,12 +7,12 @@ use super::CompoundPart;
 use super::boundary::{Backing, EdgeVisitor};
 use crate::bvh::Probe;
 use crate::cache::Revision;
-use crate::compiled::compile_once;
+use crate::compiled::compile_for_games;
 use crate::convex::{BoundingCircle, Convex, Edge};
 use crate::geometry::turn;
 use crate::math::{Aabb, Ray, Real, Transform, Vec2};
 
-compile_once!(locate::<T>);
+compile_for_games!(locate::<T>);
 
 /// A concave shape, in its own frame. No answer depends on how it was cut into parts.
 ///
