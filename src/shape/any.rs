@@ -113,8 +113,8 @@ impl<T: Real> Shape<T> {
 }
 
 impl<T: Real> Place<T> for Shape<T> {
-    /// A call hands the result back through memory. But to force inlining makes the queries on concave shapes
-    /// copy it in other pieces than it was written in, which can double their time.
+    /// A call hands the result back through memory. But inlining is not forced, as that made `contains_point`
+    /// on a chain or a compound slower by a third or more.
     #[inline]
     fn at(&self, pose: Pose<T>) -> Placed<'_, T> {
         match self {
