@@ -37,6 +37,12 @@ impl<L: Lanes> Edge<L> {
         self.normal.cross(self.end - self.start)
     }
 
+    /// How far its end is off its line, as where a compound's parts are only nearly flush.
+    #[inline(always)]
+    pub(crate) fn stretch(self) -> L {
+        self.coordinates(self.end).y.vabs()
+    }
+
     #[inline(always)]
     pub(crate) fn transformed(self, by: Transform<L>) -> Self {
         let normal = by.rotation.apply(self.normal);

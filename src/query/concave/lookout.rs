@@ -39,7 +39,7 @@ impl<'c, 'a, T: Real> Lookout<'c, 'a, T> {
             && boundary.has_behind(self.bounds.middle(), T::ZERO);
         let edge = if is_back { boundary.edge.reversed() } else { boundary.edge };
         let scale = boundary.scale() + self.bounds.scale();
-        let doubt = tolerance::roundings(tolerance::CERTAIN, scale) + boundary.stretch();
+        let doubt = tolerance::roundings(tolerance::CERTAIN, scale) + boundary.edge.stretch();
         let height = edge.coordinates(self.convex.farthest_point(-edge.normal)).y - doubt;
         let is_in_front = height > tolerance::resolution();
         self.is_behind_a_piece |= !is_in_front;

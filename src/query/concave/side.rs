@@ -216,10 +216,10 @@ impl Side {
         self.edge.start.taxicab_length().vmax(self.edge.end.taxicab_length()) + self.radius
     }
 
-    /// How far its end is off its line, as where a compound's parts are only nearly flush.
+    /// [`Edge::stretch`].
     #[inline]
     pub(super) fn stretch(&self) -> f64 {
-        self.edge.coordinates(self.edge.end).y.abs()
+        self.edge.stretch()
     }
 
     #[inline]

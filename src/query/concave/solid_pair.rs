@@ -57,7 +57,7 @@ impl<'a, T: Real> Piece<'a, T> {
         let (edge, center) = (boundary.edge, other.convex.center());
         let way = (center - edge.nearest_point(center)).polar(edge.normal).direction;
         let gap = way.dot(other.convex.farthest_point(-way) - edge.support(way));
-        let stretch = |it: &Self| it.edge.map_or(T::ZERO, |it| it.stretch());
+        let stretch = |it: &Self| it.edge.map_or(T::ZERO, |it| it.edge.stretch());
         let doubt =
             tolerance::roundings(2.0 * tolerance::CERTAIN, boundary.scale() + other.scale());
         gap - doubt - stretch(self) - stretch(other) - tolerance::resolution() > limit

@@ -84,12 +84,6 @@ impl<T: Real> BoundaryEdge<T> {
         self.edge.start.taxicab_length().vmax(self.edge.end.taxicab_length())
     }
 
-    /// How far its end is off its line, as where a compound's parts are only nearly flush.
-    #[inline]
-    pub(crate) fn stretch(&self) -> T {
-        self.edge.coordinates(self.edge.end).y.vabs()
-    }
-
     /// Whether a point is exactly on the edge.
     #[inline]
     pub(super) fn passes_through(&self, point: Vec2<T>) -> bool {
